@@ -1,0 +1,55 @@
+"""Parallel work in this process: a thread for each core, and BLAS on one thread within each.
+
+Small products are slower on a BLAS thread pool, and its rounding depends on how many threads it
+has. Fixed chunks on single-threaded BLAS give the same bits with any number of cores.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from askless.arrays import Array
+
+T = TypeVar("T")
+
+CHUNK_NUMBERS = 1 << 19
+
+
+@lru_cache(maxsize=1)
+def _controller(_modules_loaded: int) -> Any:
+    # Finding the loaded libraries takes milliseconds, and only an import can add one.
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    return _controller(len(sys.modules)).limit(limits=1)
+
+
+def map_chunks(function: Callable[[slice], T], rows: int, width: int) -> list[T]:
+    """Results in order, for chunks that fit in cache when a row takes `width` numbers."""
+    step = max(CHUNK_NUMBERS // max(width, 1), 64)
+    chunks = [slice(start, min(start + step, rows)) for start in range(0, max(rows, 1), step)]
+    with one_thread():
+        if len(chunks) == 1:
+            return [function(chunks[0])]
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            return list(threads.map(function, chunks))
+
+
+def stack_chunks(function: Callable[[slice], Array], rows: int, width: int) -> Array:
+    """Like `map_chunks` for a function with one result a row, written straight into one array."""
+    first = function(slice(0, min(rows, 1)))
+    result = np.empty((rows, *first.shape[1:]), first.dtype)
+
+    def fill(chunk: slice) -> None:
+        result[chunk] = function(chunk)
+
+    map_chunks(fill, rows, width)
+    return result

@@ -1,0 +1,16 @@
+"""What a project needs from a learner."""
+
+from abc import ABC, abstractmethod
+
+from askless.arrays import Floats
+from askless.learners.answers import Answers
+
+
+class Learner(ABC):
+    @abstractmethod
+    def fit(self, answers: Answers) -> None:
+        """Called with all the answers, of two classes or more, whenever they have changed."""
+
+    @abstractmethod
+    def predict_proba(self, features: Floats) -> Floats:
+        """Shape (rows, classes), with a column for each class code."""

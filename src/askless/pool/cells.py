@@ -1,0 +1,110 @@
+"""The pool cut into k-means cells, which serve as the compact pool and as the neighbour index."""
+
+import math
+import warnings
+from typing import Protocol
+
+import numpy as np
+
+from askless.arrays import Arrays, Floats, Indices, Mask
+from askless.execution import one_thread, stack_chunks
+from askless.pool.distances import Points, nearest, squared_distances, squared_norms
+from askless.pool.pool import Pool
+
+# Past this many multiplications a round, k-means runs in two levels on a sample.
+PLAIN_KMEANS_WORK = 1e9
+SAMPLE_ROWS_PER_CELL = 20
+
+
+class Space(Protocol):
+    """Coordinates for the pool's rows."""
+
+    name: str
+    pool: Pool
+
+    def rows(self, rows: Indices | slice | int) -> Floats: ...
+
+
+class Cells:
+    def __init__(self, space: Space, count: int) -> None:
+        """About `count` cells; fewer where the pool has fewer distinct rows."""
+        self._space = space
+        built = space.pool.remember(f"cells {space.name} {count}", lambda: _build(space, count))
+        self.centres = Points(built["centres"])
+        self._members, self._starts = built["members"], built["starts"]
+        self.sizes = np.diff(self._starts)
+
+    def members(self, cell: int) -> Indices:
+        """A cell's rows, nearest to its centre first."""
+        return self._members[self._starts[cell] : self._starts[cell + 1]]
+
+    def layer(self, depth: int) -> Indices:
+        """From each cell that is large enough, the row that is `depth`-th nearest to its centre."""
+        return self._members[self._starts[:-1][self.sizes > depth] + depth]
+
+    def around(self, point: Floats, free: Mask, at_least: int) -> Indices:
+        """The free rows of the cells nearest to `point`, in enough cells to hold `at_least`."""
+        found, count = [np.empty(0, int)], 0
+        for cell in np.argsort(self.centres.squared_distances_to(point)):
+            members = self.members(cell)
+            found.append(members[free[members]])
+            count += len(found[-1])
+            if count >= at_least:
+                break
+        return np.concatenate(found)
+
+
+def kmeans(points: Floats, count: int, rng: np.random.Generator, rounds: int = 100) -> Floats:
+    from sklearn.cluster import KMeans  # Slow to import, and not needed once the cells are cached.
+
+    model = KMeans(min(count, len(points)), max_iter=rounds, random_state=int(rng.integers(2**31)))
+    with one_thread(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Number of distinct clusters")
+        return model.fit(points).cluster_centers_
+
+
+def _build(space: Space, count: int) -> Arrays:
+    pool = space.pool
+    width = len(space.rows(0))
+    if len(pool) * count * width <= PLAIN_KMEANS_WORK:
+        branches = np.zeros((1, width), "f4")
+        leaves = [kmeans(space.rows(slice(None)), count, pool.rng("cells"))]
+    else:
+        branches, leaves = _two_levels(space, count)
+    first_leaf = np.r_[0, np.cumsum([len(group) for group in leaves])]
+    centres = np.vstack(leaves)
+
+    def place(rows: slice) -> Floats:
+        points = space.rows(rows)
+        branch = squared_distances(points, branches).argmin(axis=1)
+        cell = np.empty(len(points), int)
+        for index in np.unique(branch):
+            inside = np.flatnonzero(branch == index)
+            offsets = squared_distances(points[inside], leaves[index]).argmin(axis=1)
+            cell[inside] = first_leaf[index] + offsets
+        distance = squared_norms(points - centres[cell]).astype(float)
+        # One key sorts by cell, then by distance within it.
+        return cell + distance / (2 + 2 * distance)
+
+    keys = stack_chunks(place, len(pool), max(width, len(leaves[0])) // 4)
+    sizes = np.bincount(keys.astype(int), minlength=len(centres))
+    return {
+        "centres": centres[sizes > 0],
+        "members": np.argsort(keys, kind="stable"),
+        "starts": np.r_[0, np.cumsum(sizes[sizes > 0])],
+    }
+
+
+def _two_levels(space: Space, count: int) -> tuple[Floats, list[Floats]]:
+    """Branches, and each one's cells. Placing a row then costs about 2 sqrt(count) distances."""
+    rng = space.pool.rng("cells")
+    sample = space.rows(space.pool.shuffled()[: count * SAMPLE_ROWS_PER_CELL])
+    branches = kmeans(sample[: max(len(sample) // 4, count)], math.isqrt(count), rng, rounds=15)
+    branch = nearest(sample, branches)
+    used, sizes = np.unique(branch, return_counts=True)
+    shares = np.maximum(1, np.round(count * sizes / len(sample))).astype(int)
+    leaves = [
+        kmeans(sample[branch == index], share, rng, rounds=10)
+        for index, share in zip(used, shares, strict=True)
+    ]
+    return branches[used], leaves

@@ -1,0 +1,44 @@
+"""Rows that are exact copies of one another."""
+
+import numpy as np
+
+from askless.arrays import Arrays, Indices
+from askless.execution import stack_chunks
+from askless.pool.pool import Pool
+
+
+class Copies:
+    def __init__(self, pool: Pool) -> None:
+        found = pool.remember("copies", lambda: _find(pool))
+        self._rows, self._groups = found["rows"], found["groups"]
+        self._by_group, self._starts = found["by_group"], found["starts"]
+
+    def of(self, row: int) -> Indices:
+        """The rows equal to `row`, itself included."""
+        at = np.searchsorted(self._rows, row)
+        if at == len(self._rows) or self._rows[at] != row:
+            return np.array([row])
+        group = self._groups[at]
+        return self._by_group[self._starts[group] : self._starts[group + 1]]
+
+
+def _find(pool: Pool) -> Arrays:
+    """Group the rows by a 64-bit hash, and keep the groups of two or more."""
+    weights = np.random.default_rng(0).integers(2**63, size=pool.width, dtype=np.uint64) * 2 + 1
+
+    def hash_rows(rows: slice) -> Indices:
+        bits = pool.matrix[rows].view(np.uint32)
+        # Round numbers differ only in their high bits: fold those down before multiplying.
+        return (bits ^ (bits >> 16)).astype(np.uint64) @ weights
+
+    hashes = stack_chunks(hash_rows, len(pool), pool.width)
+    ordered = np.sort(hashes)
+    repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    rows = np.flatnonzero(np.isin(hashes, repeated))
+    groups = np.searchsorted(repeated, hashes[rows])
+    return {
+        "rows": rows,
+        "groups": groups,
+        "by_group": rows[np.argsort(groups, kind="stable")],
+        "starts": np.r_[0, np.cumsum(np.bincount(groups))],
+    }

@@ -1,0 +1,42 @@
+"""Euclidean distances by matrix products."""
+
+import numpy as np
+
+from askless.arrays import Floats, Indices
+from askless.execution import stack_chunks
+
+
+def squared_norms(points: Floats) -> Floats:
+    return np.einsum("ij,ij->i", points, points)
+
+
+def squared_distances(a: Floats, b: Floats, b_norms: Floats | None = None) -> Floats:
+    """Shape (len(a), len(b)). Rounding grows with the norms, so centre the points first."""
+    result = (-2 * a) @ b.T
+    result += squared_norms(a)[:, None]
+    result += squared_norms(b) if b_norms is None else b_norms
+    return np.maximum(result, 0, out=result)
+
+
+def nearest(points: Floats, targets: Floats) -> Indices:
+    """The index of the nearest target to each point."""
+    half_norms = squared_norms(targets) / 2
+    return stack_chunks(
+        lambda chunk: (points[chunk] @ targets.T - half_norms).argmax(axis=1),
+        len(points),
+        len(targets),
+    )
+
+
+class Points:
+    """Points that are measured against one probe after another."""
+
+    def __init__(self, coordinates: Floats) -> None:
+        self.coordinates = coordinates
+        self.norms = squared_norms(coordinates)
+
+    def __len__(self) -> int:
+        return len(self.coordinates)
+
+    def squared_distances_to(self, probe: Floats) -> Floats:
+        return squared_distances(probe[None], self.coordinates, self.norms)[0]

@@ -1,0 +1,128 @@
+"""The active-learning loop in rows and class codes: the next questions, and predictions."""
+
+import copy
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from askless.arrays import Floats, Indices, Mask
+from askless.errors import AsklessError
+from askless.execution import one_thread
+from askless.learners import Answers, Learner, ScikitLearner
+from askless.pool import Pool
+from askless.pool.copies import Copies
+from askless.project.ledger import Ledger
+from askless.quality import Advice, advise, potential_left
+from askless.strategies import Strategy, Turn
+from askless.strategies.random import at_random
+
+
+class Engine:
+    def __init__(self, pool: Pool, strategy: Strategy, classifier: Any) -> None:
+        """`classifier` is the user's own learner, or None for the strategy's."""
+        self.pool = pool
+        self._strategy = copy.deepcopy(strategy)
+        self._classifier = classifier
+        self._prepared = False
+        self._fitted: Answers | None = None
+        self._closed: list[int] | None = None
+
+    def ask(self, ledger: Ledger, count: int, exclude: Iterable[int] = ()) -> list[int]:
+        if not self._prepared:
+            self._strategy.prepare(self.pool)
+            self._prepared = True
+        answers, free = ledger.encoded()[0], self._free_rows(ledger)
+        exclude = set(exclude)
+        chosen: dict[int, None] = {}
+        # The mask is borrowed rather than copied: it has a place for every row of the pool.
+        borrowed: list[Indices] = []
+
+        def take(row: int) -> None:
+            rows = self._copies.of(row)
+            borrowed.append(rows[free[rows]])
+            free[rows] = False
+
+        def copies_last() -> Iterator[int]:
+            unanswered = np.ones(len(free), bool)
+            unanswered[[*ledger.closed, *exclude, *chosen]] = False
+            yield from np.flatnonzero(unanswered)[:count]
+
+        turn = Turn(answers, free, lambda rows: self._fit(answers).predict_proba(rows))
+        try:
+            with one_thread():
+                for row in exclude:
+                    take(row)
+                proposed = chain(self._strategy.questions(turn), at_random(self.pool, free))
+                for row in chain((row for row in proposed if free[row]), copies_last()):
+                    chosen[int(row)] = None
+                    if len(chosen) == count:
+                        break
+                    take(row)
+        finally:
+            for rows in borrowed:
+                free[rows] = True
+        return list(chosen)
+
+    def predict_proba(self, ledger: Ledger, features: Floats) -> Floats:
+        """Shape (rows, classes), in the order of the ledger's classes."""
+        answers, names = ledger.encoded()
+        if not names:
+            raise AsklessError("There are no answers to predict from; answer a few items first.")
+        columns = {name: column for column, name in enumerate(ledger.classes)}
+        result = np.zeros((len(features), len(columns)))
+        if len(names) > 1:
+            result[:, [columns[name] for name in names]] = self._fit(answers).predict_proba(
+                features
+            )
+        else:  # Laplace's rule of succession. The rest belongs to classes that have no answer yet.
+            unseen = 1 / (len(answers) + 2)
+            result[:] = unseen / max(len(columns) - 1, 1)
+            result[:, columns[names[0]]] = 1 - unseen
+        return result
+
+    def advice(self, ledger: Ledger) -> Advice:
+        answers = ledger.encoded()[0]
+        left, threshold = 1.0, 0.0
+        if answers.class_count > 1:
+            density, threshold = self._strategy.stop_rule(self.pool)
+            with one_thread():
+                left = potential_left(density, answers.rows)
+        return advise(left, threshold, answers.class_count, len(self.pool) - len(answers))
+
+    def conflicts(self, ledger: Ledger) -> list[list[int]]:
+        """Groups of equal rows that were given different answers."""
+        twins: dict[int, list[int]] = {}
+        for row in ledger.answers:
+            twins.setdefault(int(self._copies.of(row)[0]), []).append(row)
+        return [rows for rows in twins.values() if len({ledger.answers[row] for row in rows}) > 1]
+
+    @cached_property
+    def _copies(self) -> Copies:
+        return Copies(self.pool)
+
+    @cached_property
+    def _learner(self) -> Learner:
+        if self._classifier is None:
+            return self._strategy.default_learner(self.pool)
+        return ScikitLearner(self.pool, self._classifier)
+
+    def _fit(self, answers: Answers) -> Learner:
+        if answers is not self._fitted:
+            self._fitted = None
+            self._learner.fit(answers)
+            self._fitted = answers
+        return self._learner
+
+    def _free_rows(self, ledger: Ledger) -> Mask:
+        """Rows that are not answered or skipped, nor copies of one that is."""
+        if ledger.closed is not self._closed:
+            self._closed, self._counted = ledger.closed, 0
+            self._free = np.ones(len(self.pool), bool)
+        copies = self._copies
+        for row in ledger.closed[self._counted :]:
+            self._free[copies.of(row)] = False
+        self._counted = len(ledger.closed)
+        return self._free

@@ -1,0 +1,92 @@
+"""Cells as people and spreadsheets write them."""
+
+import re
+
+import polars as pl
+
+from askless.errors import AsklessError
+
+MISSING = ["", "-", "--", ".", "?", "na", "n/a", "#n/a", "none", "null", "#div/0!", "#num!"]
+TRUTH = {"true": "1", "false": "0"}
+
+_EXPONENT = r"([eE][+-]?\d+)?"
+DECIMAL_POINT = rf"^[+-]?(\d*|[1-9]\d{{0,2}}(,\d{{3}})+)(\.\d*)?{_EXPONENT}$"
+DECIMAL_COMMA = rf"^[+-]?(\d*|[1-9]\d{{0,2}}(\.\d{{3}})+)(,\d*)?{_EXPONENT}$"
+ACCOUNTING_MINUS = r"^\(([\d.,]+)\)$|^([\d.,]+)-$"
+GROUPING_SPACE = r"(\d)[\s'\u2019](\d{3})"
+
+FORMULA_START = "=+-@\t\r"
+HARMLESS = re.compile(rf"[+-]|[+-]?(\d+\.?\d*|\.\d+){_EXPONENT}")
+
+
+def parse_numbers(cells: pl.Series, file_mark: str | None = ".") -> tuple[pl.Series, int]:
+    """A column as floats, and how many of its cells hold something else that is not missing.
+
+    `file_mark` is the decimal mark to assume where the column itself does not show one.
+    """
+    if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
+        return cells.cast(pl.Float64), 0
+    if cells.dtype != pl.String:
+        return pl.Series(cells.name, [None] * len(cells), pl.Float64), cells.count()
+    numbers = cells.cast(pl.Float64, strict=False)
+    if numbers.null_count() == cells.null_count() and file_mark != ",":
+        return numbers, 0
+    text = _tidy(cells)
+    marks = decimal_marks(text)
+    if len(marks) > 1:
+        raise AsklessError(
+            f"Column {text.name!r} has both {marks['.']} and {marks[',']};"
+            " use one decimal mark throughout."
+        )
+    mark = next(iter(marks), file_mark)
+    grouped = text.str.contains(DECIMAL_POINT) & text.str.contains(",")
+    if mark == ",":
+        text = (
+            text.str.replace_all(".", "", literal=True)
+            .str.replace(",", ".")
+            .zip_with(text.str.contains(DECIMAL_COMMA), text)
+        )
+    elif mark == ".":
+        text = text.str.replace_all(",", "").zip_with(grouped, text)
+    elif grouped.any():
+        raise AsklessError(
+            f"Column {text.name!r} has {text.filter(grouped)[0]}, whose comma could mark decimals"
+            " or thousands; save it with decimal points and no thousands marks."
+        )
+    numbers = text.cast(pl.Float64, strict=False)
+    return numbers, numbers.null_count() - text.null_count()
+
+
+def are_numbers(cells: list[str]) -> list[bool]:
+    """Whether each cell is a number, with either decimal mark."""
+    text = _tidy(pl.Series(cells, dtype=pl.String))
+    numeric = text.str.contains(DECIMAL_POINT) | text.str.contains(DECIMAL_COMMA)
+    return (numeric & text.str.contains(r"\d")).fill_null(False).to_list()
+
+
+def decimal_marks(text: pl.Series) -> dict[str, str]:
+    """Each decimal mark that some cell can't be read without, with such a cell."""
+    point, comma = text.str.contains(DECIMAL_POINT), text.str.contains(DECIMAL_COMMA)
+    proofs = {".": text.filter(point & ~comma), ",": text.filter(comma & ~point)}
+    return {mark: cells[0] for mark, cells in proofs.items() if len(cells)}
+
+
+def _tidy(cells: pl.Series) -> pl.Series:
+    text = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase().replace(TRUTH)
+    text = text.set(text.is_in(MISSING), None)
+    text = text.str.replace("\u2212", "-").str.replace_all("[%$\u20ac\u00a3]", "").str.strip_chars()
+    text = text.str.replace(ACCOUNTING_MINUS, "-${1}${2}")
+    return text.str.replace_all(GROUPING_SPACE, "${1}${2}")
+
+
+def guard_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    return f"'{text}" if _looks_like_formula(text.lstrip("'")) else text
+
+
+def unguard_formula(text: str) -> str:
+    return text[1:] if text.startswith("'") and _looks_like_formula(text.lstrip("'")) else text
+
+
+def _looks_like_formula(text: str) -> bool:
+    return bool(text) and text[0] in FORMULA_START and not HARMLESS.fullmatch(text)

@@ -1,0 +1,50 @@
+"""What a project needs from a strategy, and what it offers one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from askless.arrays import Floats, Mask
+from askless.learners import Answers, Learner, NearestNeighbour
+from askless.pool import Pool
+from askless.pool.cube import UnitCube
+from askless.pool.potentials import Potentials
+
+STOP_THRESHOLD = 0.01
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The state of things when questions are asked for."""
+
+    answers: Answers
+    free: Mask
+    """The rows that may be asked. A row and its copies leave it as soon as it is yielded."""
+    predict_proba: Callable[[Floats], Floats]
+    """The learner's probabilities for rows of features; call it once there are two classes."""
+
+
+class Strategy(ABC):
+    """A constructor only stores settings. Each project works on a copy of its own."""
+
+    pool: Pool
+
+    def prepare(self, pool: Pool) -> None:
+        """Called once, before the first question."""
+        self.pool = pool
+
+    def default_learner(self, pool: Pool) -> Learner:
+        return NearestNeighbour(UnitCube(pool))
+
+    def stop_rule(self, pool: Pool) -> tuple[Potentials, float]:
+        """The potentials that advice on stopping watches, and the share that may be left."""
+        return Potentials(UnitCube(pool)), STOP_THRESHOLD
+
+    @abstractmethod
+    def questions(self, turn: Turn) -> Iterable[int]:
+        """Rows to ask, best first, each chosen knowing that those before it will be answered.
+
+        The project takes as many as it needs. It passes over rows that are not free, and goes on
+        in random order if these run out. The result must depend on `turn` alone, not on earlier
+        calls.
+        """

@@ -1,0 +1,49 @@
+"""Who may talk to the server: only this machine's names, and only with the token."""
+
+import re
+import secrets
+
+from starlette.datastructures import Headers, MutableHeaders, QueryParams
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+# Any port passes, so that SSH tunnels work. A foreign name means DNS rebinding.
+LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
+LARGEST_REQUEST = 65_536
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",  # The token is in the page's address.
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Guard:
+    """The token travels in the query. A cookie would also be sent to this host's other ports."""
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app = app
+        self._token = token.encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
+
+    def _refusal(self, scope: Scope) -> PlainTextResponse | None:
+        headers = Headers(scope=scope)
+        if not LOOPBACK.fullmatch(headers.get("host", "")):
+            return PlainTextResponse("Reach askless as localhost or 127.0.0.1.", 403)
+        token = QueryParams(scope["query_string"]).get("token", "")
+        if not secrets.compare_digest(token.encode(), self._token):
+            return PlainTextResponse("Open the whole address that askless printed.", 401)
+        if (
+            "transfer-encoding" in headers
+            or int(headers.get("content-length", 0)) > LARGEST_REQUEST
+        ):
+            return PlainTextResponse(
+                f"Send a stated length of {LARGEST_REQUEST} bytes at most.", 413
+            )
+        return None
