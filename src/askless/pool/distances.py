@@ -10,6 +10,11 @@ def squared_norms(points: Floats) -> Floats:
     return np.einsum("ij,ij->i", points, points)
 
 
+def unit(points: Floats) -> Floats:
+    """Each row scaled to length 1; a row of zeros stays so."""
+    return points / (np.sqrt(squared_norms(points))[:, None] + np.float32(1e-20))
+
+
 def squared_distances(a: Floats, b: Floats, b_norms: Floats | None = None) -> Floats:
     """Shape (len(a), len(b)). Rounding grows with the norms, so centre the points first."""
     result = (-2 * a) @ b.T

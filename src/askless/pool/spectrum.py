@@ -1,0 +1,71 @@
+"""Coordinates in which rows are near when many short paths of neighbours join them."""
+
+from typing import Any
+
+import numpy as np
+
+from askless.arrays import Arrays, Floats, Indices
+from askless.pool.distances import unit
+from askless.pool.neighbours import NeighbourLists
+
+NEIGHBOURS = 10
+MOST_EIGENVECTORS = 200
+# An eigenvector with the Laplacian's eigenvalue v weighs 1 / (v + SMOOTHING).
+SMOOTHING = 0.02
+
+
+class Spectrum:
+    """The smoothest eigenvectors of the nodes' neighbour graph, carried over to any point."""
+
+    def __init__(self, fitted: Arrays) -> None:
+        self._index = NeighbourLists(fitted["nodes"], fitted)
+        self._vectors = fitted["vectors"]
+
+    def __call__(self, points: Floats) -> Floats:
+        """Rows of unit length."""
+        near, weights = _affinity(self._index, points)
+        return unit((weights[:, None, :] @ self._vectors[near])[:, 0])
+
+
+def fit_spectrum(nodes: Floats, rng: np.random.Generator) -> Arrays:
+    from scipy import sparse
+
+    index, count = NeighbourLists(nodes), len(nodes)
+    near, weights = _affinity(index, nodes)
+    weights[near == np.arange(count)[:, None]] = 1e-6  # Not zero: a lone node keeps a degree.
+    starts = np.arange(0, near.size + 1, near.shape[1])
+    graph = sparse.csr_array((weights.ravel(), near.ravel(), starts), shape=(count, count))
+    graph = graph + graph.T
+    scale = graph.sum(axis=1)[:, None] ** -0.5
+    wanted = max(1, min(MOST_EIGENVECTORS, count // 3))
+    values, vectors = _top_eigenpairs((graph * scale * scale.T).tocsr(), wanted, rng)
+    vectors = scale * vectors / (np.maximum(1 - values, 0) + SMOOTHING)
+    return {"nodes": nodes, "vectors": unit(vectors.astype("f4")), **index.lists}
+
+
+def _affinity(index: NeighbourLists, points: Floats) -> tuple[Indices, Floats]:
+    near, squared = index.search(points, NEIGHBOURS + 1)
+    return near, np.exp(-4 * squared / (squared[:, -1:] + np.float32(1e-6)))
+
+
+def _top_eigenpairs(matrix: Any, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Subspace iteration with a Chebyshev filter, for eigenvalues within [-1, 1].
+
+    ARPACK takes ten times as long here, to separate eigenvectors that need not be separated.
+    """
+    size = matrix.shape[0]
+    block = rng.standard_normal((size, min(size, count + 16)), dtype=np.float32)
+    floor = 0.3
+    for _ in range(4):
+        # The polynomial stays small on [-1, floor] and grows fast above.
+        centre, half = (floor - 1) / 2, (floor + 1) / 2
+        before, block = block, (matrix @ block - centre * block) / half
+        for _ in range(7):
+            before, block = block, (matrix @ block - centre * block) * (2 / half) - before
+        wide = block.astype(float)
+        lengths, axes = np.linalg.eigh(wide.T @ wide)
+        block = (wide @ (axes / np.sqrt(np.maximum(lengths, lengths[-1] * 1e-14)))).astype("f4")
+        values, axes = np.linalg.eigh(block.T @ (matrix @ block))
+        block = block @ axes
+        floor = float(np.clip(values[0], 0.3, 0.98))
+    return values[-count:], block[:, -count:]
