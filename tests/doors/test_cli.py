@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from helpers import blobs, rows_of, run, write_table
 from sklearn.datasets import load_digits
+from sklearn.metrics import balanced_accuracy_score, f1_score
 
 from askless import Project
+from askless.simulate import measure
 from askless.strategies import Synthesis
 
 
@@ -62,6 +64,28 @@ def test_simulate_gives_a_curve_and_a_plot(tmp_path):
     assert [point["labels"] for point in result["curve"]] == [*range(5, 61, 5), 62]
     assert result["curve"][-1]["accuracy"] > 0.9
     assert (tmp_path / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_simulate_compares_strategies_over_repeats(tmp_path):
+    write_table(tmp_path / "t.csv", *blobs(200, spread=4))
+    options = "--budget 10 --strategy auto,pbac --strategy random --repeats 3 --metric macro_f1"
+    done = run("simulate", "t.csv", "--label", "label", *options.split(), "--json", cwd=tmp_path)
+    curves = json.loads(done.stdout)["curves"]
+    assert list(curves) == ["auto", "pbac", "random"]
+    assert 0 < curves["random"][-1]["balanced_accuracy_sd"] < curves["random"][-1]["macro_f1"]
+
+
+def test_simulated_measures_equal_scikit_learns():
+    truth, predicted = np.random.default_rng(0).choice(3, (2, 99), p=[0.7, 0.2, 0.1])
+    found = measure(truth, predicted)
+    assert found["balanced_accuracy"] == pytest.approx(balanced_accuracy_score(truth, predicted))
+    assert found["macro_f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
+
+
+def test_outliers_and_explain(tmp_path):
+    project = Project([0, 0.1, 0.2, 1, 1.1, 1.2, 9], tmp_path / "p", labels={0: "a", 3: "b"})
+    assert rows_of(run("outliers", project.path, "-n", 1).stdout)[0]["id"] == "6"
+    assert run("explain", project.path, 1).stdout.splitlines()[0].endswith("item 0, answered a")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from literal import pbac, unit_cube
 from askless import Project
 from askless.pool import Pool, potentials
 from askless.pool.cube import UnitCube
+from askless.pool.distances import squared_distances
 from askless.strategies import PBAC
 
 
@@ -29,7 +30,11 @@ def test_predicts_what_the_literal_classifier_predicts():
     np.testing.assert_allclose(project.predict_proba(X[20:]), expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("method", [potentials.by_tree, potentials.by_blocks])
+def by_blocks(points, radius):
+    return potentials.by_blocks(lambda some: squared_distances(some, points), points, radius)
+
+
+@pytest.mark.parametrize("method", [potentials.by_tree, by_blocks])
 def test_potentials_equal_the_literal_sum_across_chunks(method, monkeypatch):
     monkeypatch.setattr("askless.execution.local.CHUNK_NUMBERS", 1)
     X = unit_cube(blobs(200, 3)[0])
@@ -81,3 +86,42 @@ def test_advice_does_not_depend_on_the_order_of_answers():
         for order in (rows, rows[::-1], sorted(rows))
     ]
     assert advice[0] == advice[1] == advice[2]
+
+
+def test_the_reduction_radius_can_be_set():
+    X, y = blobs(150, 4, spread=2.5)
+    project = Project(X, strategy=PBAC(radius=0.1, reduction_radius=0.3))
+    assert answer(project, y, 12) == pbac.questions(unit_cube(X), y, 12, 0.1, 0.3, 3, ratio=3)
+
+
+def test_a_distance_of_ones_own_is_used_for_questions_and_predictions():
+    X, y = blobs(150, 2, spread=2.5)
+
+    def first_column(a, b):
+        return np.abs(a[:, :1] - b[:, 0])
+
+    own = Project(X, strategy=PBAC(distance=first_column))
+    narrow = Project(X[:, :1], strategy="pbac")
+    assert answer(own, y, 15) == answer(narrow, y, 15)
+    assert list(own.predict()) == list(narrow.predict())
+    assert Project(X, strategy=PBAC(distance="cityblock")).ask(9) != Project(X, strategy="pbac").ask(9)
+
+
+def test_a_density_of_ones_own():
+    X = blobs()[0]
+    assert Project(X, strategy=PBAC(density=lambda rows: rows[:, 0])).ask() == [X[:, 0].argmax()]
+
+
+@pytest.mark.parametrize("working_set", [100, 8000])
+def test_outliers_are_the_rows_of_lowest_potential(working_set, monkeypatch):
+    monkeypatch.setattr(potentials, "WORKING_SET", working_set)
+    X = blobs(2000)[0]
+    X[1234] += 30
+    assert Project(X, strategy="pbac").outliers(3)[0] == 1234
+
+
+def test_a_prediction_is_explained_by_its_prototypes():
+    project = Project([0, 1, 3, 9, 10.0], strategy=PBAC(k=2), labels={0: "a", 2: "b", 4: "c"})
+    first, second = project.explain(1)
+    assert first == {"id": 0, "label": "a", "weight": pytest.approx(0.8)}
+    assert second == {"id": 2, "label": "b", "weight": pytest.approx(0.2)}

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from helpers import answer, blobs
+from sklearn.datasets import load_digits
 
 from askless import Project
 from askless.strategies import STRATEGIES, Strategy
@@ -19,6 +20,21 @@ def test_learns_many_classes_from_no_labels(strategy):
     project = Project(X, strategy=strategy)
     assert len(set(answer(project, y, 60))) == 60
     assert np.mean(project.predict() == y) > 0.9
+
+
+@every
+def test_ten_classes_of_digits_from_no_labels(strategy):
+    X, y = load_digits(return_X_y=True)
+    project = Project(X[:1400], strategy=strategy)
+    assert len(set(answer(project, y, 100))) == 100
+    assert np.mean(project.predict(X[1400:]) == y[1400:]) >= 0.7
+
+
+@every
+def test_a_prediction_is_explained_by_answers_of_its_class(strategy):
+    X, y = blobs()
+    project = Project(X, strategy=strategy, labels=dict(enumerate(y[:9])))
+    assert project.explain(200)[0]["label"] == y[200]
 
 
 @every

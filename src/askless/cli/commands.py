@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from askless.cli import options as opt
 from askless.cli.report import counted, notice, status_text, what_was_read
+from askless.cli.simulating import simulate
 
 app = typer.Typer(
     help="Ask an expert the few questions that matter, and label the rest.",
@@ -96,14 +97,15 @@ def label(
 @app.command()
 def ask(
     folder: opt.Folder,
-    n: Annotated[int, Option("-n", help="How many questions.")] = 20,
+    n: opt.Count = 20,
+    like: Annotated[str | None, Option(metavar="CLASS", help="Find more of this class.")] = None,
     skipped: Annotated[bool, Option("--skipped", help="List the skipped items instead.")] = False,
 ) -> None:
     """Print the next questions as CSV, with a blank label to fill in."""
     from askless.project import write_csv
 
     with opt.open_project(folder) as project:
-        items = project.skipped[: max(n, 0)] if skipped else project.ask(n)
+        items = project.skipped[: max(n, 0)] if skipped else project.ask(n, like=like)
         sys.stdout.write(write_csv(project.sheet(items)))
 
 
@@ -143,6 +145,23 @@ def status(folder: opt.Folder, as_json: opt.Json = False) -> None:
 
 
 @app.command()
+def outliers(folder: opt.Folder, n: opt.Count = 20) -> None:
+    """Print the items with fewest others near them, as `ask` prints questions."""
+    from askless.project import write_csv
+
+    with opt.open_project(folder) as project:
+        sys.stdout.write(write_csv(project.sheet(project.outliers(n))))
+
+
+@app.command()
+def explain(folder: opt.Folder, item: Annotated[str, Argument(metavar="ID")]) -> None:
+    """Print the answers behind an item's prediction."""
+    with opt.open_project(folder) as project:
+        for answer in project.explain(item):
+            print("{weight:>6.1%}  item {id}, answered {label}".format(**answer))
+
+
+@app.command()
 def export(folder: opt.Folder, output: opt.Output) -> None:
     """Write every item's id, label, confidence and source."""
     with opt.open_project(folder) as project:
@@ -158,33 +177,4 @@ def predict(folder: opt.Folder, data: opt.Data, output: opt.Output) -> None:
     notice(f"Wrote {output}.")
 
 
-@app.command()
-def simulate(
-    data: opt.Data,
-    label_column: Annotated[str, Option("--label", metavar="COL", help="The true classes.")],
-    budget: Annotated[int, Option(help="How many answers to give.")],
-    test: Annotated[Path | None, Option(help="Rows to test on.", show_default="a quarter")] = None,
-    strategy: opt.StrategyName = None,
-    settings: opt.Settings = None,
-    batch: Annotated[int, Option(help="Questions asked at a time.")] = 1,
-    seed: opt.Seed = None,
-    plot: Annotated[Path, Option(help="A .png, .svg or .pdf file.")] = Path("learning-curve.png"),
-    as_json: opt.Json = False,
-) -> None:
-    """Answer from known labels, and measure accuracy on rows kept out of the pool."""
-    from askless.project import DEFAULT_STRATEGY, read_known
-    from askless.simulate import check_plot_file, learning_curve, plot_curves
-
-    name, chosen = strategy or DEFAULT_STRATEGY, opt.choose_strategy(strategy, settings)
-    check_plot_file(plot)
-    known = read_known(data, label_column, test, seed or 0)
-    curve = []
-    for point in learning_curve(known, budget, batch, strategy=chosen, seed=seed or 0):
-        curve.append(point)
-        if not as_json:
-            print(f"{point['labels']:>7,} answers  {point['accuracy']:.1%}", flush=True)
-    if as_json:
-        sizes = {"pool": len(known.pool), "test": len(known.test)}
-        print(json.dumps({"strategy": name, **sizes, "curve": curve}))
-    plot_curves({name: curve}, data.name, plot)
-    notice(f"Wrote {plot}.")
+app.command()(simulate)

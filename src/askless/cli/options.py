@@ -26,12 +26,13 @@ LabelColumn = Annotated[
 ]
 Classes = Annotated[str | None, Option(metavar="A,B", help="Classes to start with.")]
 StrategyName = Annotated[
-    str | None, Option("--strategy", metavar="NAME", help="pbac (the default), synthesis, random.")
+    str | None, Option("--strategy", metavar="NAME", help="auto, pbac, synthesis and others.")
 ]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="A setting of the strategy. May be repeated."),
 ]
+Count = Annotated[int, Option("-n", help="How many items.")]
 Seed = Annotated[int | None, Option(help="Fixes every random choice.", show_default="0")]
 Port = Annotated[int | None, Option(help="The port to listen on.", show_default="8765, if free")]
 Browser = Annotated[bool, Option(help="Open the page in a browser.")]

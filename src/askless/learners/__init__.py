@@ -2,14 +2,19 @@
 
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
+from askless.learners.committee import Committee
 from askless.learners.prototypes import NearestNeighbour, NearestPrototypes
+from askless.learners.svm import SupportVectors, SVMSettings
 from askless.learners.wrapper import ScikitLearner
 
 __all__ = [
     "Answers",
+    "Committee",
     "Follower",
     "Learner",
     "NearestNeighbour",
     "NearestPrototypes",
+    "SVMSettings",
     "ScikitLearner",
+    "SupportVectors",
 ]

@@ -14,3 +14,7 @@ class Learner(ABC):
     @abstractmethod
     def predict_proba(self, features: Floats) -> Floats:
         """Shape (rows, classes), with a column for each class code."""
+
+    def explain(self, features: Floats) -> Floats | None:
+        """For one row, how much say each answer has in its prediction; or None if unknown."""
+        return None

@@ -7,7 +7,6 @@ from askless.execution import stack_chunks
 from askless.learners.answers import Answers
 from askless.learners.base import Learner
 from askless.pool.cube import UnitCube
-from askless.pool.distances import squared_distances
 
 TOUCHING = 1e-12
 
@@ -19,24 +18,27 @@ def vote_weights(squared: Floats) -> Floats:
 
 
 class _Prototypes(Learner):
-    def __init__(self, cube: UnitCube) -> None:
-        self._cube = cube
+    def __init__(self, cube: UnitCube, k: int = 1) -> None:
+        self._cube, self._k = cube, k
 
     def fit(self, answers: Answers) -> None:
         order = np.argsort(answers.codes, kind="stable")
         self._points = self._cube.rows(answers.rows[order])
         self._codes = answers.codes[order]
+        self._positions = order
+        """Which answer each prototype comes from."""
+
+    def explain(self, features: Floats) -> Floats:
+        squared = self._squared_distances(features[None])[0]
+        voters = np.argsort(squared, kind="stable")[: self._k]
+        return np.bincount(self._positions[voters], vote_weights(squared[voters]))
 
     def _squared_distances(self, features: Floats) -> Floats:
-        return squared_distances(self._cube(features), self._points)
+        return self._cube.squared_distances(self._cube(features), self._points)
 
 
 class NearestPrototypes(_Prototypes):
     """PBAC's classifier (equation 4): the k nearest prototypes vote with weight 1 / d^2."""
-
-    def __init__(self, cube: UnitCube, k: int) -> None:
-        super().__init__(cube)
-        self._k = k
 
     def predict_proba(self, features: Floats) -> Floats:
         def shares(rows: slice) -> Floats:
@@ -86,10 +88,11 @@ class RunningVotes:
         self._squared[rows, slot] = squared[rows]
         self._codes[rows, slot] = code
         self._farthest[rows] = self._squared[rows].max(axis=1)
-        self.entropy[rows] = _entropy(vote_weights(self._squared[rows]), self._codes[rows])
+        self.entropy[rows] = vote_entropy(vote_weights(self._squared[rows]), self._codes[rows])
 
 
-def _entropy(weights: Floats, codes: Indices) -> Floats:
+def vote_entropy(weights: Floats, codes: Indices) -> Floats:
+    """In bits, for each row of voters' shares and classes."""
     # Summing w log(share of w's class) over voters equals summing share log(share) over classes.
     shares = np.zeros_like(weights)
     for slot in range(codes.shape[1]):

@@ -42,6 +42,10 @@ class Cells:
         """From each cell that is large enough, the row that is `depth`-th nearest to its centre."""
         return self._members[self._starts[:-1][self.sizes > depth] + depth]
 
+    def rims(self) -> Indices:
+        """From each cell, the row that is farthest from its centre."""
+        return self._members[self._starts[1:] - 1]
+
     def around(self, point: Floats, free: Mask, at_least: int) -> Indices:
         """The free rows of the cells nearest to `point`, in enough cells to hold `at_least`."""
         found, count = [np.empty(0, int)], 0
@@ -61,6 +65,16 @@ def kmeans(points: Floats, count: int, rng: np.random.Generator, rounds: int = 1
     with one_thread(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Number of distinct clusters")
         return model.fit(points).cluster_centers_
+
+
+def span_first(points: Floats) -> Floats:
+    """The points in an order in which the first few already span them all: farthest first."""
+    order, gap = [], squared_norms(points - points.mean(axis=0))
+    for step in range(len(points)):
+        order.append(gap.argmax())
+        to_latest = squared_norms(points - points[order[-1]])
+        gap = np.minimum(gap, to_latest) if step else to_latest
+    return points[order]
 
 
 def _build(space: Space, count: int) -> Arrays:

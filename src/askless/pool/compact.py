@@ -1,5 +1,7 @@
 """Finding the real row nearest to a synthesised point."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
@@ -12,6 +14,9 @@ LARGEST_COMPACT_POOL = 2000
 LARGEST_EXACT_SEARCH = 20_000
 ROWS_TO_COMPARE = 1000
 
+Cost = Callable[[Indices], Floats]
+"""For some rows, numbers that rise with their distance from the point."""
+
 
 def cell_count(rows: int, size: float = 0.1) -> int:
     """`size` is a share of the rows if below 1, else a count."""
@@ -23,18 +28,18 @@ def cell_count(rows: int, size: float = 0.1) -> int:
 class CompactPool:
     """The row nearest to each k-means centre. When those are used up, the next nearest."""
 
-    def __init__(self, space: Space, size: float) -> None:
+    def __init__(self, space: Space, size: float = 0.1) -> None:
         self._space = space
         self.cells = Cells(space, cell_count(len(space.pool), size))
         self._layer = self._load(0)
 
-    def nearest(self, point: Floats, free: Mask) -> int | None:
+    def nearest(self, point: Floats, free: Mask, cost: Cost | None = None) -> int | None:
         for depth in range(self.cells.sizes.max()):
             if free[self.cells.layer(depth)].any():
                 if self._layer[0] != depth:
                     self._layer = self._load(depth)
                 _, rows, points = self._layer
-                return _best(rows, points.squared_distances_to(point), free)
+                return _best(rows, cost(rows) if cost else points.squared_distances_to(point), free)
         return None
 
     def _load(self, depth: int) -> tuple[int, Indices, Points]:
@@ -53,18 +58,15 @@ class WholePool:
         self._cells = None if exact else Cells(space, cell_count(len(self._rows)))
         self._points = Points(space.rows(slice(None))) if exact and small else None
 
-    def nearest(self, point: Floats, free: Mask) -> int | None:
-        if self._points:
+    def nearest(self, point: Floats, free: Mask, cost: Cost | None = None) -> int | None:
+        if self._points and not cost:
             return _best(self._rows, self._points.squared_distances_to(point), free)
         rows = self._cells.around(point, free, ROWS_TO_COMPARE) if self._cells else self._rows
-        squared = stack_chunks(
-            lambda chunk: squared_norms(self._space.rows(rows[chunk]) - point),
-            len(rows),
-            len(point),
-        )
-        return _best(rows, squared, free)
+        measure = cost or (lambda some: squared_norms(self._space.rows(some) - point))
+        costs = stack_chunks(lambda chunk: measure(rows[chunk]), len(rows), len(point))
+        return _best(rows, costs, free)
 
 
-def _best(rows: Indices, squared: Floats, free: Mask) -> int | None:
+def _best(rows: Indices, costs: Floats, free: Mask) -> int | None:
     allowed = free[rows]
-    return int(rows[np.where(allowed, squared, np.inf).argmin()]) if allowed.any() else None
+    return int(rows[np.where(allowed, costs, np.inf).argmin()]) if allowed.any() else None

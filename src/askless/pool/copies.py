@@ -21,6 +21,13 @@ class Copies:
         group = self._groups[at]
         return self._by_group[self._starts[group] : self._starts[group + 1]]
 
+    def first_of(self, rows: Indices) -> Indices:
+        """For each row, the first row that equals it."""
+        if not len(self._rows):
+            return rows
+        at = np.searchsorted(self._rows, rows).clip(max=len(self._rows) - 1)
+        return np.where(self._rows[at] == rows, self._by_group[self._starts[self._groups[at]]], rows)
+
 
 def _find(pool: Pool) -> Arrays:
     """Group the rows by a 64-bit hash, and keep the groups of two or more."""

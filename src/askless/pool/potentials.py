@@ -1,11 +1,16 @@
 """PBAC's density estimate: potentials (the paper's equation 2) and their reduction (equation 3)."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from askless.arrays import Arrays, Floats
+from askless.arrays import Arrays, Floats, Indices
+from askless.errors import AsklessError
 from askless.execution import stack_chunks
+from askless.pool.cells import Cells
+from askless.pool.compact import cell_count
 from askless.pool.cube import UnitCube
-from askless.pool.distances import Points, squared_distances, squared_norms
+from askless.pool.distances import squared_norms
 
 WORKING_SET = 8000
 NEIGHBOUR_SHARE = 0.06
@@ -13,21 +18,38 @@ REDUCTION_RATIO = 1.25
 KD_TREE_WIDTH = 3
 ROWS_FOR_RADIUS = 1500
 
+Density = Callable[[Floats], Floats]
+"""From rows, with columns from 0 to 1, to how dense the data is at each."""
+
 
 class Potentials:
     """The density around each row of a working set: the pool, or a random sample of a large one."""
 
-    def __init__(self, cube: UnitCube, radius: float | None = None) -> None:
-        self._cube = cube
+    def __init__(
+        self,
+        cube: UnitCube,
+        radius: float | None = None,
+        reduction_radius: float | None = None,
+        density: Density | None = None,
+    ) -> None:
+        self._cube, self._density = cube, density
         self.rows = cube.pool.sample(WORKING_SET)
-        self.points = Points(cube.rows(self.rows))
-        built = cube.pool.remember(f"potentials {radius}", lambda: self._build(radius))
+        self._points = cube.rows(self.rows)
+        self._norms = squared_norms(self._points)
+        metric = cube.distance and cube.fingerprint(lambda some: cube.squared_distances(some, some))
+        if density:  # Only its author can tell whether it has changed, so it is never cached.
+            built = self._build(radius)
+        else:
+            built = cube.pool.remember(f"potentials {radius} {metric}", lambda: self._build(radius))
         self.radius = float(built["radius"])
         self.initial: Floats = built["initial"]
+        self._reach = (reduction_radius or REDUCTION_RATIO * self.radius) ** 2
+        self.farthest = float(self.squared_distances_to(0).max()) * 4 if metric else 1.0
+        """No squared distance is larger."""
 
     def squared_distances_to(self, row: int) -> Floats:
         """From each row of the working set to any row of the pool."""
-        return self.points.squared_distances_to(self._cube.rows(row))
+        return self._from(self._cube.rows(row)[None])[0]
 
     def position(self, row: int, squared: Floats) -> int:
         """Where `row` is in the working set, or else its nearest neighbour, which stands in."""
@@ -37,30 +59,58 @@ class Potentials:
     def reduce(self, potential: Floats, row: int, squared: Floats) -> None:
         """Lower `potential` in place around `row`, which lies at `squared` distances."""
         at = self.position(row, squared)
-        reach = (REDUCTION_RATIO * self.radius) ** 2
-        near = np.flatnonzero(squared <= reach)
-        drop = potential[at] * np.exp(-4 * squared[near] / reach)
+        near = np.flatnonzero(squared <= self._reach)
+        drop = potential[at] * np.exp(-4 * squared[near] / self._reach)
         potential[near] = np.maximum(potential[near] - drop, 0)
         if self.rows[at] == row:
             potential[at] = 0  # Rounding leaves a row a hair away from itself.
 
+    def outliers(self) -> Indices:
+        """Rows by rising potential; among equals, those farthest from their neighbours first.
+
+        Of a large pool, the rows considered are the working set and the outermost of each cell.
+        """
+        return self._cube.pool.remember(f"outliers {self.radius}", self._rank_outliers)["rows"]
+
+    def _rank_outliers(self) -> Arrays:
+        rows, pool = self.rows, self._cube.pool
+        if len(rows) < len(pool):
+            rows = np.union1d(rows, Cells(self._cube, cell_count(len(pool))).rims())
+
+        def measure(chunk: slice) -> Floats:
+            squared = self._from(self._cube.rows(rows[chunk]))
+            squared[rows[chunk, None] == self.rows] = np.inf
+            return np.c_[-squared.min(axis=1), _sum_within(squared, self.radius)]
+
+        return {"rows": rows[np.lexsort(stack_chunks(measure, len(rows), len(self.rows)).T)]}
+
+    def _from(self, points: Floats) -> Floats:
+        return self._cube.squared_distances(points, self._points, self._norms)
+
     def _build(self, radius: float | None) -> Arrays:
+        cube = self._cube
         if radius is None:
-            radius = choose_radius(self._cube.rows(self._cube.pool.sample(ROWS_FOR_RADIUS)))
-        points = self.points.coordinates
-        total = (by_tree if points.shape[1] <= KD_TREE_WIDTH else by_blocks)(points, radius)
+            radius = choose_radius(cube)
+        if self._density:
+            total = np.asarray(self._density(cube.unit_columns(self._points)), float)
+            if total.shape != self.rows.shape or not (np.isfinite(total) & (total >= 0)).all():
+                raise AsklessError("Make density(rows) return a number of at least 0 for each row.")
+        elif cube.pool.width <= KD_TREE_WIDTH and cube.distance is None:
+            total = by_tree(self._points, radius)
+        else:
+            total = by_blocks(self._from, self._points, radius)
         # Dividing by the peak keeps potentials that are all equal apart from ones that are zero.
         return {"radius": np.array(radius), "initial": total / (total.max() or 1)}
 
 
-def choose_radius(points: Floats) -> float:
+def choose_radius(cube: UnitCube) -> float:
     """The median distance within which a point has a fixed share of the others."""
-    distinct = np.unique(points, axis=0)
+    distinct = np.unique(cube.rows(cube.pool.sample(ROWS_FOR_RADIUS)), axis=0)
     if len(distinct) < 2:
         return 1.0
     rank = max(1, round(NEIGHBOUR_SHARE * len(distinct)))
     wide = distinct.astype(float)
-    reach = np.partition(squared_distances(wide, wide), rank, axis=1)[:, rank]
+    reach = np.partition(cube.squared_distances(wide, wide), rank, axis=1)[:, rank]
     # The margin keeps rounding from deciding on which side the median's own neighbour lies.
     return max(float(np.sqrt(np.median(reach))) * 1.001, 1e-9)
 
@@ -78,14 +128,16 @@ def by_tree(points: Floats, radius: float) -> Floats:
     return stack_chunks(potentials, len(points), len(points) // 8)
 
 
-def by_blocks(points: Floats, radius: float) -> Floats:
-    norms = squared_norms(points)
-
+def by_blocks(squared_from: Callable[[Floats], Floats], points: Floats, radius: float) -> Floats:
     def potentials(rows: slice) -> Floats:
-        squared = squared_distances(points[rows], points, norms)
+        squared = squared_from(points[rows])
         np.fill_diagonal(squared[:, rows], np.inf)
-        row, column = np.nonzero(squared <= radius**2)
-        weights = np.exp(-4 * squared[row, column].astype(float) / radius**2)
-        return np.bincount(row, weights, len(squared)).astype(float)
+        return _sum_within(squared, radius)
 
     return stack_chunks(potentials, len(points), len(points))
+
+
+def _sum_within(squared: Floats, radius: float) -> Floats:
+    row, column = np.nonzero(squared <= radius**2)
+    weights = np.exp(-4 * squared[row, column].astype(float) / radius**2)
+    return np.bincount(row, weights, len(squared)).astype(float)

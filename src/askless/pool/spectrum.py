@@ -18,12 +18,12 @@ class Spectrum:
     """The smoothest eigenvectors of the nodes' neighbour graph, carried over to any point."""
 
     def __init__(self, fitted: Arrays) -> None:
-        self._index = NeighbourLists(fitted["nodes"], fitted)
+        self.index = NeighbourLists(fitted["nodes"], fitted)
         self._vectors = fitted["vectors"]
 
     def __call__(self, points: Floats) -> Floats:
         """Rows of unit length."""
-        near, weights = _affinity(self._index, points)
+        near, weights = _affinity(self.index, points)
         return unit((weights[:, None, :] @ self._vectors[near])[:, 0])
 
 

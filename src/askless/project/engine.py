@@ -11,9 +11,10 @@ import numpy as np
 from askless.arrays import Floats, Indices, Mask
 from askless.errors import AsklessError
 from askless.execution import one_thread
-from askless.learners import Answers, Learner, ScikitLearner
+from askless.learners import Answers, Learner, NearestPrototypes, ScikitLearner
 from askless.pool import Pool
 from askless.pool.copies import Copies
+from askless.pool.cube import UnitCube
 from askless.project.ledger import Ledger
 from askless.quality import Advice, advise, potential_left
 from askless.strategies import Strategy, Turn
@@ -30,11 +31,14 @@ class Engine:
         self._fitted: Answers | None = None
         self._closed: list[int] | None = None
 
-    def ask(self, ledger: Ledger, count: int, exclude: Iterable[int] = ()) -> list[int]:
+    def ask(
+        self, ledger: Ledger, count: int, exclude: Iterable[int] = (), like: str | None = None
+    ) -> list[int]:
+        """`like` names a class with answers, to find more of."""
         if not self._prepared:
             self._strategy.prepare(self.pool)
             self._prepared = True
-        answers, free = ledger.encoded()[0], self._free_rows(ledger)
+        (answers, names), free = ledger.encoded(), self._free_rows(ledger)
         exclude = set(exclude)
         chosen: dict[int, None] = {}
         # The mask is borrowed rather than copied: it has a place for every row of the pool.
@@ -50,12 +54,17 @@ class Engine:
             unanswered[[*ledger.closed, *exclude, *chosen]] = False
             yield from np.flatnonzero(unanswered)[:count]
 
-        turn = Turn(answers, free, lambda rows: self._fit(answers).predict_proba(rows))
+        own_learner = self._classifier is not None
+        turn = Turn(answers, free, lambda rows: self._fit(answers).predict_proba(rows), own_learner)
         try:
             with one_thread():
                 for row in exclude:
                     take(row)
-                proposed = chain(self._strategy.questions(turn), at_random(self.pool, free))
+                if like is None:
+                    wanted = self._strategy.questions(turn)
+                else:
+                    wanted = self._strategy.like(turn, names.index(like))
+                proposed = chain(wanted, at_random(self.pool, free))
                 for row in chain((row for row in proposed if free[row]), copies_last()):
                     chosen[int(row)] = None
                     if len(chosen) == count:
@@ -82,6 +91,22 @@ class Engine:
             result[:] = unseen / max(len(columns) - 1, 1)
             result[:, columns[names[0]]] = 1 - unseen
         return result
+
+    def explain(self, ledger: Ledger, row: int, count: int) -> list[tuple[int, float]]:
+        """The answered rows with most say in a row's prediction, each with its share."""
+        answers, features = ledger.encoded()[0], self.pool.matrix[row]
+        if not len(answers):
+            raise AsklessError("There are no answers to explain by; answer a few items first.")
+        say = self._fit(answers).explain(features) if answers.class_count > 1 else None
+        if say is None:
+            nearest = NearestPrototypes(UnitCube(self.pool), count)
+            nearest.fit(answers)
+            say = nearest.explain(features)
+        best = np.argsort(-say, kind="stable")[:count]
+        return [(int(answers.rows[at]), float(say[at])) for at in best if say[at] > 0]
+
+    def outliers(self) -> Indices:
+        return self._strategy.stop_rule(self.pool)[0].outliers()
 
     def advice(self, ledger: Ledger) -> Advice:
         answers = ledger.encoded()[0]

@@ -33,6 +33,8 @@ class Methods:
         strategy: Any = self.strategy
         name = next((name for name, kind in STRATEGIES.items() if type(strategy) is kind), None)
         settings = asdict(strategy) if name else None
+        if settings and any(map(callable, settings.values())):
+            name = settings = None
         return {
             "strategy": self._own_strategy or name or type(strategy).__name__,
             "settings": settings and {key: np.array(v).item() for key, v in settings.items()},

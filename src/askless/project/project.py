@@ -144,15 +144,21 @@ class Project:
         return Engine(pool, self._methods.strategy, self._methods.learner)
 
     @_locked
-    def ask(self, n: int = 1, *, exclude: Iterable[Any] = ()) -> list[Any]:
+    def ask(
+        self, n: int = 1, *, like: Label | None = None, exclude: Iterable[Any] = ()
+    ) -> list[Any]:
         """The ids of the next `n` questions, spread out. Asking changes nothing.
 
-        `exclude` names items that someone else is answering.
+        With `like`, they are the items most likely to be of that class. `exclude` names items that
+        someone else is answering.
         """
         check_count("the number of questions", n, 0)
         self._methods.check_strategy()
         ledger, rows = self._journal.ledger(), [self._ids.row(item) for item in exclude]
-        return [self._ids[row] for row in self._engine.ask(ledger, n, rows)] if n else []
+        name = None if like is None else str(check_label(like))
+        if name is not None and not ledger.counts[name]:
+            raise AsklessError(f"No item is answered as {name!r} yet; tell askless one first.")
+        return [self._ids[row] for row in self._engine.ask(ledger, n, rows, name)] if n else []
 
     @_locked
     def tell(self, item: Any, label: Label, *, key: str | None = None) -> None:
@@ -249,6 +255,23 @@ class Project:
         probabilities[answered] = 0
         probabilities[answered, [columns[ledger.answers[row]] for row in answered]] = 1
         return probabilities, list(ledger.classes.values()), answered
+
+    @_locked
+    def explain(self, item: Any, n: int = 5) -> list[dict[str, Any]]:
+        """The answers behind an item's prediction: each one's `id`, `label` and `weight`."""
+        check_count("the number of answers", n, 1)
+        self._methods.check_learner()
+        ledger = self._journal.ledger()
+        return [
+            {"id": self._ids[row], "label": ledger.classes[ledger.answers[row]], "weight": weight}
+            for row, weight in self._engine.explain(ledger, self._ids.row(item), n)
+        ]
+
+    @_locked
+    def outliers(self, n: int = 20) -> list[Any]:
+        """The ids of the items with the lowest potential: those with fewest others near them."""
+        check_count("the number of outliers", n, 0)
+        return [self._ids[row] for row in self._engine.outliers()[:n]]
 
     def export(self, file: str | os.PathLike[str], data: Any = None) -> None:
         """Write `id`, `label`, `confidence` and `source` for each item of the pool, or of `data`.

@@ -1,6 +1,15 @@
 """Runs the loop on data whose labels are known, to see how many answers a job would need."""
 
-from askless.simulate.curve import Point, learning_curve
-from askless.simulate.plot import check_plot_file, plot_curves
+from askless.simulate.curve import METRICS, Point, average, learning_curve, measure
+from askless.simulate.plot import check_plot_file, draw_curves, plot_curves
 
-__all__ = ["Point", "check_plot_file", "learning_curve", "plot_curves"]
+__all__ = [
+    "METRICS",
+    "Point",
+    "average",
+    "check_plot_file",
+    "draw_curves",
+    "learning_curve",
+    "measure",
+    "plot_curves",
+]

@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from askless.errors import AsklessError
-from askless.simulate.curve import Point
+from askless.simulate.curve import METRICS, Point
+
+Curves = Mapping[str, Sequence[Point]]
 
 
 def check_plot_file(file: Path) -> None:
@@ -14,18 +19,30 @@ def check_plot_file(file: Path) -> None:
         raise AsklessError(f"There is no folder {file.parent} for the plot; make it first.")
 
 
-def plot_curves(curves: Mapping[str, Sequence[Point]], title: str, file: Path) -> None:
+def plot_curves(curves: Curves, title: str, file: Path, metric: str = "accuracy") -> None:
     from matplotlib.figure import Figure
-    from matplotlib.ticker import PercentFormatter
 
     figure = Figure(figsize=(7, 4.2), dpi=130, layout="constrained")
     axes = figure.subplots()
+    draw_curves(axes, curves, title, metric)
+    axes.legend(frameon=False, loc="lower right")
+    figure.savefig(file)
+
+
+def draw_curves(axes: Any, curves: Curves, title: str, metric: str = "accuracy") -> None:
+    """A line for each curve, in a band of one standard deviation if it has one."""
+    from matplotlib.ticker import PercentFormatter
+
     for name, curve in curves.items():
-        axes.plot([p["labels"] for p in curve], [p["accuracy"] for p in curve], label=name)
+        labels, mean, spread = np.transpose(
+            [(point["labels"], point[metric], point.get(f"{metric}_sd", 0)) for point in curve]
+        )
+        (line,) = axes.plot(labels, mean, label=name)
+        if spread.any():
+            high = np.minimum(mean + spread, 1)
+            axes.fill_between(labels, mean - spread, high, color=line.get_color(), alpha=0.15, lw=0)
     axes.set_title(title, parse_math=False)
-    axes.set(xlabel="Answers", ylabel="Accuracy on held-out rows", xlim=(0, None))
+    axes.set(xlabel="Answers", ylabel=f"{METRICS[metric]} on held-out rows", xlim=(0, None))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    axes.legend(frameon=False, loc="lower right")
-    figure.savefig(file)

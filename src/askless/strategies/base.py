@@ -8,9 +8,11 @@ from askless.arrays import Floats, Mask
 from askless.learners import Answers, Learner, NearestNeighbour
 from askless.pool import Pool
 from askless.pool.cube import UnitCube
+from askless.pool.distances import squared_norms
 from askless.pool.potentials import Potentials
 
 STOP_THRESHOLD = 0.01
+ROWS_SCANNED_FOR_A_CLASS = 100_000
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Turn:
     """The rows that may be asked. A row and its copies leave it as soon as it is yielded."""
     predict_proba: Callable[[Floats], Floats]
     """The learner's probabilities for rows of features; call it once there are two classes."""
+    own_learner: bool = False
+    """Whether the user gave a learner in place of the strategy's."""
 
 
 class Strategy(ABC):
@@ -39,6 +43,16 @@ class Strategy(ABC):
     def stop_rule(self, pool: Pool) -> tuple[Potentials, float]:
         """The potentials that advice on stopping watches, and the share that may be left."""
         return Potentials(UnitCube(pool)), STOP_THRESHOLD
+
+    def like(self, turn: Turn, code: int) -> Iterable[int]:
+        """Rows to ask when the expert wants more of the class `code`, likeliest first."""
+        rows = self.pool.shuffled()[:ROWS_SCANNED_FOR_A_CLASS]
+        if turn.answers.class_count > 1:
+            costs = -turn.predict_proba(self.pool.matrix[rows])[:, code]
+        else:
+            cube = UnitCube(self.pool)
+            costs = squared_norms(cube.rows(rows) - cube.rows(turn.answers.rows).mean(axis=0))
+        return rows[costs.argsort(kind="stable")]
 
     @abstractmethod
     def questions(self, turn: Turn) -> Iterable[int]:

@@ -4,13 +4,31 @@ from dataclasses import fields
 from typing import Any
 
 from askless.errors import AsklessError, check_choice
+from askless.strategies.auto import Auto
 from askless.strategies.base import Strategy
+from askless.strategies.kernel_synthesis import KernelSynthesis
+from askless.strategies.llr import LLR
+from askless.strategies.lvq import ActiveLVQ
+from askless.strategies.margin_svm import MarginSVM
 from askless.strategies.pbac import PBAC
 from askless.strategies.random import Random
+from askless.strategies.representative_svm import RepresentativeSVM
 from askless.strategies.synthesis import Synthesis
+from askless.strategies.uncertainty import Uncertainty
 
-STRATEGIES: dict[str, type[Any]] = {"pbac": PBAC, "synthesis": Synthesis, "random": Random}
-DEFAULT = "pbac"
+STRATEGIES: dict[str, type[Any]] = {
+    "auto": Auto,
+    "pbac": PBAC,
+    "synthesis": Synthesis,
+    "kernel-synthesis": KernelSynthesis,
+    "random": Random,
+    "uncertainty": Uncertainty,
+    "llr": LLR,
+    "margin-svm": MarginSVM,
+    "representative-svm": RepresentativeSVM,
+    "lvq": ActiveLVQ,
+}
+DEFAULT = "auto"
 
 
 def by_name(name: str | None, /, **settings: Any) -> Strategy:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askless.errors import check_count, check_number
+from askless.errors import AsklessError, check_count, check_number
 from askless.learners import Answers, Follower, Learner, NearestPrototypes
 from askless.learners.prototypes import RunningVotes
 from askless.pool import Pool
-from askless.pool.cube import UnitCube
-from askless.pool.potentials import Potentials
+from askless.pool.cube import Pairwise, UnitCube, pairwise
+from askless.pool.potentials import Density, Potentials
 from askless.strategies.base import STOP_THRESHOLD, Strategy, Turn
 
 
@@ -27,9 +27,21 @@ class PBAC(Strategy, Follower):
     stop_threshold: float = STOP_THRESHOLD
     """Stopping is advised once this share of the total potential is left."""
 
+    reduction_radius: float | None = None
+    """r_b, within which an answer lowers the potentials. By default, 1.25 times r_a."""
+    distance: str | Pairwise | None = None
+    """In place of Euclidean distance: the name of one of SciPy's, or a function."""
+    density: Density | None = None
+    """In place of equation 2."""
+
     def __post_init__(self) -> None:
-        if self.radius is not None:
-            check_number("radius", self.radius, 1e-9, 1e9)
+        for name in ("radius", "reduction_radius"):
+            if getattr(self, name) is not None:
+                check_number(name, getattr(self, name), 1e-9, 1e9)
+        if self.distance is not None and not callable(self.distance):
+            pairwise("distance", str(self.distance), np.eye(3), np.eye(3))
+        if self.density is not None and not callable(self.density):
+            raise AsklessError("Give the density as a function from rows to a number for each.")
         check_number("epsilon", self.epsilon, 0, 1)
         check_count("k", self.k, 1)
         check_number("k", self.k, 1, 100)
@@ -37,13 +49,17 @@ class PBAC(Strategy, Follower):
 
     def prepare(self, pool: Pool) -> None:
         super().prepare(pool)
-        self._density = Potentials(UnitCube(pool), self.radius)  # Equation 2.
+        self._density = self._potentials(pool)  # Equation 2.
 
     def default_learner(self, pool: Pool) -> Learner:
-        return NearestPrototypes(UnitCube(pool), self.k)
+        return NearestPrototypes(UnitCube(pool, self.distance), self.k)
 
     def stop_rule(self, pool: Pool) -> tuple[Potentials, float]:
-        return Potentials(UnitCube(pool), self.radius), self.stop_threshold
+        return self._potentials(pool), self.stop_threshold
+
+    def _potentials(self, pool: Pool) -> Potentials:
+        cube = UnitCube(pool, self.distance)
+        return Potentials(cube, self.radius, self.reduction_radius, self.density)
 
     def restart(self, answers: Answers) -> None:
         self._potential = self._density.initial.copy()
@@ -59,7 +75,7 @@ class PBAC(Strategy, Follower):
         self.follow(turn.answers)
         rows, potential = self._density.rows, self._potential.copy()
         doubt = self._votes.entropy / np.log2(max(turn.answers.class_count, 2))
-        to_answer = np.minimum(self._votes.nearest, 1) + np.float32(1e-12)
+        to_answer = np.minimum(self._votes.nearest, self._density.farthest) + np.float32(1e-12)
         to_batch = None
         while (free := turn.free[rows]).any():
             score = (1 - self.epsilon) * potential + self.epsilon * doubt  # Equation 7.

@@ -10,15 +10,17 @@ from itertools import count
 
 import numpy as np
 
-from askless.arrays import Floats
+from askless.arrays import Floats, Indices, Mask
 from askless.errors import check_choice, check_count, check_number
 from askless.learners import Answers, Follower
 from askless.pool import Pool
+from askless.pool.cells import Space
 from askless.pool.compact import CompactPool, WholePool
 from askless.pool.cube import UnitCube
 from askless.pool.distances import squared_norms
 from askless.strategies.base import Strategy, Turn
 from askless.strategies.borders import Borders
+from askless.strategies.covering import Covering
 
 FIRST_EXPLORING_QUESTIONS = 10
 
@@ -27,6 +29,8 @@ FIRST_EXPLORING_QUESTIONS = 10
 class OppositePair:
     ends: dict[int, Floats]
     """A point for each of two classes."""
+    rows: dict[int, Indices]
+    """The rows whose mean each end is."""
     steps: int = 0
 
     @property
@@ -43,7 +47,7 @@ class OppositePair:
             return one
         across = direction - float(direction @ axis) / squared_length * axis
         size = float(np.linalg.norm(across))
-        if size < 1e-5 * np.linalg.norm(direction):  # A line has no perpendicular.
+        if size <= 1e-5 * np.linalg.norm(direction):  # A line has no perpendicular.
             return self.midpoint
         return self.midpoint + across * (reach * squared_length**0.5 / size)
 
@@ -72,71 +76,75 @@ class Synthesis(Strategy, Follower):
 
     def prepare(self, pool: Pool) -> None:
         super().prepare(pool)
-        self._cube = UnitCube(pool)
-        self._compact = CompactPool(self._cube, self.compact or 0.1)  # Section 3.3.
-        self._candidates = self._compact if self.compact else WholePool(self._cube, self.search)
+        self._space = self._make_space()
+        self._compact = CompactPool(self._space, self.compact or 0.1)  # Section 3.3.
+        self._candidates = self._compact if self.compact else WholePool(self._space, self.search)
 
     def checkpoint(self, answers: Answers) -> int:
         return answers.given
 
     def restart(self, answers: Answers) -> None:
-        self._borders = Borders(self.pool.width)
+        self._borders = Borders(len(self._space.rows(0)))
         self._pairs: dict[tuple[int, int], OppositePair] = {}
-        self._to_answer = np.full(len(self._compact.cells.centres), np.inf, "f4")
+        self._covering = Covering(self._compact)
         for row, code in zip(answers.rows, answers.codes, strict=True):
-            self._cover(self._cube.rows(row), int(code))
-        self._open_pairs()
+            self._note(self._space.rows(row), int(code))
+        self._open_pairs(answers)
 
     def absorb(self, answers: Answers) -> None:
-        point, code = self._cube.rows(answers.rows[-1]), int(answers.codes[-1])
+        point, code = self._space.rows(answers.rows[-1]), int(answers.codes[-1])
         # Answers may come late or unasked, so the pair that one moves is found from where it lies.
         pairs = [self._pairs[border] for border in self._borders.current if code in border]
         if pairs and not self._explores_at(len(answers) - 1):
             pair = pairs[squared_norms(np.array([p.midpoint for p in pairs]) - point).argmin()]
-            pair.ends[code] = point  # Algorithm 1, lines 6 to 10; algorithm 3, lines 8 to 12.
+            # Algorithm 1, lines 6 to 10; algorithm 3, lines 8 to 12.
+            pair.ends[code], pair.rows[code] = point, answers.rows[-1:]
             pair.steps += 1
-        self._cover(point, code)
-        self._open_pairs()
+        self._note(point, code)
+        self._open_pairs(answers)
 
     def questions(self, turn: Turn) -> Iterator[int]:
         self.follow(turn.answers)
-        borders, cells = self._borders.current, self._compact.cells
-        to_asked, taken = self._to_answer, set()
+        borders, covering, taken = self._borders.current, self._covering, set()
         for position in count(len(turn.answers)):
             if not borders or self._explores_at(position):
-                # The cell whose rows lie farthest, in sum, from everything asked so far.
-                cell = (cells.sizes * np.minimum(to_asked, 1).astype(float)).argmax()
-                point = cells.centres.coordinates[cell]
+                row = self._candidates.nearest(covering.widest_gap(), turn.free)
             else:
                 rng = self.pool.rng("synthesis", position)
-                direction = rng.standard_normal(self.pool.width, dtype=np.float32)
                 waiting = [border for border in borders if border not in taken] or borders
-                border = waiting[rng.integers(len(waiting))]
+                border = waiting[self.pool.rng("border", position).integers(len(waiting))]
                 pair = self._pairs[border]
-                if pair.steps < self.bisections and border not in taken:
-                    point = pair.midpoint  # Algorithm 1.
-                else:
-                    point = pair.midperpendicular(direction, self.reach)
+                bisects = pair.steps < self.bisections and border not in taken  # Algorithm 1.
+                row = self._query(pair, 0 if bisects else self.reach, rng, turn.free)
                 taken.add(border)
-            row = self._candidates.nearest(point, turn.free)
             if row is None:
                 return
             yield row
-            to_asked = np.minimum(
-                to_asked, cells.centres.squared_distances_to(self._cube.rows(row))
-            )
+            covering = covering.plus(self._space.rows(row))
+
+    def _make_space(self) -> Space:
+        return UnitCube(self.pool)
+
+    def _query(
+        self, pair: OppositePair, reach: float, rng: np.random.Generator, free: Mask
+    ) -> int | None:
+        """The free row nearest to the point at `reach` along a random midperpendicular."""
+        direction = rng.standard_normal(self.pool.width, dtype=np.float32)
+        return self._candidates.nearest(pair.midperpendicular(direction, reach), free)
 
     def _explores_at(self, position: int) -> bool:
         every = self.explore_every
         return every > 0 and (position < FIRST_EXPLORING_QUESTIONS or position % every == 0)
 
-    def _cover(self, point: Floats, code: int) -> None:
+    def _note(self, point: Floats, code: int) -> None:
         self._borders.add(point, code)
-        squared = self._compact.cells.centres.squared_distances_to(point)
-        np.minimum(self._to_answer, squared, out=self._to_answer)
+        self._covering = self._covering.plus(point)
 
-    def _open_pairs(self) -> None:
+    def _open_pairs(self, answers: Answers) -> None:
         """A new border starts from its classes' centroids (algorithm 3, line 1)."""
         for border in self._borders.current:
             if border not in self._pairs:
-                self._pairs[border] = OppositePair({c: self._borders.centroid(c) for c in border})
+                self._pairs[border] = OppositePair(
+                    {code: self._borders.centroid(code) for code in border},
+                    {code: answers.rows[answers.codes == code] for code in border},
+                )

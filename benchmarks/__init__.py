@@ -1,0 +1,1 @@
+"""Measurements that the docs report. Each module is a command: python -m benchmarks.NAME."""

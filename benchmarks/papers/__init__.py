@@ -1,0 +1,1 @@
+"""Both papers' experiments, run again."""

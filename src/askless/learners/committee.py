@@ -1,0 +1,129 @@
+"""The default learner: a few kernel experts, mixed by how well each predicts answers left out."""
+
+import numpy as np
+
+from askless.arrays import Floats, Indices
+from askless.execution import one_thread, stack_chunks
+from askless.learners.answers import Answers, Follower
+from askless.learners.base import Learner
+from askless.learners.calibration import fit_sharpness, softmax
+from askless.learners.experts import Experts, Mix, lead
+from askless.learners.kernels import Blend, Kernel, Laplace, Linear
+from askless.learners.relevance import column_relevance
+from askless.learners.schedule import epoch, stride
+from askless.pool.views import Views
+
+MOST_RELEVANT_COLUMNS = 32
+ANSWERS_FOR_RELEVANCE = 8
+EXPLAINING_SHARPNESS = 10
+MOST_KEPT = 3000
+MOST_SCREENED = 16_000
+T = dict(nl=0.5, ng=0.1, nb=0.05, na=0.02, ell=1.5, sharp=0.5, pw=2, floor=0.15)
+
+
+class Committee(Learner, Follower):
+    """The first kernel is the one whose covariance the default strategy reads."""
+
+    experts: Experts
+    blocks: list[slice]
+    """Where each group of answers that was taken in at once lies among the experts' points."""
+
+    def __init__(self, views: Views) -> None:
+        self.views = views
+
+    def checkpoint(self, answers: Answers) -> int:
+        return epoch(len(answers)).start
+
+    def restart(self, answers: Answers) -> None:
+        kept = self._kept = self._worth_keeping(answers)
+        self._epoch_start = len(answers)
+        self.experts = self._train(answers, kept, room=len(epoch(len(answers))))
+        self.blocks = [slice(0, len(kept))]
+        self.taken, self._stride = len(answers), stride(len(answers))
+
+    def absorb(self, answers: Answers) -> None:
+        if len(answers) - self.taken == self._stride:
+            self.blocks.append(self._write_rest(answers))
+            self.taken = len(answers)
+
+    def mix(self, answers: Answers) -> Mix:
+        """From all the answers, including those that still wait for their block to fill."""
+        self.follow(answers)
+        return self.experts.mix(self._write_rest(answers).stop)
+
+    def fit(self, answers: Answers) -> None:
+        with one_thread():
+            self._mix = self.mix(answers)
+        self._sharpness = fit_sharpness(self._mix.left_out, self._mix.codes)
+
+    def predict_proba(self, features: Floats) -> Floats:
+        def shares(rows: slice) -> Floats:
+            return softmax(self._sharpness * self._mix.scores(self.views(features[rows])))
+
+        return stack_chunks(shares, len(features), max(len(self._mix.codes) // 2, 256))
+
+    def explain(self, features: Floats) -> Floats:
+        """Every answer has some say. Those most like the row, as the mix sees it, have most."""
+        point, mix = self.views(features[None]), self._mix
+        likeness = sum(
+            weight * kernel.against(mix.points)(point)[0].astype(float)
+            for kernel, weight in zip(mix.kernels, mix.weights, strict=True)
+        )
+        say = np.exp(EXPLAINING_SHARPNESS * (likeness - np.max(likeness)))
+        return np.bincount(self._positions(len(say)), say / say.sum())
+
+    def _positions(self, count: int) -> Indices:
+        """Where among the answers the experts' first `count` points come from."""
+        later = self._epoch_start + np.arange(count - len(self._kept))
+        return np.r_[self._kept, later]
+
+    def _write_rest(self, answers: Answers) -> slice:
+        rest, start = slice(self.taken, None), self.blocks[-1].stop
+        if count := len(answers) - self.taken:
+            self.experts.write(start, self.views.rows(answers.rows[rest]), answers.codes[rest])
+        return slice(start, start + count)
+
+    def _train(self, answers: Answers, kept: Indices, room: int = 0) -> Experts:
+        points, codes = self.views.rows(answers.rows[kept]), answers.codes[kept]
+        experts = Experts(self._kernels(points, codes), len(kept) + room, points.shape[1])
+        experts.write(0, points, codes)
+        return experts
+
+    def _kernels(self, points: Floats, codes: Indices) -> list[Kernel]:
+        parts, one_unit = self.views.parts, self.views.plain.scaling.one_unit
+        columns = points[:, parts["columns"]]
+        width = columns.shape[1]
+        kernels: list[Kernel] = [
+            Blend(T["nb"], parts["whitened_graph"], parts["whitened"], T["sharp"]),
+            Linear(T["ng"], parts["graph"]),
+            Linear(T["nl"], parts["columns"], 1 if one_unit else 1.4 / width),
+        ]
+        if one_unit:
+            return kernels
+        relevance = np.ones(width)
+        if len(codes) >= ANSWERS_FOR_RELEVANCE:
+            rng = self.views.pool.rng("relevance", len(codes))
+            relevance = column_relevance(columns, codes, rng) ** T["pw"]
+        relevance = relevance / relevance.sum() + T["floor"] / width
+        best = np.argsort(-relevance, kind="stable")[:MOST_RELEVANT_COLUMNS]
+        weights = (relevance[best] / relevance[best].sum() / T["ell"]).astype("f4")
+        return [*kernels, Laplace(T["na"], parts["columns"].start + best, weights)]
+
+    def _worth_keeping(self, answers: Answers) -> Indices:
+        """All the answers; or of very many, some of each class and those nearest a boundary."""
+        if len(answers) <= MOST_KEPT:
+            return np.arange(len(answers))
+        order = self.views.pool.rng("kept").permutation(len(answers))
+        by_class = np.argsort(answers.codes[order], kind="stable")
+        codes = answers.codes[order[by_class]]
+        place_in_class = np.arange(len(codes)) - np.searchsorted(codes, codes)
+        # Classes take turns in proportion to the root of their size: the rare ones stay whole.
+        turn = place_in_class / np.sqrt(np.bincount(codes))[codes]
+        order = order[by_class[np.argsort(turn, kind="stable")]]
+        first, rest = np.split(order, [max(MOST_KEPT // 2, answers.class_count)])
+        rest, mix = rest[:MOST_SCREENED], self._train(answers, first).mix(len(first))
+        scores = stack_chunks(
+            lambda chunk: mix.scores(self.views.rows(answers.rows[rest[chunk]])), len(rest), 512
+        )
+        nearest = np.argsort(np.abs(lead(scores, answers.codes[rest])), kind="stable")
+        return np.r_[first, rest[nearest[: MOST_KEPT // 2]]]

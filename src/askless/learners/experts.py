@@ -1,0 +1,111 @@
+"""Gaussian-process regressions on one-hot answers, one for each kernel, and their best mix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from askless.arrays import Floats, Indices
+from askless.learners.kernels import Kernel, Likeness
+
+LARGEST_BLOCK = 128
+# The mix is drawn towards equal weights as strongly as by this many answers.
+EQUAL_WEIGHTS_PRIOR = 8.0
+
+
+class Experts:
+    """Holds the inverse Cholesky factor of each kernel on the answers. New answers add rows to it
+    and change none, so to go back to fewer answers is only to read fewer rows."""
+
+    def __init__(self, kernels: Sequence[Kernel], capacity: int, width: int) -> None:
+        self.kernels = kernels
+        self.points = np.empty((capacity, width), "f4")
+        self.codes = np.empty(capacity, int)
+        self.factors = np.zeros((len(kernels), capacity, capacity), "f4")
+
+    def write(self, start: int, points: Floats, codes: Indices) -> None:
+        """Make these the answers from position `start` on."""
+        stop = start + len(points)
+        self.points[start:stop], self.codes[start:stop] = points, codes
+        for kernel, factor in zip(self.kernels, self.factors, strict=True):
+            likeness = kernel.against(points)(self.points[:stop])
+            for low in range(start, stop, LARGEST_BLOCK):
+                high = min(low + LARGEST_BLOCK, stop)
+                _extend(factor, likeness[:high, low - start : high - start], kernel.noise)
+
+    def mix(self, count: int) -> "Mix":
+        """What the first `count` answers teach."""
+        codes, factors = self.codes[:count], self.factors[:, :count, :count]
+        targets = np.eye(codes.max() + 1, dtype="f4")[codes]
+        duals = factors.transpose(0, 2, 1) @ (factors @ targets)
+        left_out = targets - duals / np.einsum("eij,eij->ej", factors, factors)[:, :, None]
+        weights = _weigh(left_out.reshape(len(factors), -1), targets.ravel())
+        return Mix(
+            self.kernels,
+            self.points[:count],
+            codes,
+            weights,
+            duals * weights[:, None, None],
+            np.tensordot(weights, left_out, 1),
+        )
+
+
+@dataclass
+class Mix:
+    kernels: Sequence[Kernel]
+    points: Floats
+    codes: Indices
+    weights: Floats
+    duals: Floats
+    """Shape (experts, answers, classes), with the weights multiplied in."""
+    left_out: Floats
+    """Each answer's scores from all the others: shape (answers, classes)."""
+
+    def scores(self, points: Floats) -> Floats:
+        """Shape (rows, classes): near 1 for a row's class and near 0 for the others."""
+        result = np.zeros((len(points), self.duals.shape[2]), "f4")
+        for likeness, dual in self._voters:
+            result += likeness(points) @ dual
+        return result
+
+    @cached_property
+    def _voters(self) -> list[tuple[Likeness, Floats]]:
+        experts = zip(self.kernels, self.duals, self.weights, strict=True)
+        return [(kernel.against(self.points), dual) for kernel, dual, weight in experts if weight]
+
+
+def lead(scores: Floats, codes: Indices | int) -> Floats:
+    """By how much each row's score for the class `codes` passes its best other score."""
+    rows, rivals = np.arange(len(scores)), scores.copy()
+    rivals[rows, codes] = -np.inf
+    return scores[rows, codes] - rivals.max(axis=1)
+
+
+def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
+    """Add rows for new answers; `likeness` has a column for each, and a row for old and new."""
+    new = likeness.shape[1]
+    old = len(likeness) - new
+    known = factor[:old, :old] @ likeness[:old]
+    unexplained = (likeness[old:] - known.T @ known).astype(float)
+    if new == 1:
+        corner = (np.maximum(unexplained, 0) + noise) ** -0.5
+    else:
+        # Any whitening of the block will do. This one lets rounding below zero be clipped.
+        variances, axes = np.linalg.eigh(unexplained)
+        corner = (axes / np.sqrt(np.maximum(variances, 0) + noise)).T
+    factor[old : old + new, old : old + new] = corner
+    factor[old : old + new, old + new :] = 0
+    factor[old : old + new, :old] = -corner.astype("f4") @ (known.T @ factor[:old, :old])
+
+
+def _weigh(predictions: Floats, targets: Floats) -> Floats:
+    """The weights, none negative, under which the experts best predict the answers left out."""
+    count = len(predictions)
+    gram = predictions @ predictions.T + EQUAL_WEIGHTS_PRIOR * np.eye(count)
+    pull = predictions @ targets + EQUAL_WEIGHTS_PRIOR / count
+    weights, kept = np.zeros(count, "f4"), np.arange(count)
+    while len(kept) > 1 and (solved := np.linalg.solve(gram[kept][:, kept], pull[kept])).min() <= 0:
+        kept = np.delete(kept, solved.argmin())
+    weights[kept] = solved / solved.sum() if len(kept) > 1 else 1
+    return weights

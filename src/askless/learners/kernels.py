@@ -1,0 +1,88 @@
+"""The ways in which the default learner's experts judge two rows alike."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from askless.arrays import Floats, Indices
+from askless.pool.distances import squared_distances, squared_norms
+
+# Added to every kernel, so that an expert can learn how common each class is.
+BIAS = np.float32(0.1)
+NUMBERS_IN_CACHE = 1 << 16
+
+Likeness = Callable[[Floats], Floats]
+
+
+@dataclass
+class Kernel(ABC):
+    noise: float
+    """How far an answer may stray from what is smooth by this kernel, as a variance."""
+
+    @abstractmethod
+    def against(self, fixed: Floats) -> Likeness:
+        """A function from rows of views to their likeness to `fixed`: (len(rows), len(fixed))."""
+
+
+@dataclass
+class Linear(Kernel):
+    part: slice
+    scale: float = 1.0
+
+    def against(self, fixed: Floats) -> Likeness:
+        columns = fixed[:, self.part] * np.float32(self.scale)
+        return lambda rows: rows[:, self.part] @ columns.T + BIAS
+
+
+@dataclass
+class Blend(Kernel):
+    """Half a graph and half a Gaussian, which tells apart the rows that the graph lumps."""
+
+    graph: slice
+    metric: slice
+    sharpness: float = 0.5
+
+    def against(self, fixed: Floats) -> Likeness:
+        graph, metric = fixed[:, self.graph].copy(), fixed[:, self.metric].copy()
+        norms = squared_norms(metric)
+
+        def likeness(rows: Floats) -> Floats:
+            result = squared_distances(rows[:, self.metric], metric, norms)
+            result *= -self.sharpness
+            np.exp(result, out=result)
+            result += rows[:, self.graph] @ graph.T
+            result /= 2
+            result += BIAS
+            return result
+
+        return likeness
+
+
+@dataclass
+class Laplace(Kernel):
+    """Falls with a weighted city-block distance, as the chance of sharing a tree's leaf does."""
+
+    columns: Indices
+    weights: Floats
+
+    def against(self, fixed: Floats) -> Likeness:
+        others = (fixed[:, self.columns] * self.weights).T.copy()
+        totals, step = others.sum(axis=0), max(NUMBERS_IN_CACHE // max(others.size, 1), 1)
+
+        def likeness(rows: Floats) -> Floats:
+            values = rows[:, self.columns] * self.weights
+            result = np.empty((len(values), len(totals)), "f4")
+            # |a - b| = a + b - 2 min(a, b), which takes one pass fewer.
+            twos = np.full(len(others), 2, "f4")
+            for start in range(0, len(values), step):
+                block = slice(start, start + step)
+                result[block] = twos @ np.minimum(values[block, :, None], others)
+            result -= totals
+            result -= values.sum(axis=1, keepdims=True)
+            np.exp(np.minimum(result, 0, out=result), out=result)
+            result += BIAS
+            return result
+
+        return likeness

@@ -1,0 +1,5 @@
+"""The default strategy. docs/auto.md explains it."""
+
+from askless.strategies.auto.strategy import Auto
+
+__all__ = ["Auto"]

@@ -1,0 +1,53 @@
+"""Finding more members of one class, anywhere in the pool."""
+
+import numpy as np
+
+from askless.arrays import Floats, Indices, Mask
+from askless.learners import Answers
+from askless.pool.distances import squared_norms
+from askless.strategies.auto.reach import Reach
+
+FELLOWS = 8
+ROWS_COMPARED = 8000
+PUSH = 2.0
+
+HUNT_EVERY = 4
+# A class is rare while it is predicted for less than this part of an even share.
+RARE = 0.1
+ENOUGH_ANSWERS = 12
+PATIENCE = 30
+
+
+def rare_class(answers: Answers, predicted: Floats, position: int) -> int | None:
+    """The class to hunt at `position`, if this turn is one for a hunt.
+
+    `predicted` holds each class's share of the pool. A class that hunts fail to add to, such as a
+    slip of the keyboard, is soon left alone.
+    """
+    if position % HUNT_EVERY != 1:
+        return None
+    counts, latest = np.bincount(answers.codes), np.zeros(answers.class_count, int)
+    latest[answers.codes] = np.maximum(np.arange(len(answers)), answers.given)
+    shares = np.pad(predicted, (0, len(counts) - len(predicted)))
+    wanted = (shares < RARE / len(counts)) & (counts < ENOUGH_ANSWERS)
+    codes = np.flatnonzero(wanted & (position - latest < PATIENCE))
+    return int(codes[position // HUNT_EVERY % len(codes)]) if len(codes) else None
+
+
+def rows_near(reach: Reach, members: Indices, free: Mask, count: int, turn: int) -> Indices:
+    """Free rows around some of a class's members, likeliest first. `turn` picks which members."""
+    points = reach.space.rows(members[-500:])
+    anchor = points[-1 - turn % len(points)]
+    middle = points[squared_norms(points - anchor).argsort(kind="stable")[:FELLOWS]].mean(axis=0)
+    rows = reach.around(middle, free, max(ROWS_COMPARED, count))
+    if not len(rows):
+        return rows
+    around = reach.space.rows(rows)
+    to_middle = squared_norms(around - middle)
+    nearest = np.argsort(to_middle, kind="stable")
+    # In many dimensions a crowd's fringe is nearer to a lone member than its own kind is. A query
+    # pushed away from the crowd finds its kind.
+    pushed = middle + PUSH * (middle - around[nearest[: len(rows) // 4 + 1]].mean(axis=0))
+    beyond = np.argsort(squared_norms(around - pushed), kind="stable")
+    both = np.c_[beyond[:count], nearest[:count]].ravel()
+    return rows[both[np.sort(np.unique(both, return_index=True)[1])]]

@@ -1,0 +1,43 @@
+"""Real rows from anywhere in the pool, fetched by where they lie and never by a scan."""
+
+import numpy as np
+
+from askless.arrays import Floats, Indices, Mask
+from askless.learners import Answers
+from askless.pool.cells import Cells
+from askless.pool.compact import cell_count
+from askless.pool.distances import nearest, squared_distances, squared_norms
+from askless.pool.views import PlainSpace
+
+SMALL_POOL = 4000
+QUERIES = 32
+ROWS_COMPARED_PER_QUERY = 256
+LATEST_ANSWERS = 1000
+
+
+class Reach:
+    def __init__(self, space: PlainSpace) -> None:
+        self.space, size = space, len(space.pool)
+        self.cells = Cells(space, cell_count(size)) if size > SMALL_POOL else None
+
+    def around(self, point: Floats, free: Mask, at_least: int) -> Indices:
+        return self.cells.around(point, free, at_least) if self.cells else np.flatnonzero(free)
+
+    def along_boundaries(self, answers: Answers, count: int, rng: np.random.Generator) -> Indices:
+        """Up to `count` rows near queries synthesised midway between opposite pairs."""
+        if not self.cells or answers.class_count < 2:
+            return np.empty(0, int)
+        points = self.space.rows(answers.rows[-LATEST_ANSWERS:])
+        codes = answers.codes[-LATEST_ANSWERS:]
+        # Each class is as likely as any other to give an end, so a rare one gets its boundary.
+        ends = np.argsort(rng.exponential(np.bincount(codes)[codes]))[:QUERIES]
+        squared = squared_distances(points[ends], points)
+        squared[codes[ends, None] == codes] = np.inf
+        queries = (points[ends] + points[squared.argmin(axis=1)]) / 2
+        found = []
+        for query, cell in zip(queries, nearest(queries, self.cells.centres.coordinates), strict=True):
+            rows = self.cells.members(cell)
+            step = -(-len(rows) // ROWS_COMPARED_PER_QUERY)
+            rows = rows[rng.integers(step) :: step]
+            found.append(rows[squared_norms(self.space.rows(rows) - query).argsort()[: count // QUERIES]])
+        return np.concatenate(found)

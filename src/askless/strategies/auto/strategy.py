@@ -1,0 +1,97 @@
+"""Which kind of question comes next: an outlier, a hunt for a rare class, or the most useful."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from askless.arrays import Indices
+from askless.learners import Answers, Committee
+from askless.learners.experts import lead
+from askless.pool import Pool
+from askless.pool.copies import Copies
+from askless.pool.views import Views
+from askless.strategies.auto.hunt import rare_class, rows_near
+from askless.strategies.auto.reach import SMALL_POOL, Reach
+from askless.strategies.auto.scout import Scout
+from askless.strategies.auto.working_set import WorkingSet
+from askless.strategies.base import Strategy, Turn
+
+RANDOM_ROWS = 2000
+SYNTHESISED_ROWS = 512
+ROWS_IN_A_HUNT = 48
+T = dict(edge=1)
+
+
+@dataclass
+class Auto(Strategy):
+    """Asks what would most reduce doubt, and now and then looks for new and rare classes."""
+
+    def __post_init__(self) -> None:
+        self._shared: Committee | None = None
+        self._working: WorkingSet | None = None
+
+    def prepare(self, pool: Pool) -> None:
+        super().prepare(pool)
+        self._committee = self.default_learner(pool)
+        self._reach = Reach(self._committee.views.plain)
+        self._scout, self._copies = Scout(self._committee.views, self._reach), Copies(pool)
+
+    def default_learner(self, pool: Pool) -> Committee:
+        self._shared = self._shared or Committee(Views(pool))
+        return self._shared
+
+    def questions(self, turn: Turn) -> Iterator[int]:
+        answers, working = turn.answers, self._working_set(turn.answers)
+        answered = self._copies.first_of(answers.rows[: self._committee.taken])
+        useful = working.most_useful(answered, turn.free)
+        batch: list[int] = []
+        for position in count(len(answers)):
+            row = self._scout.outlier(answers, turn.free, batch)
+            if row is None and working.predicted is not None:
+                code = rare_class(answers, working.predicted, position)
+                row = None if code is None else self._on_the_edge_of(code, turn, position)
+            if row is None and (row := next(useful, None)) is None:
+                return
+            batch.append(row)
+            yield row
+
+    def like(self, turn: Turn, code: int) -> Iterator[int]:
+        answers, views = turn.answers, self._committee.views
+        members = answers.rows[answers.codes == code]
+        for step in count():
+            size = ROWS_IN_A_HUNT * 2**step
+            rows = rows_near(self._reach, members, turn.free, size, len(answers) + step)
+            if not len(rows):
+                return
+            if answers.class_count > 1:
+                rows = np.r_[rows, self._working_set(answers).best_for(code, turn.free, size)]
+                scores = self._committee.mix(answers).scores(views.rows(rows))
+                rows = rows[np.argsort(-lead(scores, code), kind="stable")]
+            yield from rows[: size // 2]
+
+    def _on_the_edge_of(self, code: int, turn: Turn, position: int) -> int | None:
+        """Of the rows around a class's members, the one that is nearest to its boundary."""
+        members = turn.answers.rows[turn.answers.codes == code]
+        rows = rows_near(self._reach, members, turn.free, ROWS_IN_A_HUNT, position // 4)
+        if not len(rows):
+            return None
+        scores = self._committee.mix(turn.answers).scores(self._committee.views.rows(rows))
+        return int(rows[np.abs(lead(scores, code) - (1-T["edge"])).argmin()])
+
+    def _working_set(self, answers: Answers) -> WorkingSet:
+        committee = self._committee
+        committee.follow(answers)
+        if not self._working or self._working.experts is not committee.experts:
+            drawn = self._draw(answers.first(committee.checkpoint(answers)))
+            self._working = WorkingSet(committee, *map(self._copies.first_of, drawn))
+        self._working.catch_up()
+        return self._working
+
+    def _draw(self, answers: Answers) -> tuple[Indices, Indices]:
+        """A random sample, which is the whole of a small pool, and rows along the boundaries."""
+        sample, rng = self._committee.views.nodes, self.pool.rng("working set", len(answers))
+        if len(sample) > SMALL_POOL:
+            sample = rng.choice(sample, RANDOM_ROWS, replace=False)
+        return sample, self._reach.along_boundaries(answers, SYNTHESISED_ROWS, rng)

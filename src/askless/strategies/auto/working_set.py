@@ -1,0 +1,101 @@
+"""A bounded set of rows that stands for the pool, with the committee's doubt about each."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from askless.arrays import Floats, Indices, Mask
+from askless.learners import Committee
+from askless.learners.experts import lead
+from askless.learners.kernels import BIAS
+from askless.strategies.auto.shortlist import Shortlist
+
+REFERENCE_ROWS = 500
+SHORTLIST = 200
+ANSWERS_BEFORE_DOUBT = 4
+# Powers of doubt: a row's odds of being shortlisted, its worth there, and a reference row's weight.
+ODDS_POWER, WORTH_POWER, REFERENCE_POWER = 4, 2, 6
+T = dict(pair=0, mass=0)
+
+
+class WorkingSet:
+    """Lasts for one epoch of the committee, and keeps each row's likeness to each answer."""
+
+    predicted: Floats | None
+    """Each class's share of the pool, once there are enough answers to doubt anything."""
+
+    def __init__(self, committee: Committee, sample: Indices, others: Indices) -> None:
+        """`sample` stands for the pool; `others` are only candidates. Rows may repeat."""
+        rows, self._sample = np.r_[sample, others], slice(len(sample))
+        self.experts, self._blocks, self._rows = committee.experts, committee.blocks, rows
+        self._rng = committee.views.pool.rng
+        self._distinct, self._firsts = np.unique(rows, return_index=True)
+        self._points = committee.views.rows(rows)
+        self._likeness_of = [kernel.against(self._points) for kernel in self.experts.kernels]
+        self._likeness = np.empty((*self.experts.factors.shape[:2], len(rows)), "f4")
+        self._blocks_seen = 0
+
+    def catch_up(self) -> None:
+        """Take in the answers that the committee has."""
+        if self._blocks_seen == len(self._blocks):
+            return
+        for block in self._blocks[self._blocks_seen :]:
+            for likeness, of in zip(self._likeness, self._likeness_of, strict=True):
+                likeness[block] = of(self.experts.points[block])
+        count = self._count = self._blocks[-1].stop
+        self._shortlists: dict[int, Shortlist] = {}
+        self._doubt, self.predicted = np.ones(len(self._rows), "f4"), None
+        if count >= ANSWERS_BEFORE_DOUBT and self.experts.codes[:count].any():
+            duals = self.experts.mix(count).duals
+            self._scores = (duals.transpose(0, 2, 1) @ self._likeness[:, :count]).sum(axis=0)
+            best = self._scores.max(axis=0)
+            is_best = self._scores == best
+            runner_up = np.where(is_best, -np.inf, self._scores).max(axis=0)
+            self._doubt = np.clip(1 - best + runner_up, 0.01, 1)
+            self.predicted = is_best[:, self._sample].mean(axis=1)
+        self._blocks_seen = len(self._blocks)
+
+    def best_for(self, code: int, free: Mask, count: int) -> Indices:
+        """The free rows that score highest for a class."""
+        if self.predicted is None or code >= len(self.predicted):
+            return self._rows[:0]
+        ranked = self._rows[np.argsort(-lead(self._scores.T, code), kind="stable")]
+        return ranked[free[ranked]][:count]
+
+    def most_useful(self, answered: Indices, free: Mask) -> Iterator[int]:
+        """A large batch moves on to longer shortlists, so that there is always a choice."""
+        size = SHORTLIST if self.predicted is not None else 3 * SHORTLIST
+        while True:
+            if size not in self._shortlists:
+                self._shortlists[size] = self._shortlist(answered, size)
+            shortlist = self._shortlists[size]
+            if len(shortlist.rows) < size:
+                yield from shortlist.picks(free, len(shortlist.rows))
+                return
+            yield from shortlist.picks(free, size // 3)
+            size *= 4
+
+    def _shortlist(self, answered: Indices, size: int) -> Shortlist:
+        at = np.searchsorted(self._distinct, answered).clip(max=len(self._distinct) - 1)
+        short = np.delete(self._firsts, at[self._distinct[at] == answered])
+        rng, doubt = self._rng("shortlist", self._count), self._doubt
+        short = short[_draw(doubt[short] ** ODDS_POWER, size, rng)[0]]
+        reference, weights = _draw(doubt[self._sample] ** REFERENCE_POWER, REFERENCE_ROWS, rng)
+        kernel, factor = self.experts.kernels[0], self.experts.factors[0, : self._count, : self._count]
+        likeness = self._likeness[0, : self._count]
+        known, points = factor @ likeness.take(short, axis=1), self._points[short]
+        covariance = kernel.against(self._points[reference])(points)
+        covariance -= (known.T @ factor) @ likeness.take(reference, axis=1)
+        covariance *= np.sqrt(weights)
+        variance = 1 + BIAS - np.einsum("ij,ij->j", known, known)
+        worth = doubt[short] ** WORTH_POWER
+        return Shortlist(self._rows[short], points, kernel, worth, variance, covariance, known)
+
+
+def _draw(weights: Floats, count: int, rng: np.random.Generator) -> tuple[Indices, Floats]:
+    """Priority sampling: the heavier, the likelier, with new weights that keep sums unbiased."""
+    if len(weights) <= count:
+        return np.arange(len(weights)), weights
+    priority = weights / (1 - rng.random(len(weights), np.float32))
+    order = np.argpartition(-priority, count)
+    return order[:count], np.maximum(weights[order[:count]], priority[order[count]])

@@ -1,0 +1,105 @@
+"""The default learner, against slow and plain versions of its parts."""
+
+import numpy as np
+import pytest
+from helpers import answer, blobs
+from scipy.optimize import nnls
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
+
+from askless import Project
+from askless.learners import committee, experts
+from askless.learners.kernels import BIAS, Blend, Laplace, Linear
+from askless.learners.relevance import column_relevance
+from askless.pool.neighbours import NeighbourLists
+from askless.pool.strokes import picture_width
+
+POINTS = np.random.default_rng(0).normal(size=(300, 6)).astype("f4") / 2
+CODES = (POINTS[:, 0] > 0) + (POINTS[:, 1] > 0.3) * 1
+WEIGHTS = np.array([0.7, 0.3], "f4")
+KERNELS = [
+    Blend(0.05, slice(0, 3), slice(3, 6)),
+    Linear(0.5, slice(0, 6)),
+    Laplace(0.02, np.array([0, 1]), WEIGHTS),
+]
+GRAMS = [
+    (POINTS[:, :3] @ POINTS[:, :3].T + np.exp(-cdist(POINTS[:, 3:], POINTS[:, 3:]) ** 2 / 2)) / 2,
+    POINTS @ POINTS.T,
+    np.exp(-cdist(POINTS[:, :2], POINTS[:, :2], "cityblock", w=WEIGHTS)),
+]
+
+
+@pytest.mark.parametrize("starts", [[0], [0, 140, 141, 142, 170]])
+def test_experts_grown_in_blocks_equal_regressions_fitted_afresh(starts):
+    grown, count, targets = experts.Experts(KERNELS, 200, 6), 180, np.eye(3)[CODES]
+    for start, stop in zip(starts, [*starts[1:], count], strict=True):
+        grown.write(start, POINTS[start:stop], CODES[start:stop])
+    mix = grown.mix(count)
+
+    def scores(known):
+        return sum(
+            weight
+            * (gram[:, known] + BIAS)
+            @ np.linalg.solve(gram[known][:, known] + BIAS + k.noise * np.eye(len(known)), targets[known])
+            for weight, gram, k in zip(mix.weights, GRAMS, KERNELS, strict=True)
+        )
+
+    np.testing.assert_allclose(mix.scores(POINTS), scores(np.arange(count)), atol=2e-3)
+    np.testing.assert_allclose(mix.left_out[0], scores(np.arange(1, count))[0], atol=2e-3)
+    assert mix.weights.argmax() == 2
+
+
+def test_weights_are_non_negative_least_squares():
+    rng = np.random.default_rng(0)
+    predictions = rng.normal(size=(4, 200))
+    targets = predictions[0] + 0.5 * predictions[1] - predictions[2]
+    root = experts.EQUAL_WEIGHTS_PRIOR**0.5
+    best = nnls(np.vstack([predictions.T, root * np.eye(4)]), np.r_[targets, [root / 4] * 4])[0]
+    np.testing.assert_allclose(experts._weigh(predictions, targets), best / best.sum(), atol=1e-6)
+
+
+def test_relevance_finds_the_columns_that_matter():
+    assert column_relevance(POINTS, CODES, np.random.default_rng(0))[:2].sum() > 0.75
+
+
+def test_neighbour_lists_mostly_find_the_nearest():
+    points = blobs(5000, 8, classes=20)[0].astype("f4")
+    found = NeighbourLists(points).search(points[:200], 5)[0]
+    assert np.mean(found == cdist(points[:200], points).argsort(axis=1)[:, :5]) > 0.97
+
+
+def test_pictures_are_told_from_spectra_and_from_shuffled_pixels():
+    rng = np.random.default_rng(0)
+    pictures = np.kron(load_digits().images[:300], np.ones((2, 3))).reshape(300, -1)
+    assert picture_width(pictures) == 24
+    assert picture_width(pictures[:, rng.permutation(384)]) == 0
+    assert picture_width(rng.normal(size=(300, 384)).cumsum(axis=1)) == 0
+
+
+def test_useless_columns_and_odd_units_do_little_harm():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 20)) * 10.0 ** rng.integers(-6, 6, 20)
+    y = (X[:, 3] > 0) ^ (X[:, 7] > X[:, 7].std())
+    project = Project(X)
+    answer(project, y, 120)
+    assert np.mean(project.predict() == y) > 0.9
+
+
+@pytest.mark.parametrize("spread", [1, 3, 6])
+def test_confidence_is_about_the_share_that_is_right(spread):
+    X, y = blobs(2000, 6, classes=4, spread=spread)
+    project = Project(X)
+    answer(project, y, 150)
+    confidence, right = project.predict_proba(X).max(axis=1), project.predict(X) == y
+    assert confidence.mean() == pytest.approx(right.mean(), abs=0.1)
+
+
+def test_past_the_most_it_keeps_it_still_knows_every_class(monkeypatch):
+    monkeypatch.setattr(committee, "MOST_KEPT", 200)
+    X, y = blobs(2000, classes=4)
+    X[:3], y[:3] = X[:3] / 10 + 20, 9
+    project = Project(X, labels=dict(enumerate(y[:1500])))
+    answer(project, y, 30)
+    assert np.mean(project.predict(X) == y) > 0.97
+    assert list(project.predict(X[:3])) == [9] * 3
+    assert project.explain(1999)[0]["label"] == y[1999]
