@@ -182,7 +182,7 @@ def time_row(name: str, runs: list[dict[Any, Any]], learner: str) -> list[str]:
 
 def main() -> None:
     args = parser(__doc__).parse_args()
-    repeats = {name: 2 if args.quick else 200 for name in ["artificial", *UCI, *DIGITS]}
+    repeats = dict.fromkeys(["artificial", *UCI, *DIGITS], 2 if args.quick else 200)
     repeats["spambase"] = 1 if args.quick else 10
     llr_repeats = dict.fromkeys(repeats, 50) | {"spambase": 2}
     jobs = [

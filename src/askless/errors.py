@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable
+from importlib import import_module
 from numbers import Integral, Real
+from typing import Any
 
 
 class AsklessError(ValueError):
@@ -32,6 +34,16 @@ def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
     choices = list(choices)
     if value not in choices:
         raise AsklessError(f"There is no {name} {value!r}; choose from {listing(choices, 12)}.")
+
+
+def require(extra: str, module: str) -> Any:
+    """Import a module that comes with one of askless's extras."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise AsklessError(
+            f'This needs the {extra} extra; run pip install ".[{extra}]" in askless\'s folder.'
+        ) from error
 
 
 def listing(names: Iterable[object], most: int = 6) -> str:

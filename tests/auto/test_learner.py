@@ -23,7 +23,7 @@ KERNELS = [
     Laplace(0.02, np.array([0, 1]), WEIGHTS),
 ]
 GRAMS = [
-    (POINTS[:, :3] @ POINTS[:, :3].T + np.exp(-cdist(POINTS[:, 3:], POINTS[:, 3:]) ** 2 / 2)) / 2,
+    (POINTS[:, :3] @ POINTS[:, :3].T + np.exp(-(cdist(POINTS[:, 3:], POINTS[:, 3:]) ** 2) / 2)) / 2,
     POINTS @ POINTS.T,
     np.exp(-cdist(POINTS[:, :2], POINTS[:, :2], "cityblock", w=WEIGHTS)),
 ]
@@ -40,7 +40,9 @@ def test_experts_grown_in_blocks_equal_regressions_fitted_afresh(starts):
         return sum(
             weight
             * (gram[:, known] + BIAS)
-            @ np.linalg.solve(gram[known][:, known] + BIAS + k.noise * np.eye(len(known)), targets[known])
+            @ np.linalg.solve(
+                gram[known][:, known] + BIAS + k.noise * np.eye(len(known)), targets[known]
+            )
             for weight, gram, k in zip(mix.weights, GRAMS, KERNELS, strict=True)
         )
 

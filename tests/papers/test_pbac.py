@@ -104,7 +104,9 @@ def test_a_distance_of_ones_own_is_used_for_questions_and_predictions():
     narrow = Project(X[:, :1], strategy="pbac")
     assert answer(own, y, 15) == answer(narrow, y, 15)
     assert list(own.predict()) == list(narrow.predict())
-    assert Project(X, strategy=PBAC(distance="cityblock")).ask(9) != Project(X, strategy="pbac").ask(9)
+    assert Project(X, strategy=PBAC(distance="cityblock")).ask(9) != Project(
+        X, strategy="pbac"
+    ).ask(9)
 
 
 def test_a_density_of_ones_own():

@@ -1,6 +1,6 @@
-"""What can be rebuilt: arrays on disk, written atomically, keyed by what made them."""
+"""What can be rebuilt: files written atomically, checked when read, keyed by what made them."""
 
-from askless.cache.arrays import ArrayCache
 from askless.cache.atomic import replacing
+from askless.cache.folders import Cache
 
-__all__ = ["ArrayCache", "replacing"]
+__all__ = ["Cache", "replacing"]

@@ -52,11 +52,15 @@ def simulate(
     curves = {name: sim.average(each) for name, each in runs.items()}
     if as_json:
         sizes = {"pool": len(known.pool), "test": len(known.test), "repeats": repeats}
-        print(json.dumps({"strategy": names[0], **sizes, "curve": curves[names[0]], "curves": curves}))
+        print(
+            json.dumps({"strategy": names[0], **sizes, "curve": curves[names[0]], "curves": curves})
+        )
     else:
         print("answers", *(f"{name:>8}" for name in curves))
         for points in zip(*curves.values(), strict=True):
-            cells = (f"{p[metric]:>{max(len(n), 8)}.1%}" for n, p in zip(curves, points, strict=True))
+            cells = (
+                f"{p[metric]:>{max(len(n), 8)}.1%}" for n, p in zip(curves, points, strict=True)
+            )
             print(f"{points[0]['labels']:>7,}", *cells)
     sim.plot_curves(curves, data.name, plot, metric)
     notice(f"Wrote {plot}.")

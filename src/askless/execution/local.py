@@ -6,10 +6,12 @@ has. Fixed chunks on single-threaded BLAS give the same bits with any number of 
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +22,7 @@ from askless.arrays import Array
 T = TypeVar("T")
 
 CHUNK_NUMBERS = 1 << 19
+_ALONE = ContextVar("alone", default=False)
 
 
 @lru_cache(maxsize=1)
@@ -32,24 +35,47 @@ def one_thread() -> AbstractContextManager[Any]:
     return _controller(len(sys.modules)).limit(limits=1)
 
 
+@contextmanager
+def on_this_thread() -> Iterator[None]:
+    """Within this, chunks run one after another."""
+    token = _ALONE.set(True)
+    try:
+        with one_thread():
+            yield
+    finally:
+        _ALONE.reset(token)
+
+
+def cores() -> int:
+    if _ALONE.get():
+        return 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def map_chunks(function: Callable[[slice], T], rows: int, width: int) -> list[T]:
     """Results in order, for chunks that fit in cache when a row takes `width` numbers."""
-    step = max(CHUNK_NUMBERS // max(width, 1), 64)
+    step = max(CHUNK_NUMBERS // max(width, 1), 16)
     chunks = [slice(start, min(start + step, rows)) for start in range(0, max(rows, 1), step)]
+    if _ALONE.get():
+        return [function(chunk) for chunk in chunks]
     with one_thread():
         if len(chunks) == 1:
             return [function(chunks[0])]
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
+        with ThreadPoolExecutor(cores(), initializer=_ALONE.set, initargs=(True,)) as threads:
             return list(threads.map(function, chunks))
 
 
 def stack_chunks(function: Callable[[slice], Array], rows: int, width: int) -> Array:
     """Like `map_chunks` for a function with one result a row, written straight into one array."""
-    first = function(slice(0, min(rows, 1)))
-    result = np.empty((rows, *first.shape[1:]), first.dtype)
+    result: list[Array] = []
+    allocating = Lock()
 
     def fill(chunk: slice) -> None:
-        result[chunk] = function(chunk)
+        part = function(chunk)
+        with allocating:
+            if not result:
+                result.append(np.empty((rows, *part.shape[1:]), part.dtype))
+        result[0][chunk] = part
 
     map_chunks(fill, rows, width)
-    return result
+    return result[0]

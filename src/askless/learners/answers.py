@@ -28,6 +28,11 @@ class Answers:
     def first(self, count: int) -> "Answers":
         return Answers(self.rows[:count], self.codes[:count], min(self.given, count))
 
+    def at(self, positions: Indices) -> tuple["Answers", Indices]:
+        """Some of the answers with their classes numbered afresh, and each new code's old one."""
+        old, codes = np.unique(self.codes[positions], return_inverse=True)
+        return Answers(self.rows[positions], codes), old
+
     def extends(self, earlier: "Answers") -> bool:
         count = len(earlier)
         return (

@@ -18,7 +18,9 @@ ANSWERS_FOR_RELEVANCE = 8
 EXPLAINING_SHARPNESS = 10
 MOST_KEPT = 3000
 MOST_SCREENED = 16_000
-T = dict(nl=0.5, ng=0.1, nb=0.05, na=0.02, ell=1.5, sharp=0.5, pw=2, floor=0.15)
+LAPLACE_LENGTH = 2.5
+# Columns that the trees find no use for still share this much of the weight.
+SPARE_RELEVANCE = 0.15
 
 
 class Committee(Learner, Follower):
@@ -70,9 +72,9 @@ class Committee(Learner, Follower):
             for kernel, weight in zip(mix.kernels, mix.weights, strict=True)
         )
         say = np.exp(EXPLAINING_SHARPNESS * (likeness - np.max(likeness)))
-        return np.bincount(self._positions(len(say)), say / say.sum())
+        return np.bincount(self.positions(len(say)), say / say.sum())
 
-    def _positions(self, count: int) -> Indices:
+    def positions(self, count: int) -> Indices:
         """Where among the answers the experts' first `count` points come from."""
         later = self._epoch_start + np.arange(count - len(self._kept))
         return np.r_[self._kept, later]
@@ -94,20 +96,20 @@ class Committee(Learner, Follower):
         columns = points[:, parts["columns"]]
         width = columns.shape[1]
         kernels: list[Kernel] = [
-            Blend(T["nb"], parts["whitened_graph"], parts["whitened"], T["sharp"]),
-            Linear(T["ng"], parts["graph"]),
-            Linear(T["nl"], parts["columns"], 1 if one_unit else 1.4 / width),
+            Blend(0.1, parts["whitened_graph"], parts["whitened"], sharpness=1.2),
+            Linear(0.2, parts["graph"]),
+            Linear(1.5, parts["columns"], 1 if one_unit else 1.4 / width),
         ]
         if one_unit:
             return kernels
         relevance = np.ones(width)
         if len(codes) >= ANSWERS_FOR_RELEVANCE:
             rng = self.views.pool.rng("relevance", len(codes))
-            relevance = column_relevance(columns, codes, rng) ** T["pw"]
-        relevance = relevance / relevance.sum() + T["floor"] / width
+            relevance = column_relevance(columns, codes, rng) ** 2
+        relevance = relevance / relevance.sum() + SPARE_RELEVANCE / width
         best = np.argsort(-relevance, kind="stable")[:MOST_RELEVANT_COLUMNS]
-        weights = (relevance[best] / relevance[best].sum() / T["ell"]).astype("f4")
-        return [*kernels, Laplace(T["na"], parts["columns"].start + best, weights)]
+        weights = (relevance[best] / relevance[best].sum() / LAPLACE_LENGTH).astype("f4")
+        return [*kernels, Laplace(0.02, parts["columns"].start + best, weights)]
 
     def _worth_keeping(self, answers: Answers) -> Indices:
         """All the answers; or of very many, some of each class and those nearest a boundary."""

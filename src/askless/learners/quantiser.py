@@ -5,7 +5,7 @@ import numpy as np
 from askless.arrays import Arrays, Floats
 from askless.learners.answers import Answers, Follower
 from askless.learners.prototypes import NearestNeighbour
-from askless.pool.cells import kmeans, span_first
+from askless.pool.cells import kmeans, span_order
 from askless.pool.cube import UnitCube
 from askless.pool.distances import nearest, squared_distances, squared_norms
 
@@ -28,7 +28,10 @@ class Quantiser(NearestNeighbour, Follower):
     def fit(self, answers: Answers) -> None:
         self.follow(answers)
         order = np.argsort(self._classes, kind="stable")
-        self._points, self._codes = np.array(self._prototypes)[order], np.array(self._classes)[order]
+        self._points, self._codes = (
+            np.array(self._prototypes)[order],
+            np.array(self._classes)[order],
+        )
         self._positions = np.array(self._founders)[order]
 
     def restart(self, answers: Answers) -> None:
@@ -60,12 +63,17 @@ class Quantiser(NearestNeighbour, Follower):
     def _cluster(self, count: int) -> Arrays:
         rows, rng = self._cube.pool.sample(MOST_CLUSTERED), self._cube.pool.rng("fuzzy clusters")
         points = self._cube.rows(rows)
-        clusters = span_first(fuzzy_c_means(points, count, rng))
+        clusters = fuzzy_c_means(points, count, rng)
+        clusters = clusters[span_order(clusters)]
         owner = nearest(points, clusters)
         halves = {at: fuzzy_c_means(points[owner == at], 2, rng) for at in np.unique(owner)}
         centres = np.vstack([clusters, *halves.values()])
         parents = [-1] * len(clusters) + [at for at, pair in halves.items() for _ in pair]
-        return {"centres": centres, "parents": np.array(parents), "rows": rows[nearest(centres, points)]}
+        return {
+            "centres": centres,
+            "parents": np.array(parents),
+            "rows": rows[nearest(centres, points)],
+        }
 
 
 def fuzzy_c_means(points: Floats, count: int, rng: np.random.Generator) -> Floats:

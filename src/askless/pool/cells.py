@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices, Mask
-from askless.execution import one_thread, stack_chunks
+from askless.execution import one_thread
 from askless.pool.distances import Points, nearest, squared_distances, squared_norms
 from askless.pool.pool import Pool
 
@@ -67,14 +67,14 @@ def kmeans(points: Floats, count: int, rng: np.random.Generator, rounds: int = 1
         return model.fit(points).cluster_centers_
 
 
-def span_first(points: Floats) -> Floats:
-    """The points in an order in which the first few already span them all: farthest first."""
+def span_order(points: Floats, count: int | None = None) -> Indices:
+    """An order in which the first few points already span them all: farthest first."""
     order, gap = [], squared_norms(points - points.mean(axis=0))
-    for step in range(len(points)):
+    for step in range(count or len(points)):
         order.append(gap.argmax())
         to_latest = squared_norms(points - points[order[-1]])
         gap = np.minimum(gap, to_latest) if step else to_latest
-    return points[order]
+    return np.array(order)
 
 
 def _build(space: Space, count: int) -> Arrays:
@@ -92,15 +92,16 @@ def _build(space: Space, count: int) -> Arrays:
         points = space.rows(rows)
         branch = squared_distances(points, branches).argmin(axis=1)
         cell = np.empty(len(points), int)
-        for index in np.unique(branch):
-            inside = np.flatnonzero(branch == index)
+        order = np.argsort(branch, kind="stable")
+        for inside in np.split(order, np.flatnonzero(np.diff(branch[order])) + 1):
+            index = branch[inside[0]]
             offsets = squared_distances(points[inside], leaves[index]).argmin(axis=1)
             cell[inside] = first_leaf[index] + offsets
         distance = squared_norms(points - centres[cell]).astype(float)
         # One key sorts by cell, then by distance within it.
         return cell + distance / (2 + 2 * distance)
 
-    keys = stack_chunks(place, len(pool), max(width, len(leaves[0])) // 4)
+    keys = pool.for_each_row(f"places {space.name} {count}", place, max(width, 64) // 4)[:]
     sizes = np.bincount(keys.astype(int), minlength=len(centres))
     return {
         "centres": centres[sizes > 0],

@@ -26,7 +26,9 @@ class Copies:
         if not len(self._rows):
             return rows
         at = np.searchsorted(self._rows, rows).clip(max=len(self._rows) - 1)
-        return np.where(self._rows[at] == rows, self._by_group[self._starts[self._groups[at]]], rows)
+        return np.where(
+            self._rows[at] == rows, self._by_group[self._starts[self._groups[at]]], rows
+        )
 
 
 def _find(pool: Pool) -> Arrays:

@@ -28,7 +28,9 @@ class UnitCube:
         """`distance` replaces the Euclidean one: a function, or the name of one of SciPy's."""
         self.pool, self.distance = pool, distance
         fitted = pool.remember("cube", self._fit)
-        self._centre, self._factor, self._middle = (fitted[n] for n in ("centre", "factor", "middle"))
+        self._centre, self._factor, self._middle = (
+            fitted[n] for n in ("centre", "factor", "middle")
+        )
 
     def __call__(self, features: Floats) -> Floats:
         points = features - self._centre

@@ -42,7 +42,7 @@ class CubeKernel:
 
     def __init__(self, cube: UnitCube, settings: KernelSettings) -> None:
         self.cube, self._settings = cube, settings
-        variance = float(squared_norms(cube.rows(cube.pool.sample(2000))).mean())
+        variance = float(cube.pool.remember("variance", self._total_variance)["total"])
         # A squared distance in the cube is the one between unit columns over their number.
         self._gamma = settings.gamma * cube.pool.width if settings.gamma else 1 / (variance or 1)
 
@@ -61,6 +61,10 @@ class CubeKernel:
             return self._of_products(squared_norms(self.cube.unit_columns(points)))
         blocks = np.array_split(points, len(points) // 64 + 1)
         return np.concatenate([self(block, block).diagonal() for block in blocks])
+
+    def _total_variance(self) -> Arrays:
+        sample = self.cube.rows(self.cube.pool.sample(2000))
+        return {"total": np.array(squared_norms(sample).mean())}
 
     def _of_products(self, products: Floats) -> Floats:
         settings = self._settings

@@ -2,25 +2,43 @@
 
 import zlib
 from collections.abc import Callable
+from typing import Any, Protocol
 
 import numpy as np
 
-from askless.arrays import Arrays, Floats, Indices
-from askless.execution import one_thread
+from askless.arrays import Array, Arrays, Indices
+from askless.execution import one_thread, stack_chunks
+from askless.rows import Rows
 
-Cache = Callable[[str, Callable[[], Arrays]], Arrays]
+
+class Keeper(Protocol):
+    """Keeps what has been worked out beyond the life of the process."""
+
+    def arrays(self, key: str, build: Callable[[], Arrays]) -> Arrays: ...
+
+    def rows(self, key: str, build: Callable[[slice], Array], count: int, width: int) -> Rows: ...
 
 
 class Pool:
-    def __init__(self, matrix: Floats, seed: int = 0, cache: Cache | None = None) -> None:
-        """`matrix` is finite float32 of shape (rows, columns). `cache` outlives the process."""
-        self.matrix = matrix
-        self.seed = seed
-        self._cache = cache
-        self._remembered: dict[str, Arrays] = {}
+    def __init__(
+        self,
+        matrix: Rows,
+        seed: int = 0,
+        keeper: Keeper | None = None,
+        one_unit: bool | None = None,
+    ) -> None:
+        """`matrix` is finite float32 of shape (rows, columns). `one_unit` says whether its columns
+        share a unit, as an embedding's do, where that is known."""
+        self.matrix, self.seed, self.one_unit = matrix, seed, one_unit
+        self._keeper = keeper
+        self.remembered: dict[str, Arrays] = {}
 
     def __len__(self) -> int:
         return len(self.matrix)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A worker reads what it needs from the keeper's shared folder.
+        return {**vars(self), "remembered": {}}
 
     @property
     def width(self) -> int:
@@ -28,10 +46,23 @@ class Pool:
 
     def remember(self, key: str, build: Callable[[], Arrays]) -> Arrays:
         """Build once. `key` is a word, then every setting that the arrays depend on."""
-        if key not in self._remembered:
+        if key not in self.remembered:
             with one_thread():
-                self._remembered[key] = self._cache(key, build) if self._cache else build()
-        return self._remembered[key]
+                self.remembered[key] = self._keeper.arrays(key, build) if self._keeper else build()
+        return self.remembered[key]
+
+    def for_each_row(self, key: str, function: Callable[[slice], Array], width: int) -> Rows:
+        """A result for every row, which may be too much for memory. A row takes `width` numbers."""
+
+        def build(span: slice) -> Array:
+            def shifted(chunk: slice) -> Array:
+                return function(slice(span.start + chunk.start, span.start + chunk.stop))
+
+            return stack_chunks(shifted, span.stop - span.start, width)
+
+        if self._keeper:
+            return self._keeper.rows(key, build, len(self), width)
+        return self.remember(key, lambda: {"rows": build(slice(0, len(self)))})["rows"]
 
     def rng(self, purpose: str, *position: int) -> np.random.Generator:
         """A generator that depends on the seed and the arguments, never on earlier calls."""

@@ -16,7 +16,7 @@ WORKING_SET = 8000
 NEIGHBOUR_SHARE = 0.06
 REDUCTION_RATIO = 1.25
 KD_TREE_WIDTH = 3
-ROWS_FOR_RADIUS = 1500
+ROWS_FOR_RADIUS = 4000
 
 Density = Callable[[Floats], Floats]
 """From rows, with columns from 0 to 1, to how dense the data is at each."""
@@ -105,12 +105,16 @@ class Potentials:
 
 def choose_radius(cube: UnitCube) -> float:
     """The median distance within which a point has a fixed share of the others."""
-    distinct = np.unique(cube.rows(cube.pool.sample(ROWS_FOR_RADIUS)), axis=0)
+    distinct = np.unique(cube.rows(cube.pool.sample(WORKING_SET)), axis=0).astype(float)
     if len(distinct) < 2:
         return 1.0
     rank = max(1, round(NEIGHBOUR_SHARE * len(distinct)))
-    wide = distinct.astype(float)
-    reach = np.partition(cube.squared_distances(wide, wide), rank, axis=1)[:, rank]
+    probes = distinct[:: -(-len(distinct) // ROWS_FOR_RADIUS)]
+
+    def reach_of(rows: slice) -> Floats:
+        return np.partition(cube.squared_distances(probes[rows], distinct), rank)[:, rank]
+
+    reach = stack_chunks(reach_of, len(probes), len(distinct))
     # The margin keeps rounding from deciding on which side the median's own neighbour lies.
     return max(float(np.sqrt(np.median(reach))) * 1.001, 1e-9)
 

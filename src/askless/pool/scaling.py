@@ -8,6 +8,8 @@ from askless.pool.neighbours import NeighbourLists
 from askless.pool.strokes import picture_width, strokes
 
 MOST_AXES = 64
+DETAILED_AXES = 64
+FLAG_SPREAD = 0.5
 QUANTILES = 64
 FARTHEST = 1e6
 
@@ -29,14 +31,21 @@ class Scaling:
         scaled.clip(-FARTHEST, FARTHEST, out=scaled)
         return scaled if self.one_unit else 2 * np.arcsinh(scaled / 2)
 
+    def detailed(self, columns: Floats) -> Floats:
+        """What the linear expert sees: more axes than `plain` keeps, or the columns themselves."""
+        if not self.one_unit:
+            return self._ranked(columns)
+        points = columns - self._fitted["middle"]
+        return unit(points @ self._fitted["axes"] if "axes" in self._fitted else points)
+
     def plain(self, columns: Floats) -> Floats:
         """At most MOST_AXES coordinates, with a mean squared length of 1."""
         points = columns - self._fitted["middle"]
         if "axes" in self._fitted:
-            points = points @ self._fitted["axes"]
+            points = points @ self._fitted["axes"][:, :MOST_AXES]
         return unit(points) if self.one_unit else points / self._fitted["radius"]
 
-    def ranked(self, columns: Floats) -> Floats:
+    def _ranked(self, columns: Floats) -> Floats:
         """Half value and half rank, which spreads out a column that is mostly near zero."""
         ranks = np.empty_like(columns)
         for at, (knots, levels) in enumerate(
@@ -46,15 +55,19 @@ class Scaling:
         return (ranks + columns) / 2
 
 
-def fit_scaling(sample: Floats, rng: np.random.Generator) -> Arrays:
-    ranges = np.ptp(sample, axis=0)
-    ranges = ranges[ranges > 0]
-    one_unit = len(ranges) > MOST_AXES and np.quantile(ranges, 0.95) < 4 * np.quantile(ranges, 0.25)
-    width = picture_width(sample[:500]) if one_unit else 0
+def fit_scaling(sample: Floats, one_unit: bool | None, rng: np.random.Generator) -> Arrays:
+    low, high, width = sample.min(axis=0), sample.max(axis=0), 0
+    if one_unit is None:
+        one_unit = _look_alike((high - low)[high > low])
+        width = picture_width(sample[:500]) if one_unit else 0
+        one_unit = one_unit or _are_principal_components(sample)
     values = strokes(sample, width) if width else sample
     spread = values.std(axis=0, dtype=float)
     if one_unit:
         spread[:] = np.sqrt(np.mean(spread**2))
+    else:  # A flag that is rarely set matters no more than one that often is.
+        is_flag = ((sample == low) | (sample == high)).all(axis=0)
+        spread[is_flag] = FLAG_SPREAD * (high - low)[is_flag]
     fitted: Arrays = {
         "one_unit": np.array(one_unit),
         "picture_width": np.array(0),
@@ -66,8 +79,8 @@ def fit_scaling(sample: Floats, rng: np.random.Generator) -> Arrays:
     fitted |= {"picture_width": np.array(width), "middle": columns.mean(axis=0)}
     points = columns - fitted["middle"]
     if points.shape[1] > MOST_AXES:
-        fitted["axes"] = principal_axes(points, MOST_AXES, rng)
-        points = points @ fitted["axes"]
+        fitted["axes"] = principal_axes(points, DETAILED_AXES if one_unit else MOST_AXES, rng)
+        points = points @ fitted["axes"][:, :MOST_AXES]
     fitted["radius"] = np.array(np.sqrt(squared_norms(points).mean()) or 1, "f4")
     if not one_unit:
         knots = np.quantile(columns, np.linspace(0, 1, QUANTILES), axis=0, method="nearest").T
@@ -77,9 +90,29 @@ def fit_scaling(sample: Floats, rng: np.random.Generator) -> Arrays:
     return fitted
 
 
+def _look_alike(ranges: Floats) -> bool:
+    """Whether there are many columns, all with about the same range."""
+    if len(ranges) <= MOST_AXES:
+        return False
+    low, high = np.quantile(ranges, [0.25, 0.95])
+    return bool(high < 4 * low and ranges.max() < 30 * low)
+
+
+def _are_principal_components(sample: Floats) -> bool:
+    """Whether the columns fall in variance from first to last, and none goes with another."""
+    leading = sample[:, :MOST_AXES].astype(float)
+    spread = leading.std(axis=0)
+    if len(spread) < 10 or not spread.all() or (spread[1:] > 1.2 * spread[:-1]).any():
+        return False
+    correlations = np.corrcoef(leading.T) - np.eye(len(spread))
+    return bool(spread[0] > 2 * spread[-1] and np.sqrt(np.mean(correlations**2)) < 0.1)
+
+
 def principal_axes(centred: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Shape (columns, count), by randomised subspace iteration."""
-    axes = rng.standard_normal((centred.shape[1], count + 16), dtype=np.float32)
+    axes = rng.standard_normal(
+        (centred.shape[1], min(count + 16, centred.shape[1])), dtype=np.float32
+    )
     for _ in range(4):
         axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
     projected = (centred @ axes).astype(float)

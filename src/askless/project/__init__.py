@@ -1,10 +1,12 @@
 """Where the rooms meet: ids and labels on the outside, rows and class codes within."""
 
-from askless.project.folder import is_project
+from askless.project.folder import is_project, is_unfinished
 from askless.project.known import KnownData, read_known
 from askless.project.labels import Label, typed_label
+from askless.project.model import Model
 from askless.project.project import Project
-from askless.project.tables import write_csv
+from askless.project.tables import check_target, write_csv, write_table, writing
+from askless.sources.plates import column_for
 from askless.strategies import DEFAULT as DEFAULT_STRATEGY
 from askless.strategies import by_name as make_strategy
 
@@ -12,10 +14,16 @@ __all__ = [
     "DEFAULT_STRATEGY",
     "KnownData",
     "Label",
+    "Model",
     "Project",
+    "check_target",
+    "column_for",
     "is_project",
+    "is_unfinished",
     "make_strategy",
     "read_known",
     "typed_label",
     "write_csv",
+    "write_table",
+    "writing",
 ]

@@ -1,7 +1,7 @@
 """The active-learning loop in rows and class codes: the next questions, and predictions."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -11,14 +11,17 @@ import numpy as np
 from askless.arrays import Floats, Indices, Mask
 from askless.errors import AsklessError
 from askless.execution import one_thread
-from askless.learners import Answers, Learner, NearestPrototypes, ScikitLearner
+from askless.learners import Answers, Committee, Learner, NearestPrototypes, ScikitLearner
 from askless.pool import Pool
 from askless.pool.copies import Copies
 from askless.pool.cube import UnitCube
+from askless.pool.views import Views
 from askless.project.ledger import Ledger
-from askless.quality import Advice, advise, potential_left
+from askless.quality import Advice, advise, chance_of_slip, potential_left, restlessness
 from askless.strategies import Strategy, Turn
 from askless.strategies.random import at_random
+
+ROWS_FOR_ADVICE = 2000
 
 
 class Engine:
@@ -30,6 +33,7 @@ class Engine:
         self._prepared = False
         self._fitted: Answers | None = None
         self._closed: list[int] | None = None
+        self._advised: tuple[Answers, Advice] | None = None
 
     def ask(
         self, ledger: Ledger, count: int, exclude: Iterable[int] = (), like: str | None = None
@@ -64,6 +68,8 @@ class Engine:
                     wanted = self._strategy.questions(turn)
                 else:
                     wanted = self._strategy.like(turn, names.index(like))
+                if like is None:
+                    wanted = chain(ledger.unfamiliar, wanted)
                 proposed = chain(wanted, at_random(self.pool, free))
                 for row in chain((row for row in proposed if free[row]), copies_last()):
                     chosen[int(row)] = None
@@ -75,22 +81,44 @@ class Engine:
                 free[rows] = True
         return list(chosen)
 
-    def predict_proba(self, ledger: Ledger, features: Floats) -> Floats:
-        """Shape (rows, classes), in the order of the ledger's classes."""
+    def predictor(self, ledger: Ledger) -> Callable[[Floats], Floats]:
+        """From features to probabilities, with columns in the order of the ledger's classes."""
         answers, names = ledger.encoded()
         if not names:
             raise AsklessError("There are no answers to predict from; answer a few items first.")
-        columns = {name: column for column, name in enumerate(ledger.classes)}
-        result = np.zeros((len(features), len(columns)))
-        if len(names) > 1:
-            result[:, [columns[name] for name in names]] = self._fit(answers).predict_proba(
-                features
+        column_of = {name: column for column, name in enumerate(ledger.classes)}
+        columns, width = [column_of[name] for name in names], len(column_of)
+        learner = self._fit(answers) if len(names) > 1 else None
+        # Laplace's rule of succession, for one class: the rest belongs to those with no answer yet.
+        unseen = 1 / (len(answers) + 2)
+
+        def predict(features: Floats) -> Floats:
+            result = np.full(
+                (len(features), width), 0 if learner else unseen / max(width - 1, 1), float
             )
-        else:  # Laplace's rule of succession. The rest belongs to classes that have no answer yet.
-            unseen = 1 / (len(answers) + 2)
-            result[:] = unseen / max(len(columns) - 1, 1)
-            result[:, columns[names[0]]] = 1 - unseen
-        return result
+            result[:, columns] = learner.predict_proba(features) if learner else 1 - unseen
+            return result
+
+        return predict
+
+    def slips(self, ledger: Ledger) -> list[tuple[int, float, str]]:
+        """Answered rows, likeliest slip first, each with its chance and its likeliest other class."""
+        answers, names = ledger.encoded()
+        if answers.class_count < 2:
+            return []
+        with one_thread():
+            mix = self.committee.mix(answers)
+            chance = chance_of_slip(self.committee.experts, mix)
+        rows = answers.rows[self.committee.positions(len(chance))]
+        others = np.where(np.eye(len(names))[mix.codes], -np.inf, mix.left_out).argmax(axis=1)
+        order = np.argsort(-chance, kind="stable")
+        return [(int(rows[at]), float(chance[at]), names[others[at]]) for at in order]
+
+    @cached_property
+    def committee(self) -> Committee:
+        """The default learner, which also judges answers and likeness for every other one."""
+        learner = self._strategy.default_learner(self.pool)
+        return learner if isinstance(learner, Committee) else Committee(Views(self.pool))
 
     def explain(self, ledger: Ledger, row: int, count: int) -> list[tuple[int, float]]:
         """The answered rows with most say in a row's prediction, each with its share."""
@@ -110,12 +138,18 @@ class Engine:
 
     def advice(self, ledger: Ledger) -> Advice:
         answers = ledger.encoded()[0]
-        left, threshold = 1.0, 0.0
-        if answers.class_count > 1:
+        if len(ledger.known) == len(self.pool):
+            return Advice(True, "Every item has an answer.")
+        if answers.class_count < 2:
+            return Advice(False, "Fewer than two classes have been seen.")
+        if not self._advised or self._advised[0] is not answers:
             density, threshold = self._strategy.stop_rule(self.pool)
+            sample = self.pool.matrix[self.pool.sample(ROWS_FOR_ADVICE)]
             with one_thread():
-                left = potential_left(density, answers.rows)
-        return advise(left, threshold, answers.class_count, len(self.pool) - len(answers))
+                potential = potential_left(density, answers.rows)
+                change = restlessness(self._learner, answers, sample)
+            self._advised = answers, advise(answers, potential, threshold, change)
+        return self._advised[1]
 
     def conflicts(self, ledger: Ledger) -> list[list[int]]:
         """Groups of equal rows that were given different answers."""

@@ -1,50 +1,55 @@
-"""A project's place on disk, and its tie to the data that it was made from."""
+"""A project's place on disk, and its tie to the files that it was made from."""
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
+from shutil import rmtree
 from typing import Any
 
-from askless.cache import ArrayCache, replacing
 from askless.errors import AsklessError
-from askless.sources import Source
-from askless.store import Entry, Store
+from askless.store import Store
 
 STORE = "project.sqlite"
 CACHE = "cache"
+# There from the start of `init` to its end, so that an interrupted one is known and can resume.
+UNFINISHED = "unfinished"
+
+Tie = dict[str, Any]
 
 
 def is_project(folder: Path) -> bool:
     return (folder / STORE).is_file()
 
 
-def check_vacant(folder: Path) -> None:
+def is_unfinished(folder: Path) -> bool:
+    return (folder / UNFINISHED).is_file()
+
+
+@contextmanager
+def making(folder: Path) -> Iterator[None]:
+    """Claim a folder for a new project. Bad input leaves nothing; an interruption, the cache."""
     if is_project(folder):
         raise AsklessError(f"{folder} is already a project; open it, or choose another path.")
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    existed = folder.exists()
+    if existed and (not folder.is_dir() or (any(folder.iterdir()) and not is_unfinished(folder))):
         raise AsklessError(f"{folder} is in use; choose a new or empty folder for the project.")
-
-
-def start_store(file: Path | None, settings: dict[str, Any], opening: Sequence[Entry]) -> Store:
-    store = Store.create(file, settings)
-    with store.writing():
-        store.append(opening)
-    return store
-
-
-def create(folder: Path, source: Source, settings: dict[str, Any], opening: list[Entry]) -> None:
-    """The folder appears whole or not at all."""
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(folder) as draft:
-            draft.mkdir()
-            file = source.file or source.save(draft)
-            settings = {**settings, "source": _describe(file, draft)}
-            start_store(draft / STORE, settings, opening).close()
-    except OSError as error:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / UNFINISHED).touch()
+        yield
+    except (AsklessError, OSError) as error:
+        if not is_project(folder):
+            rmtree(folder, ignore_errors=True)
+            if existed:
+                folder.mkdir(exist_ok=True)
+        if isinstance(error, AsklessError):
+            raise
+        reason = error.strerror or error
         raise AsklessError(
-            f"A project can't be made at {folder} ({error.strerror}); choose another path."
+            f"A project can't be made at {folder} ({reason}); choose another path."
         ) from error
 
 
@@ -54,19 +59,27 @@ def open_store(folder: Path) -> Store:
     return Store.open(folder / STORE)
 
 
-def open_cache(folder: Path, store: Store) -> ArrayCache:
-    origin = [store.setting("source")["sha256"], store.setting("seed"), store.setting("transform")]
-    return ArrayCache(folder / CACHE, repr(origin))
+def tie_to(path: Path, folder: Path) -> Tie:
+    """How to find a file or folder again, and for a file, how to know that it is unchanged."""
+    # Not resolved: the name of a link says what kind of file it is, and its target's may not.
+    path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    same_drive = path.drive == folder.drive
+    tie: Tie = {"path": Path(os.path.relpath(path, folder) if same_drive else path).as_posix()}
+    if not path.is_relative_to(folder):
+        tie["first_path"] = str(path)  # Finds the data when the project alone has moved.
+    return tie if path.is_dir() else tie | {"stamp": _stamp(path), "sha256": digest(path)}
 
 
-def source_file(folder: Path, store: Store) -> Path:
-    """The data file, once it is known to be as it was."""
-    recorded = store.setting("source")
-    places = [Path(os.path.normpath(folder / recorded["path"])), Path(recorded["first_path"])]
+def follow(tie: Tie, folder: Path, probe: str = "") -> Path:
+    """The file, once it is known to be as it was; or the folder, which should hold `probe`."""
+    places = [Path(os.path.normpath(folder / tie["path"]))]
+    places += [Path(tie["first_path"])] if "first_path" in tie else []
+    if "sha256" not in tie:
+        return next((place for place in places if (place / probe).exists()), places[0])
     file = next((place for place in places if place.is_file()), None)
     if file is None:
         raise AsklessError(f"The project's data is missing; put it back at {places[0]}.")
-    if _stamp(file) != recorded["stamp"] and _digest(file) != recorded["sha256"]:
+    if _stamp(file) != tie["stamp"] and digest(file) != tie["sha256"]:
         raise AsklessError(
             f"{file} has changed since the project was made, so its answers may not match its"
             " rows; put the original back."
@@ -74,23 +87,16 @@ def source_file(folder: Path, store: Store) -> Path:
     return file
 
 
-def _describe(file: Path, folder: Path) -> dict[str, Any]:
-    # Not resolved: the name of a link says what kind of file it is, and its target's may not.
-    file = file.parent.resolve() / file.name
-    same_drive = file.drive == folder.drive
-    return {
-        "path": Path(os.path.relpath(file, folder) if same_drive else file).as_posix(),
-        "first_path": str(file),  # Finds the data when the project alone has moved.
-        "stamp": _stamp(file),
-        "sha256": _digest(file),
-    }
+def digest(file: Path) -> str:
+    return _digest(file.resolve(), tuple(_stamp(file)), file.stat().st_ctime_ns)
+
+
+@lru_cache(maxsize=4096)
+def _digest(file: Path, *_when: object) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _stamp(file: Path) -> list[int]:
     status = file.stat()
     return [status.st_size, status.st_mtime_ns]
-
-
-def _digest(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -39,21 +39,36 @@ class Journal:
     def record(self, entries: Sequence[Entry], key: str | None = None) -> None:
         """Save one action, unless one with this key is already saved."""
         with self._store.writing():
-            if entries and not self._saved(key):
+            if entries and not self.has(key):
                 self._store.append(entries, key)
 
     def undo(self, of: str | None, key: str | None) -> list[Entry]:
         """Withdraw the action with the key `of`, or else the latest, and return its entries."""
         with self._store.writing():
-            if self._saved(key):
+            if self.has(key):
                 return []
             self.ledger()
-            latest = next(reversed(self._standing), None)
+            steps = (
+                n for n, entries in reversed(self._standing.items()) if entries[0].kind != "join"
+            )
+            latest = next(steps, None)
             action = latest if of is None else self._store.action_with(of)
             if action == OPENING_ACTION or action not in self._standing:
                 raise AsklessError("There is nothing to undo; answer or skip an item first.")
             self._store.append([Entry("undo", value=action)], key)
             return self._standing[action]
 
-    def _saved(self, key: str | None) -> bool:
+    def history(self) -> list[tuple[int, str, list[Entry]]]:
+        """The actions that stand, oldest first, each with its number and its time."""
+        self.ledger()
+        times = self._store.times()
+        return [(number, times[number], entries) for number, entries in self._standing.items()]
+
+    @property
+    def position(self) -> int:
+        """The number of the latest action, which any change to the project raises."""
+        self.ledger()
+        return self._last
+
+    def has(self, key: str | None) -> bool:
         return key is not None and self._store.action_with(key) is not None

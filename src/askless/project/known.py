@@ -6,41 +6,54 @@ from typing import Any
 
 import numpy as np
 
-from askless.arrays import Array, Floats
+from askless.arrays import Array
 from askless.errors import AsklessError
-from askless.features import NumericTransform
+from askless.features import fit_transform
+from askless.project.batch import Batch
+from askless.project.items import encode
 from askless.project.labels import label_array, read_labels
-from askless.project.project import Project
-from askless.sources import open_source
+from askless.project.project import Project, split_options
+from askless.sources import MatrixSource, Source, open_source
 
 
 @dataclass
 class KnownData:
-    pool: Floats
+    pool: Array
     pool_labels: Array
-    test: Floats
+    test: Array
     test_labels: Array
+    one_unit: bool | None = None
 
     def project(self, **options: Any) -> Project:
-        return Project(self.pool, **options)
+        features = MatrixSource(self.pool, "The pool")
+        features.one_unit = self.one_unit
+        return Project(features, **options)
 
 
-def read_known(data: Any, label: str, test: Any = None) -> Callable[[int], KnownData]:
-    """From a seed to the rows that have a label. With no `test`, a quarter is held out."""
-    sources = [open_source(each) for each in (data, test) if each is not None]
-    cells = [cell for source in sources for cell in source.values(label)]
-    labels = read_labels(cells)
-    transform = NumericTransform.fit(sources[0], {sources[0].column_named(label): "the answers"})
-    features = np.vstack([transform.apply(source) for source in sources])
+def read_known(
+    data: Any, label: str, test: Any = None, features: Any = None, **options: Any
+) -> Callable[[int], KnownData]:
+    """From a seed to the rows that have a label. With no `test`, a quarter is held out.
+
+    Features are made once, by a transform that sees all of `data` but none of its labels.
+    """
+    reading, choices = split_options(options)
+    batch = Batch.read(data, features, reading, None)
+    others: list[Source] = [] if test is None else [open_source(test, reading)]
+    labels = read_labels([cell for each in (batch.shown, *others) for cell in each.values(label)])
+    reserved = {batch.shown.column_named(label): "the answers"} if features is None else {}
+    transform = fit_transform(batch.learnt, reserved, choices)[0]
+    matrix = np.vstack([encode(transform, source)["rows"] for source in (batch.learnt, *others)])
     rows = np.flatnonzero([each is not None for each in labels])
     known = label_array([each for each in labels if each is not None])
 
     def split(seed: int) -> KnownData:
-        held = rows >= len(sources[0])
+        held = rows >= batch.rows
         if test is None:
             held = np.random.default_rng(seed).permutation(len(rows)) < len(rows) // 4
         if held.all() or not held.any():
             raise AsklessError(f"Too few rows have a value in {label!r}; give at least four.")
-        return KnownData(features[rows[~held]], known[~held], features[rows[held]], known[held])
+        parts = matrix[rows[~held]], known[~held], matrix[rows[held]], known[held]
+        return KnownData(*parts, transform.one_unit)
 
     return split

@@ -12,6 +12,7 @@ from askless.errors import AsklessError
 Label: TypeAlias = str | int | bool
 
 LONGEST_LABEL = 500
+MOST_CLASSES = 1000
 WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 FRACTION = re.compile(r"-?[0-9]*\.[0-9]*[1-9][0-9]*")
 
@@ -24,12 +25,20 @@ def check_label(value: Any) -> Label:
     if isinstance(value, list | tuple | set | frozenset | np.ndarray):
         raise AsklessError("An item has one class; give one label, not a list.")
     if isinstance(value, str):
-        value = value.strip()
+        value = value.encode(errors="replace").decode().strip()
     if not isinstance(value, str | int) or value == "":
         raise AsklessError(f"Give text, a whole number or a boolean as a label, not {value!r}.")
     if len(str(value)) > LONGEST_LABEL:
         raise AsklessError(f"Shorten the label to {LONGEST_LABEL} characters or fewer.")
     return value
+
+
+def check_class_count(labels: Iterable[Label]) -> None:
+    if len(set(map(str, labels))) > MOST_CLASSES:
+        raise AsklessError(
+            f"A project has at most {MOST_CLASSES:,} classes; check that these are classes, and not"
+            " ids or measurements."
+        )
 
 
 def read_labels(cells: Sequence[Any], classes: Iterable[Label] = ()) -> list[Label | None]:

@@ -38,8 +38,16 @@ class Methods:
         return {
             "strategy": self._own_strategy or name or type(strategy).__name__,
             "settings": settings and {key: np.array(v).item() for key, v in settings.items()},
-            "learner": None if self.learner is None else type(self.learner).__name__,
+            "learner": self._own_learner if self.learner is None else type(self.learner).__name__,
         }
+
+    @property
+    def has_strategy(self) -> bool:
+        return self._own_strategy is None
+
+    @property
+    def has_learner(self) -> bool:
+        return self._own_learner is None and (self.has_strategy or self.learner is not None)
 
     def check_strategy(self) -> None:
         _require("strategy", self._own_strategy)

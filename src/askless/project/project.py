@@ -1,46 +1,41 @@
 """The one loop that Python, the command line, the page and the simulator all drive."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
-from functools import cached_property, wraps
 from pathlib import Path
-from threading import RLock
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
-import polars as pl
 
-from askless.arrays import Array, Arrays, Floats
-from askless.errors import AsklessError, check_choice, check_count
-from askless.features import NumericTransform
-from askless.pool import Pool
-from askless.project import folder, tables
-from askless.project.display import Display
-from askless.project.engine import Engine
-from askless.project.journal import Journal
-from askless.project.labels import Label, check_label, label_array, read_labels
+from askless.cache import replacing
+from askless.errors import AsklessError, check_count, listing
+from askless.features import Choices, fit_transform
+from askless.features.choosing import matching
+from askless.pool.novelty import unfamiliar_rows
+from askless.project import folder
+from askless.project.batch import Batch
+from askless.project.core import locked
+from askless.project.finding import Finding
+from askless.project.items import Items
+from askless.project.labelling import Labelling
+from askless.project.labels import Label, check_class_count, check_label, read_labels
 from askless.project.methods import Methods
-from askless.sources import Ids, Source, open_source
+from askless.project.trust import Trust
+from askless.sources import Ids, Reading, Source, find_ids
+from askless.sources.opening import TABLE_ENDINGS, files_in
 from askless.store import Entry, Store
 from askless.strategies import Strategy
 
-P = ParamSpec("P")
-T = TypeVar("T")
+PathLike = str | os.PathLike[str]
+
+MOST_SLOW_ITEMS_AT_ONCE = 20_000
+MOST_ITEMS_AT_ONCE_WHEN_HURRIED = 300_000
 
 
-def _locked(
-    method: Callable[Concatenate["Project", P], T],
-) -> Callable[Concatenate["Project", P], T]:
-    @wraps(method)
-    def locked(self: "Project", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        with self._lock:
-            return method(self, *args, **kwargs)
-
-    return locked
-
-
-class Project:
+class Project(Labelling, Finding, Trust):
     """A pool of items, an expert's answers about some of them, and predictions for the rest.
 
     >>> project = Project([[0.0], [0.1], [5.0], [5.1]])
@@ -48,15 +43,12 @@ class Project:
     ...     project.tell(item, "low" if item < 2 else "high")
     >>> project.predict().tolist()
     ['low', 'low', 'high', 'high']
-
-    Methods that write take a `key`: of several calls with the same key, only the first is saved,
-    so a call that may have failed can be repeated.
     """
 
     def __init__(
         self,
         data: Any,
-        path: str | os.PathLike[str] | None = None,
+        path: PathLike | None = None,
         *,
         strategy: str | Strategy | None = None,
         learner: Any = None,
@@ -65,316 +57,258 @@ class Project:
         seed: int = 0,
         id_column: str | None = None,
         label_column: str | None = None,
+        features: Any = None,
+        show: Sequence[str] = (),
+        hurry: bool = False,
+        scheduler: str | None = None,
+        **options: Any,
     ) -> None:
-        """Start a project on an array, a DataFrame or a file. With `path`, it is kept there."""
+        """Start a project on an array, a DataFrame, texts, files or a folder. With `path`, it is
+        kept there. docs/data.md explains `features`, `show` and the `options` for reading.
+
+        Many slow items, such as pictures, start on a sample; with `hurry`, so does any large pool.
+        """
         check_count("seed", seed, 0)
-        methods = Methods(strategy, learner)
+        methods, (reading, choices) = Methods(strategy, learner), split_options(options)
         place = None if path is None else Path(path).resolve()
+        if scheduler and not place:
+            raise AsklessError("Workers share a project's folder; give a path with the scheduler.")
+        with folder.making(place) if place else nullcontext():
+            batch = Batch.read(data, features, reading, place)
+            source, ids = batch.shown, find_ids(batch.shown, id_column)
+            label_column = label_column and source.column_named(label_column)
+            given = _given(source, ids, classes, labels, label_column)
+            reserved = {ids.column: "the ids", label_column: "the answers"}
+            jobs = {name: why for name, why in reserved.items() if name and features is None}
+            transform, account = fit_transform(batch.learnt, jobs, choices)
+            account |= {"label_column": label_column, "own_features": features is not None}
+            account |= {
+                "show": matching(source, show),
+                "searched": _searchable(source, label_column),
+            }
+            most = MOST_ITEMS_AT_ONCE_WHEN_HURRIED if hurry else np.inf
+            is_whole = len(source) <= (MOST_SLOW_ITEMS_AT_ONCE if transform.is_slow else most)
+            described, arrays = transform.to_parts()
+            settings = {
+                "identity": secrets.token_hex(8),
+                "seed": int(seed),
+                "methods": methods.to_json(),
+                "transform": described,
+                "shape": {
+                    "width": len(transform.fill),
+                    "one_unit": transform.one_unit
+                    if batch.learnt.one_unit is None
+                    else batch.learnt.one_unit,
+                    "slow": transform.is_slow,
+                },
+                "account": account,
+                "given": sum(entry.kind == "given" for entry in given),
+                "batch 0": batch.seal(ids, place),
+            }
+            opening = [Entry("join", value={"batches": 1, "is_whole": is_whole}), *given]
+            self._attach(_start_store(place, settings, arrays, opening), place, methods, scheduler)
+        if not place:
+            self._loaded = Items([batch], self._store, None, None)
+        items = self._now()[1]
+        items.ids, items.transform = ids, transform
+        # Features are made now, so that nothing the caller does to the data can reach them.
+        self._ready_engine()
         if place:
-            folder.check_vacant(place)
-        source = open_source(data)
-        ids = source.ids(id_column)
-        label_column = label_column and source.column_named(label_column)
-        opening = _opening(source, ids, classes, labels, label_column)
-        reserved = {ids.column: "the ids", label_column: "the answers"}
-        transform = NumericTransform.fit(source, {n: why for n, why in reserved.items() if n})
-        matrix = transform.apply(source)
-        settings = {
-            "seed": int(seed),
-            "methods": methods.to_json(),
-            "ids": ids.to_json(),
-            "transform": asdict(transform),
-            "label_column": label_column,
-            "notes": list(source.notes),
-        }
-        if place:
-            folder.create(place, source, settings, opening)
-        store = folder.open_store(place) if place else folder.start_store(None, settings, opening)
-        self._attach(store, place, methods, source.file)
-        self._source, self._ids = source, ids
-        self._engine = self._start_engine(lambda: {"matrix": matrix})
+            (place / folder.UNFINISHED).unlink(missing_ok=True)
 
     @classmethod
     def open(
         cls,
-        path: str | os.PathLike[str],
+        path: PathLike,
         *,
         strategy: str | Strategy | None = None,
         learner: Any = None,
+        scheduler: str | None = None,
     ) -> Self:
         """Resume a saved project. A strategy or learner given here holds until it is closed."""
         place = Path(path).resolve()
         store = folder.open_store(place)
-        methods = Methods(strategy, learner, store.setting("methods"))
         project = cls.__new__(cls)
-        project._attach(store, place, methods, folder.source_file(place, store))
+        project._attach(
+            store, place, Methods(strategy, learner, store.setting("methods")), scheduler
+        )
+        project._now()  # Names any data that is missing or has changed.
         return project
 
-    def _attach(self, store: Store, path: Path | None, methods: Methods, file: Path | None) -> None:
-        self.path = path
-        self._store, self._methods = store, methods
-        self._file = file and file.absolute()
-        self._journal = Journal(store)
-        self._transform = NumericTransform(**store.setting("transform"))
-        self._lock = RLock()
+    @locked
+    def add(
+        self, data: Any, *, features: Any = None, label_column: str | None = None, **options: Any
+    ) -> dict[str, Any]:
+        """Take in more items. Gives how many were `added`, and the share that is `unfamiliar`.
 
-    # An opened project loads these when first needed: taking answers needs no features.
-
-    @cached_property
-    def _source(self) -> Source:
-        return open_source(self._file)
-
-    @cached_property
-    def _ids(self) -> Ids:
-        return Ids.from_json(self._store.setting("ids"))
-
-    @cached_property
-    def _engine(self) -> Engine:
-        return self._start_engine(lambda: {"matrix": self._transform.apply(self._source)})
-
-    @cached_property
-    def _display(self) -> Display:
-        hidden = {self._ids.column, self._store.setting("label_column")}
-        return Display(self._source, hidden, self._transform.columns, self._engine.pool)
-
-    def _start_engine(self, build: Callable[[], Arrays]) -> Engine:
-        cache = folder.open_cache(self.path, self._store) if self.path else None
-        matrix = (cache("features", build) if cache else build())["matrix"]
-        pool = Pool(matrix, self._store.setting("seed"), cache)
-        return Engine(pool, self._methods.strategy, self._methods.learner)
-
-    @_locked
-    def ask(
-        self, n: int = 1, *, like: Label | None = None, exclude: Iterable[Any] = ()
-    ) -> list[Any]:
-        """The ids of the next `n` questions, spread out. Asking changes nothing.
-
-        With `like`, they are the items most likely to be of that class. `exclude` names items that
-        someone else is answering.
+        Every answer is kept. If some of the new items are unlike the old, they are asked first.
         """
-        check_count("the number of questions", n, 0)
-        self._methods.check_strategy()
-        ledger, rows = self._journal.ledger(), [self._ids.row(item) for item in exclude]
-        name = None if like is None else str(check_label(like))
-        if name is not None and not ledger.counts[name]:
-            raise AsklessError(f"No item is answered as {name!r} yet; tell askless one first.")
-        return [self._ids[row] for row in self._engine.ask(ledger, n, rows, name)] if n else []
+        ledger, old, old_engine = self._engine()
+        if self._store.setting("account")["own_features"] != (features is not None):
+            raise AsklessError(
+                "Give features with the new items if, and only if, the first had them."
+            )
+        batch = Batch.read(data, features, Reading(**options), self.path)
+        source, column = batch.shown, old.ids.column
+        if any(
+            f.samefile(known) for f in batch.files for each in old.batches for known in each.files
+        ):
+            raise AsklessError(
+                f"{source.name} holds files that the project has; name only new ones."
+            )
+        old.transform.adapted_to(batch.learnt)
+        own = find_ids(source, column) if column or old.ids.values is not None else Ids(len(source))
+        ids = old.ids.followed_by(batch.distinguished(own, old.ids), source.name)
+        given = _given(source, own, None, None, label_column and source.column_named(label_column))
+        check_class_count([*ledger.classes, *(entry.value for entry in given)])
+        record = batch.seal(ids, self.path)
+        items = Items(
+            [*old.batches, Batch(record, self.path) if self.path else batch],
+            self._store,
+            self.path,
+            self._scheduler,
+        )
+        items.ids, items.transform, items.built = ids, old.transform, dict(old.built)
+        whole = self._start_engine(items)
+        share, first = unfamiliar_rows(old_engine.committee.views, whole[1].pool, len(old))
+        joined = {"batches": len(items.batches), "is_whole": True, "unfamiliar": first.tolist()}
+        answers = [Entry("answer", len(old) + int(entry.row or 0), entry.value) for entry in given]
+        with self._store.writing():
+            if self._journal.ledger().batches != len(old.batches):
+                raise AsklessError("Another process added items meanwhile; add these again.")
+            self._store.add_setting(f"batch {len(old.batches)}", record)
+            self._store.append([Entry("join", value=joined), *answers])
+        self._loaded, self._whole = items, whole
+        self._tidy(items)
+        return {"added": len(source), "unfamiliar": share, "notes": list(source.notes)}
 
-    @_locked
-    def tell(self, item: Any, label: Label, *, key: str | None = None) -> None:
-        """Answer for any item, or correct its answer. It is on disk when this returns."""
-        self._journal.record([Entry("answer", self._ids.row(item), check_label(label))], key)
-
-    @_locked
-    def tell_all(self, answers: Any) -> int:
-        """Take in a mapping from id to label, or a table with the columns `id` and `label`.
-
-        All are saved, as one step for `undo`, or none is. Returns how many were new or changed.
-        """
-        ledger = self._journal.ledger()
-        if isinstance(answers, Mapping):
-            by_row = {self._ids.row(item): check_label(label) for item, label in answers.items()}
-        else:
-            by_row = tables.read_answers(open_source(answers), self._ids, ledger.classes.values())
-        news = {
-            row: label for row, label in by_row.items() if ledger.answers.get(row) != str(label)
-        }
-        self._journal.record([Entry("answer", row, label) for row, label in news.items()])
-        return len(news)
-
-    @_locked
-    def skip(self, item: Any, *, key: str | None = None) -> None:
-        """Leave an item out of the questions until `unskip`. It still gets a prediction."""
-        self._journal.record([Entry("skip", self._ids.row(item))], key)
-
-    @_locked
-    def unskip(self, *, key: str | None = None) -> None:
-        """Let the skipped items be asked again."""
-        if self._journal.ledger().skipped:
-            self._journal.record([Entry("unskip")], key)
-
-    @_locked
-    def add_class(self, label: Label, *, key: str | None = None) -> None:
-        self._journal.record([Entry("class", value=check_label(label))], key)
-
-    @_locked
-    def rename(self, old: Label, new: Label) -> None:
-        """Rename a class. Onto an existing class, this merges the two."""
-        classes = self._journal.ledger().classes
-        if not classes:
-            raise AsklessError("There are no classes to rename; answer a few items first.")
-        check_choice("class", str(check_label(old)), classes)
-        self._journal.record([Entry("rename", value=[check_label(old), check_label(new)])])
-
-    @_locked
-    def undo(self, *, of: str | None = None, key: str | None = None) -> Any:
-        """Withdraw the latest step, or the one saved with the key `of`.
-
-        Returns the id of the item that the step was about, if it was about one.
-        """
-        rows = [entry.row for entry in self._journal.undo(of, key)]
-        return self._ids[rows[0]] if len(rows) == 1 and rows[0] is not None else None
-
-    @property
-    @_locked
-    def labels(self) -> dict[Any, Label]:
-        """The expert's answers by id, oldest first."""
-        ledger = self._journal.ledger()
-        classes = ledger.classes
-        return {self._ids[row]: classes[name] for row, name in ledger.answers.items()}
-
-    @property
-    @_locked
-    def classes(self) -> list[Label]:
-        """In order of first mention, which is the order of `predict_proba`'s columns."""
-        return list(self._journal.ledger().classes.values())
-
-    @property
-    @_locked
-    def skipped(self) -> list[Any]:
-        return [self._ids[row] for row in self._journal.ledger().skipped]
-
-    def predict(self, data: Any = None) -> Array:
-        """A label for each row of `data`, or of the pool, where answers come back as given."""
-        probabilities, classes, _ = self._predict(data)
-        return label_array(classes)[probabilities.argmax(axis=1)]
-
-    def predict_proba(self, data: Any = None) -> Floats:
-        """Shape (rows, classes). With one class so far, a row sums to less than 1."""
-        return self._predict(data)[0]
-
-    @_locked
-    def _predict(self, data: Any) -> tuple[Floats, list[Label], list[int]]:
-        """Probabilities, their columns' classes, and the rows that the expert answered."""
-        self._methods.check_learner()
-        ledger, engine = self._journal.ledger(), self._engine
-        features = engine.pool.matrix if data is None else self._transform.apply(open_source(data))
-        probabilities = engine.predict_proba(ledger, features)
-        columns = {name: column for column, name in enumerate(ledger.classes)}
-        answered = list(ledger.answers) if data is None else []
-        probabilities[answered] = 0
-        probabilities[answered, [columns[ledger.answers[row]] for row in answered]] = 1
-        return probabilities, list(ledger.classes.values()), answered
-
-    @_locked
-    def explain(self, item: Any, n: int = 5) -> list[dict[str, Any]]:
-        """The answers behind an item's prediction: each one's `id`, `label` and `weight`."""
-        check_count("the number of answers", n, 1)
-        self._methods.check_learner()
-        ledger = self._journal.ledger()
-        return [
-            {"id": self._ids[row], "label": ledger.classes[ledger.answers[row]], "weight": weight}
-            for row, weight in self._engine.explain(ledger, self._ids.row(item), n)
-        ]
-
-    @_locked
-    def outliers(self, n: int = 20) -> list[Any]:
-        """The ids of the items with the lowest potential: those with fewest others near them."""
-        check_count("the number of outliers", n, 0)
-        return [self._ids[row] for row in self._engine.outliers()[:n]]
-
-    def export(self, file: str | os.PathLike[str], data: Any = None) -> None:
-        """Write `id`, `label`, `confidence` and `source` for each item of the pool, or of `data`.
-
-        The file's ending picks the format.
-        """
-        source = None if data is None else open_source(data)
-        tables.check_target(Path(file), [self._file, source.file if source else None], self.path)
-        ids = self._ids
-        if source:
-            ids = source.ids(ids.column if ids.column in source.columns else None)
-        probabilities, classes, answered = self._predict(source)
-        by_expert = np.zeros(ids.count, int)
-        by_expert[answered] = 1
-        table = [
-            tables.column("id", ids.values or list(range(ids.count))),
-            tables.column("label", classes).gather(probabilities.argmax(axis=1)),
-            pl.Series("confidence", probabilities.max(axis=1).round(6)),
-            pl.Series("source", ["model", "expert"]).gather(by_expert),
-        ]
-        tables.write_table(pl.DataFrame(table), Path(file))
-
-    @_locked
-    def show(self, item: Any) -> dict[str, Any]:
-        """What an expert needs to see of an item: its `fields`, or its `picture`."""
-        return {"id": item, **self._display.item(self._ids.row(item))}
-
-    @_locked
-    def sheet(self, items: Sequence[Any]) -> pl.DataFrame:
-        """A table of the items with a blank `label` column, to fill in for `tell_all`."""
-        rows = [self._ids.row(item) for item in items]
-        columns = {"id": list(items), **self._display.columns(rows), "label": [None] * len(rows)}
-        return pl.DataFrame([tables.column(name, cells) for name, cells in columns.items()])
-
-    @_locked
-    def progress(self) -> dict[str, Any]:
-        """The counts in `status`, which cost nothing to work out."""
-        ledger = self._journal.ledger()
-        return {
-            "items": self._ids.count,
-            "answered": len(ledger.answers),
-            "skipped": len(ledger.skipped),
-            "classes": list(ledger.classes.values()),
-            "counts": {name: ledger.counts[name] for name in ledger.classes},
-        }
-
-    @_locked
+    @locked
     def status(self) -> dict[str, Any]:
-        """Counts, advice on stopping, equal items with different answers, and what was read."""
-        ledger = self._journal.ledger()
-        conflicts = self._engine.conflicts(ledger) if ledger.answers else []
+        """Counts, advice on stopping, audited accuracy, equal items that differ, and what was read."""
+        ledger, engine, rows, _ = self._ready_engine()
+        ids, whole = self._loaded.ids, self._journal.ledger()
+        conflicts = engine.conflicts(ledger) if ledger.answers else []
+        can_predict = self._methods.has_learner
+        measured = can_predict and whole.answers and (whole.audited or whole.last_accuracy)
+        advice = (
+            asdict(self.advice())
+            if can_predict
+            else {"stop": False, "reason": "Advice needs your own learner."}
+        )
         return {
             **self.progress(),
             "strategy": self._methods.to_json()["strategy"],
-            "advice": asdict(self._engine.advice(ledger)),
-            "conflicts": [[self._ids[row] for row in rows] for rows in conflicts],
+            "advice": advice,
+            "accuracy": asdict(self.accuracy()) if measured else None,
+            "conflicts": [
+                [ids[row if rows is None else rows[row]] for row in twins] for twins in conflicts
+            ],
             **self.reading,
         }
 
     @property
-    @_locked
+    @locked
     def reading(self) -> dict[str, Any]:
-        """How the data was read: its `features`, what was `left_out` or `filled`, and `notes`."""
-        used = asdict(self._transform)
+        """How the data was read: the `features` by their `kinds`, what was `left_out` or `filled`,
+        and `notes`."""
+        account, (ledger, items) = self._store.setting("account"), self._now()
+        notes = [note for batch in items.batches for note in batch.record["notes"]]
+        filled, kinds = {}, account["kinds"]
+        if ledger.is_whole and self._engine() and self._whole:
+            gaps = self._whole[2].tolist()
+            filled = {
+                n: count for n, count in zip(kinds.get("numbers", []), gaps, strict=False) if count
+            }
+            if "pictures" in kinds and "text" not in kinds and gaps[-1]:
+                notes.append(f"{gaps[-1]:,} pictures can't be decoded, and count as average ones.")
         return {
-            "features": used["columns"],
-            "left_out": used["left_out"],
-            "filled": used["filled"],
-            "notes": self._store.setting("notes"),
+            "features": [name for names in kinds.values() for name in names],
+            "filled": filled,
+            "notes": notes + _files_beside(items),
+            "columns": items.batches[0].record["columns"],
+            **{key: account[key] for key in ("kinds", "left_out", "models", "normalised_by")},
         }
 
-    def check_made_from(self, file: Path) -> None:
-        if not (self._file and file.exists() and file.samefile(self._file)):
+    def check_made_from(self, data: Path) -> None:
+        origin = self._now()[1].batches[0].made_from()
+        if not (origin and origin.exists() and data.exists() and data.samefile(origin)):
             raise AsklessError(f"{self.path} is a project on other data; choose another folder.")
 
-    @_locked
-    def close(self) -> None:
-        self._store.close()
 
-    def __enter__(self) -> Self:
-        return self
+def split_options(options: Mapping[str, Any]) -> tuple[Reading, Choices]:
+    known = [vars(kind()) for kind in (Reading, Choices)]
+    if unknown := [name for name in options if not any(name in names for names in known)]:
+        raise AsklessError(
+            f"There is no option {listing(unknown)}; see docs/data.md for the options."
+        )
+    reading, choices = (
+        {n: v for n, v in options.items() if n in names and v is not None} for names in known
+    )
+    return Reading(**reading), Choices(**choices)
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+
+def _start_store(
+    place: Path | None, settings: dict[str, Any], arrays: dict[str, Any], opening: list[Entry]
+) -> Store:
+    """On disk, the store appears whole or not at all."""
+    with replacing(place / folder.STORE) if place else nullcontext() as file:
+        store = Store.create(file, settings, arrays)
+        with store.writing():
+            store.append(opening)
+        if place is None:
+            return store
+        store.close()
+        Path(f"{file}-journal").unlink(missing_ok=True)
+    return folder.open_store(place)
 
 
-def _opening(
+def _given(
     source: Source,
     ids: Ids,
     classes: Iterable[Label] | None,
     labels: Mapping[Any, Label] | None,
     label_column: str | None,
 ) -> list[Entry]:
-    """The classes and answers that a project starts with."""
+    """The classes and answers that data comes with."""
     if isinstance(classes, str):
         raise AsklessError(f"Give the classes as a list, such as {classes.split(',')!r}.")
     if labels is not None and not hasattr(labels, "items"):
         raise AsklessError("Give the labels as a dict from id to label.")
     declared = [] if classes is None else [check_label(label) for label in classes]
-    cells = read_labels(source.values(label_column), declared) if label_column else []
-    given = {row: label for row, label in enumerate(cells) if label is not None}
-    for item, label in () if labels is None else labels.items():
-        given[ids.row(item)] = check_label(label)
-    return [Entry("class", value=label) for label in declared] + [
-        Entry("given", row, label) for row, label in given.items()
+    given: dict[int, Label] = {}
+    if label_column:
+        cells = source.cells(label_column)
+        rows = (cells.fill_nan(None) if cells.dtype.is_float() else cells).is_not_null().arg_true()
+        pairs = zip(rows, read_labels(cells[rows].to_list(), declared), strict=True)
+        given = {row: label for row, label in pairs if label is not None}
+    if labels is not None and len(labels):
+        items, values = zip(*labels.items(), strict=True)
+        given |= dict(zip(ids.rows(items).tolist(), map(check_label, values), strict=True))
+    check_class_count([*declared, *given.values()])
+    classes_first = [Entry("class", value=label) for label in declared]
+    return classes_first + [Entry("given", row, label) for row, label in given.items()]
+
+
+def _searchable(source: Source, label_column: str | None) -> list[str]:
+    """The columns of words."""
+    if not source.named:
+        return []
+    head = source.take(slice(200))
+    wordy = [name for name in head.columns if head.non_numbers(name)]
+    return [name for name in wordy if name != label_column and name.lower() != "label"]
+
+
+def _files_beside(items: Items) -> list[str]:
+    """A note on tables that have appeared in the folder that the project was made from."""
+    origin = items.batches[0].made_from()
+    if not origin or not origin.is_dir() or items.batches[0].record["shown"]["is_copy"]:
+        return []
+    known = {file.resolve() for batch in items.batches for file in batch.files}
+    new = [
+        f.name
+        for f in files_in(origin)
+        if f.name.endswith(TABLE_ENDINGS) and f.resolve() not in known
     ]
+    return [
+        f"New beside the data, and not in the project: {listing(new)}; see `askless add`."
+    ] * bool(new)

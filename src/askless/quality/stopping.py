@@ -1,17 +1,33 @@
-"""When to stop, by PBAC's rule: once little of the pool's potential is left."""
+"""When to stop: by the potential that is left, how settled the predictions are, and new classes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from askless.arrays import Indices
+from askless.arrays import Floats, Indices
+from askless.learners import Answers, Learner
 from askless.pool.potentials import Potentials
+
+MOST_REDUCTIONS = 1500
+LEFT_OUT_SHARE = 0.25
+TRIALS = 3
+
+FEWEST_ANSWERS = 50
+MOST_POTENTIAL = 0.35
+MOST_CHANGE = 0.04
+MOST_UNSEEN = 0.02
 
 
 @dataclass(frozen=True)
 class Advice:
     stop: bool
     reason: str
+    potential: float | None = None
+    """The share of the pool's density that no answer covers."""
+    change: float | None = None
+    """The share of predictions that would differ without a quarter of the answers."""
+    unseen: float | None = None
+    """The chance that the next question is of a new class."""
 
 
 def potential_left(density: Potentials, answered: Indices) -> float:
@@ -21,7 +37,7 @@ def potential_left(density: Potentials, answered: Indices) -> float:
         return float(np.isin(density.rows, answered, invert=True).mean())
     # Reduction depends on its order. Taking the densest first, as PBAC would, makes the result
     # the same however the answers arrived.
-    rows = np.sort(answered)
+    rows = np.sort(answered)[:: -(-len(answered) // MOST_REDUCTIONS)]
     height = [density.initial[density.position(r, density.squared_distances_to(r))] for r in rows]
     potential = density.initial.copy()
     for row in rows[np.argsort(np.negative(height), kind="stable")]:
@@ -29,12 +45,45 @@ def potential_left(density: Potentials, answered: Indices) -> float:
     return float(potential.sum() / total)
 
 
-def advise(left: float, threshold: float, class_count: int, unanswered: int) -> Advice:
-    if unanswered == 0:
-        return Advice(True, "Every item has an answer.")
-    if class_count < 2:
-        return Advice(False, "Fewer than two classes have been seen.")
-    covered = f"{left:.1%} of the data's density is not yet covered by an answer"
-    if left <= threshold:
-        return Advice(True, f"Only {covered}.")
-    return Advice(False, f"{covered}; the aim is {threshold:.1%}.")
+def restlessness(learner: Learner, answers: Answers, sample: Floats) -> float:
+    """The share of `sample` whose prediction changes when a quarter of the answers is left out.
+
+    Which quarter depends on the rows alone, so the order of the answers does not matter.
+    """
+    order = np.argsort(answers.rows.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))
+    # Classes are numbered by first appearance, which that order must not show either.
+    _, firsts = np.unique(answers.codes[order], return_index=True)
+    answers = Answers(answers.rows[order], np.argsort(np.argsort(firsts))[answers.codes[order]])
+    fold = np.arange(len(answers)) % round(1 / LEFT_OUT_SHARE)
+
+    def predicted(kept: Indices) -> Indices:
+        some, codes = answers.at(kept)
+        if len(codes) < 2:
+            return np.full(len(sample), codes[0])
+        twin = learner.twin()
+        twin.fit(some)
+        return codes[twin.predict_proba(sample).argmax(axis=1)]
+
+    whole = predicted(np.arange(len(answers)))
+    return float(np.mean([predicted(np.flatnonzero(fold != t)) != whole for t in range(TRIALS)]))
+
+
+def advise(answers: Answers, potential: float, threshold: float | None, change: float) -> Advice:
+    """With a `threshold`, the rule is PBAC's own: the potential alone decides."""
+    # Good and Turing: classes that were seen once show how many have not been seen.
+    unseen = (np.count_nonzero(np.bincount(answers.codes) == 1) + 0.5) / (len(answers) + 1)
+    uncovered = f"{potential:.0%} of the data's density is not yet near an answer"
+    moving = f"{change:.1%} of the predictions would change without a quarter of the answers"
+    new_class = f"the chance that the next item is of a new class is about {unseen:.1%}"
+    if threshold is not None:
+        reason = f"{potential:.1%} of the potential is left; the aim is {threshold:.1%}."
+        return Advice(potential <= threshold, reason, potential, change, unseen)
+    doubts = {
+        f"{len(answers)} answers are too few to judge by": len(answers) < FEWEST_ANSWERS,
+        new_class: unseen > MOST_UNSEEN,
+        moving: change > MOST_CHANGE,
+        uncovered: potential > MOST_POTENTIAL,
+    }
+    reasons = [text for text, holds in doubts.items() if holds]
+    reason = "; ".join(reasons or [f"only {moving}", new_class])
+    return Advice(not reasons, f"{reason[0].upper()}{reason[1:]}.", potential, change, unseen)

@@ -1,9 +1,24 @@
 """The user's data as items: their ids, their columns, and what to show of each."""
 
 from askless.sources.base import Source
-from askless.sources.ids import Ids
-from askless.sources.matrix import MatrixSource
-from askless.sources.opening import open_source
+from askless.sources.ids import Ids, find_ids
+from askless.sources.matrix import MatrixSource, SparseSource
+from askless.sources.opening import Reading, open_files, open_source
+from askless.sources.pictures import Pictures
+from askless.sources.stacked import Shelf, Stacked
 from askless.sources.table import TableSource
 
-__all__ = ["Ids", "MatrixSource", "Source", "TableSource", "open_source"]
+__all__ = [
+    "Ids",
+    "MatrixSource",
+    "Pictures",
+    "Reading",
+    "Shelf",
+    "Source",
+    "SparseSource",
+    "Stacked",
+    "TableSource",
+    "find_ids",
+    "open_files",
+    "open_source",
+]

@@ -1,24 +1,39 @@
 """What the rest of askless needs from any kind of data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
-from askless.arrays import Array
+import numpy as np
+import polars as pl
+
+from askless.arrays import Array, Floats, Indices
 from askless.errors import check_choice
-from askless.sources.ids import Ids
+
+if TYPE_CHECKING:
+    from askless.sources.ids import Ids
+    from askless.sources.pictures import Pictures
 
 
 class Source(ABC):
-    """Rows of named columns."""
+    """Rows of named columns. They may be on disk: `take` brings some of them into memory."""
 
     name: str
     """What to call the data in a message."""
     columns: list[str]
-    file: Path | None = None
     named: bool = True
     """Whether the data names its columns. If not, they are known by position."""
+    files: Sequence[Path] = ()
+    """The files that it can be read from again. With none, a project keeps a copy."""
+    index: "Ids | None" = None
+    """The data's own ids, such as a DataFrame's index."""
+    reserved: Mapping[str, str] = MappingProxyType({})
+    """Columns that describe an item but are no features, each with the reason."""
+    pictures: "Pictures | None" = None
+    one_unit: bool | None = None
+    """Whether the columns share a unit, where that is known."""
     notes: Sequence[str] = ()
     """Sentences for the user about how the data was read."""
 
@@ -26,20 +41,35 @@ class Source(ABC):
     def __len__(self) -> int: ...
 
     @abstractmethod
-    def ids(self, column: str | None) -> Ids:
-        """Ids from `column`, or else the kind of ids that this kind of data has."""
+    def _take(self, rows: Indices) -> "Source": ...
+
+    @abstractmethod
+    def cells(self, column: str) -> pl.Series:
+        """A column as the user wrote it."""
 
     @abstractmethod
     def numbers(self, columns: Sequence[str]) -> Array:
         """Shape (rows, columns), with NaN where a cell holds no number. Never write to it."""
 
-    @abstractmethod
-    def values(self, column: str, rows: Sequence[int] | None = None) -> list[Any]:
-        """Cells as the user wrote them, with None for an empty one."""
+    def take(self, rows: Indices | Sequence[int] | slice) -> "Source":
+        """Some rows, which must be in rising order, in memory."""
+        wanted = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else np.array(rows)
+        taken = self._take(wanted.astype(int, copy=False))
+        taken.name, taken.named = self.name, self.named
+        taken.reserved, taken.pictures = self.reserved, self.pictures
+        return taken
 
-    @abstractmethod
-    def save(self, folder: Path) -> Path:
-        """Write data that came from memory to a file that `open_source` reads."""
+    def frame(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        return pl.DataFrame([self.cells(n) for n in (self.columns if columns is None else columns)])
+
+    def values(self, column: str) -> list[Any]:
+        """Cells as Python values, with None for an empty one."""
+        cells = self.cells(self.column_named(column))
+        return (cells.fill_nan(None) if cells.dtype.is_float() else cells).to_list()
+
+    def record(self, columns: Sequence[str]) -> Sequence[Any]:
+        """The first row's cells."""
+        return self.frame(columns).row(0) if columns else ()
 
     def column_named(self, name: str) -> str:
         """The column that a user means, who may have typed it in another letter case."""
@@ -53,6 +83,28 @@ class Source(ABC):
         """How many cells hold something other than a number or a mark for a missing one."""
         return 0
 
-    def picture(self, row: int) -> Array | None:
-        """The item as pixels from 0 to 255, shape (height, width, 3), if it is a picture."""
-        return None
+    def pixels(self, row: int) -> Floats | None:
+        """The item as a picture of shape (height, width, channels), if it has one."""
+        if self.pictures is None:
+            return None
+        return self.pictures.load(self.take([row]).frame(self.pictures.columns).row(0, named=True))
+
+    def save(self, folder: Path) -> Path:
+        """Write data that no file holds to one that `open_files` reads."""
+        self.frame().write_parquet(folder / "items.parquet")
+        return folder / "items.parquet"
+
+
+def consecutive(rows: Indices) -> slice | None:
+    """Rising rows as a slice, if they have no gap."""
+    if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+        return slice(int(rows[0]), int(rows[-1]) + 1)
+    return None
+
+
+def join_cells(parts: Sequence[pl.Series]) -> pl.Series:
+    """One column from several parts, which may disagree on its type."""
+    kinds = {part.dtype for part in parts} - {pl.Null}
+    if len(kinds) > 1 and not all(kind.is_numeric() for kind in kinds):
+        parts = [part.cast(pl.String) for part in parts]
+    return pl.concat([part.to_frame() for part in parts], how="vertical_relaxed").to_series()

@@ -1,9 +1,12 @@
-"""CSV and its kin, plain or gzipped, read with every cell as text."""
+"""CSV and its kin, plain or gzipped, read a block at a time with every cell as text."""
 
 import gzip
+import io
 import re
 import zlib
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import polars as pl
@@ -11,40 +14,76 @@ from charset_normalizer import from_bytes
 
 from askless.errors import AsklessError
 from askless.sources.layout import Layout, Record, find_layout, records
-from askless.sources.table import TableSource
+from askless.sources.table import MOST_COLUMNS, TableSource
 
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+BLOCK = 1 << 25
+LONGEST_LINE = 1 << 24
+MOST_LINES_IN_A_CELL = 10_000
 
 
-def read_delimited(file: Path) -> TableSource:
-    text = _read_text(file)
-    layout = find_layout(text, file)
-    frame = _read_quickly(text, layout)
-    if frame is None:
-        frame = _read_strictly(text, layout, file)
-    notes = list(layout.notes)
-    frame = frame.filter(pl.any_horizontal(pl.all().str.strip_chars() != ""))
-    while frame.height > 1 and (footer := _footer(frame)):
-        frame = frame.head(-1)
-        notes.append(f"The last row, which starts with {footer!r}, was left out.")
-    # Spreadsheets leave empty columns with no name.
-    padding = [n for n in layout.names if n.startswith("Unnamed: ") and not frame[n].count()]
-    return TableSource(
-        frame.drop(padding), file, decimal_mark=layout.decimal_mark, named=layout.named, notes=notes
-    )
+def read_delimited(file: Path) -> Iterator[TableSource]:
+    return read_blocks(_blocks(file), file)
 
 
-def _read_text(file: Path) -> str:
-    raw = file.read_bytes()
+def read_blocks(blocks: Iterable[str], file: Path) -> Iterator[TableSource]:
+    """A part for each block of whole records."""
+    layout, lines_before = None, 0
+    for text, following in pairwise(chain(blocks, [None])):
+        text = text or ""
+        layout = replace(layout, first_line=1) if layout else find_layout(text, file)
+        if len(layout.names) > MOST_COLUMNS:
+            raise AsklessError(f"{file.name} has over {MOST_COLUMNS:,} columns; give it fewer.")
+        frame = _read_quickly(text, layout)
+        if frame is None:
+            frame = _read_strictly(text, layout, file, lines_before)
+        notes = list(layout.notes)
+        if (frame.to_series().str.strip_chars().fill_null("") == "").any():
+            frame = frame.filter(pl.any_horizontal(pl.all().str.strip_chars() != ""))
+        while following is None and frame.height > 1 and (footer := _footer(frame)):
+            frame = frame.head(-1)
+            notes.append(f"The last row, which starts with {footer!r}, was left out.")
+        if not lines_before:  # Spreadsheets leave empty columns with no name.
+            padding = [
+                n for n in layout.names if n.startswith("Unnamed: ") and not frame[n].count()
+            ]
+        part = TableSource(frame.drop(padding), file.name, layout.decimal_mark)
+        part.named, part.notes = layout.named, notes
+        yield part
+        lines_before += text.count("\n")
+
+
+def _blocks(file: Path) -> Iterator[str]:
     try:
-        raw = gzip.decompress(raw) if file.suffix.lower() == ".gz" else raw
-    except (OSError, EOFError, zlib.error) as error:
+        with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as raw:
+            head = raw.read(BLOCK)
+            if len(head) == BLOCK and b"\0" not in head:
+                head = head.rpartition(b"\n")[0]  # Never half a character.
+            found = from_bytes(head).best()
+            if found is None:
+                raise AsklessError(f"{file.name} is not text; save the table as CSV in UTF-8.")
+            raw.seek(0)
+            stream = io.TextIOWrapper(raw, "utf_8" if found.encoding == "ascii" else found.encoding)
+            text = stream.read(BLOCK).removeprefix("\ufeff")
+            while True:
+                yield (text + _rest_of_record(stream, text, file)).rstrip("\x1a")
+                if not (text := stream.read(BLOCK)):
+                    return
+    except UnicodeDecodeError as error:
+        raise AsklessError(f"{file.name} mixes encodings; save it as CSV in UTF-8.") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise AsklessError(f"{file.name} is not a whole gzip file; get it again.") from error
-    decoded = from_bytes(raw).best()
-    if decoded is None:
-        raise AsklessError(f"{file.name} is not text; save the table as CSV in UTF-8.")
-    text = str(decoded).removeprefix("\ufeff").rstrip("\x1a")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _rest_of_record(stream: io.TextIOWrapper, text: str, file: Path) -> str:
+    lines, quotes = [], text.count('"')
+    while len(lines) < MOST_LINES_IN_A_CELL and (line := stream.readline(LONGEST_LINE)):
+        if len(line) == LONGEST_LINE:
+            raise AsklessError(f"{file.name} has a line of over 16 million characters; split it.")
+        lines.append(line)
+        if (quotes := quotes + line.count('"')) % 2 == 0:
+            break
+    return "".join(lines)
 
 
 def _footer(frame: pl.DataFrame) -> str | None:
@@ -58,7 +97,7 @@ def _footer(frame: pl.DataFrame) -> str | None:
 def _read_quickly(text: str, layout: Layout) -> pl.DataFrame | None:
     """The usual file, with one record a line. Anything else is left to the strict reader."""
     separator, names, first_line = layout.separator, layout.names, layout.first_line
-    if f'{separator} "' in text:
+    if '"' in text and f'{separator} "' in text:
         return None
     try:
         frame = pl.read_csv(
@@ -74,8 +113,8 @@ def _read_quickly(text: str, layout: Layout) -> pl.DataFrame | None:
     return frame if frame.height == lines - first_line + 1 else None
 
 
-def _read_strictly(text: str, layout: Layout, file: Path) -> pl.DataFrame:
-    separator, names, first_line = layout.separator, layout.names, layout.first_line
+def _read_strictly(text: str, layout: Layout, file: Path, lines_before: int) -> pl.DataFrame:
+    separator, names = layout.separator, layout.names
 
     def cells(record: Record) -> list[str | None]:
         if any(cell.strip() for cell in record.cells[len(names) :]):
@@ -85,7 +124,8 @@ def _read_strictly(text: str, layout: Layout, file: Path) -> pl.DataFrame:
             )
         return [cell or None for cell in (record.cells + [""] * len(names))[: len(names)]]
 
-    rows = (cells(each) for each in records(text, separator, file) if each.line >= first_line)
+    found = records(text, separator, file, lines_before)
+    rows = (cells(each) for each in found if each.line >= lines_before + layout.first_line)
     schema = dict.fromkeys(names, pl.String)
     frames = [pl.DataFrame(schema=schema)]
     while batch := list(islice(rows, 20_000)):

@@ -1,63 +1,149 @@
 """Items' ids and the way back from an id to its row."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import json
+import re
+from collections.abc import Iterable, Sequence
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
+import polars as pl
 
+from askless.arrays import Indices
 from askless.errors import AsklessError
+from askless.sources.base import Source, join_cells
+
+# "id", "cell_id", "Sample ID", "cellId", and the index column that pandas or R writes.
+ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|index|idx|unnamed: 0)|.*[a-z](Id|ID)")
+WHOLE = re.compile(r"-?\d{1,18}")
+MOST_REMEMBERED = 100_000
 
 
-@dataclass
 class Ids:
-    count: int
-    values: list[Any] | None = None
-    """Distinct JSON values, or None for row numbers."""
-    column: str | None = None
-    """The column that they came from."""
+    """Distinct ids in one Polars column, so that millions take little memory."""
+
+    def __init__(self, count: int, values: pl.Series | None = None, column: str | None = None):
+        """With no `values`, the ids are row numbers. Values that are neither whole numbers nor
+        text, such as a MultiIndex's, are held as JSON in a series named "json"."""
+        self.count, self.values, self.column = count, values, column
+        self._is_json = values is not None and values.name == "json"
+        self._handed_out: dict[str, int] = {}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self:
-        ids = cls(**saved)
-        if ids.values and isinstance(ids.values[0], list):  # A DataFrame's MultiIndex.
-            ids.values = [tuple(value) for value in ids.values]
-        return ids
-
-    def to_json(self) -> dict[str, Any]:
-        return {"count": self.count, "values": self.values, "column": self.column}
+    def of_index(cls, index: Sequence[Any]) -> "Ids":
+        values = [_plain(value) for value in index]
+        if all(type(v) is str for v in values) or all(_is_small_int(v) for v in values):
+            return cls(len(values), pl.Series("id", values))
+        return cls(len(values), pl.Series("json", [json.dumps(value) for value in values]))
 
     def __getitem__(self, row: int) -> Any:
-        return int(row) if self.values is None else self.values[row]
+        if self.values is None:
+            return int(row)
+        item = self._decode(self.values[int(row)])
+        if len(self._handed_out) > MOST_REMEMBERED:
+            self._handed_out.clear()
+        self._handed_out[_text(item)] = int(row)  # Most ids that come back were asked just before.
+        return item
+
+    def series(self, rows: slice) -> pl.Series:
+        """For a table: whole numbers, or text."""
+        if self.values is None:
+            return pl.int_range(*rows.indices(self.count), eager=True).alias("id")
+        if self._is_json:
+            return pl.Series("id", [_text(self._decode(value)) for value in self.values[rows]])
+        return self.values[rows].alias("id")
 
     def row(self, item: Any) -> int:
         """The row of an id, given as itself or as the text that a file holds for it."""
         text = _text(item)
-        # A column of whole numbers comes back from pandas as 3.0 when it has gaps.
-        for spelling in (text, text.strip().removesuffix(".0")):
-            if self.values is not None:
-                if spelling in self._rows:
-                    return self._rows[spelling]
-            elif spelling.isdecimal() and len(spelling) < 20 and int(spelling) < self.count:
-                return int(spelling)
-        raise AsklessError(
-            f"No item has the id {text[:80]!r}; use an id as `ask` gives it, such as {self[0]!r}."
-        )
+        if text in self._handed_out:
+            return self._handed_out[text]
+        if self.values is None and WHOLE.fullmatch(text) and 0 <= int(text) < self.count:
+            return int(text)
+        return int(self.rows([item])[0])
 
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return {_text(value): row for row, value in enumerate(self.values or ())}
+    def rows(self, items: Iterable[Any]) -> Indices:
+        texts = pl.Series("id", [_text(item) for item in items], pl.String)
+        # A column of whole numbers comes back from pandas as 3.0 when it has gaps.
+        tidy = texts.str.strip_chars().str.strip_suffix(".0")
+        rows = self._find(texts)
+        if rows.has_nulls():
+            rows = rows.fill_null(self._find(tidy))
+        if rows.has_nulls():
+            unknown = texts.filter(rows.is_null())[0][:80]
+            raise AsklessError(
+                f"No item has the id {unknown!r}; use an id as `ask` gives it, such as {self[0]!r}."
+            )
+        return rows.to_numpy()
+
+    def followed_by(self, later: "Ids", name: str) -> "Ids":
+        """These ids, then those of the data called `name`. Row numbers run on."""
+        count = self.count + later.count
+        if self.values is None:
+            return Ids(count)
+        if later.values is None:
+            raise AsklessError(f"{name} has no ids and the project has; give it an id column.")
+        values = join_cells([each.series(slice(None)) for each in (self, later)])
+        if self._is_json and later._is_json:
+            values = pl.concat([self.values, later.values])
+        if values.n_unique() < count:
+            twice = values.filter(values.is_duplicated())[0]
+            raise AsklessError(f"{name} repeats the id {twice!r}; give its items ids of their own.")
+        return Ids(count, values, self.column)
+
+    def _find(self, texts: pl.Series) -> pl.Series:
+        if self.values is None:
+            numbers = texts.cast(pl.Int64, strict=False)
+            return numbers.set(((numbers < 0) | (numbers >= self.count)).fill_null(True), None)
+        known = self.series(slice(None))
+        wanted = texts.cast(known.dtype, strict=False)
+        places = known.is_in(wanted.implode()).arg_true()
+        return wanted.replace_strict(known[places], places, default=None, return_dtype=pl.Int64)
+
+    def _decode(self, value: Any) -> Any:
+        value = json.loads(value) if self._is_json else value
+        return tuple(value) if isinstance(value, list) else value
+
+
+def find_ids(source: Source, column: str | None) -> Ids:
+    """Ids from `column`, or else the source's own, or a column that is plainly ids, or rows."""
+    if column is None and source.index is not None:
+        return source.index
+    if column is None:
+        named = sorted(filter(ID_NAME.fullmatch, source.columns), key=lambda n: n.lower() != "id")
+        column = next((name for name in named if not _unfit(source.cells(name))), None)
+    if column is None:
+        return Ids(len(source))
+    cells = source.cells(column := source.column_named(column))
+    if fault := _unfit(cells):
+        raise AsklessError(f"Column {column!r} {fault}; choose another id column, or none.")
+    if not cells.dtype.is_integer() or cells.dtype == pl.UInt64:
+        cells = cells.cast(pl.String)
+    numbers = cells.cast(pl.Int64, strict=False)
+    whole = numbers.cast(cells.dtype).equals(cells)  # Not so for 007, which must stay as written.
+    return Ids(len(source), (numbers if whole else cells).alias("id"), column)
+
+
+def _unfit(cells: pl.Series) -> str | None:
+    if cells.has_nulls():
+        return f"is empty in data row {cells.is_null().arg_true()[0] + 1}"
+    if cells.n_unique() < len(cells):
+        return f"has {cells.filter(cells.is_duplicated())[0]!r} more than once"
+    return None
+
+
+def _is_small_int(value: Any) -> bool:
+    return type(value) is int and abs(value) < 2**63
 
 
 def _text(item: Any) -> str:
-    return item if isinstance(item, str) else str(plain(item))
+    return item if isinstance(item, str) else str(_plain(item))
 
 
-def plain(value: Any) -> Any:
+def _plain(value: Any) -> Any:
     """An index's value as JSON can hold it."""
     if isinstance(value, tuple):
-        return tuple(plain(part) for part in value)
+        return tuple(_plain(part) for part in value)
     if isinstance(value, np.generic):
         value = value.item()
     return value if isinstance(value, str | Real) else str(value)

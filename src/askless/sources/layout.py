@@ -16,6 +16,7 @@ from askless.sources.spelling import MISSING, are_numbers, decimal_marks
 
 SEPARATORS = ",;\t|"
 RECORDS_TO_SNIFF = 100
+csv.field_size_limit(1 << 24)
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -42,13 +43,13 @@ class Record:
         return sum(bool(cell.strip()) for cell in self.cells)
 
 
-def records(text: str, separator: str, file: Path) -> Iterator[Record]:
+def records(text: str, separator: str, file: Path, lines_before: int = 0) -> Iterator[Record]:
     lines = (match.group() for match in LINE.finditer(text))
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
-    line = 1
+    line = lines_before + 1
     try:
         for cells in reader:
-            record = Record(line, reader.line_num + 1, cells)
+            record = Record(line, lines_before + reader.line_num + 1, cells)
             line = record.next_line
             if record.filled:
                 yield record
@@ -133,6 +134,8 @@ def _continues_header(body: list[Record]) -> bool:
         body[0].cells, are_numbers(body[1].cells), are_numbers(body[2].cells), strict=True
     )
     words = [cell.strip().lower() for cell, one, other in numeric if one and other]
+    if words and all(cell.strip() in ("-", "") for cell in body[0].cells):
+        return True
     return any(word not in (*MISSING, "nan", "inf", "-inf") for word in words) and len(words) > 1
 
 

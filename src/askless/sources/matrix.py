@@ -1,74 +1,133 @@
-"""A NumPy array as a source."""
+"""NumPy and SciPy arrays as sources."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from askless.arrays import Array
-from askless.errors import AsklessError
-from askless.sources.base import Source
-from askless.sources.ids import Ids
+from askless.arrays import Array, Floats, Indices
+from askless.errors import AsklessError, check_choice, listing
+from askless.rows import DiskRows
+from askless.sources.base import Source, consecutive
+
+WIDEST_ARRAY = 2**21
+USUAL_NAMES = ("X", "x", "data", "features", "embeddings", "images", "arr_0")
 
 
 class MatrixSource(Source):
-    """One item along the first axis. Items of shape (h, w) or (h, w, 3) show as pictures."""
+    """One item along the first axis. Items of shape (h, w) or (h, w, channels) are pictures."""
 
     named = False
 
-    def __init__(self, data: Any, file: Path | None = None) -> None:
-        self.file = file
-        self.name = file.name if file else "The array"
-        try:
-            array = np.asarray(data)
-            if array.dtype == object:
-                array = array.astype(float)
-            if np.ma.is_masked(data):
-                array = np.where(data.mask, np.nan, array)
-        except (TypeError, ValueError):
-            array = np.array(None)
-        if array.dtype.kind not in "biuf" or array.ndim == 0:
+    def __init__(self, array: Any, name: str, beside: pl.DataFrame | None = None) -> None:
+        """`beside` has further columns, such as labels, which are no features."""
+        self.name, self._array = name, array
+        self._beside = pl.DataFrame() if beside is None else beside
+        self.width = int(np.prod(array.shape[1:]))
+        if array.dtype.kind not in "biuf" or not array.shape:
             raise AsklessError(
-                f"{self.name} is not rows of numbers; give a dense numeric array, a DataFrame or"
-                " the path of a CSV or .npy file."
+                f"{name} is not rows of numbers; give a numeric array, a DataFrame or a path."
             )
-        if array.size == 0:
-            raise AsklessError(f"{self.name} is empty; give it at least one row and one column.")
-        self._array = array
-        self._flat = array.reshape(len(array), -1)
-        self.columns = [f"x{index}" for index in range(self._flat.shape[1])]
-        self._position = {name: index for index, name in enumerate(self.columns)}
+        if self.width > WIDEST_ARRAY:
+            raise AsklessError(f"{name} has over {WIDEST_ARRAY:,} columns; give it fewer.")
+        self.reserved = dict.fromkeys(self._beside.columns, "beside the array")
+
+    @property
+    def columns(self) -> list[str]:  # type: ignore[override]
+        if "_columns" not in vars(self):
+            self._columns = [f"x{at}" for at in range(self.width)] + self._beside.columns
+        return self._columns
 
     def __len__(self) -> int:
-        return len(self._array)
+        return int(self._array.shape[0])
 
-    def ids(self, column: str | None) -> Ids:
-        if column is not None:
-            raise AsklessError("An array's ids are its row numbers; leave the id column out.")
-        return Ids(len(self))
+    def _take(self, rows: Indices) -> Source:
+        beside = self._beside[rows] if self._beside.width else None
+        taken = type(self)(self._array[consecutive(rows) or rows], self.name, beside)
+        taken._columns = self.columns
+        return taken
+
+    def cells(self, column: str) -> pl.Series:
+        if column in self._beside.columns:
+            return self._beside[column]
+        cells = self.numbers([column])[:, 0]
+        return pl.Series(column, cells.astype("f4" if cells.dtype == "f2" else cells.dtype.name))
+
+    def record(self, columns: Sequence[str]) -> Sequence[Any]:
+        return list(self.numbers(columns)[0])
 
     def numbers(self, columns: Sequence[str]) -> Array:
-        if list(columns) == self.columns:
-            return self._flat
-        return self._flat[:, [self._position[name] for name in columns]]
+        flat = self._array[:].reshape(len(self), self.width)
+        every = len(columns) == self.width
+        return flat if every else flat[:, [int(name[1:]) for name in columns]]
 
-    def values(self, column: str, rows: Sequence[int] | None = None) -> list[Any]:
-        column = column if column in self._position else self.column_named(column)
-        cells = self._flat[slice(None) if rows is None else list(rows), self._position[column]]
-        # By way of text, so that a float32's 0.1 does not show as 0.10000000149.
-        if cells.dtype.kind == "f":
-            return [None if np.isnan(cell) else float(str(cell)) for cell in cells]
-        return cells.tolist()
+    def pixels(self, row: int) -> Floats | None:
+        shape = self._array.shape[1:]
+        if len(shape) not in (2, 3):
+            return None
+        pixels = np.atleast_3d(np.nan_to_num(self._array[row].astype("f4"), posinf=0, neginf=0))
+        pixels = np.moveaxis(pixels, 0, 2) if len(shape) == 3 and shape[0] < shape[2] else pixels
+        return (pixels - pixels.min()) / (np.ptp(pixels) or 1)
 
     def save(self, folder: Path) -> Path:
-        np.save(folder / "data.npy", self._array)
-        return folder / "data.npy"
+        np.save(folder / "items.npy", self._array)
+        return folder / "items.npy"
 
-    def picture(self, row: int) -> Array | None:
-        shape = self._array.shape[1:]
-        if len(shape) < 2 or shape[2:] not in ((), (1,), (3,)):
-            return None
-        pixels = np.nan_to_num(self._array[row].astype(float), posinf=0, neginf=0)
-        pixels = (pixels - pixels.min()) / (np.ptp(pixels) or 1) * 255
-        return np.broadcast_to(np.atleast_3d(pixels), (*shape[:2], 3)).astype(np.uint8)
+
+class SparseSource(MatrixSource):
+    @property
+    def matrix(self) -> Any:
+        return self._array
+
+    def numbers(self, columns: Sequence[str]) -> Array:
+        return self._array[:, [int(name[1:]) for name in columns]].toarray()
+
+    def save(self, folder: Path) -> Path:
+        from scipy.sparse import save_npz
+
+        save_npz(folder / "items.npz", self._array)
+        return folder / "items.npz"
+
+
+def from_array(data: Any) -> MatrixSource:
+    if hasattr(data, "tocsr"):
+        return SparseSource(data.tocsr(), "The matrix")
+    try:
+        array = np.asarray(data)
+        if array.dtype == object:
+            array = array.astype(float)
+        if np.ma.is_masked(data):
+            array = np.where(data.mask, np.nan, array)
+    except (TypeError, ValueError):
+        array = np.array(None)
+    return MatrixSource(array, "The array")
+
+
+def read_npy(file: Path) -> MatrixSource:
+    mapped = np.load(file, "r")
+    by_rows = mapped.ndim > 0 and mapped.flags.c_contiguous
+    return MatrixSource(DiskRows([file]) if by_rows else mapped, file.name)
+
+
+def read_npz(file: Path, wanted: str | None) -> MatrixSource:
+    """A sparse matrix; or one of the arrays, with those that have a value for each of its rows."""
+    with np.load(file) as archive:
+        if "format" in archive and "shape" in archive:
+            from scipy.sparse import load_npz
+
+            matrix = load_npz(file).tocsr()
+            matrix.check_format()
+            return SparseSource(matrix, file.name)
+        arrays = dict(archive)
+    candidates = [name for name, array in arrays.items() if array.ndim > 1] or list(arrays)
+    if wanted is None:
+        usual = [name for name in USUAL_NAMES if name in candidates] or candidates
+        if len(usual) != 1:
+            raise AsklessError(f"{file.name} holds {listing(arrays)}; name one with --table.")
+        wanted = usual[0]
+    check_choice("array", wanted, arrays)
+    main = arrays.pop(wanted)
+    beside = {name: array for name, array in arrays.items() if array.shape == main.shape[:1]}
+    return MatrixSource(main, file.name, pl.DataFrame(beside))

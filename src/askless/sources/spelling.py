@@ -24,6 +24,8 @@ def parse_numbers(cells: pl.Series, file_mark: str | None = ".") -> tuple[pl.Ser
 
     `file_mark` is the decimal mark to assume where the column itself does not show one.
     """
+    if cells.dtype == pl.Float32:
+        return cells, 0
     if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
         return cells.cast(pl.Float64), 0
     if cells.dtype != pl.String:

@@ -1,92 +1,117 @@
-"""A table with named columns as a source."""
+"""A table in memory as a source."""
 
-import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from askless.arrays import Array
+from askless.arrays import Array, Indices
 from askless.errors import AsklessError
-from askless.sources.base import Source
+from askless.sources.base import Source, consecutive
 from askless.sources.ids import Ids
 from askless.sources.spelling import parse_numbers
 
-# "id", "cell_id", "Sample ID", "cellId", and the index column that pandas or R writes.
-ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|index|unnamed: 0)|.*[a-z](Id|ID)")
+MOST_COLUMNS = 50_000
 
 
 class TableSource(Source):
     def __init__(
-        self,
-        frame: pl.DataFrame,
-        file: Path | None = None,
-        *,
-        index: Ids | None = None,
-        decimal_mark: str | None = ".",
-        notes: Sequence[str] = (),
-        named: bool = True,
+        self, frame: pl.DataFrame, name: str = "The table", decimal_mark: str | None = "."
     ) -> None:
-        """`index` is a DataFrame's own ids; `decimal_mark` is None where a file shows none."""
-        self.file = file
-        self.name = file.name if file else "The table"
-        if frame.is_empty():
-            raise AsklessError(f"{self.name} has no rows of data; give it at least one.")
-        self.columns = frame.columns
-        self.named = named
-        self._frame = frame
-        self._index = index
-        self._decimal_mark = decimal_mark
-        self.notes = notes
+        """`decimal_mark` is None where a file shows none."""
+        self.name, self.decimal_mark = name, decimal_mark
+        self._frame = _flatten(frame, name)
+        self.columns = self._frame.columns
         self._parsed: dict[str, tuple[pl.Series, int]] = {}
 
     def __len__(self) -> int:
         return self._frame.height
 
-    def ids(self, column: str | None) -> Ids:
-        if column is None and self._index:
-            return self._index
-        if column is None:
-            named = sorted(filter(ID_NAME.fullmatch, self.columns), key=lambda n: n.lower() != "id")
-            column = next((name for name in named if not self._unfit_as_id(name)), None)
-        if column is None:
-            return Ids(len(self))
-        if fault := self._unfit_as_id(column):
-            raise AsklessError(f"Column {column!r} {fault}; choose another id column, or none.")
-        text = self._column(column).cast(pl.String)
-        numbers = text.cast(pl.Int64, strict=False)
-        whole = numbers.cast(pl.String).equals(text)  # Not so for 007, which must stay as written.
-        return Ids(len(self), (numbers if whole else text).to_list(), text.name)
+    def _take(self, rows: Indices) -> Source:
+        if len(rows) == len(self):
+            return self
+        return TableSource(self._frame[consecutive(rows) or rows], self.name, self.decimal_mark)
+
+    def cells(self, column: str) -> pl.Series:
+        return self._frame[column]
+
+    def frame(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        return (
+            self._frame
+            if columns is None
+            else self._frame[:, list(columns)]
+            if columns
+            else pl.DataFrame()
+        )
 
     def numbers(self, columns: Sequence[str]) -> Array:
-        return pl.DataFrame([self._parse(name)[0] for name in columns]).to_numpy()
+        return pl.DataFrame([self._parse(name)[0] for name in columns]).to_numpy(order="c")
 
     def non_numbers(self, column: str) -> int:
         return self._parse(column)[1]
 
-    def values(self, column: str, rows: Sequence[int] | None = None) -> list[Any]:
-        cells = self._column(column)
-        if rows is not None:
-            cells = cells.gather(list(rows))
-        return (cells.fill_nan(None) if cells.dtype.is_float() else cells).to_list()
-
-    def save(self, folder: Path) -> Path:
-        self._frame.write_parquet(folder / "data.parquet")
-        return folder / "data.parquet"
-
-    def _column(self, name: str) -> pl.Series:
-        return self._frame[self.column_named(name)]
-
     def _parse(self, name: str) -> tuple[pl.Series, int]:
         if name not in self._parsed:
-            self._parsed[name] = parse_numbers(self._frame[name], self._decimal_mark)
+            self._parsed[name] = parse_numbers(self._frame[name], self.decimal_mark)
         return self._parsed[name]
 
-    def _unfit_as_id(self, name: str) -> str | None:
-        cells = self._column(name)
-        if cells.has_nulls():
-            return f"is empty in data row {cells.is_null().arg_true()[0] + 1}"
-        if cells.n_unique() < len(cells):
-            return f"has {cells.filter(cells.is_duplicated())[0]!r} more than once"
-        return None
+
+def from_pandas(frame: Any) -> TableSource:
+    # Column by column, because Polars' own conversion needs pyarrow.
+    columns = []
+    for name, cells in frame.items():
+        if cells.dtype.kind not in "biuf":
+            values = cells.astype(str).to_numpy(object, na_value=None).tolist()
+            if isinstance(next(iter(cells), None), np.ndarray | list):  # An embedding in each cell.
+                values = [np.ravel(cell).tolist() for cell in cells]
+            columns.append(column_of(str(name), values))
+        elif cells.hasnans:
+            columns.append(pl.Series(str(name), cells.to_numpy(float, copy=True, na_value=np.nan)))
+        else:
+            columns.append(pl.Series(str(name), cells.to_numpy(copy=True)))
+    if len({column.name for column in columns}) < len(columns):
+        raise AsklessError("Two of the table's columns have the same name; rename one.")
+    source, index = TableSource(pl.DataFrame(columns)), frame.index
+    numbered = not index.is_unique or np.array_equal(index, np.arange(len(frame)))
+    source.index = Ids(len(frame)) if numbered else Ids.of_index(index.tolist())
+    return source
+
+
+def column_of(name: str, values: Sequence[Any]) -> pl.Series:
+    """Values of one plain type keep it; anything else becomes text."""
+    if set(map(type, values)) - {type(None)} in ({int}, {bool}, {float}, {str}, {list}):
+        return pl.Series(name, values, strict=False)
+    return pl.Series(name, [None if value is None else str(value) for value in values], pl.String)
+
+
+def _flatten(frame: pl.DataFrame, name: str) -> pl.DataFrame:
+    """Records and lists of numbers become a column for each part, and odd types become text."""
+    if all(kind.is_numeric() or kind in (pl.String, pl.Boolean) for kind in frame.dtypes):
+        columns = frame.get_columns()
+    else:
+        columns = [flat for cells in frame for flat in _flat_columns(cells)]
+        frame = pl.DataFrame(columns)
+    if len(columns) > MOST_COLUMNS:
+        raise AsklessError(f"{name} has over {MOST_COLUMNS:,} columns; save it as a .npy array.")
+    return frame
+
+
+def _flat_columns(cells: pl.Series) -> list[pl.Series]:
+    kind = cells.dtype
+    if isinstance(kind, pl.Struct):
+        fields = (field.alias(f"{cells.name}.{field.name}") for field in cells.struct.unnest())
+        return [flat for field in fields for flat in _flat_columns(field)]
+    if isinstance(kind, pl.Array):
+        return _flat_columns(cells.arr.to_list())
+    if isinstance(kind, pl.List):
+        lengths = cells.list.len().drop_nulls().unique()
+        if kind.inner.is_numeric() and len(lengths) == 1 and lengths[0] <= MOST_COLUMNS:
+            return [cells.list.get(at).alias(f"{cells.name}_{at}") for at in range(lengths[0])]
+    if kind.is_nested() or kind in (pl.Object, pl.Binary):
+        return [
+            pl.Series(cells.name, [c and str(c) for c in cells.to_list()], pl.String, strict=False)
+        ]
+    if kind == pl.Duration:
+        return [cells.dt.total_milliseconds() / 1000]
+    return [cells if kind.is_numeric() or kind == pl.Boolean else cells.cast(pl.String)]

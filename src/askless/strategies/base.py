@@ -11,7 +11,6 @@ from askless.pool.cube import UnitCube
 from askless.pool.distances import squared_norms
 from askless.pool.potentials import Potentials
 
-STOP_THRESHOLD = 0.01
 ROWS_SCANNED_FOR_A_CLASS = 100_000
 
 
@@ -40,9 +39,9 @@ class Strategy(ABC):
     def default_learner(self, pool: Pool) -> Learner:
         return NearestNeighbour(UnitCube(pool))
 
-    def stop_rule(self, pool: Pool) -> tuple[Potentials, float]:
-        """The potentials that advice on stopping watches, and the share that may be left."""
-        return Potentials(UnitCube(pool)), STOP_THRESHOLD
+    def stop_rule(self, pool: Pool) -> tuple[Potentials, float | None]:
+        """The potentials that advice on stopping watches, and a share left that alone decides."""
+        return Potentials(UnitCube(pool)), None
 
     def like(self, turn: Turn, code: int) -> Iterable[int]:
         """Rows to ask when the expert wants more of the class `code`, likeliest first."""

@@ -25,8 +25,8 @@ class LLR(Strategy, Follower):
     neighbours: int = 5
     mu: float = 0.1
     """How firmly each rebuilt row is held to the mix of its neighbours."""
-    rho: float = 1e-6
-    """The ridge that makes the first inverse exist."""
+    rho: float = 1e-4
+    """The ridge that makes the first inverse exist. Much less, and a few clusters take every pick."""
 
     def __post_init__(self) -> None:
         check_count("neighbours", self.neighbours, 1)

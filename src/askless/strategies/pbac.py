@@ -11,7 +11,7 @@ from askless.learners.prototypes import RunningVotes
 from askless.pool import Pool
 from askless.pool.cube import Pairwise, UnitCube, pairwise
 from askless.pool.potentials import Density, Potentials
-from askless.strategies.base import STOP_THRESHOLD, Strategy, Turn
+from askless.strategies.base import Strategy, Turn
 
 
 @dataclass
@@ -24,7 +24,7 @@ class PBAC(Strategy, Follower):
     """The weight of the classifier's doubt against the potential."""
     k: int = 3
     """How many prototypes vote."""
-    stop_threshold: float = STOP_THRESHOLD
+    stop_threshold: float = 0.01
     """Stopping is advised once this share of the total potential is left."""
 
     reduction_radius: float | None = None

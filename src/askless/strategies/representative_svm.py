@@ -8,7 +8,7 @@ import numpy as np
 from askless.arrays import Indices
 from askless.errors import check_count
 from askless.learners import Answers
-from askless.pool.cells import kmeans, span_first
+from askless.pool.cells import kmeans, span_order
 from askless.pool.cube import UnitCube
 from askless.pool.distances import nearest
 from askless.strategies.base import Turn
@@ -23,7 +23,7 @@ class RepresentativeSVM(MarginSVM):
 
     start: int = 20
     """How many clusters the whole pool is cut into for the first round."""
-    round_size: int = 5
+    round_size: int = 20
     """How many clusters the margin is cut into in each later round."""
 
     def __post_init__(self) -> None:
@@ -51,4 +51,4 @@ class RepresentativeSVM(MarginSVM):
         points = UnitCube(self.pool).rows(rows[:MOST_CLUSTERED])
         count = self.round_size if len(answers) else self.start
         centres = kmeans(points, count, self.pool.rng("representatives", len(answers)))
-        return rows[nearest(span_first(centres), points)]
+        return rows[nearest(centres[span_order(centres)], points)]

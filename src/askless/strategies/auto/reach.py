@@ -34,10 +34,16 @@ class Reach:
         squared = squared_distances(points[ends], points)
         squared[codes[ends, None] == codes] = np.inf
         queries = (points[ends] + points[squared.argmin(axis=1)]) / 2
-        found = []
-        for query, cell in zip(queries, nearest(queries, self.cells.centres.coordinates), strict=True):
-            rows = self.cells.members(cell)
-            step = -(-len(rows) // ROWS_COMPARED_PER_QUERY)
-            rows = rows[rng.integers(step) :: step]
-            found.append(rows[squared_norms(self.space.rows(rows) - query).argsort()[: count // QUERIES]])
-        return np.concatenate(found)
+        groups = []
+        for cell in nearest(queries, self.cells.centres.coordinates):
+            members = self.cells.members(cell)
+            step = -(-len(members) // ROWS_COMPARED_PER_QUERY)
+            groups.append(members[rng.integers(step) :: step])
+        ends = np.cumsum([len(rows) for rows in groups])
+        coordinates = np.split(self.space.rows(np.concatenate(groups)), ends[:-1])
+        return np.concatenate(
+            [
+                rows[squared_norms(points - query).argsort()[: count // QUERIES]]
+                for rows, points, query in zip(groups, coordinates, queries, strict=True)
+            ]
+        )

@@ -17,11 +17,11 @@ MOST_ISOLATED = 2000
 FIRST_SCOUT = 10
 SCOUT_EVERY = 4
 # A blatant outlier is this many times as strange as the median row.
-BLATANT = 30.0
+BLATANT = 100.0
 # Each turn that brings no new class raises that bar by this factor.
 BAR_AFTER_MISS = 1.1
 FIRST_ROUTINE_SCOUT = 64
-T = dict(a=0.5, k=3)
+ISOLATION_RANK = 3
 
 
 class Scout(Follower):
@@ -29,8 +29,9 @@ class Scout(Follower):
 
     def __init__(self, views: Views, reach: Reach) -> None:
         self._views = views
-        found = views.pool.remember(f"landmarks {T['k']}", lambda: _find_landmarks(views, reach))
-        self._rows, self._isolation, self._is_typical = (found[n] for n in found)
+        found = views.pool.remember("landmarks", lambda: _find_landmarks(views, reach))
+        self._rows, self._isolation = found["rows"], found["isolation"]
+        self._is_typical = found["is_typical"]
         self._points = Points(views.whitened(self._rows))
 
     def outlier(self, answers: Answers, free: Mask, batch: list[int]) -> int | None:
@@ -44,7 +45,7 @@ class Scout(Follower):
         squared = self._squared
         for point in self._views.whitened(np.array(batch, int)):
             squared = np.minimum(squared, self._points.squared_distances_to(point))
-        strangeness = squared ** T["a"] * self._isolation ** (1 - T["a"])
+        strangeness = np.sqrt(squared * self._isolation)
         best = np.where(free[self._rows], strangeness, -1).argmax()
         newest_class = (answers.codes == answers.class_count - 1).argmax() if len(answers) else 0
         misses = min((position - max(newest_class, answers.given)) // SCOUT_EVERY, 200)
@@ -56,9 +57,12 @@ class Scout(Follower):
         return epoch(len(answers)).start
 
     def restart(self, answers: Answers) -> None:
-        self._squared = np.full(len(self._rows), 1e20, "f4")
+        self._squared = np.full(len(self._rows), 1e15, "f4")
         if len(answers):
-            answered, points = self._views.whitened(answers.rows[-20_000:]), self._points.coordinates
+            answered, points = (
+                self._views.whitened(answers.rows[-20_000:]),
+                self._points.coordinates,
+            )
             self._squared = squared_norms(points - answered[nearest(points, answered)])
 
     def absorb(self, answers: Answers) -> None:
@@ -74,7 +78,9 @@ def _find_landmarks(views: Views, reach: Reach) -> Arrays:
         tested = np.unique(np.r_[tested, typical, reach.cells.rims()])
 
     def isolation_of(rows: Indices) -> Floats:
-        return stack_chunks(lambda chunk: views.isolation(rows[chunk], T["k"]), len(rows), 128)
+        return stack_chunks(
+            lambda chunk: views.isolation(rows[chunk], ISOLATION_RANK), len(rows), 128
+        )
 
     isolated = tested[np.argsort(-isolation_of(tested), kind="stable")[:MOST_ISOLATED]]
     rows = np.union1d(typical, isolated)

@@ -9,7 +9,7 @@ from askless.arrays import Floats, Indices, Mask
 from askless.learners.kernels import Kernel
 
 # The variance of an answer about the expert's score, however much is known.
-ANSWER_NOISE = 0.1
+ANSWER_NOISE = 0.2
 
 
 @dataclass
@@ -35,7 +35,9 @@ class Shortlist:
         counted = np.zeros(len(self.rows), bool)
         while (taken := ~free[self.rows]).sum() < most:
             if len(new := np.flatnonzero(taken & ~counted)):
-                shared = self.kernel.against(self.points[new])(self.points).T - known[:, new].T @ known
+                shared = (
+                    self.kernel.against(self.points[new])(self.points).T - known[:, new].T @ known
+                )
                 variances, axes = np.linalg.eigh(shared[:, new])
                 whiten = (axes / np.sqrt(variances.clip(0) + ANSWER_NOISE)).T
                 steps = whiten @ shared

@@ -21,7 +21,6 @@ from askless.strategies.base import Strategy, Turn
 RANDOM_ROWS = 2000
 SYNTHESISED_ROWS = 512
 ROWS_IN_A_HUNT = 48
-T = dict(edge=1)
 
 
 @dataclass
@@ -78,7 +77,7 @@ class Auto(Strategy):
         if not len(rows):
             return None
         scores = self._committee.mix(turn.answers).scores(self._committee.views.rows(rows))
-        return int(rows[np.abs(lead(scores, code) - (1-T["edge"])).argmin()])
+        return int(rows[np.abs(lead(scores, code)).argmin()])
 
     def _working_set(self, answers: Answers) -> WorkingSet:
         committee = self._committee

@@ -15,7 +15,6 @@ SHORTLIST = 200
 ANSWERS_BEFORE_DOUBT = 4
 # Powers of doubt: a row's odds of being shortlisted, its worth there, and a reference row's weight.
 ODDS_POWER, WORTH_POWER, REFERENCE_POWER = 4, 2, 6
-T = dict(pair=0, mass=0)
 
 
 class WorkingSet:
@@ -81,7 +80,10 @@ class WorkingSet:
         rng, doubt = self._rng("shortlist", self._count), self._doubt
         short = short[_draw(doubt[short] ** ODDS_POWER, size, rng)[0]]
         reference, weights = _draw(doubt[self._sample] ** REFERENCE_POWER, REFERENCE_ROWS, rng)
-        kernel, factor = self.experts.kernels[0], self.experts.factors[0, : self._count, : self._count]
+        kernel, factor = (
+            self.experts.kernels[0],
+            self.experts.factors[0, : self._count, : self._count],
+        )
         likeness = self._likeness[0, : self._count]
         known, points = factor @ likeness.take(short, axis=1), self._points[short]
         covariance = kernel.against(self._points[reference])(points)

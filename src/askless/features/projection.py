@@ -1,0 +1,56 @@
+"""Very wide sparse rows, as their leading singular directions."""
+
+from dataclasses import dataclass
+from typing import Any, Self, cast
+
+import numpy as np
+
+from askless.arrays import Floats, Indices
+from askless.errors import AsklessError
+from askless.execution import one_thread
+from askless.features.base import Encoder
+from askless.sources import Source, SparseSource
+
+DIRECTIONS = 192
+MOST_SPARSE_COLUMNS = 50_000
+
+
+def singular_directions(matrix: Any) -> Floats:
+    """Shape (columns, directions), as float16, which halves what a project saves."""
+    from sklearn.utils.extmath import randomized_svd
+
+    with one_thread():
+        count = min(DIRECTIONS, *matrix.shape)
+        return randomized_svd(matrix, count, n_iter=3, random_state=0)[2].T.astype("f2")
+
+
+@dataclass
+class Sparse(Encoder):
+    width: int
+    kept: Indices
+    """The columns that are most often filled."""
+    directions: Floats
+
+    has_one_unit = True
+
+    @classmethod
+    def fit(cls, sample: SparseSource) -> Self:
+        filled = np.bincount(sample.matrix.indices, minlength=sample.width)
+        count = np.clip(np.count_nonzero(filled), 1, MOST_SPARSE_COLUMNS)
+        kept = np.sort(np.argsort(-filled, kind="stable")[:count])
+        return cls([], sample.width, kept, singular_directions(_finite(sample.matrix[:, kept])))
+
+    def encode(self, source: Source) -> Floats:
+        from scipy.sparse import csr_array
+
+        if getattr(source, "width", None) != self.width:
+            raise AsklessError(f"Give {source.name} as a matrix of {self.width:,} columns.")
+        is_sparse = isinstance(source, SparseSource)
+        matrix = cast(SparseSource, source).matrix if is_sparse else source.numbers(source.columns)
+        return _finite(csr_array(matrix)[:, self.kept]) @ self.directions.astype("f4")
+
+
+def _finite(matrix: Any) -> Any:
+    matrix = matrix.astype(float)
+    matrix.data = np.nan_to_num(matrix.data, posinf=0, neginf=0).clip(-1e15, 1e15)
+    return matrix.astype("f4")

@@ -1,0 +1,81 @@
+"""Free text as sentence embeddings, through ONNX Runtime."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from askless.arrays import Floats
+from askless.errors import AsklessError, require
+from askless.execution.local import cores
+from askless.features.base import Encoder
+from askless.features.ngrams import texts_of
+from askless.sources import Source
+
+USUAL_MODEL = "Xenova/all-MiniLM-L6-v2"
+LONGEST_IN_TOKENS = 256
+TEXTS_AT_ONCE = 32
+
+
+def is_installed() -> bool:
+    return all(find_spec(module) for module in ("onnxruntime", "tokenizers", "huggingface_hub"))
+
+
+@dataclass
+class Sentences(Encoder):
+    model: str
+    """A hub name or a folder, with tokenizer.json and onnx/model.onnx."""
+
+    is_slow = True
+    has_one_unit = True
+
+    def encode(self, source: Source) -> Floats:
+        tokenizer, session = load(self.model)
+        texts = texts_of(source, self.columns)
+        tokens = [each.ids for each in tokenizer.encode_batch(texts, padding=None)]
+        # Texts of a length share a batch, so that little of it is padding.
+        order, found = np.argsort([len(each) for each in tokens], kind="stable"), []
+        for rows in np.array_split(order, -(-len(order) // TEXTS_AT_ONCE)):
+            ids = np.zeros((len(rows), len(tokens[rows[-1]])), np.int64)
+            mask = ids.copy()
+            for at, row in enumerate(rows):
+                ids[at, : len(tokens[row])], mask[at, : len(tokens[row])] = tokens[row], 1
+            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
+            states = session.run(
+                None, {each.name: inputs[each.name] for each in session.get_inputs()}
+            )
+            found.append((states[0] * mask[:, :, None].astype("f4")).sum(axis=1))
+        sums = np.vstack(found)[np.argsort(order)]
+        sums[[not text for text in texts]] = 0
+        return sums / (np.linalg.norm(sums, axis=1, keepdims=True) + np.float32(1e-20))
+
+
+@cache
+def load(model: str) -> tuple[Any, Any]:
+    runtime, tokenizers = require("text", "onnxruntime"), require("text", "tokenizers")
+    hub = require("text", "huggingface_hub")
+
+    def fetch(name: str) -> str:
+        if Path(model).is_dir():
+            return str(next(filter(Path.exists, [Path(model, name), Path(model, Path(name).name)])))
+        cached = hub.try_to_load_from_cache(model, name)
+        return cached if isinstance(cached, str) else hub.hf_hub_download(model, name)
+
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = cores()
+    try:
+        tokenizer = tokenizers.Tokenizer.from_file(fetch("tokenizer.json"))
+        providers = [
+            name for name in runtime.get_available_providers() if name[:4] in ("CUDA", "CPUE")
+        ]
+        session = runtime.InferenceSession(fetch("onnx/model.onnx"), options, providers)
+    except Exception as error:  # The hub, the tokenizer and the runtime share no kind of error.
+        raise AsklessError(
+            f"The text model {model} can't be loaded ({type(error).__name__}); check its name and"
+            " your connection, or go without by --text-model none."
+        ) from error
+    tokenizer.truncation = tokenizers.Truncation(max_length=LONGEST_IN_TOKENS)
+    return tokenizer.compile(), session

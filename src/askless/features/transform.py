@@ -1,0 +1,146 @@
+"""The fitted way from any data like the project's to its features."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+
+from askless.arrays import Array, Arrays, Floats, Mask
+from askless.errors import AsklessError, listing
+from askless.features.appearance import Appearance, PictureEncoder
+from askless.features.base import Encoder
+from askless.features.categories import Categories
+from askless.features.dates import Dates
+from askless.features.network import Network
+from askless.features.ngrams import NGrams
+from askless.features.normalising import Normaliser
+from askless.features.numbers import Numbers
+from askless.features.projection import Sparse
+from askless.features.sentences import Sentences
+from askless.sources import Source
+
+KINDS: dict[str, Any] = {
+    kind.__name__: kind
+    for kind in (
+        Numbers,
+        Categories,
+        Dates,
+        Sparse,
+        NGrams,
+        Sentences,
+        Appearance,
+        Network,
+        Normaliser,
+    )
+}
+ROWS_CHECKED = 2000
+
+
+@dataclass
+class Transform:
+    encoders: list[Encoder]
+    """Numbers come first, so that their columns are the first features."""
+    fill: Floats
+    """What stands in for each feature where it is missing: its median."""
+    all_columns: list[str]
+    """Those of the data that it was fitted on, for data that names none."""
+    normaliser: Normaliser | None = None
+
+    @property
+    def is_slow(self) -> bool:
+        return any(encoder.is_slow for encoder in self.encoders)
+
+    @property
+    def one_unit(self) -> bool | None:
+        """Whether the features share a unit; None for plain numbers, which may or may not."""
+        if [type(encoder) for encoder in self.encoders] == [Numbers]:
+            return None
+        return all(encoder.has_one_unit for encoder in self.encoders)
+
+    def blank(self, features: Floats) -> Mask:
+        """The items with no text, where text is all that there is to go by."""
+        only_text = all(isinstance(encoder, NGrams | Sentences) for encoder in self.encoders)
+        return ~features.any(axis=1) if only_text else np.zeros(len(features), bool)
+
+    def __call__(self, source: Source) -> Arrays:
+        """For rows in memory: their features as `rows`, and how many `gaps` each feature had."""
+        features, gaps = self._encode(source)
+        if self.normaliser:
+            features = self.normaliser(source, features)
+        # Adding zero turns -0.0 into 0.0, so that equal rows have equal bits.
+        return {"rows": np.add(features, 0, out=features), "gaps": gaps}
+
+    def filled(self, source: Source) -> Floats:
+        """The features before any normalising."""
+        return self._encode(source)[0]
+
+    def adapted_to(self, source: Source) -> Self:
+        """Checked against `source`, with its columns matched by name, or else by position."""
+        adapted = self._by_position(source)
+        wanted = [
+            n for e in adapted.encoders if not isinstance(e, PictureEncoder) for n in e.columns
+        ]
+        wanted += [self.normaliser.column] if self.normaliser else []
+        present = set(source.columns) if wanted else set()
+        if missing := [name for name in dict.fromkeys(wanted) if name not in present]:
+            raise AsklessError(f"{source.name} lacks the columns {listing(missing)}; add them.")
+        if isinstance(first := adapted.encoders[0], Numbers) and source.named:
+            first.check(source.take(slice(ROWS_CHECKED)))
+        if self.normaliser:
+            return replace(adapted, normaliser=self.normaliser.adapted_to(source, adapted.filled))
+        return adapted
+
+    def to_parts(self) -> tuple[dict[str, Any], Arrays]:
+        """As JSON and as arrays, neither of which can hold code."""
+        steps, arrays = [], {"fill": self.fill}
+        for at, step in enumerate(filter(None, [*self.encoders, self.normaliser])):
+            values = {field.name: getattr(step, field.name) for field in fields(step)}  # type: ignore[arg-type]
+            plain = {name: v for name, v in values.items() if not isinstance(v, np.ndarray)}
+            arrays |= {f"{at}.{name}": v for name, v in values.items() if name not in plain}
+            steps.append([type(step).__name__, plain])
+        return {"steps": steps, "all_columns": self.all_columns}, arrays
+
+    @classmethod
+    def from_parts(cls, saved: dict[str, Any], arrays: Arrays) -> Self:
+        steps = [
+            KINDS[kind](
+                **plain, **{k.split(".")[1]: v for k, v in arrays.items() if k.startswith(f"{at}.")}
+            )
+            for at, (kind, plain) in enumerate(saved["steps"])
+        ]
+        normaliser = steps.pop() if isinstance(steps[-1], Normaliser) else None
+        return cls(steps, arrays["fill"], saved["all_columns"], normaliser)
+
+    def _encode(self, source: Source) -> tuple[Floats, Array]:
+        blocks = [encoder(source) for encoder in self.encoders]
+        features = blocks[0] if len(blocks) == 1 else np.hstack(blocks)
+        missing = np.isnan(features)
+        if not missing.any():
+            return np.ascontiguousarray(features), np.zeros(len(self.fill), int)
+        return np.ascontiguousarray(np.where(missing, self.fill, features)), missing.sum(axis=0)
+
+    def _by_position(self, source: Source) -> Self:
+        first, *others = self.encoders
+        if others or not isinstance(first, Numbers):
+            if (
+                source.named
+                and source.columns == ["text"]
+                and len({tuple(e.columns) for e in self.encoders}) == 1
+            ):
+                return replace(self, encoders=[replace(e, columns=["text"]) for e in self.encoders])
+            return self
+        offered = [name for name in source.columns if name not in source.reserved]
+        was_named = self.all_columns[0] != "x0"
+        if source.named and (was_named or set(first.columns) <= set(offered)):
+            return self
+        if len(offered) == len(self.all_columns) != len(first.columns):
+            used = set(first.columns)
+            offered = [
+                new for new, old in zip(offered, self.all_columns, strict=True) if old in used
+            ]
+        if len(offered) != len(first.columns):
+            raise AsklessError(
+                f"{source.name} has {len(offered)} columns; give it the project's"
+                f" {len(first.columns)}, with a row for each item."
+            )
+        return replace(self, encoders=[replace(first, columns=offered)])

@@ -1,0 +1,149 @@
+"""A fitted transform and learner, which label new data with no project behind them."""
+
+import json
+import os
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Array, Arrays, Floats
+from askless.errors import AsklessError
+from askless.execution import run_tasks, spans
+from askless.features import Transform
+from askless.pool import Pool
+from askless.project import tables
+from askless.project.engine import Engine
+from askless.project.items import SLOW_ROWS_IN_A_SHARD
+from askless.project.keeper import shard_rows
+from askless.project.labels import Label, label_array
+from askless.project.ledger import Ledger
+from askless.project.methods import Methods
+from askless.sources import Reading, Source, find_ids, open_source
+from askless.store import Entry
+
+BUNDLE_VERSION = 1
+# What the built-in learners work out from the pool.
+FITTED = ("cube", "variance", "fuzzy-clusters", "scaling", "graphs")
+
+
+@dataclass
+class Model:
+    """From `Model.load`, or from a project."""
+
+    transform: Transform
+    learner: Callable[[Floats], Floats]
+    classes: list[Label]
+    id_column: str | None
+
+    def predict(self, data: Any) -> Array:
+        return label_array(self.classes)[self.predict_proba(data).argmax(axis=1)]
+
+    def predict_proba(self, data: Any) -> Floats:
+        return np.vstack([shares for _, shares in self._parts(open_source(data))])
+
+    def export(
+        self,
+        file: str | os.PathLike[str],
+        data: Any,
+        *,
+        columns: bool = False,
+        probabilities: bool = False,
+        **reading: Any,
+    ) -> None:
+        """As `Project.export` does for new data. `reading` has options such as `images`."""
+        source = open_source(data, Reading(**reading))
+        tables.check_target(Path(file), source.files, None)
+        ids = find_ids(source, self.id_column if self.id_column in source.columns else None)
+
+        def parts() -> Iterator[pl.DataFrame]:
+            for span, shares in self._parts(source):
+                by_expert = np.zeros(len(shares), bool)
+                table = tables.predictions(
+                    ids.series(span), shares, self.classes, by_expert, probabilities
+                )
+                yield (
+                    tables.beside(table, source.take(span).frame(), ids.column)
+                    if columns
+                    else table
+                )
+
+        tables.write_table(parts(), len(source), Path(file))
+
+    def of_features(self, features: Floats) -> Floats:
+        shares = self.learner(features)
+        shares[self.transform.blank(features)] = 1 / max(len(self.classes), 2)
+        return shares
+
+    def _parts(self, source: Source) -> Iterator[tuple[slice, Floats]]:
+        transform = self.transform.adapted_to(source)
+        step = SLOW_ROWS_IN_A_SHARD if transform.is_slow else shard_rows(len(transform.fill))
+        jobs = spans(len(source), step)
+
+        def predict(span: slice) -> Floats:
+            return self.of_features(transform(source.take(span))["rows"])
+
+        return zip(jobs, run_tasks(predict, jobs, "Predicting"), strict=True)
+
+    def save(self, file: Path, ledger: Ledger, engine: Engine, methods: Methods) -> None:
+        """The answered rows' features stand in for the pool, beside what was fitted on it."""
+        described = methods.to_json()
+        if described["learner"] or described["settings"] is None:
+            raise AsklessError(
+                "A bundle holds no code, and this project's learner or strategy is your own; open it"
+                " with a built-in one."
+            )
+        rows, pool = ledger.encoded()[0].rows, engine.pool
+        transform, arrays = self.transform.to_parts()
+        arrays = {f"transform/{name}": array for name, array in arrays.items()}
+        place = {row: at for at, row in enumerate(rows.tolist())}
+        for key in filter(lambda key: key.split()[0] in FITTED, pool.remembered):
+            for name, array in pool.remembered[key].items():
+                if name == "rows":
+                    array = np.array([place.get(row, -1) for row in array.tolist()])
+                arrays[f"{key}/{name}"] = array
+        facts = {
+            "version": BUNDLE_VERSION,
+            "transform": transform,
+            "methods": described,
+            "classes": self.classes,
+            "answers": [ledger.classes[name] for name in ledger.answers.values()],
+            "pool": {"seed": pool.seed, "one_unit": pool.one_unit},
+            "id_column": self.id_column,
+        }
+        arrays |= {"answered/matrix": pool.matrix[rows]}
+        arrays |= {"about/json": np.frombuffer(json.dumps(facts).encode(), np.uint8)}
+        with tables.writing(file) as stream:
+            np.savez_compressed(stream, allow_pickle=False, **arrays)
+
+    @classmethod
+    def load(cls, file: str | os.PathLike[str]) -> Self:
+        """Read what `export_model` wrote. It holds numbers and JSON, and nothing in it is run."""
+        groups: dict[str, Arrays] = {}
+        try:
+            with np.load(file, allow_pickle=False) as bundle:
+                for path, array in bundle.items():
+                    group, _, name = path.partition("/")
+                    groups.setdefault(group, {})[name] = array
+            facts = json.loads(groups.pop("about")["json"].tobytes())
+            if facts["version"] > BUNDLE_VERSION:
+                raise AsklessError(f"{file} was saved by a newer askless; upgrade to open it.")
+            transform = Transform.from_parts(facts["transform"], groups.pop("transform"))
+            pool = Pool(groups.pop("answered")["matrix"], **facts["pool"])
+        except AsklessError:
+            raise
+        except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+            raise AsklessError(
+                f"{file} is not a model; write one with `askless export-model`."
+            ) from error
+        pool.remembered, ledger = groups, Ledger()
+        for label in facts["classes"]:
+            ledger.apply(Entry("class", value=label))
+        for row, label in enumerate(facts["answers"]):
+            ledger.apply(Entry("answer", row, label))
+        engine = Engine(pool, Methods(None, None, facts["methods"]).strategy, None)
+        return cls(transform, engine.predictor(ledger), facts["classes"], facts["id_column"])

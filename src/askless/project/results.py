@@ -1,0 +1,136 @@
+"""Predictions, for the pool or for new data, and writing them out."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Array, Floats, Indices
+from askless.execution import run_tasks, spans
+from askless.project import tables
+from askless.project.core import Core, locked
+from askless.project.keeper import shard_rows
+from askless.project.labels import Label, label_array
+from askless.project.model import Model
+
+PathLike = str | os.PathLike[str]
+
+
+class Results(Core):
+    def predict(self, data: Any = None) -> Array:
+        """A label for each row of `data`, or of the pool, where answers come back as given."""
+        with self._lock:
+            if data is not None:
+                return self._model().predict(data)
+            return label_array(self._classes())[self._best()[0]]
+
+    def predict_proba(self, data: Any = None) -> Floats:
+        """Shape (rows, classes). With one class so far, a row sums to less than 1."""
+        with self._lock:
+            if data is not None:
+                return self._model().predict_proba(data)
+            return np.vstack([shares for _, shares in self._pool_parts(lambda shares: shares)])
+
+    @locked
+    def export(
+        self,
+        file: PathLike,
+        data: Any = None,
+        *,
+        columns: bool = False,
+        probabilities: bool = False,
+        who: bool = False,
+        **reading: Any,
+    ) -> None:
+        """Write `id`, `label`, `confidence` and `source` for each item of the pool, or of `data`.
+
+        The file's ending picks the format. The options add the source's own `columns`, every
+        class's probability, and `who` answered.
+        """
+        ledger, items = self._now()
+        inputs = [file for batch in items.batches for file in batch.files]
+        tables.check_target(Path(file), inputs, self.path)
+        if data is not None:
+            self._model().export(
+                file, data, columns=columns, probabilities=probabilities, **reading
+            )
+            return
+        classes = self._classes()
+
+        def parts() -> Iterator[pl.DataFrame]:
+            known = np.array(list(ledger.known), int)
+            for span, shares in self._pool_parts(lambda shares: shares.astype("f4"), columns):
+                rows = np.arange(span.start, span.stop)
+                by_expert = np.isin(rows, known)
+                table = tables.predictions(
+                    items.ids.series(span), shares, classes, by_expert, probabilities
+                )
+                if who:
+                    names = pl.Series("who", rows).replace_strict(
+                        ledger.who, default=None, return_dtype=pl.String
+                    )
+                    table = table.with_columns(names)
+                yield (
+                    tables.beside(table, items.frame(rows), items.ids.column) if columns else table
+                )
+
+        self._engine()[2].predictor(ledger)  # Refuses before any file is touched.
+        tables.write_table(parts(), len(items), Path(file))
+
+    @locked
+    def export_model(self, file: PathLike) -> None:
+        """Write a .npz bundle with which `askless.Model` predicts, without the project."""
+        ledger, items, engine = self._engine()
+        inputs = [file for batch in items.batches for file in batch.files]
+        tables.check_target(Path(file), inputs, self.path, (".npz",))
+        self._model().save(Path(file), ledger, engine, self._methods)
+
+    def _classes(self) -> list[Label]:
+        return list(self._journal.ledger().classes.values())
+
+    @locked
+    def _model(self) -> Model:
+        self._methods.check_learner()
+        ledger, items, engine = self._engine()
+        return Model(items.transform, engine.predictor(ledger), self._classes(), items.ids.column)
+
+    def _guesses(self, rows: Indices) -> Floats:
+        """The model's probabilities for some rows of the pool, answered or not."""
+        return self._model().of_features(self._engine()[2].pool.matrix[rows])
+
+    def _best(self) -> tuple[Indices, Floats]:
+        """Each row's class, as a column of `predict_proba`, and its probability."""
+
+        def build() -> tuple[Indices, Floats]:
+            def best(shares: Floats) -> Floats:
+                return np.c_[shares.argmax(axis=1), shares.max(axis=1)].astype("f4")
+
+            found = np.vstack([part for _, part in self._pool_parts(best)])
+            return found[:, 0].astype(int), found[:, 1]
+
+        self._engine()
+        return self._remember("best", self._journal.position, build)
+
+    def _pool_parts(
+        self, summary: Callable[[Floats], Floats], small: bool = False
+    ) -> Iterator[tuple[slice, Floats]]:
+        """A `summary` of the probabilities of each span of rows, with answers as given."""
+        ledger, items, engine = self._engine()
+        model, matrix = self._model(), engine.pool.matrix
+        column = {name: at for at, name in enumerate(ledger.classes)}
+        rows = np.array(list(ledger.known), int)
+        codes = np.array([column[name] for name in ledger.known.values()], int)
+
+        def predict(span: slice) -> Floats:
+            shares = model.of_features(matrix[span])
+            inside = (rows >= span.start) & (rows < span.stop)
+            shares[rows[inside] - span.start] = np.eye(len(column))[codes[inside]]
+            return summary(shares)
+
+        jobs = spans(len(items), shard_rows(max(matrix.shape[1], 4 * len(column), 128)))
+        jobs = list(items.parts()) if small else jobs
+        scheduler = self._scheduler if self.path else None
+        return zip(jobs, run_tasks(predict, jobs, "Predicting", scheduler), strict=True)

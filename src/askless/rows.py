@@ -1,0 +1,64 @@
+"""Arrays that stay on disk. Rows are read when asked for, and take no memory in between."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from askless.arrays import Array
+
+
+class DiskRows:
+    """The rows of some .npy files, one file after another, indexed as an array's rows are.
+
+    They are read, not mapped: mapped pages count as resident memory until they are unmapped.
+    """
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self._files, self._offsets, lengths = list(files), [], []
+        for file in files:
+            mapped = np.load(file, "r")
+            self._offsets.append(mapped.offset)
+            lengths.append(len(mapped))
+        self._starts = np.cumsum([0, *lengths])
+        self.shape: tuple[int, ...] = (int(self._starts[-1]), *mapped.shape[1:])
+        self.dtype = mapped.dtype
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self[:], dtype)
+
+    def __getitem__(self, rows: Any) -> Array:
+        rows = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else np.asarray(rows)
+        order = np.argsort(rows, axis=None, kind="stable")
+        wanted = rows.ravel()[order]
+        found = np.empty((len(wanted), *self.shape[1:]), self.dtype)
+        size = found[:1].nbytes
+        raw = found.reshape(-1).view(np.uint8).data
+        ends = np.searchsorted(wanted, self._starts)
+        for at in np.flatnonzero(np.diff(ends)):
+            low, inside = int(ends[at]), wanted[ends[at] : ends[at + 1]] - self._starts[at]
+            runs = np.flatnonzero(np.diff(inside, prepend=-2) != 1)
+            places = (self._offsets[at] + inside[runs] * size).tolist()
+            bounds = ((low + np.append(runs, len(inside))) * size).tolist()
+            with self._files[at].open("rb", buffering=64) as stream:
+                for place, start, stop in zip(places, bounds, bounds[1:], strict=False):
+                    stream.seek(place)
+                    if stream.readinto(raw[start:stop]) < stop - start:
+                        raise OSError(0, "it was cut short", str(self._files[at]))
+        if (np.diff(order) < 0).any():
+            found[order] = found.copy()
+        return found.reshape(*rows.shape, *self.shape[1:])
+
+
+Rows: TypeAlias = Array | DiskRows
+
+
+def open_rows(files: Sequence[Path]) -> Rows:
+    """One small file is mapped, which is quicker to read."""
+    if len(files) == 1 and files[0].stat().st_size < 1 << 27:
+        return np.asarray(np.load(files[0], "r"))
+    return DiskRows(files)
