@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 from askless.errors import AsklessError
 
 if TYPE_CHECKING:
-    from askless.project import Project
+    from askless.public import Model, Project
 
-__all__ = ["AsklessError", "Project"]
+__all__ = ["AsklessError", "Model", "Project"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `askless --help` loads nothing heavy.
-    if name == "Project":
-        return import_module("askless.project").Project
-    if name in ("strategies", "learners"):
+    if name in ("Model", "Project"):
+        return getattr(import_module("askless.public"), name)
+    if name in ("strategies", "learners", "estimators"):
         return import_module(f"askless.{name}")
     raise AttributeError(f"module 'askless' has no attribute {name!r}")

@@ -1,5 +1,6 @@
 """Arrays that stay on disk. Rows are read when asked for, and take no memory in between."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -44,7 +45,7 @@ class DiskRows:
             runs = np.flatnonzero(np.diff(inside, prepend=-2) != 1)
             places = (self._offsets[at] + inside[runs] * size).tolist()
             bounds = ((low + np.append(runs, len(inside))) * size).tolist()
-            with self._files[at].open("rb", buffering=64) as stream:
+            with io.BufferedReader(io.FileIO(self._files[at]), 64) as stream:
                 for place, start, stop in zip(places, bounds, bounds[1:], strict=False):
                     stream.seek(place)
                     if stream.readinto(raw[start:stop]) < stop - start:

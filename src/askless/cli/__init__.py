@@ -1,10 +1,29 @@
-"""The command line. Results go to standard output; progress and notices to standard error."""
+"""The command line. Results go to standard output; progress and notices to standard error.
+
+Each command imports what it needs when it runs, so that `--help` is quick.
+"""
 
 import io
 import sys
 
-from askless.cli.commands import app
+import typer
+
+from askless.cli import labelling, results, simulating, starting
 from askless.errors import AsklessError
+
+app = typer.Typer(
+    help="Ask an expert the few questions that matter, and label the rest.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for title, module in {
+    "Starting": starting,
+    "Labelling": labelling,
+    "Results": results,
+    "Research": simulating,
+}.items():
+    for command in module.COMMANDS:
+        app.command(rich_help_panel=title)(command)
 
 
 def main() -> None:
@@ -16,3 +35,5 @@ def main() -> None:
         sys.exit(str(error))
     except OSError as error:
         sys.exit(f"{error.filename or 'A file'} can't be used ({error.strerror}); check it.")
+    except MemoryError:
+        sys.exit("There is not enough memory for this; free some, or give less data at once.")

@@ -1,32 +1,31 @@
 """Arguments and options that commands share, and the projects that they name."""
 
+import inspect
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Argument, Option
 
 from askless.errors import AsklessError
 
 if TYPE_CHECKING:
-    from askless.project import Project
+    from askless.public import Project
 
-Data = Annotated[Path, Argument(metavar="DATA", help="A CSV table, plain or gzipped, or a .npy.")]
+Command = TypeVar("Command", bound=Callable[..., None])
+
+Data = Annotated[
+    list[Path],
+    Argument(metavar="DATA", help="Tables or arrays, or a folder of tables, images or texts."),
+]
 Folder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]
 Output = Annotated[
     Path, Option("--output", "-o", help="A .csv, .csv.gz, .tsv, .parquet, .jsonl or .xlsx file.")
 ]
-NewFolder = Annotated[
-    Path | None, Option("--project", help="The project's folder.", show_default="DATA.askless")
-]
-IdColumn = Annotated[str | None, Option("--id", metavar="COL", help="The column of item ids.")]
 LabelColumn = Annotated[
     str | None, Option("--label", metavar="COL", help="A column of answers that you already have.")
-]
-Classes = Annotated[str | None, Option(metavar="A,B", help="Classes to start with.")]
-StrategyName = Annotated[
-    str | None, Option("--strategy", metavar="NAME", help="auto, pbac, synthesis and others.")
 ]
 Settings = Annotated[
     list[str] | None,
@@ -37,17 +36,90 @@ Seed = Annotated[int | None, Option(help="Fixes every random choice.", show_defa
 Port = Annotated[int | None, Option(help="The port to listen on.", show_default="8765, if free")]
 Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler to do the long work.")
+]
+
+
+def _option(kind: Any, panel: str, metavar: str | None, text: str, *names: str) -> Any:
+    return Annotated[kind | None, Option(*names, metavar=metavar, help=text, rich_help_panel=panel)]
+
+
+READING = {
+    "table": _option(str, "Reading", "NAME", "The sheet, table, array or CellProfiler object."),
+    "images": _option(Path, "Reading", "DIR", "Where the pictures are that the data names."),
+    "cells": _option(bool, "Reading", None, "Cut images into cells, or leave them whole."),
+    "masks": _option(Path, "Reading", "DIR", "Your own masks of the cells, named as the fields."),
+    "plate_map": _option(Path, "Reading", "FILE", "A table with a row for each well."),
+}
+OWN_FEATURES = {
+    "features": _option(Path, "Features", "FILE", "Your own features, with a row for each item.")
+}
+FEATURES = OWN_FEATURES | {
+    "use": _option(list[str], "Features", "COLS", "Learn from these only. * matches anything."),
+    "ignore": _option(list[str], "Features", "COLS", "Do not learn from these."),
+    "normalise_by": _option(str, "Features", "COL", "Remove plate or batch effects."),
+    "network": _option(str, "Features", "NAME", "A pretrained image network, or its folder."),
+    "text_model": _option(str, "Features", "NAME", "A sentence model, its folder, or none."),
+}
+MAKING = {
+    "project": _option(Path, "Project", "DIR", "The project's folder. [default: DATA.askless]"),
+    "id_column": _option(str, "Project", "COL", "The column of item ids.", "--id"),
+    "label_column": _option(str, "Project", "COL", "Answers that you already have.", "--label"),
+    "classes": _option(str, "Project", "A,B", "Classes to start with."),
+    "show": _option(list[str], "Project", "COLS", "The columns that the expert sees."),
+    "strategy": _option(str, "Project", "NAME", "auto, pbac, synthesis and others."),
+    "settings": _option(list[str], "Project", "NAME=VALUE", "A setting of it.", "--set"),
+    "seed": _option(int, "Project", "N", "Fixes every random choice."),
+}
+
+
+def taking(*groups: dict[str, Any]) -> Callable[[Command], Command]:
+    """Give a command these groups of options, which arrive in its `**options`."""
+
+    def add(command: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+        shared = {name: kind for group in groups for name, kind in group.items()}
+        for name, kind in shared.items():
+            own.append(
+                inspect.Parameter(
+                    name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind
+                )
+            )
+        vars(command)["__signature__"] = inspect.Signature(own)
+        command.__annotations__ |= shared
+        return command
+
+    return add
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were typed, with lists of columns split at their commas."""
+    typed = {name: value for name, value in options.items() if value is not None}
+    return typed | {
+        name: names_in(typed[name]) for name in typed.keys() & {"use", "ignore", "show"}
+    }
+
+
+def names_in(lists: list[str]) -> list[str]:
+    return [name.strip() for each in lists for name in each.split(",") if name.strip()]
+
+
+def one_or_many(data: list[Path]) -> Path | list[Path]:
+    return data[0] if len(data) == 1 else data
 
 
 def default_folder(data: Path) -> Path:
-    return Path(f"{data}.askless")
+    return Path(f"{data if data.name not in ('', '..') else data.resolve()}.askless")
 
 
-def open_project(path: Path) -> "Project":
-    """The project at `path`, or the one that `label` keeps for the data file there."""
-    from askless.project import Project
+def open_project(path: Path, scheduler: str | None = None) -> "Project":
+    """The project at `path`, or the one that `label` keeps for the data there."""
+    from askless.project import is_project
+    from askless.public import Project
 
-    return Project.open(default_folder(path) if default_folder(path).is_dir() else path)
+    beside = not is_project(path) and is_project(default_folder(path))
+    return Project.open(default_folder(path) if beside else path, scheduler=scheduler)
 
 
 def choose_strategy(name: str | None, settings: list[str] | None) -> Any:

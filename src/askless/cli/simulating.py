@@ -2,12 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from askless.cli import options as opt
-from askless.cli.report import notice
+from askless.cli.words import notice
 from askless.errors import check_choice, check_count
 
 Strategies = Annotated[
@@ -16,6 +16,7 @@ Strategies = Annotated[
 ]
 
 
+@opt.taking(opt.READING, opt.FEATURES)
 def simulate(
     data: opt.Data,
     label_column: Annotated[str, Option("--label", metavar="COL", help="The true classes.")],
@@ -30,24 +31,25 @@ def simulate(
     seed: opt.Seed = None,
     plot: Annotated[Path, Option(help="A .png, .svg or .pdf file.")] = Path("learning-curve.png"),
     as_json: opt.Json = False,
+    **options: Any,
 ) -> None:
     """Answer from known labels, and measure accuracy on rows kept out of the pool."""
     from askless import simulate as sim
     from askless.project import DEFAULT_STRATEGY, read_known
 
-    names = [name.strip() for each in strategies or [DEFAULT_STRATEGY] for name in each.split(",")]
+    names = opt.names_in(strategies or []) or [DEFAULT_STRATEGY]
     chosen = {name: opt.choose_strategy(name, settings) for name in names}
     metric = metric.replace("-", "_")
     check_choice("metric", metric, sim.METRICS)
     check_count("the repeats", repeats, 1)
     sim.check_plot_file(plot)
-    split = read_known(data, label_column, test)
+    split = read_known(opt.one_or_many(data), label_column, test, **opt.given(options))
     runs: dict[str, list[list[sim.Point]]] = {name: [] for name in chosen}
     for run in range(seed or 0, (seed or 0) + repeats):
         known = split(run)
         for name, strategy in chosen.items():
-            points = sim.learning_curve(known, budget, batch, every, strategy=strategy, seed=run)
-            runs[name].append(list(points))
+            curve = sim.learning_curve(known, budget, batch, every, strategy=strategy, seed=run)
+            runs[name].append(list(curve))
             notice(f"{name}, seed {run}: {runs[name][-1][-1][metric]:.1%} at the end.")
     curves = {name: sim.average(each) for name, each in runs.items()}
     if as_json:
@@ -62,5 +64,8 @@ def simulate(
                 f"{p[metric]:>{max(len(n), 8)}.1%}" for n, p in zip(curves, points, strict=True)
             )
             print(f"{points[0]['labels']:>7,}", *cells)
-    sim.plot_curves(curves, data.name, plot, metric)
+    sim.plot_curves(curves, data[0].name, plot, metric)
     notice(f"Wrote {plot}.")
+
+
+COMMANDS = [simulate]

@@ -60,7 +60,9 @@ class Transform:
     def blank(self, features: Floats) -> Mask:
         """The items with no text, where text is all that there is to go by."""
         only_text = all(isinstance(encoder, NGrams | Sentences) for encoder in self.encoders)
-        return ~features.any(axis=1) if only_text else np.zeros(len(features), bool)
+        return (
+            np.count_nonzero(features, axis=1) == 0 if only_text else np.zeros(len(features), bool)
+        )
 
     def __call__(self, source: Source) -> Arrays:
         """For rows in memory: their features as `rows`, and how many `gaps` each feature had."""
@@ -94,7 +96,7 @@ class Transform:
         """As JSON and as arrays, neither of which can hold code."""
         steps, arrays = [], {"fill": self.fill}
         for at, step in enumerate(filter(None, [*self.encoders, self.normaliser])):
-            values = {field.name: getattr(step, field.name) for field in fields(step)}  # type: ignore[arg-type]
+            values = {field.name: getattr(step, field.name) for field in fields(step)}
             plain = {name: v for name, v in values.items() if not isinstance(v, np.ndarray)}
             arrays |= {f"{at}.{name}": v for name, v in values.items() if name not in plain}
             steps.append([type(step).__name__, plain])

@@ -2,9 +2,10 @@
 
 import copy
 from abc import ABC, abstractmethod
-from typing import Self
 
-from askless.arrays import Floats
+import numpy as np
+
+from askless.arrays import Floats, Indices
 from askless.learners.answers import Answers
 
 
@@ -17,11 +18,15 @@ class Learner(ABC):
     def predict_proba(self, features: Floats) -> Floats:
         """Shape (rows, classes), with a column for each class code."""
 
-    def twin(self) -> Self:
-        """A learner with the same settings, which can be fitted without disturbing this one."""
+    def guess_from(self, answers: Answers, kept: Indices, features: Floats) -> Indices:
+        """The class codes that only the answers at `kept` would give. This learner is untouched."""
+        some, codes = answers.at(kept)
+        if len(codes) < 2:
+            return np.full(len(features), codes[0])
         twin = copy.copy(self)
         vars(twin).pop("_followed", None)
-        return twin
+        twin.fit(some)
+        return codes[twin.predict_proba(features).argmax(axis=1)]
 
     def explain(self, features: Floats) -> Floats | None:
         """For one row, how much say each answer has in its prediction; or None if unknown."""

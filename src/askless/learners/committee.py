@@ -72,7 +72,7 @@ class Committee(Learner, Follower):
             for kernel, weight in zip(mix.kernels, mix.weights, strict=True)
         )
         say = np.exp(EXPLAINING_SHARPNESS * (likeness - np.max(likeness)))
-        return np.bincount(self.positions(len(say)), say / say.sum())
+        return np.bincount(self.positions(len(say)), say / say.sum()).astype(float)
 
     def positions(self, count: int) -> Indices:
         """Where among the answers the experts' first `count` points come from."""
@@ -102,7 +102,7 @@ class Committee(Learner, Follower):
         ]
         if one_unit:
             return kernels
-        relevance = np.ones(width)
+        relevance: Floats = np.ones(width)
         if len(codes) >= ANSWERS_FOR_RELEVANCE:
             rng = self.views.pool.rng("relevance", len(codes))
             relevance = column_relevance(columns, codes, rng) ** 2

@@ -31,7 +31,7 @@ class _Prototypes(Learner):
     def explain(self, features: Floats) -> Floats:
         squared = self._squared_distances(features[None])[0]
         voters = np.argsort(squared, kind="stable")[: self._k]
-        return np.bincount(self._positions[voters], vote_weights(squared[voters]))
+        return np.bincount(self._positions[voters], vote_weights(squared[voters])).astype(float)
 
     def _squared_distances(self, features: Floats) -> Floats:
         return self._cube.squared_distances(self._cube(features), self._points)

@@ -55,7 +55,7 @@ class SupportVectors(Learner):
         return softmax(SLOPE / 2 * self._standing(features))
 
     def margins(self, features: Floats) -> Floats:
-        """|f(x)|; with many classes, that of the machine which the best class wins most narrowly."""
+        """|f(x)|; with many classes, that of the best class's narrowest win."""
         return np.abs(self._standing(features).max(axis=1))
 
     def _standing(self, features: Floats) -> Floats:

@@ -36,7 +36,7 @@ def picture_width(sample: Floats) -> int:
 def strokes(rows: Floats, width: int) -> Floats:
     """How much edge runs in each direction within each patch, as rows of unit length."""
     pictures = rows.reshape(len(rows), -1, width)
-    down, across = np.gradient(pictures, axis=(1, 2))
+    down, across = np.asarray(np.gradient(pictures, axis=(1, 2)))
     strength = np.sqrt(down**2 + across**2)
     turn = np.arctan2(down, across) * np.float32(DIRECTIONS / (2 * np.pi))
     tall, wide = _patches(pictures.shape[1]), _patches(width)

@@ -24,7 +24,7 @@ class Batch:
 
     def __init__(self, record: Record, place: Path | None) -> None:
         self.record, self._place, self.rows = record, place, int(record["rows"])
-        self._files = {
+        self._files: dict[str, list[Path]] = {
             role: [folder.follow(tie, place) for tie in record[role]["files"]]
             for role in ("shown", "learnt")
             if place and role in record
@@ -32,10 +32,10 @@ class Batch:
 
     @classmethod
     def read(cls, data: Any, features: Any, reading: Reading, place: Path | None) -> Self:
-        shelf = _shelf(place, reading.table, {}) if place else None
+        shelf = shelf_in(place, reading.table) if place else None
         shown = learnt = open_source(data, reading, shelf)
         if features is not None:
-            learnt = open_source(features, None, _shelf(place, None, {}) if place else None)
+            learnt = open_source(features, None, shelf_in(place) if place else None)
             if len(learnt) != len(shown):
                 raise AsklessError(
                     f"{learnt.name} has {len(learnt):,} rows and {shown.name} has {len(shown):,}"
@@ -43,8 +43,13 @@ class Batch:
                 )
         batch = cls({"rows": len(shown), "name": shown.name, "notes": list(shown.notes)}, None)
         batch.record["table"] = reading.table
-        if isinstance(data, str | os.PathLike) and place:
-            batch.record["made_from"] = folder.tie_to(Path(data), place)
+        named = data if isinstance(data, list | tuple) else [data]
+        paths = [
+            Path(each)
+            for each in named
+            if isinstance(each, os.PathLike) or (each is data and isinstance(each, str))
+        ]
+        batch.record["made_from"] = [folder.way_to(path, place) for path in paths] if place else []
         batch.shown, batch.learnt = shown, learnt
         return batch
 
@@ -93,7 +98,7 @@ class Batch:
                 pictures = source.pictures and asdict(source.pictures)
                 if source.pictures and pictures:
                     first = source.take([0]).values(source.pictures.files[0])[0]
-                    pictures |= {"root": folder.tie_to(source.pictures.root, place), "probe": first}
+                    pictures |= {"root": folder.way_to(source.pictures.root, place), "probe": first}
                 self.record[role] = {
                     "files": [folder.tie_to(file, place) for file in files],
                     "is_copy": not source.files,
@@ -116,20 +121,17 @@ class Batch:
             return [file for files in self._files.values() for file in files]
         return [file.absolute() for source in (self.shown, self.learnt) for file in source.files]
 
-    def made_from(self) -> Path | None:
-        tie = self.record.get("made_from")
-        return (
-            folder.follow({k: v for k, v in tie.items() if "path" in k}, self._place)
-            if tie and self._place
-            else None
-        )
+    def made_from(self) -> list[Path]:
+        """The paths that the user named."""
+        place = self._place
+        return [folder.follow(tie, place) for tie in self.record["made_from"]] if place else []
 
     def _reopen(self, role: str) -> Source:
         assert self._place
         saved, files = self.record[role], self._files[role]
         table = self.record["table"] if role == "shown" and not saved["is_copy"] else None
         digests = {file: tie["sha256"] for file, tie in zip(files, saved["files"], strict=True)}
-        source = open_files(files, table, _shelf(self._place, table, digests))
+        source = open_files(files, table, shelf_in(self._place, table, digests))
         source.reserved, source.name = saved["reserved"], self.record["name"]
         if pictures := dict(saved["pictures"] or {}):
             root = folder.follow(pictures.pop("root"), self._place, pictures.pop("probe") or "")
@@ -137,10 +139,15 @@ class Batch:
         return source
 
 
-def _shelf(place: Path, table: str | None, digests: dict[Path, str]) -> Shelf:
+def shelf_in(
+    place: Path, table: str | None = None, digests: dict[Path, str] | None = None
+) -> Shelf:
+    """`digests` are those already known of the files."""
     cache = Cache(place / folder.CACHE / "tables")
 
     def shelf(file: Path, fill: Callable[[Path], None]) -> Path:
-        return cache.folder(f"table {digests.get(file) or folder.digest(file)} {table}", fill)
+        return cache.folder(
+            f"table {(digests or {}).get(file) or folder.digest(file)} {table}", fill
+        )
 
     return shelf

@@ -107,7 +107,7 @@ class Core:
     def prepare(self) -> None:
         """Prepare every item and the index now. Other threads can go on asking meanwhile."""
         with self._lock:
-            ledger, items = self._now()
+            items = self._now()[1]
             is_ready = self._whole and self._whole[0] is items
             if not is_ready:
                 items.transform  # noqa: B018 - read from the store, which needs the lock

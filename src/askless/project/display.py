@@ -1,8 +1,10 @@
 """What to show an expert of an item."""
 
+import io
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,8 @@ from askless.sources.pictures import CHECKSUM
 SAMPLE_ROWS = 1000
 PICTURES_FOR_LIMITS = 12
 MOST_FIELDS = 2000
+# Nuclei come first, and are blue by custom.
+STAIN_COLOURS = ("#2a5cff", "#00e040", "#ff2020", "#c0a000", "#c000c0", "#00a0a0")
 SHEET_COLUMNS = ("id", "label", "source")
 
 
@@ -26,7 +30,7 @@ class Display:
         """`account` says how the data was read."""
         self._items, self._pool = items, pool
         source, kinds = items.batches[0].shown, account["kinds"]
-        # Labels that the data already has, in a column or as a folder's name, would sway the expert.
+        # Labels that the data has, in a column or as a folder's name, would sway the expert.
         hidden = {items.ids.column, account["label_column"], CHECKSUM, "folder"}
         hidden |= {"id"} if "id" in source.reserved else set()
         shown = [n for n in source.columns if n not in hidden and n.lower() != "label"]
@@ -54,7 +58,17 @@ class Display:
         for name, cell in zip(names, taken.record(names), strict=True):
             text = "" if cell is None or cell != cell else str(cell)
             rank = rank_of.get(name) if text else None
-            fields.append({"name": name, "value": text, "rank": rank, "prose": name in self._prose})
+            prose = name in self._prose
+            stands_out = 2 if prose else 0 if rank is None else abs(2 * rank - 1)
+            fields.append(
+                {
+                    "name": name,
+                    "value": text,
+                    "rank": rank,
+                    "prose": prose,
+                    "stands_out": stands_out,
+                }
+            )
         return fields
 
     def picture(self, row: int, longest: int, field: bool = False) -> dict[str, Any] | None:
@@ -76,9 +90,27 @@ class Display:
         return {
             "pixels": (pixels.clip(0, 1) * 255).round().astype(np.uint8),
             "channels": names,
+            "colours": _colours(pixels.shape[2], bool(names)),
             "in_field": bool(pictures and pictures.centre),
             "mark": mark and [value / shrink for value in mark],
         }
+
+    def as_file(self, row: int) -> tuple[bytes, str]:
+        source, local = self._items.source_of(row)
+        pictures, taken = source.pictures, source.take([local])
+        if pictures and len(pictures.files) == 1 and not pictures.centre:
+            file = pictures.root / taken.values(pictures.files[0])[0].strip().replace("\\", "/")
+            source.pixels(local)  # Only what is a picture is ever copied.
+            return file.read_bytes(), file.suffix
+        if (pixels := source.pixels(local)) is not None:
+            from tifffile import imwrite
+
+            planes = np.moveaxis(pixels, 2, 0)
+            imwrite(tiff := io.BytesIO(), planes, imagej=True, metadata={"axes": "CYX"})
+            return tiff.getvalue(), ".tif"
+        fields = self.fields(row, None)
+        prose = [field["value"] for field in fields if field["prose"]]
+        return "\n".join(prose or [f"{f['name']}: {f['value']}" for f in fields]).encode(), ".txt"
 
     @cached_property
     def _sample(self) -> Floats:
@@ -101,6 +133,14 @@ class Display:
         return {channels: _limits_of(group) for channels, group in groups.items()}
 
 
+def _colours(channels: int, are_stains: bool) -> list[str]:
+    if channels == 1:
+        return ["#ffffff"]
+    if channels == 3 and not are_stains:
+        return ["#ff0000", "#00ff00", "#0000ff"]
+    return list(islice(cycle(STAIN_COLOURS), channels))
+
+
 def _limits_of(pictures: list[Floats]) -> tuple[Array, Array]:
     values = np.vstack(
         [p.reshape(-1, p.shape[2])[:: p[:, :, 0].size // 20_000 + 1] for p in pictures]
@@ -119,5 +159,5 @@ def _shrunk(pixels: Floats, factor: float) -> Floats:
     size = max(round(pixels.shape[1] / factor), 1), max(round(pixels.shape[0] / factor), 1)
     planes = np.moveaxis(pixels, 2, 0).copy()
     return np.dstack(
-        [Image.fromarray(plane).resize(size, Image.Resampling.BOX) for plane in planes]
+        [np.asarray(Image.fromarray(plane).resize(size, Image.Resampling.BOX)) for plane in planes]
     )

@@ -102,7 +102,7 @@ class Engine:
         return predict
 
     def slips(self, ledger: Ledger) -> list[tuple[int, float, str]]:
-        """Answered rows, likeliest slip first, each with its chance and its likeliest other class."""
+        """Answered rows, likeliest slip first, with that chance and the likeliest other class."""
         answers, names = ledger.encoded()
         if answers.class_count < 2:
             return []
@@ -113,6 +113,9 @@ class Engine:
         others = np.where(np.eye(len(names))[mix.codes], -np.inf, mix.left_out).argmax(axis=1)
         order = np.argsort(-chance, kind="stable")
         return [(int(rows[at]), float(chance[at]), names[others[at]]) for at in order]
+
+    def guess_from(self, answers: Answers, kept: Indices, features: Floats) -> Indices:
+        return self._learner.guess_from(answers, kept, features)
 
     @cached_property
     def committee(self) -> Committee:

@@ -1,6 +1,7 @@
 """Looking at items, and finding them by likeness, class, strangeness or text."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,17 @@ class Finding(Results):
         return pl.DataFrame([column_of("id", list(items)), *self._display().sheet(rows), blank])
 
     @locked
+    def cells(self, items: Sequence[Any]) -> pl.DataFrame:
+        """The items' rows of the data, with every column."""
+        loaded = self._now()[1]
+        return loaded.frame(loaded.ids.rows(items))
+
+    @locked
+    def as_file(self, item: Any) -> tuple[bytes, str]:
+        """An item as the content of a file, with the file's ending."""
+        return self._display().as_file(self._now()[1].ids.row(item))
+
+    @locked
     def guess(self, item: Any) -> dict[Label, float]:
         """The model's probability of each class for one item, likeliest first."""
         ledger, items = self._now()
@@ -105,11 +117,10 @@ class Finding(Results):
     def search(self, text: str, n: int = 20) -> list[Any]:
         """The item with this id, then those whose id or text holds it, in any letter case."""
         check_count("the number of items", n, 0)
-        items, found = self._now()[1], []
-        try:
+        items = self._now()[1]
+        found: list[int] = []
+        with suppress(AsklessError):
             found.append(items.ids.row(text))
-        except AsklessError:
-            pass
         account, wanted = self._store.setting("account"), text.strip().lower()
         columns = [name for name in items.batches[0].shown.columns if name in account["searched"]]
         for span in items.parts() if wanted and (columns or items.ids.values is not None) else ():

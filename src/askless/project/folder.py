@@ -14,7 +14,7 @@ from askless.store import Store
 
 STORE = "project.sqlite"
 CACHE = "cache"
-# There from the start of `init` to its end, so that an interrupted one is known and can resume.
+# There until a new project has given its first question, so that an interrupted start can resume.
 UNFINISHED = "unfinished"
 
 Tie = dict[str, Any]
@@ -59,15 +59,19 @@ def open_store(folder: Path) -> Store:
     return Store.open(folder / STORE)
 
 
-def tie_to(path: Path, folder: Path) -> Tie:
-    """How to find a file or folder again, and for a file, how to know that it is unchanged."""
+def tie_to(file: Path, folder: Path) -> Tie:
+    """How to find a file again, and to know that it is unchanged."""
+    return way_to(file, folder) | {"stamp": _stamp(file), "sha256": digest(file)}
+
+
+def way_to(path: Path, folder: Path) -> Tie:
     # Not resolved: the name of a link says what kind of file it is, and its target's may not.
     path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
     same_drive = path.drive == folder.drive
     tie: Tie = {"path": Path(os.path.relpath(path, folder) if same_drive else path).as_posix()}
     if not path.is_relative_to(folder):
         tie["first_path"] = str(path)  # Finds the data when the project alone has moved.
-    return tie if path.is_dir() else tie | {"stamp": _stamp(path), "sha256": digest(path)}
+    return tie
 
 
 def follow(tie: Tie, folder: Path, probe: str = "") -> Path:

@@ -42,14 +42,16 @@ class Journal:
             if entries and not self.has(key):
                 self._store.append(entries, key)
 
-    def undo(self, of: str | None, key: str | None) -> list[Entry]:
+    def undo(self, of: str | None, who: str | None, key: str | None) -> list[Entry]:
         """Withdraw the action with the key `of`, or else the latest, and return its entries."""
         with self._store.writing():
             if self.has(key):
                 return []
             self.ledger()
             steps = (
-                n for n, entries in reversed(self._standing.items()) if entries[0].kind != "join"
+                number
+                for number, (entry, *_) in reversed(self._standing.items())
+                if entry.kind != "join" and (who is None or entry.who in (None, who))
             )
             latest = next(steps, None)
             action = latest if of is None else self._store.action_with(of)

@@ -1,11 +1,13 @@
 """Questions, answers and classes."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from askless.errors import AsklessError, check_choice, check_count
 from askless.project import tables
 from askless.project.core import Core, locked
+from askless.project.folder import UNFINISHED
 from askless.project.labels import MOST_CLASSES, Label, check_class_count, check_label
 from askless.sources import open_source
 from askless.store import Entry, Kind
@@ -14,6 +16,8 @@ from askless.store import Entry, Kind
 class Labelling(Core):
     """Methods that write take a `key`: of several calls with the same key, only the first is
     saved, so a call that may have failed can be repeated."""
+
+    _has_asked = False
 
     @locked
     def ask(
@@ -36,6 +40,10 @@ class Labelling(Core):
         if places is not None:
             taken = [places[row] for row in taken if row in places]
         asked = engine.ask(ledger, n, taken, name) if n else []
+        if self.path and not self._has_asked:
+            self._has_asked = True
+            with suppress(OSError):
+                (self.path / UNFINISHED).unlink()
         return [ids[row if rows is None else rows[row]] for row in asked]
 
     @locked
@@ -49,6 +57,19 @@ class Labelling(Core):
     def second_opinion(self, item: Any, label: Label, *, who: str, key: str | None = None) -> None:
         """Another person's answer, for `agreement`. It leaves the first answer standing."""
         self._hear("opinion", item, label, who, key)
+
+    @locked
+    def answered_by_another(self, item: Any, who: str | None) -> bool:
+        ledger, items = self._now()
+        row = items.ids.row(item)
+        return (row in ledger.answers or row in ledger.audited) and ledger.who.get(
+            row
+        ) != _check_name(who)
+
+    @locked
+    def is_learnt(self, label: Label) -> bool:
+        """Whether the model has an answer of this class."""
+        return self._journal.ledger().counts[str(label)] > 0
 
     def _hear(self, kind: Kind, item: Any, label: Label, who: str | None, key: str | None) -> None:
         ledger, items = self._now()
@@ -111,12 +132,13 @@ class Labelling(Core):
         return check_label(label)
 
     @locked
-    def undo(self, *, of: str | None = None, key: str | None = None) -> Any:
-        """Withdraw the latest step, or the one saved with the key `of`.
+    def undo(self, *, of: str | None = None, who: str | None = None, key: str | None = None) -> Any:
+        """Withdraw the latest step; or the one saved with the key `of`; or the latest that is not
+        the answer of someone other than `who`.
 
         Returns the id of the item that the step was about, if it was about one.
         """
-        rows = [entry.row for entry in self._journal.undo(of, key)]
+        rows = [entry.row for entry in self._journal.undo(of, who, key)]
         return self._now()[1].ids[rows[0]] if len(rows) == 1 and rows[0] is not None else None
 
     @property
@@ -143,7 +165,8 @@ class Labelling(Core):
     def history(self) -> list[dict[str, Any]]:
         """The standing answers, oldest first: `id`, `label`, `who`, and the `time` of each."""
         ledger, items = self._now()
-        known, classes, times = ledger.known, ledger.classes, {}
+        known, classes = ledger.known, ledger.classes
+        times: dict[Any, str] = {}
         for _, time, entries in self._journal.history():
             for entry in entries:
                 if entry.kind in ("answer", "given") and entry.row in known:

@@ -38,7 +38,7 @@ class Ledger:
         self.skipped: dict[int, None] = {}
         self.counts: Counter[str] = Counter()
         self.closed: list[int] = []
-        """Rows answered, skipped or held. It only grows; when one reopens, a new list replaces it."""
+        """Rows answered, skipped or held. It only grows; when one reopens, it is replaced."""
         self.who: dict[int, str] = {}
         self.views: dict[int, dict[str, str]] = {}
         """For rows that several people answered, what each one said."""

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from askless.execution import run_tasks, spans
 from askless.features import Transform
 from askless.pool import Pool
 from askless.project import tables
+from askless.project.batch import shelf_in
 from askless.project.engine import Engine
 from askless.project.items import SLOW_ROWS_IN_A_SHARD
 from askless.project.keeper import shard_rows
@@ -39,6 +41,8 @@ class Model:
     learner: Callable[[Floats], Floats]
     classes: list[Label]
     id_column: str | None
+    scheduler: str | None = None
+    """A Dask scheduler that does the predicting."""
 
     def predict(self, data: Any) -> Array:
         return label_array(self.classes)[self.predict_proba(data).argmax(axis=1)]
@@ -56,8 +60,13 @@ class Model:
         **reading: Any,
     ) -> None:
         """As `Project.export` does for new data. `reading` has options such as `images`."""
-        source = open_source(data, Reading(**reading))
-        tables.check_target(Path(file), source.files, None)
+        # A large table waits on disk beside the output, where workers can reach it too.
+        with TemporaryDirectory(prefix=".", dir=Path(file).resolve().parent) as scratch:
+            source = open_source(data, Reading(**reading), shelf_in(Path(scratch)))
+            tables.check_target(Path(file), source.files, None)
+            self._export(Path(file), source, columns, probabilities)
+
+    def _export(self, file: Path, source: Source, columns: bool, probabilities: bool) -> None:
         ids = find_ids(source, self.id_column if self.id_column in source.columns else None)
 
         def parts() -> Iterator[pl.DataFrame]:
@@ -72,7 +81,7 @@ class Model:
                     else table
                 )
 
-        tables.write_table(parts(), len(source), Path(file))
+        tables.write_table(parts(), len(source), file)
 
     def of_features(self, features: Floats) -> Floats:
         shares = self.learner(features)
@@ -87,15 +96,15 @@ class Model:
         def predict(span: slice) -> Floats:
             return self.of_features(transform(source.take(span))["rows"])
 
-        return zip(jobs, run_tasks(predict, jobs, "Predicting"), strict=True)
+        return zip(jobs, run_tasks(predict, jobs, "Predicting", self.scheduler), strict=True)
 
     def save(self, file: Path, ledger: Ledger, engine: Engine, methods: Methods) -> None:
         """The answered rows' features stand in for the pool, beside what was fitted on it."""
         described = methods.to_json()
         if described["learner"] or described["settings"] is None:
             raise AsklessError(
-                "A bundle holds no code, and this project's learner or strategy is your own; open it"
-                " with a built-in one."
+                "A bundle holds no code, and this project's learner or strategy is your own;"
+                " pickle that yourself, or use a built-in one."
             )
         rows, pool = ledger.encoded()[0].rows, engine.pool
         transform, arrays = self.transform.to_parts()

@@ -114,7 +114,7 @@ class Project(Labelling, Finding, Trust):
         # Features are made now, so that nothing the caller does to the data can reach them.
         self._ready_engine()
         if place:
-            (place / folder.UNFINISHED).unlink(missing_ok=True)
+            self.ask()  # Fills the caches, so that the next process starts at once.
 
     @classmethod
     def open(
@@ -137,7 +137,7 @@ class Project(Labelling, Finding, Trust):
 
     @locked
     def add(
-        self, data: Any, *, features: Any = None, label_column: str | None = None, **options: Any
+        self, /, data: Any, *, features: Any = None, label_column: str | None = None, **options: Any
     ) -> dict[str, Any]:
         """Take in more items. Gives how many were `added`, and the share that is `unfamiliar`.
 
@@ -180,11 +180,16 @@ class Project(Labelling, Finding, Trust):
             self._store.append([Entry("join", value=joined), *answers])
         self._loaded, self._whole = items, whole
         self._tidy(items)
-        return {"added": len(source), "unfamiliar": share, "notes": list(source.notes)}
+        return {
+            "added": len(source),
+            "unfamiliar": share,
+            "asked_first": [ids[row] for row in first],
+            "notes": list(source.notes),
+        }
 
     @locked
     def status(self) -> dict[str, Any]:
-        """Counts, advice on stopping, audited accuracy, equal items that differ, and what was read."""
+        """Counts, advice on stopping, audited accuracy, twins that differ, and what was read."""
         ledger, engine, rows, _ = self._ready_engine()
         ids, whole = self._loaded.ids, self._journal.ledger()
         conflicts = engine.conflicts(ledger) if ledger.answers else []
@@ -224,14 +229,28 @@ class Project(Labelling, Finding, Trust):
         return {
             "features": [name for names in kinds.values() for name in names],
             "filled": filled,
-            "notes": notes + _files_beside(items),
+            "notes": notes + self.files_beside(),
             "columns": items.batches[0].record["columns"],
             **{key: account[key] for key in ("kinds", "left_out", "models", "normalised_by")},
         }
 
-    def check_made_from(self, data: Path) -> None:
-        origin = self._now()[1].batches[0].made_from()
-        if not (origin and origin.exists() and data.exists() and data.samefile(origin)):
+    @locked
+    def files_beside(self) -> list[str]:
+        """A note on tables that have appeared in the folder that the project was made from."""
+        batches = self._now()[1].batches
+        folders = [origin for origin in batches[0].made_from() if origin.is_dir()]
+        if not folders or batches[0].record["shown"]["is_copy"]:
+            return []
+        known = {file.resolve() for batch in batches for file in batch.files}
+        found = (file for each in folders for file in files_in(each) if file.resolve() not in known)
+        new = listing(file.name for file in found if file.name.endswith(TABLE_ENDINGS))
+        return [f"New beside the data, and not in the project: {new}; see `askless add`."] * bool(
+            new
+        )
+
+    def check_made_from(self, data: list[Path]) -> None:
+        origins = self._now()[1].batches[0].made_from()
+        if not all(any(o.exists() and d.exists() and d.samefile(o) for o in origins) for d in data):
             raise AsklessError(f"{self.path} is a project on other data; choose another folder.")
 
 
@@ -296,19 +315,3 @@ def _searchable(source: Source, label_column: str | None) -> list[str]:
     head = source.take(slice(200))
     wordy = [name for name in head.columns if head.non_numbers(name)]
     return [name for name in wordy if name != label_column and name.lower() != "label"]
-
-
-def _files_beside(items: Items) -> list[str]:
-    """A note on tables that have appeared in the folder that the project was made from."""
-    origin = items.batches[0].made_from()
-    if not origin or not origin.is_dir() or items.batches[0].record["shown"]["is_copy"]:
-        return []
-    known = {file.resolve() for batch in items.batches for file in batch.files}
-    new = [
-        f.name
-        for f in files_in(origin)
-        if f.name.endswith(TABLE_ENDINGS) and f.resolve() not in known
-    ]
-    return [
-        f"New beside the data, and not in the project: {listing(new)}; see `askless add`."
-    ] * bool(new)

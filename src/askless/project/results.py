@@ -37,6 +37,7 @@ class Results(Core):
     @locked
     def export(
         self,
+        /,
         file: PathLike,
         data: Any = None,
         *,
@@ -51,8 +52,7 @@ class Results(Core):
         class's probability, and `who` answered.
         """
         ledger, items = self._now()
-        inputs = [file for batch in items.batches for file in batch.files]
-        tables.check_target(Path(file), inputs, self.path)
+        self.check_target(Path(file))
         if data is not None:
             self._model().export(
                 file, data, columns=columns, probabilities=probabilities, **reading
@@ -83,10 +83,15 @@ class Results(Core):
     @locked
     def export_model(self, file: PathLike) -> None:
         """Write a .npz bundle with which `askless.Model` predicts, without the project."""
-        ledger, items, engine = self._engine()
-        inputs = [file for batch in items.batches for file in batch.files]
-        tables.check_target(Path(file), inputs, self.path, (".npz",))
+        self.check_target(Path(file), (".npz",))
+        ledger, _, engine = self._engine()
         self._model().save(Path(file), ledger, engine, self._methods)
+
+    @locked
+    def check_target(self, file: Path, endings: tuple[str, ...] = tables.ENDINGS) -> None:
+        """Refuse an output of the wrong kind, or one that would take the place of the data."""
+        inputs = [file for batch in self._now()[1].batches for file in batch.files]
+        tables.check_target(file, inputs, self.path, endings)
 
     def _classes(self) -> list[Label]:
         return list(self._journal.ledger().classes.values())
@@ -95,7 +100,13 @@ class Results(Core):
     def _model(self) -> Model:
         self._methods.check_learner()
         ledger, items, engine = self._engine()
-        return Model(items.transform, engine.predictor(ledger), self._classes(), items.ids.column)
+        return Model(
+            items.transform,
+            engine.predictor(ledger),
+            self._classes(),
+            items.ids.column,
+            self._scheduler,
+        )
 
     def _guesses(self, rows: Indices) -> Floats:
         """The model's probabilities for some rows of the pool, answered or not."""

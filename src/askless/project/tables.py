@@ -27,6 +27,8 @@ def check_target(
 ) -> None:
     if not file.name.lower().endswith(endings):
         raise AsklessError(f"End the name {file.name} with one of {listing(endings)}.")
+    if not file.resolve().parent.is_dir():
+        raise AsklessError(f"{file} can't be written, as its folder is not there; make it first.")
     if file.exists() and any(each.exists() and file.samefile(each) for each in inputs):
         raise AsklessError(f"{file} is the input data; choose another name for the output.")
     if folder and any(file.resolve().is_relative_to(folder / own) for own in ("cache", "items")):

@@ -1,7 +1,7 @@
 """How far the result can be trusted: advice, audits, doubtful answers, agreement and counts."""
 
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,7 @@ from askless import quality
 from askless.arrays import Floats, Indices
 from askless.errors import AsklessError, check_count
 from askless.project.core import locked
+from askless.project.items import Items
 from askless.project.ledger import Ledger
 from askless.project.results import Results
 from askless.sources.table import column_of
@@ -20,6 +21,14 @@ ROWS_TO_AUDIT_FROM = 50_000
 # Questions take the hardest items out of the pool, but not out of an earlier audit's sample.
 LATER_ANSWERS_THAT_STALE = 0.02
 MOST_GROUPS = 20_000
+
+
+class _Audited(NamedTuple):
+    rows: Indices
+    true: Indices
+    guessed: Indices
+    weights: Floats
+    stale: str | None
 
 
 class Trust(Results):
@@ -73,20 +82,20 @@ class Trust(Results):
         ledger, items = self._now()
         if not ledger.audited:
             if ledger.last_accuracy:
-                stale = "The audit's answers were released for learning; draw a new audit."
-                return replace(quality.Accuracy.from_json(ledger.last_accuracy), stale=stale)
+                why = "The audit's answers were released for learning; draw a new audit."
+                return replace(quality.Accuracy.from_json(ledger.last_accuracy), stale=why)
             raise AsklessError(
                 "Only an audit can measure accuracy; draw one with `askless audit`, and answer it."
             )
-        true, guessed, weights, stale = self._audited(ledger)
+        _, true, guessed, weights, stale = self._audited(ledger)
         unknown = len(items) - len(ledger.known)
         found = quality.estimate_accuracy(
             true, guessed, weights, self._classes(), unknown, len(items)
         )
         return replace(found, stale=stale)
 
-    def _audited(self, ledger: Ledger) -> tuple[Indices, Indices, Floats, str | None]:
-        """The latest audits' true and guessed classes, their weights, and why they are stale."""
+    def _audited(self, ledger: Ledger) -> "_Audited":
+        """What the latest audits hold."""
         done = [
             audit for audit in ledger.audits if not ledger.audited.keys().isdisjoint(audit.rows)
         ]
@@ -96,7 +105,7 @@ class Trust(Results):
                 return "Items were added after the audit was drawn; draw a new audit."
             if answers - audit.answers > LATER_ANSWERS_THAT_STALE * (items - audit.answers):
                 later = answers - audit.answers
-                return f"{later:,} answers came after the audit, which may now be too low; draw a new one."
+                return f"{later:,} answers came after the audit, so it may read low; draw another."
             return None
 
         rows, weights = [], []
@@ -108,12 +117,8 @@ class Trust(Results):
         column = {name: at for at, name in enumerate(ledger.classes)}
         true = np.array([column[ledger.audited[row]] for row in rows])
         guessed = self._guesses(np.array(rows)).argmax(axis=1)
-        return (
-            true,
-            guessed,
-            np.array(weights),
-            staleness(done[-1], len(self._loaded), len(ledger.answers)),
-        )
+        stale = staleness(done[-1], len(self._loaded), len(ledger.answers))
+        return _Audited(np.array(rows), true, guessed, np.array(weights), stale)
 
     @locked
     def advice(self) -> quality.Advice:
@@ -123,8 +128,30 @@ class Trust(Results):
         return engine.advice(ledger)
 
     @locked
+    def learning_curve(self, points: int = 8) -> list[dict[str, float]]:
+        """For the models of fewer `answers`: how far each had `settled` on the last one's
+        predictions, and its `accuracy` on the audit, if there is one."""
+        ledger, _, engine = self._engine()
+        rows, column = engine.pool.sample(2000), {n: at for at, n in enumerate(ledger.classes)}
+        answers, names = ledger.encoded()
+        audited = self._audited(ledger) if ledger.audited else None
+        features = engine.pool.matrix[np.r_[rows, audited.rows if audited else rows[:0]]]
+        columns, curve = np.array([column[name] for name in names]), []
+        counts = np.unique(np.linspace(0, len(answers), points + 1)[1:].round().astype(int).clip(1))
+        guesses = [
+            columns[engine.guess_from(answers, np.arange(count), features)] for count in counts
+        ]
+        for count, guessed in zip(counts.tolist(), guesses, strict=True):
+            settled = np.mean((guessed == guesses[-1])[: len(rows)])
+            curve.append({"answers": count, "settled": float(settled)})
+            if audited:
+                right = guessed[len(rows) :] == audited.true
+                curve[-1]["accuracy"] = float(np.average(right, weights=audited.weights))
+        return curve
+
+    @locked
     def doubtful(self, n: int = 30) -> list[dict[str, Any]]:
-        """The answers most likely to be slips: `id`, `label`, its `chance`, and a `likelier` class."""
+        """The likeliest slips: each one's `id`, `label` and `chance`, and a `likelier` class."""
         check_count("the number of answers", n, 0)
         ledger, items, engine = self._engine()
         classes = ledger.classes
@@ -164,28 +191,20 @@ class Trust(Results):
     @locked
     def counts(self, by: str | list[str]) -> pl.DataFrame:
         """For each group of the columns `by` and each class: its `count`, its `share` with a 95%
-        interval, and Analyst's `enrichment`. With an audit, the share allows for the model's errors."""
+        interval, and Analyst's `enrichment`. An audit lets the share allow for errors."""
         ledger, items = self._now()
         source = items.batches[0].shown
         names = [source.column_named(name) for name in ([by] if isinstance(by, str) else by)]
-        cells = pl.concat(items.frame(np.arange(s.start, s.stop), names) for s in items.parts())
-        groups = cells.unique().sort(names, nulls_last=True)
-        if groups.height > MOST_GROUPS:
-            raise AsklessError(
-                f"That makes over {MOST_GROUPS:,} groups; count by a well or a plate."
-            )
-        joined = cells.join(
-            groups.with_row_index(" group"), names, nulls_equal=True, maintain_order="left"
-        )
-        classes, codes = self._classes(), self._best()[0]
-        cell = joined[" group"].to_numpy().astype(int) * len(classes) + codes
+        groups, group_of = _group(items, names)
+        classes = self._classes()
+        cell = group_of * len(classes) + self._best()[0]
         total, known = (
             np.bincount(each, minlength=groups.height * len(classes)).reshape(groups.height, -1)
             for each in (cell, cell[list(ledger.known)])
         )
         confusion, note = None, "No audit allows for the model's errors."
         if ledger.audited:
-            true, guessed, weights, stale = self._audited(ledger)
+            _, true, guessed, weights, stale = self._audited(ledger)
             confusion, note = np.zeros((len(classes),) * 2), stale or ""
             np.add.at(confusion, (true, guessed), weights * weights.sum() / (weights @ weights))
         share, low, high = quality.class_shares(
@@ -203,8 +222,21 @@ class Trust(Results):
                 for n, v in columns.items()
                 if n != "count"
             ),
-            note=pl.lit(f"{note} {why_not or ''}".strip()),
-        )
+            note=pl.lit(f"{note} {why_not if why_not and names else ''}".strip()),
+        ).drop(" group")
+
+
+def _group(items: Items, names: list[str]) -> tuple[pl.DataFrame, Indices]:
+    """The distinct values of some columns, numbered as " group", and each item's number."""
+    if not names:
+        return pl.DataFrame({" group": [0]}), np.zeros(len(items), int)
+    parts = (items.frame(np.arange(span.start, span.stop), names) for span in items.parts())
+    cells = pl.concat(parts, how="diagonal_relaxed")
+    groups = cells.unique().sort(names, nulls_last=True).with_row_index(" group")
+    if groups.height > MOST_GROUPS:
+        raise AsklessError(f"That makes over {MOST_GROUPS:,} groups; count by a well or a plate.")
+    joined = cells.join(groups, names, nulls_equal=True, maintain_order="left")
+    return groups, joined[" group"].to_numpy().astype(int)
 
 
 def _waiting(ledger: Ledger) -> list[int]:

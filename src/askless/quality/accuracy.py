@@ -44,8 +44,13 @@ class Accuracy(Estimate):
         def read(each: dict[str, Any] | None) -> Estimate | None:
             return (each and Estimate(each["estimate"], (*each["interval"],))) or None
 
-        by_class = {name: list(map(read, saved[name])) for name in ("precision", "recall")}
-        whole = {"interval": tuple(saved["interval"]), "model": read(saved["model"])}
+        by_class: dict[str, Any] = {
+            name: list(map(read, saved[name])) for name in ("precision", "recall")
+        }
+        whole: dict[str, Any] = {
+            "interval": tuple(saved["interval"]),
+            "model": read(saved["model"]),
+        }
         return cls(**saved | by_class | whole)
 
 

@@ -1,4 +1,4 @@
-"""Class shares by group, allowing for the model's audited errors, and Analyst's enrichment score."""
+"""Class shares by group, allowing for audited errors, and Analyst's enrichment score."""
 
 import numpy as np
 

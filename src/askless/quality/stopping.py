@@ -56,16 +56,9 @@ def restlessness(learner: Learner, answers: Answers, sample: Floats) -> float:
     answers = Answers(answers.rows[order], np.argsort(np.argsort(firsts))[answers.codes[order]])
     fold = np.arange(len(answers)) % round(1 / LEFT_OUT_SHARE)
 
-    def predicted(kept: Indices) -> Indices:
-        some, codes = answers.at(kept)
-        if len(codes) < 2:
-            return np.full(len(sample), codes[0])
-        twin = learner.twin()
-        twin.fit(some)
-        return codes[twin.predict_proba(sample).argmax(axis=1)]
-
-    whole = predicted(np.arange(len(answers)))
-    return float(np.mean([predicted(np.flatnonzero(fold != t)) != whole for t in range(TRIALS)]))
+    whole = learner.guess_from(answers, np.arange(len(answers)), sample)
+    trials = [learner.guess_from(answers, np.flatnonzero(fold != t), sample) for t in range(TRIALS)]
+    return float(np.mean(np.not_equal(trials, whole)))
 
 
 def advise(answers: Answers, potential: float, threshold: float | None, change: float) -> Advice:

@@ -76,7 +76,8 @@ def _blocks(file: Path) -> Iterator[str]:
 
 
 def _rest_of_record(stream: io.TextIOWrapper, text: str, file: Path) -> str:
-    lines, quotes = [], text.count('"')
+    lines: list[str] = []
+    quotes = text.count('"')
     while len(lines) < MOST_LINES_IN_A_CELL and (line := stream.readline(LONGEST_LINE)):
         if len(line) == LONGEST_LINE:
             raise AsklessError(f"{file.name} has a line of over 16 million characters; split it.")

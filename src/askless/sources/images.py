@@ -130,9 +130,12 @@ def _with_tables(items: pl.DataFrame, tables: Sequence[Path], notes: list[str]) 
             named = (
                 cells.str.replace_all("\\", "/", literal=True).str.strip_prefix("./").alias(" key")
             )
-            ours = next(
-                (s for s in spellings.values() if named.is_in(s.implode()).mean() > 0.5), None
-            )  # type: ignore[operator]
+            fitting = (
+                s
+                for s in spellings.values()
+                if 2 * named.is_in(s.implode()).arg_true().len() > len(named)
+            )
+            ours = next(fitting, None)
             if ours is not None and ours.is_unique().all() and named.is_unique().all():
                 new = table.drop(items.columns, cells.name, strict=False).with_columns(named)
                 keyed = items.with_columns(ours.alias(" key"))
@@ -146,7 +149,7 @@ def _cut_into_cells(
     pictures: Pictures, fields: pl.DataFrame, masks: Path | None, failed: dict[str, str]
 ) -> tuple[list[str], pl.DataFrame]:
     """The measured columns, and a row for each cell."""
-    mask_files = {}
+    mask_files: dict[str, Path] = {}
     if masks is not None:
         for file in sorted(masks.rglob("*")):
             if file.suffix.lower() in IMAGE_ENDINGS:

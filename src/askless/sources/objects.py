@@ -1,7 +1,7 @@
 """CellProfiler's objects as one table, with a row for each cell and the way to its picture."""
 
-import os
 from collections import defaultdict
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
@@ -89,7 +89,7 @@ def _join_objects(objects: dict[str, pl.DataFrame], main: str) -> tuple[pl.DataF
         prefix = "" if name == "Object" else f"{name}_"
         table = objects[name]
         if name != main:
-            table = table.drop(filter(TEXT_COLUMN.search, table.columns))
+            table = table.drop([column for column in table.columns if TEXT_COLUMN.search(column)])
         plain = (IMAGE, *filter(TEXT_COLUMN.search, table.columns))
         return table.rename(lambda column: column if column in plain else prefix + column)
 
@@ -124,7 +124,7 @@ def _join_objects(objects: dict[str, pl.DataFrame], main: str) -> tuple[pl.DataF
 def _next_link(
     objects: dict[str, pl.DataFrame], reached: dict[str, str], waiting: list[str]
 ) -> tuple[str, str, bool] | None:
-    """An object to join, the joined one that it is linked to, and whether it is that one's parent."""
+    """An object to join, the joined one that it is linked to, and whether it is its parent."""
     for via in reached:
         for name in waiting:
             if f"Parent_{name}" in objects[via].columns:
@@ -157,9 +157,8 @@ def _locate(export: Export, name: str, on_disk: dict[str, list[Path]], root: Pat
         recorded = PureWindowsPath(folder or "", file)
 
         def agreement(path: Path) -> tuple[int, int]:
-            tails = [list(reversed(each.parts)) for each in (path, recorded)]
-            heads = [each.absolute().parts for each in (path, export.file)]
-            return len(os.path.commonprefix(tails)), len(os.path.commonprefix(heads))
+            ending = _shared(path.parts[::-1], recorded.parts[::-1])
+            return ending, _shared(path.absolute().parts, export.file.absolute().parts)
 
         found = sorted(on_disk.get(recorded.name, []), key=agreement, reverse=True)
         # Between two files of one name that fit equally well, a guess could show the wrong cell.
@@ -172,6 +171,11 @@ def _locate(export: Export, name: str, on_disk: dict[str, list[Path]], root: Pat
     return pl.Series(
         f"{name} file", list(map(locate, folders, images[f"FileName_{name}"])), pl.String
     )
+
+
+def _shared(one: tuple[str, ...], other: tuple[str, ...]) -> int:
+    """How many parts two paths start with alike."""
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 
 def _centre_columns(columns: list[str], name: str, properties: dict[str, str]) -> list[str]:

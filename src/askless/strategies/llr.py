@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askless.arrays import Arrays, Floats
+from askless.arrays import Arrays, Floats, Indices
 from askless.errors import check_count, check_number
 from askless.learners import Answers, Follower
 from askless.pool import Pool
@@ -26,7 +26,7 @@ class LLR(Strategy, Follower):
     mu: float = 0.1
     """How firmly each rebuilt row is held to the mix of its neighbours."""
     rho: float = 1e-4
-    """The ridge that makes the first inverse exist. Much less, and a few clusters take every pick."""
+    """The ridge that makes the first inverse exist. Much less, and a few clusters take all."""
 
     def __post_init__(self) -> None:
         check_count("neighbours", self.neighbours, 1)
@@ -37,7 +37,7 @@ class LLR(Strategy, Follower):
     def prepare(self, pool: Pool) -> None:
         super().prepare(pool)
         self._cube = UnitCube(pool)
-        self._rows = np.arange(len(pool))
+        self._rows: Indices = np.arange(len(pool))
         if len(pool) > MOST_ROWS:
             self._rows = CompactPool(self._cube).cells.layer(0)
         self._points = self._cube.rows(self._rows)

@@ -1,4 +1,4 @@
-"""Active LVQ, a rival in the PBAC paper. The paper does not describe it: this is a reconstruction."""
+"""Active LVQ, a rival in the PBAC paper. That does not describe it: this is a reconstruction."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

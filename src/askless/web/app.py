@@ -1,97 +1,80 @@
-"""The page's routes. Ids and labels travel as text, which JavaScript can't round."""
+"""The page, its steps and its downloads."""
 
 import json
 import secrets
 from pathlib import Path
 from string import Template
-from typing import Any, Literal
+from tempfile import TemporaryDirectory
+from typing import Literal
 
 from fastapi import FastAPI, Request
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel
+from starlette.background import BackgroundTask
 
 from askless.errors import AsklessError
-from askless.project import Project, typed_label
+from askless.project import Project
 from askless.web.desk import Desk
-from askless.web.guard import Guard
+from askless.web.guard import LOOPBACK, Guard
+from askless.web.steps import Step, take
+from askless.web.views import views
 
 STATIC = Path(__file__).parent / "static"
 
 
-class Step(BaseModel):
-    """Something that a page did. Sent again with the same `key`, it is stored once."""
-
-    page: str
-    do: Literal["look", "answer", "skip", "unskip", "class", "undo", "leave"]
-    key: str | None = None
-    item: str | None = None
-    label: str = ""
-    of: str | None = None
-
-
-def make_app(project: Project, token: str) -> Guard:
+def make_app(project: Project, token: str, host: str = "localhost", overlap: float = 0) -> Guard:
     app = FastAPI(openapi_url=None)
     app.mount("/static", StaticFiles(directory=STATIC))
-    desk = Desk(project)
+    app.include_router(views(project))
+    desk, is_shared = Desk(), overlap > 0 or not LOOPBACK.fullmatch(host)
 
     @app.exception_handler(AsklessError)
     def explain(_: Request, error: AsklessError) -> JSONResponse:
-        return JSONResponse({"error": str(error)}, 400)
+        # The page drops a step that was refused, and keeps one that may yet be saved.
+        return JSONResponse({"error": str(error)}, 503 if error.__cause__ else 400)
+
+    @app.exception_handler(RequestValidationError)
+    def refuse(_: Request, error: RequestValidationError) -> JSONResponse:
+        return JSONResponse({"error": "The request was not understood; reload the page."}, 422)
 
     @app.get("/")
     def page() -> HTMLResponse:
-        return _page(token)
+        return _page(token, is_shared)
 
     @app.post("/api/step")
-    def take(step: Step) -> JSONResponse:
-        if step.do == "leave":
-            desk.release(step.page)
-            return JSONResponse({})
-        item = desk.next_for(step.page, _apply(project, step))
-        progress = project.progress()
-        return JSONResponse(
-            {
-                **progress,
-                "classes": list(progress["counts"].items()),
-                "name": project.path.stem if project.path else "",
-                "item": None if item is None else {**project.show(item), "id": str(item)},
-                "othersWorking": desk.others_are_working(step.page),
-            }
-        )
+    def step(step: Step) -> JSONResponse:
+        return JSONResponse(take(step, project, desk, overlap))
 
-    return Guard(app, token)
+    @app.get("/api/export")
+    def export(
+        ending: Literal["csv", "xlsx", "parquet", "jsonl", "html"],
+        columns: bool = False,
+        probabilities: bool = False,
+        who: bool = False,
+    ) -> FileResponse:
+        scratch = TemporaryDirectory()
+        file = Path(scratch.name, f"{'report' if ending == 'html' else 'labels'}.{ending}")
+        if ending == "html":
+            from askless.report import write_report
 
+            write_report(project, file)
+        else:
+            project.export(file, columns=columns, probabilities=probabilities, who=who)
+        return FileResponse(file, filename=file.name, background=BackgroundTask(scratch.cleanup))
 
-def _apply(project: Project, step: Step) -> Any:
-    """Returns the item that the page should show, if that is not the next question."""
-    match step.do:
-        case "answer":
-            project.tell(step.item, typed_label(step.label, project.classes), key=step.key)
-        case "skip":
-            project.skip(step.item, key=step.key)
-        case "unskip":
-            project.unskip(key=step.key)
-        case "class":
-            project.add_class(typed_label(step.label, project.classes), key=step.key)
-            return step.item
-        case "undo":
-            item = project.undo(of=step.of, key=step.key)
-            return step.item if item is None else item
-    return None
+    return Guard(app, token, host)
 
 
-def _page(token: str) -> HTMLResponse:
+def _page(token: str, is_shared: bool) -> HTMLResponse:
     # The import map gives each module's address the token.
-    modules = {
-        f"/static/{file.name}": f"/static/{file.name}?token={token}" for file in STATIC.glob("*.js")
-    }
-    nonce = secrets.token_urlsafe()
+    paths = (f"/static/{file.relative_to(STATIC).as_posix()}" for file in STATIC.rglob("*.js"))
+    modules, nonce = {path: f"{path}?token={token}" for path in paths}, secrets.token_urlsafe()
     html = Template((STATIC / "index.html").read_text("utf-8")).substitute(
-        token=token, nonce=nonce, modules=json.dumps({"imports": modules})
+        token=token,
+        nonce=nonce,
+        modules=json.dumps({"imports": modules}),
+        shared=json.dumps(is_shared),
     )
-    policy = (
-        f"default-src 'self'; script-src 'self' 'nonce-{nonce}'; img-src 'self' data:;"
-        " base-uri 'none'; frame-ancestors 'none'"
-    )
+    policy = f"default-src 'self'; script-src 'self' 'nonce-{nonce}'; img-src data:; base-uri 'none'"
     return HTMLResponse(html, headers={"Content-Security-Policy": policy})

@@ -1,39 +1,39 @@
-"""Which item each open page is showing, so that two people get different ones."""
+"""Which items each open page holds, so that two people get different ones."""
 
 import time
-from threading import Lock
+from collections.abc import Callable, Sequence
+from threading import RLock
 from typing import Any
 
-from askless.project import Project
-
-SECONDS_RESERVED = 600
+# A page that is open renews its hold more often than this, even in a background tab.
+SECONDS_HELD = 150
 
 
 class Desk:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._held: dict[str, tuple[Any, float]] = {}
-        self._lock = Lock()
+    def __init__(self) -> None:
+        self._held: dict[str, tuple[list[str], float]] = {}
+        self.lock = RLock()
 
-    def next_for(self, page: str, wanted: Any = None) -> Any:
-        """Reserve `wanted`, or else the next question, in place of what the page held."""
-        with self._lock:
+    def deal(
+        self, page: str, keeps: Sequence[str], more: Callable[[list[str]], Sequence[Any]]
+    ) -> tuple[list[Any], list[str]]:
+        """The page now holds `keeps`, and what `more` picks when told what is held anywhere.
+
+        Gives those new items, and any of `keeps` that another page has taken since it went quiet.
+        """
+        with self.lock:
             now = time.monotonic()
-            self._held = {
-                other: (item, until)
-                for other, (item, until) in self._held.items()
-                if other != page and until > now
-            }
-            if wanted is None:
-                taken = [item for item, _ in self._held.values()]
-                wanted = next(iter(self._project.ask(exclude=taken)), None)
-            if wanted is not None:
-                self._held[page] = wanted, now + SECONDS_RESERVED
-            return wanted
+            self._held = {p: held for p, held in self._held.items() if p != page and held[1] > now}
+            others = {item for items, _ in self._held.values() for item in items}
+            kept = [item for item in keeps if item not in others]
+            new = list(more([*others, *kept]))
+            self._held[page] = [*kept, *map(str, new)], now + SECONDS_HELD
+            return new, [item for item in keeps if item in others]
 
     def release(self, page: str) -> None:
-        with self._lock:
+        with self.lock:
             self._held.pop(page, None)
 
     def others_are_working(self, page: str) -> bool:
-        return any(other != page for other in self._held)
+        with self.lock:
+            return any(items for other, (items, _) in self._held.items() if other != page)

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import socket
 
 from starlette.datastructures import Headers, MutableHeaders, QueryParams
 from starlette.responses import PlainTextResponse
@@ -9,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # Any port passes, so that SSH tunnels work. A foreign name means DNS rebinding.
 LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
-LARGEST_REQUEST = 65_536
+LARGEST_REQUEST = 262_144
 HEADERS = {
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",  # The token is in the page's address.
@@ -20,8 +21,13 @@ HEADERS = {
 class Guard:
     """The token travels in the query. A cookie would also be sent to this host's other ports."""
 
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, token: str, host: str) -> None:
+        self._app, self._hosts = app, LOOPBACK
+        if not LOOPBACK.fullmatch(host):  # An address can't be rebound, as a foreign name can.
+            own = "|".join(map(re.escape, {host, socket.gethostname(), socket.getfqdn()}))
+            self._hosts = re.compile(
+                rf"(localhost|[\d.]+|\[[\da-f:]+\]|{own})(:\d+)?", re.IGNORECASE
+            )
         self._token = token.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -34,8 +40,8 @@ class Guard:
 
     def _refusal(self, scope: Scope) -> PlainTextResponse | None:
         headers = Headers(scope=scope)
-        if not LOOPBACK.fullmatch(headers.get("host", "")):
-            return PlainTextResponse("Reach askless as localhost or 127.0.0.1.", 403)
+        if not self._hosts.fullmatch(headers.get("host", "")):
+            return PlainTextResponse("Reach askless by the address that it printed.", 403)
         token = QueryParams(scope["query_string"]).get("token", "")
         if not secrets.compare_digest(token.encode(), self._token):
             return PlainTextResponse("Open the whole address that askless printed.", 401)

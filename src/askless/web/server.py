@@ -1,11 +1,12 @@
-"""Listening on loopback, and telling the user where."""
+"""Listening, and telling the user where."""
 
-import os
+import errno
 import secrets
 import socket
 import sys
 import threading
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 
 import uvicorn
@@ -13,42 +14,89 @@ import uvicorn
 from askless.errors import AsklessError, check_number
 from askless.project import Project
 from askless.web.app import make_app
+from askless.web.guard import LOOPBACK
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8765
 TOKEN_BYTES = 24
+SECONDS_TO_STOP = 5
 
 
-def listen(port: int | None) -> socket.socket:
+def listen(port: int | None, host: str = HOST) -> socket.socket:
     """Listen on `port`; or on the usual one if it is free, and else on any."""
     if port is None:
         with suppress(AsklessError):
-            return listen(USUAL_PORT)
-        return listen(0)
+            return listen(USUAL_PORT, host)
+        return listen(0, host)
     check_number("the port", port, 0, 65535)
     try:
-        listener = socket.create_server((HOST, port))
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        reason = os.strerror(error.errno or 0)
-        raise AsklessError(f"Port {port} is not free ({reason}); choose another --port.") from error
+        if error.errno in (errno.EADDRINUSE, errno.EACCES):
+            raise AsklessError(f"Port {port} is not free; choose another --port.") from error
+        raise AsklessError(
+            f"{host} is no address of this machine; choose another --host."
+        ) from error
     # Connections inherit this. Without it, each reply's body waits 40 ms for a delayed ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
-def serve(project: Project, listener: socket.socket, browser: bool) -> None:
+def serve(
+    project: Project, listener: socket.socket, browser: bool, host: str = HOST, overlap: float = 0
+) -> None:
     """Serve the page until interrupted."""
-    for item in project.ask():  # Do the slow first work now, so that the page never waits for it.
-        project.show(item)
-    token = _token(project)
-    url = f"http://{HOST}:{listener.getsockname()[1]}/?token={token}"
+    url, server = _start(project, listener, host, overlap)
     print(url, flush=True)
     print("Open that address to label. Press Ctrl+C here to stop.", file=sys.stderr, flush=True)
+    if not LOOPBACK.fullmatch(host):
+        print("Anyone with the address can label, and it is not encrypted.", file=sys.stderr)
     if browser:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    config = uvicorn.Config(make_app(project, token), log_level="warning", lifespan="off")
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
+
+
+def serve_in_background(
+    project: Project, port: int, overlap: float
+) -> tuple[str, Callable[[], None]]:
+    """The page's address, and a function that stops serving it."""
+    check_number("the overlap", overlap, 0, 1)
+    url, server = _start(project, listener := listen(port), HOST, overlap)
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+
+    def stop() -> None:
+        server.should_exit = True
+        thread.join(SECONDS_TO_STOP)
+
+    return url, stop
+
+
+def _start(
+    project: Project, listener: socket.socket, host: str, overlap: float
+) -> tuple[str, uvicorn.Server]:
+    for item in project.ask():  # Do the slow first work now, so that the page never waits for it.
+        project.show(item)
+    if not project.progress()["prepared"]:
+        threading.Thread(target=_prepare, args=[project], daemon=True).start()
+    token = _token(project)
+    name = (
+        socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    )
+    app = make_app(project, token, host, overlap)
+    config = uvicorn.Config(app, log_level="warning", lifespan="off", timeout_graceful_shutdown=3)
+    return f"http://{name}:{listener.getsockname()[1]}/?token={token}", uvicorn.Server(config)
+
+
+def _prepare(project: Project) -> None:
+    try:
+        project.prepare()
+    except AsklessError as error:
+        print(f"Not every item could be prepared: {error}", file=sys.stderr)
+    except RuntimeError:  # No thread can start while Python exits. What is done has been kept.
+        pass
 
 
 def _token(project: Project) -> str:

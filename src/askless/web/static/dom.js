@@ -2,9 +2,53 @@
 
 export const byId = (id) => document.getElementById(id);
 
-export function element(tag, className, ...children) {
+/** `spec` is a tag and its classes, such as "p.hint". A first plain object sets properties. */
+export function element(spec, ...children) {
+  const [tag, ...classes] = spec.split(".");
   const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
+  if (classes.length) made.className = classes.join(" ");
+  if (children[0]?.constructor === Object) Object.assign(made, children.shift());
+  made.append(...children.flat().filter((child) => child || child === 0));
   return made;
+}
+
+export function button(spec, onclick, ...children) {
+  return element(`button${spec}`, { type: "button", onclick }, ...children);
+}
+
+export const kbd = (key) => element("kbd", key);
+export const hint = (...children) => element("p.hint", ...children);
+export const panel = (title, ...children) => element("div.panel", element("h2", title), ...children);
+export const number = (value) => value.toLocaleString("en");
+export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+
+export function select(label, values, chosen, onchange) {
+  const list = element("select", values.map((value) => new Option(value, value, false, value === chosen)));
+  list.onchange = () => onchange(list.value);
+  return element("label.inline", label, list);
+}
+
+export function table(head, rows) {
+  const line = (cells, tag) => element("tr", cells.map((cell) => element(tag, cell)));
+  const made = element("table", element("thead", line(head, "th")), element("tbody", rows.map((row) => line(row, "td"))));
+  return element("div.scrolls", { tabIndex: 0 }, made);
+}
+
+/** Well-spaced hues, so that any number of classes can be told apart from their neighbours. */
+export const classColour = (index) => `oklch(0.66 0.16 ${(255 + 137.5 * index) % 360})`;
+
+export function swatch(index) {
+  const made = element("span.swatch");
+  made.style.background = classColour(index);
+  return made;
+}
+
+/** A box that shows what `draw` makes of a reply, or else why there is none. */
+export function awaiting(reply, draw) {
+  const box = element("div.awaiting", hint("Working…"));
+  reply.then(
+    (value) => box.replaceChildren(...[draw(value)].flat().filter(Boolean)),
+    (error) => box.replaceChildren(hint(error.message)),
+  ).finally(() => box.classList.remove("awaiting"));
+  return box;
 }

@@ -1,45 +1,60 @@
-// Draws one item: a picture, or a row's values.
+// Draws one item: a picture, a text, or a row's values.
 
-import { element } from "./dom.js";
+import { element, hint, percent } from "./dom.js";
+import { drawPicture } from "./picture.js";
 
 const LONG_TEXT = 40;
+const MOST_FIELDS = 150;
+const APART = 6;
 
-export function drawItem(item) {
-  return item.picture ? drawPicture(item.picture) : element("dl", "fields", ...item.fields.map(drawField));
+const isLong = ({ value, rank, prose }) => prose || (rank === null && (value.length > LONG_TEXT || value.includes("\n")));
+const mostTelling = (fields) => fields.toSorted((a, b) => b.stands_out - a.stands_out);
+const list = (fields) => element("dl.fields", fields.map(drawField));
+
+export function drawItem({ picture, fields, trouble }) {
+  const ranked = fields.filter((field) => field.rank !== null);
+  const others = fields.filter((field) => field.rank === null && !isLong(field));
+  const apart = ranked.length > 2 * APART || picture ? mostTelling(ranked).slice(0, APART) : [];
+  if (picture) {
+    const frame = element("div.frame", drawPicture(picture, "The item to label"));
+    return [frame, list([...fields.filter(isLong), ...apart, ...others.slice(0, APART)])].filter((part) => part.firstChild);
+  }
+  const rest = fields.filter((field) => !isLong(field));
+  const shown = rest.length > MOST_FIELDS ? mostTelling(rest).slice(0, MOST_FIELDS) : rest;
+  return [
+    trouble && hint(trouble),
+    fields.some(isLong) && list(fields.filter(isLong)),
+    ...(apart.length ? [element("h3", "What sets it apart"), element("div.apart", list(apart))] : []),
+    apart.length > 0 && element("h3", shown === rest ? "Every value" : `The ${MOST_FIELDS} most unusual of ${rest.length} values`),
+    rest.length > 0 && list(shown),
+  ].filter(Boolean);
 }
 
-function drawPicture(rows) {
-  const canvas = element("canvas", "picture");
-  [canvas.width, canvas.height] = [rows[0].length, rows.length];
-  canvas.setAttribute("role", "img");
-  canvas.setAttribute("aria-label", "The item to label");
-  const pixels = Uint8ClampedArray.from(rows.flat().flatMap((rgb) => [...rgb, 255]));
-  canvas.getContext("2d").putImageData(new ImageData(pixels, canvas.width), 0, 0);
-  return canvas;
+/** The little that fits on a tile. */
+export function drawGlimpse({ id, picture, fields, trouble }) {
+  if (picture) return drawPicture(picture, `Item ${id}`);
+  const prose = fields.filter(isLong).map((field) => field.value).join("\n");
+  if (prose || !fields.length) return element("p.excerpt", prose.slice(0, 600) || trouble || "(blank)");
+  return list(mostTelling(fields).slice(0, 4));
 }
 
-function drawField({ name, value, rank }) {
-  const long = rank === null && (value.length > LONG_TEXT || value.includes("\n"));
-  const shown = element("span", "value", rank === null ? value : shorten(value));
-  shown.title = long ? "" : value;
-  const term = element("dt", "", name);
-  term.title = name;
-  const detail = element("dd", "", shown);
-  if (rank !== null) detail.append(drawRank(rank));
-  return element("div", long ? "field long" : "field", term, detail);
+function drawField(field) {
+  const { name, value, rank } = field;
+  const shown = element("span.value", rank === null ? value : shorten(value));
+  if (isLong(field)) return element("div.field.long", element("dt", name), element("dd", shown));
+  shown.title = value;
+  return element("div.field", element("dt", { title: name }, name), element("dd", shown, rank !== null && drawRank(rank)));
 }
 
 function shorten(value) {
   const fraction = /\.\d{4}/.test(value) && Number.isFinite(Number(value));
-  return fraction ? String(Number(Number(value).toPrecision(5))) : value;
+  return fraction ? String(Number(Number(value).toPrecision(4))) : value;
 }
 
 /** A bar from the pool's median to this item's place among all the values. */
 function drawRank(rank) {
-  const bar = element("span", rank < 0.5 ? "low" : "high");
+  const bar = element(rank < 0.5 ? "span.low" : "span.high");
   bar.style.left = `${100 * Math.min(rank, 0.5)}%`;
   bar.style.width = `${100 * Math.abs(rank - 0.5)}%`;
-  const track = element("span", "rank", bar);
-  track.title = `Above ${Math.round(100 * rank)}% of the items`;
-  return track;
+  return element("span.rank", { title: `Above ${percent(rank)} of the items` }, bar);
 }

@@ -1,120 +1,125 @@
-// The labelling loop: one step at a time, and nothing taken for saved until the server says so.
+// The page's frame: its views, its keys, and what every view shows.
+//
+// A view has `enter(argument)`, which gives its content. It may have `update(savedStep)`,
+// `answer(label)`, `skip()`, `card()` and its own `keys`.
 
-import { byId, element } from "./dom.js";
-import { drawItem } from "./item.js";
-import { Refusal, send } from "./server.js";
+import { classForKey, drawChooser, onChoice } from "./chooser.js";
+import { button, byId, element, number } from "./dom.js";
+import { contrast, zoom } from "./picture.js";
+import { read } from "./server.js";
+import { act, isBusy, isHeldUp, session, undo } from "./session.js";
+import { currentCard, move } from "./tiles.js";
+import classes from "./views/classes.js";
+import find from "./views/find.js";
+import grid from "./views/grid.js";
+import label from "./views/label.js";
+import overview from "./views/overview.js";
+import trust from "./views/trust.js";
 
-// N, S and U are commands, so no class has them.
-const CLASS_KEYS = "1234567890qwertyiopadfghjklzxcvbm";
+const VIEWS = { Label: label, Grid: grid, Find: find, Classes: classes, Overview: overview, Trust: trust };
+const SECONDS_IDLE_BEFORE_ADVICE = 4;
+const ANSWERS_BETWEEN_ADVICE = 20;
 
-let state = null;
-let pending = null; // The step that is on its way, or that failed and can be sent again.
-const history = []; // Keys of this page's steps, so that undo leaves other people's alone.
+let view = {};
+let [advisedAt, adviceTimer] = [0, 0];
 
-function act(step, summary) {
-  if (pending) return; // No item is on screen for a key to apply to.
-  pending = { step: { key: crypto.randomUUID(), item: state?.item?.id, ...step }, summary };
-  deliver();
+function show(name, argument) {
+  view = VIEWS[name];
+  for (const tab of byId("views").children) tab.ariaCurrent = tab.textContent === name ? "page" : null;
+  byId("chooser").hidden = !view.answer;
+  byId("view").className = name.toLowerCase();
+  byId("view").replaceChildren(...view.enter(argument).filter(Boolean));
+  document.activeElement.blur();
+  redraw();
 }
 
-async function deliver() {
-  const { step, summary } = pending;
-  document.body.classList.add("waiting");
-  byId("trouble").hidden = true;
-  try {
-    state = await send(step);
-    if (step.do === "undo") history.pop();
-    else if (step.do !== "look") history.push(step.key);
-    byId("last").textContent = summary ? `Saved: ${summary}` : "";
-  } catch (error) {
-    const refused = error instanceof Refusal;
-    const reason = refused ? error.message : "Check that askless is running, then try again.";
-    const what = step.do === "look" ? "No item could be fetched." : `Not saved: ${summary}`;
-    byId("trouble-text").textContent = refused && step.do === "undo" ? reason : `${what} ${reason}`;
-    byId("retry").hidden = refused && state !== null;
-    byId("trouble").hidden = false;
-    if (!byId("retry").hidden) return;
-    if (step.do === "undo") history.pop();
-  }
-  pending = null;
-  draw();
-}
-
-function answer(label) {
-  if (state?.item) act({ do: "answer", label }, `item ${state.item.id} is ${label}.`);
-}
-
-function skip() {
-  if (state?.item) act({ do: "skip" }, `item ${state.item.id} skipped.`);
-}
-
-function undo() {
-  act({ do: "undo", of: history.at(-1) }, "the last step is undone.");
-}
-
-function draw() {
-  const { item, classes, answered, items, skipped } = state;
-  document.title = `${state.name} · askless`;
-  byId("name").textContent = state.name;
-  const count = `${answered.toLocaleString("en")} of ${items.toLocaleString("en")} answered`;
-  byId("progress").textContent = skipped ? `${count}, ${skipped} skipped` : count;
-  byId("item-title").textContent = item ? `Item ${item.id}` : "Nothing left to ask";
-  byId("item").replaceChildren(item ? drawItem(item) : element("p", "hint", whyNothingIsLeft()));
-  byId("classes").replaceChildren(...classes.map(drawClass));
-  byId("class-names").replaceChildren(...classes.map(([name]) => new Option(name)));
-  byId("no-classes").hidden = classes.length > 0;
+function redraw(savedStep) {
+  document.body.classList.toggle("saving", isBusy());
+  if (!session.state) return;
+  const { name, answered, items, skipped, prepared } = session.state;
+  document.title = `${name} · askless`;
+  byId("name").textContent = name;
+  const parts = [`${number(answered)} of ${number(items)} answered`, skipped && `${skipped} skipped`, !prepared && "preparing the rest"];
+  byId("progress").textContent = parts.filter(Boolean).join(", ");
+  byId("who").textContent = session.who || "Add your name";
   byId("unskip").hidden = !skipped;
-  byId("skip").disabled = !item;
-  document.body.classList.remove("waiting");
-  if (!classes.length) byId("class-name").focus();
+  byId("skip").disabled = !view.skip;
+  drawChooser();
+  view.update?.(savedStep);
+  if (view !== label) document.body.classList.remove("waiting");
+  // Advice takes a moment to work out, so it waits for a pause.
+  clearTimeout(adviceTimer);
+  if (Math.abs(answered - advisedAt) >= Math.max(ANSWERS_BETWEEN_ADVICE, answered / 10)) {
+    adviceTimer = setTimeout(advise, 1000 * SECONDS_IDLE_BEFORE_ADVICE);
+  }
 }
 
-function whyNothingIsLeft() {
-  if (state.othersWorking) return "The last items are open on other pages.";
-  return "Every item is answered or skipped. Run “askless export” to write the labels to a file.";
+async function advise() {
+  advisedAt = session.state.answered;
+  const advice = await read("advice").catch(() => null);
+  if (advice) byId("advice").replaceChildren(element("strong", advice.stop ? "You can stop. " : "Keep going. "), advice.reason);
 }
 
-function drawClass([name, count], index) {
-  const key = CLASS_KEYS[index]?.toUpperCase();
-  const button = element("button", "class", element("span", "label", name), element("span", "count", count));
-  if (key) button.prepend(element("kbd", "", key));
-  button.type = "button";
-  button.disabled = !state.item;
-  button.style.setProperty("--share", `${(100 * count) / (state.answered || 1)}%`);
-  button.addEventListener("click", (event) => event.detail < 2 && answer(name));
-  return button;
-}
+const cardInView = () => view.card?.() ?? currentCard();
+const openItem = (id) => id !== undefined && read("item", { id }).then((card) => show("Label", { card }));
+const answer = (name) => isHeldUp() || view.answer?.(name);
+const skip = () => isHeldUp() || view.skip?.();
+
+const KEYS = {
+  s: skip,
+  u: undo,
+  n: () => view.answer && byId("class-name").focus(),
+  h: () => show("Find", { by: "history" }),
+  m: () => cardInView() && show("Find", { by: "item", what: cardInView().id }),
+  "/": () => show("Find", { by: "text", what: "" }),
+  "?": () => byId("keys").showModal(),
+  "+": () => zoom(1.25),
+  "=": () => zoom(1.25),
+  "-": () => zoom(0.8),
+  ".": () => contrast(1.25),
+  ",": () => contrast(0.8),
+  enter: () => openItem(currentCard()?.id),
+  escape: () => view !== label && show("Label"),
+};
 
 addEventListener("keydown", (event) => {
+  const { target } = event;
   const key = event.key.toLowerCase();
-  if (event.target === byId("class-name")) return key === "escape" && event.target.blur();
-  // A held key would answer items that nobody has looked at.
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || key.length > 1) return;
-  const chosen = state?.classes[CLASS_KEYS.indexOf(key)];
-  if (chosen) answer(chosen[0]);
-  else if (key === "s") skip();
-  else if (key === "u") undo();
-  else if (key === "n") byId("class-name").focus();
-  else return;
+  if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog") || !session.state) return;
+  if (target.matches("select, input:not([type=checkbox], [type=color])")) return key === "escape" && target.blur();
+  if (key === "enter" && target.matches("button, a, summary")) return;
+  const tab = event.shiftKey && Object.keys(VIEWS).find((name) => name[0].toLowerCase() === key);
+  const chosen = classForKey(key);
+  let action = view.keys?.[key] ?? KEYS[key] ?? (chosen !== undefined && (() => answer(chosen)));
+  if (key.startsWith("arrow") && document.querySelector("#view .tile") && view !== label) action = () => move(event.key);
+  else if (event.repeat && !"+=-.,".includes(key)) return; // A held key would answer unseen items.
+  if (tab) action = () => show(tab);
+  if (!action) return;
   event.preventDefault();
+  action();
 });
 
-byId("new-class").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const input = byId("class-name");
-  const label = input.value.trim();
-  if (pending || !label) return;
-  input.value = "";
-  input.blur();
-  act({ do: "class", label }, `class ${label} added.`);
-});
+addEventListener("open-item", (event) => openItem(event.detail));
+addEventListener("show-view", (event) => show(...event.detail));
+byId("views").append(...Object.keys(VIEWS).map((name) => button(".quiet", () => session.state && show(name), name)));
+byId("skip").onclick = skip;
+byId("undo").onclick = undo;
+byId("unskip").onclick = () => act({ do: "unskip" }, "skipped items are back.");
+byId("help").onclick = KEYS["?"];
+byId("who").onclick = () => {
+  byId("who-name").value = session.who;
+  byId("naming").showModal();
+};
+byId("naming").onclose = () => {
+  localStorage.setItem("who", (session.who = byId("who-name").value.trim()));
+  start();
+};
 
-byId("skip").addEventListener("click", skip);
-byId("undo").addEventListener("click", undo);
-byId("unskip").addEventListener("click", () => act({ do: "unskip" }, "skipped items are back."));
-byId("retry").addEventListener("click", deliver);
-addEventListener("beforeunload", (event) => {
-  if (pending && pending.step.do !== "look") event.preventDefault();
-});
+function start() {
+  if (document.body.dataset.shared === "true" && !session.who) byId("who").click();
+  else show("Label");
+}
 
-act({ do: "look" });
+onChoice(answer);
+session.onchange = redraw;
+start();

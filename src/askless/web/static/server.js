@@ -1,27 +1,39 @@
 // Talking to the server.
 
-const address = `/api/step${location.search}`;
-const page = crypto.randomUUID();
-const PATIENCE_MS = 60_000;
+const token = new URLSearchParams(location.search).get("token");
+const PATIENCE_MS = 120_000;
 
-/** The server understood the step and refused it. */
+// crypto.randomUUID is missing from pages that come from another machine without TLS.
+export const newKey = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
+export const address = (path, query = {}) => `/api/${path}?${new URLSearchParams({ ...query, token })}`;
+
+const page = newKey();
+
+/** The server understood and refused, so that sending the same again would not help. */
 export class Refusal extends Error {}
 
-/** Sends a step and returns the new state. Sending the same step again is safe. */
-export async function send(step) {
-  const response = await fetch(address, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ page, ...step }),
-    signal: AbortSignal.timeout(PATIENCE_MS),
-  });
-  if (response.status === 400) throw new Refusal((await response.json()).error);
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
+async function call(url, options) {
+  let response;
+  try {
+    response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+  } catch {
+    throw new Error("Check that askless is running, then try again.");
+  }
+  if (response.ok) return response.json();
+  const { error } = await response.json().catch(() => ({ error: "askless could not do that." }));
+  throw new ([400, 413, 422].includes(response.status) ? Refusal : Error)(error);
 }
 
-// Frees the item on screen for other people.
+export const read = (path, query) => call(address(path, query));
+
+/** Sends a step and returns the new state. Sending the same step again is safe. */
+export function send(step) {
+  const headers = { "Content-Type": "application/json" };
+  return call(address("step"), { method: "POST", headers, body: JSON.stringify({ page, ...step }) });
+}
+
+// Frees this page's items for other people.
 addEventListener("pagehide", () => {
   const body = JSON.stringify({ page, do: "leave" });
-  navigator.sendBeacon(address, new Blob([body], { type: "application/json" }));
+  navigator.sendBeacon(address("step"), new Blob([body], { type: "application/json" }));
 });

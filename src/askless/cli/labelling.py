@@ -1,0 +1,100 @@
+"""Commands that give questions and take answers."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from askless.cli import options as opt
+from askless.cli.words import counted, notice
+
+if TYPE_CHECKING:
+    from askless.project import Project
+
+
+def _print_sheet(project: "Project", items: list[Any], **columns: list[Any]) -> None:
+    import polars as pl
+
+    from askless.project import write_csv
+
+    sheet = project.sheet(items)
+    for at, (name, values) in enumerate(columns.items(), 1):
+        sheet = sheet.rename({name: f"{name} (data)"}, strict=False)
+        sheet = sheet.insert_column(at, pl.Series(name, list(map(str, values)), pl.String))
+    sys.stdout.write(write_csv(sheet))
+
+
+def ask(
+    folder: opt.Folder,
+    n: opt.Count = 20,
+    like: Annotated[str | None, Option(metavar="CLASS", help="Find more of this class.")] = None,
+    skipped: Annotated[bool, Option("--skipped", help="List the skipped items instead.")] = False,
+) -> None:
+    """Print the next questions as CSV, with a blank label to fill in."""
+    with opt.open_project(folder) as project:
+        _print_sheet(
+            project, project.skipped[: max(n, 0)] if skipped else project.ask(n, like=like)
+        )
+
+
+def tell(
+    folder: opt.Folder,
+    file: Annotated[Path, Argument(metavar="FILE", help="A table with columns id and label.")],
+    who: Annotated[str | None, Option(metavar="NAME", help="Who gave the answers.")] = None,
+) -> None:
+    """Take in answers. A blank label, or one whose source is the model, is no answer."""
+    with opt.open_project(folder) as project:
+        saved = project.tell_all(file, who=who)
+        notice(f"Saved {counted(saved, 'new answer')}; {project.progress()['answered']:,} in all.")
+
+
+def undo(folder: opt.Folder) -> None:
+    """Withdraw the latest step: an answer, a skip, a renaming or a whole `tell`."""
+    with opt.open_project(folder) as project:
+        project.undo()
+        notice(f"Undone; {counted(project.progress()['answered'], 'answer')} in all.")
+
+
+def rename(folder: opt.Folder, old: str, new: str) -> None:
+    """Rename a class. Onto an existing class, this merges the two."""
+    from askless.project import typed_label
+
+    with opt.open_project(folder) as project:
+        project.rename(old, typed_label(new, project.classes))
+
+
+def audit(
+    folder: opt.Folder,
+    n: opt.Count = 100,
+    release: Annotated[bool, Option("--release", help="Let the model learn from it.")] = False,
+) -> None:
+    """Print a random sample to answer with `tell`, which measures accuracy."""
+    with opt.open_project(folder) as project:
+        if release:
+            project.release_audit()
+            notice("The audit's answers are now learnt from.")
+        else:
+            _print_sheet(project, project.audit(n))
+
+
+def doubtful(folder: opt.Folder, n: opt.Count = 30) -> None:
+    """Print the answers most likely to be slips, with a blank label for a correction."""
+    with opt.open_project(folder) as project:
+        found = project.doubtful(n)
+        _print_sheet(
+            project,
+            [each["id"] for each in found],
+            answered=[each["label"] for each in found],
+            likelier=[each["likelier"] for each in found],
+            chance=[round(each["chance"], 3) for each in found],
+        )
+
+
+def outliers(folder: opt.Folder, n: opt.Count = 20) -> None:
+    """Print the items with fewest others near them, as `ask` prints questions."""
+    with opt.open_project(folder) as project:
+        _print_sheet(project, project.outliers(n))
+
+
+COMMANDS = [ask, tell, undo, rename, audit, doubtful, outliers]

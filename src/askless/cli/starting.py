@@ -1,0 +1,123 @@
+"""Commands that make a project, grow it, and serve its page."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from askless.cli import options as opt
+from askless.cli.words import counted, notice, what_was_read
+from askless.errors import check_number
+
+if TYPE_CHECKING:
+    from askless.project import Project
+
+
+def demo(port: opt.Port = None, browser: opt.Browser = True) -> None:
+    """Try the labelling page on 1,797 handwritten digits. Nothing is kept."""
+    from sklearn.datasets import load_digits
+
+    from askless.project import Project
+    from askless.web import listen, serve
+
+    ink_on_paper = 16 - load_digits().images
+    with listen(port) as listener, tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "digits.askless")
+        with Project(ink_on_paper, path, classes=[*range(1, 10), 0]) as project:
+            serve(project, listener, browser)
+
+
+@opt.taking(opt.MAKING, opt.READING, opt.FEATURES)
+def init(data: opt.Data, scheduler: opt.Scheduler = None, **options: Any) -> None:
+    """Make a project, or finish making one that was interrupted. None is ever overwritten."""
+    with _make(data, opt.given(options), scheduler, hurry=False) as project:
+        if not project.progress()["prepared"]:
+            notice("Questions come from a sample until `askless prepare` or `label` does the rest.")
+
+
+@opt.taking(opt.MAKING, opt.READING, opt.FEATURES)
+def label(
+    data: Annotated[list[Path], Argument(metavar="DATA_OR_DIR", help="Data, or a project.")],
+    port: opt.Port = None,
+    browser: opt.Browser = True,
+    host: Annotated[str, Option(help="An address that others can reach.")] = "127.0.0.1",
+    overlap: Annotated[float, Option(help="The share of items that two people answer.")] = 0.0,
+    scheduler: opt.Scheduler = None,
+    **options: Any,
+) -> None:
+    """Make or resume a project, and serve the labelling page."""
+    from askless.project import Project, is_project
+    from askless.web import listen, serve
+
+    check_number("the overlap", overlap, 0, 1)
+    options, is_folder = opt.given(options), is_project(data[0])
+    folder = data[0] if is_folder else options.get("project") or opt.default_folder(data[0])
+    with listen(port, host) as listener:
+        if not is_project(folder):
+            project = _make(data, options, scheduler, hurry=True)
+        else:
+            project = Project.open(folder, scheduler=scheduler)
+            if not is_folder:
+                project.check_made_from(data)
+            if options.keys() - {"project"}:
+                notice(f"Resuming {folder} with the options that it was made with.")
+            for note in project.files_beside():
+                notice(note)
+        with project:
+            serve(project, listener, browser, host, overlap)
+
+
+def _make(
+    data: list[Path], options: dict[str, Any], scheduler: str | None, hurry: bool
+) -> "Project":
+    from askless.project import Project, is_project, is_unfinished, typed_label
+
+    folder = options.pop("project", None) or opt.default_folder(data[0])
+    if is_project(folder) and is_unfinished(folder):
+        notice(f"Resuming {folder} with the options that it was started with.")
+        project = Project.open(folder, scheduler=scheduler)
+        project.check_made_from(data)
+    else:
+        strategy = opt.choose_strategy(options.pop("strategy", None), options.pop("settings", None))
+        classes = list(map(typed_label, opt.names_in([options.pop("classes", "")])))
+        options |= {"strategy": strategy, "classes": classes, "scheduler": scheduler}
+        project = Project(opt.one_or_many(data), folder, hurry=hurry, **options)
+    notice(what_was_read(project.progress() | project.reading))
+    project.sheet(project.ask())
+    notice(f"Made the project {folder}.")
+    return project
+
+
+@opt.taking(opt.READING, opt.OWN_FEATURES)
+def add(
+    folder: opt.Folder,
+    data: opt.Data,
+    label_column: opt.LabelColumn = None,
+    scheduler: opt.Scheduler = None,
+    **options: Any,
+) -> None:
+    """Take in more items. Every answer is kept, and only the new items' features are made."""
+    with opt.open_project(folder, scheduler) as project:
+        added = project.add(opt.one_or_many(data), label_column=label_column, **opt.given(options))
+        total = project.progress()["items"]
+        notice(
+            "\n".join(
+                [f"Added {counted(added['added'], 'item')}; {total:,} in all.", *added["notes"]]
+            )
+        )
+        if added["asked_first"]:
+            notice(
+                f"{added['unfamiliar']:.0%} look unlike the old ones; some are asked next."
+            )
+        project.prepare()
+
+
+def prepare(folder: opt.Folder, scheduler: opt.Scheduler = None) -> None:
+    """Make every item's features and the index now. Labelling can go on meanwhile."""
+    with opt.open_project(folder, scheduler) as project:
+        project.prepare()
+        notice(f"All {counted(project.progress()['items'], 'item')} are prepared.")
+
+
+COMMANDS = [demo, label, init, add, prepare]

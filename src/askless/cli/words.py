@@ -1,0 +1,87 @@
+"""A project's state in words."""
+
+import sys
+from typing import Any
+
+from askless.errors import listing
+
+MOST_CLASSES_IN_A_MATRIX = 15
+
+
+def notice(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def what_was_read(status: dict[str, Any]) -> str:
+    lines = [
+        f"Read {counted(status['items'], 'item')} and {counted(status['answered'], 'answer')}."
+    ]
+    for kind, names in status["kinds"].items():
+        which = (
+            "" if kind == "pictures" else f" in {counted(len(names), 'column')}: {listing(names)}"
+        )
+        lines.append(f"Learning from {kind}{which}.")
+    if status["models"]:
+        lines.append(f"Embeddings come from {listing(status['models'])}.")
+    reasons: dict[str, list[str]] = {}
+    for name, why in status["left_out"].items():
+        reasons.setdefault(why, []).append(name)
+    lines += [f"Left out ({why}): {listing(names, 8)}." for why, names in reasons.items()]
+    if filled := status["filled"]:
+        gaps = (f"{count:,} in {name}" for name, count in filled.items())
+        lines.append(f"Filled cells that hold no finite number with the median: {listing(gaps)}.")
+    return "\n".join(lines + status["notes"])
+
+
+def status_text(status: dict[str, Any]) -> str:
+    advice, accuracy = status["advice"], status["accuracy"]
+    measured = "Accuracy is unknown until an audit is answered: see `askless audit`."
+    if accuracy:
+        low, high = accuracy["interval"]
+        measured = f"Audited accuracy {accuracy['estimate']:.1%} ({low:.1%} to {high:.1%})."
+        measured += f" Stale: {accuracy['stale']}" if accuracy["stale"] else ""
+    lines = [
+        f"{status['answered']:,} of {counted(status['items'], 'item')} answered,"
+        f" {status['skipped']:,} skipped; strategy {status['strategy']}.",
+        *(f"{count:>8,}  {name}" for name, count in status["counts"].items()),
+        *(f"Equal items with different answers: {listing(ids)}." for ids in status["conflicts"]),
+        *(note for note in status["notes"] if note.startswith("New beside")),
+        f"{'You can stop' if advice['stop'] else 'Keep going'}. {advice['reason']}",
+        measured,
+    ]
+    return "\n".join(lines)
+
+
+def accuracy_text(found: Any) -> str:
+    names = [str(label) for label in found.classes]
+    width = max(map(len, [*names, "Class"]))
+    lines = [
+        *([f"Stale: {found.stale}"] if found.stale else []),
+        f"All labels: {found}, from {counted(found.answers, 'audited item')}.",
+        f"The model's alone: {found.model}.",
+        f"\n{'Class':<{width}}  {'Precision':<27}Recall",
+    ]
+    for name, precision, recall in zip(names, found.precision, found.recall, strict=True):
+        lines.append(f"{name:<{width}}  {precision or '-'!s:<27}{recall or '-'}")
+    if len(names) <= MOST_CLASSES_IN_A_MATRIX:
+        lines.append("\nAnswered (rows) and predicted (columns, in the same order):")
+        for name, row in zip(names, found.confusion, strict=True):
+            lines.append(f"{name:<{width}}" + "".join(f"{count:>5}" for count in row))
+    return "\n".join(lines)
+
+
+def agreement_text(found: dict[str, Any]) -> str:
+    lines = [
+        f"{' and '.join(pair['people'])} agree on {pair['agree']:.0%}"
+        f" of {counted(pair['items'], 'item')}"
+        + ("." if pair["kappa"] is None else f"; kappa {pair['kappa']:.2f}.")
+        for pair in found["pairs"]
+    ]
+    for conflict in found["conflicts"]:
+        views = (f"{who} says {name}" for who, name in conflict["answers"].items())
+        lines.append(f"Item {conflict['id']}: {listing(views)}.")
+    return "\n".join(lines) or "No item has two people's answers; see `askless label --overlap`."

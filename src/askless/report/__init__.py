@@ -1,0 +1,6 @@
+"""Results for people who were not there: one HTML file, and a plate heat map."""
+
+from askless.report.figures import write_heat_map
+from askless.report.page import report_html, write_report
+
+__all__ = ["report_html", "write_heat_map", "write_report"]

@@ -1,0 +1,50 @@
+"""The report, filled in from a template that escapes everything it is given."""
+
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader
+
+from askless.errors import AsklessError
+from askless.project import Project, column_for, writing
+from askless.report.figures import as_address, curves, heat_map
+
+MOST_CLASSES_IN_A_MATRIX = 20
+MOST_COUNT_ROWS = 400
+
+
+def write_report(project: Project, file: Path, by: str | None = None) -> None:
+    project.check_target(file, (".html", ".htm"))
+    html = report_html(project, by)
+    with writing(file) as stream:
+        stream.write(html.encode())
+
+
+def report_html(project: Project, by: str | None = None) -> str:
+    status = project.status()
+    if status["answered"] == status["audited"]:
+        raise AsklessError("There are no answers to report on; answer a few items first.")
+    roles = [column_for(role, status["columns"]) for role in ("plate", "well")]
+    groups = by.split(",") if by else [name for name in roles if name and roles[1]]
+    counts = project.counts(groups) if groups else None
+    plates = None if counts is None else heat_map(counts)
+    pages = Environment(loader=PackageLoader("askless.report", ""), autoescape=True)
+    pages.filters["address"] = as_address
+    return pages.get_template("report.html").render(
+        name=project.path.stem if project.path else "askless",
+        version=version("askless"),
+        date=datetime.now(UTC).date(),
+        status=status,
+        totals=project.counts([]).rows(named=True),
+        accuracy=project.accuracy() if status["accuracy"] else None,
+        with_matrix=len(status["classes"]) <= MOST_CLASSES_IN_A_MATRIX,
+        pairs=project.agreement()["pairs"],
+        curves=curves(project),
+        plates=plates,
+        counts=None if counts is None else counts.drop("note").head(MOST_COUNT_ROWS),
+        prototypes={
+            label: [project.show(item, longest=128) for item in items]
+            for label, items in project.prototypes(4).items()
+        },
+    )

@@ -1,0 +1,87 @@
+// Pictures are mixed from their channels here, so that colours and contrast change with no wait.
+
+import { button, element, kbd } from "./dom.js";
+
+const look = { zoom: 1, contrast: 1, colours: {}, hidden: {} };
+const painters = new WeakMap();
+
+export function drawPicture(picture, label) {
+  const [height, width, channels] = picture.shape;
+  const canvas = element("canvas.picture", { width, height, role: "img", ariaLabel: label });
+  const text = atob(picture.bytes);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+
+  function paint() {
+    const image = new ImageData(width, height);
+    const pixels = image.data;
+    for (let channel = 0; channel < channels; channel++) {
+      if (look.hidden[`${channels}/${channel}`]) continue;
+      const colour = look.colours[`${channels}/${channel}`] ?? picture.colours[channel];
+      const [red, green, blue] = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16) / 255);
+      const level = levels(picture.channels.length > 0 || channels !== 3);
+      for (let from = channel, to = 0; from < bytes.length; from += channels, to += 4) {
+        const value = level[bytes[from]];
+        pixels[to] += value * red;
+        pixels[to + 1] += value * green;
+        pixels[to + 2] += value * blue;
+      }
+    }
+    for (let to = 3; to < pixels.length; to += 4) pixels[to] = 255;
+    const context = canvas.getContext("2d");
+    context.putImageData(image, 0, 0);
+    if (picture.mark) {
+      const [x, y, side] = picture.mark;
+      Object.assign(context, { strokeStyle: "white", lineWidth: Math.max(width / 400, 1) });
+      context.strokeRect(x - side / 2, y - side / 2, side, side);
+      canvas.style.transformOrigin = `${(100 * x) / width}% ${(100 * y) / height}%`;
+    }
+  }
+
+  canvas.style.setProperty("--aspect", width / height);
+  canvas.style.setProperty("--largest", `${Math.max(8 * width, 320)}px`);
+  painters.set(canvas, paint);
+  paint();
+  return canvas;
+}
+
+/** Stains on black are brightened from black; photographs are stretched about their middle. */
+function levels(fromBlack) {
+  const pivot = fromBlack ? 0 : 140;
+  return Uint8ClampedArray.from({ length: 256 }, (_, value) => pivot + (value - pivot) * look.contrast);
+}
+
+function repaint() {
+  for (const canvas of document.querySelectorAll("canvas.picture")) painters.get(canvas)();
+}
+
+export function zoom(factor) {
+  look.zoom = Math.min(Math.max(look.zoom * factor, 0.5), 16);
+  document.body.style.setProperty("--zoom", look.zoom);
+}
+
+export function contrast(factor) {
+  look.contrast = Math.min(Math.max(look.contrast * factor, 0.4), 20);
+  repaint();
+}
+
+export function pictureControls({ shape, channels: names, colours }) {
+  const count = shape[2];
+  const channel = (colour, at) => {
+    const key = `${count}/${at}`;
+    const name = names[at] ?? (count === 3 ? ["Red", "Green", "Blue"][at] : `Channel ${at + 1}`);
+    const shown = element("input", { type: "checkbox", checked: !look.hidden[key] });
+    const tint = element("input", { type: "color", value: look.colours[key] ?? colour, ariaLabel: `Colour of ${name}` });
+    shown.onchange = tint.oninput = () => {
+      [look.hidden[key], look.colours[key]] = [!shown.checked, tint.value];
+      repaint();
+    };
+    return element("span.inline", element("label.inline", shown, name), tint);
+  };
+  const step = (label, key, action) => Object.assign(button(".quiet", action, kbd(key)), { ariaLabel: label });
+  return [
+    element("span.inline", "Zoom", step("Zoom out", "−", () => zoom(0.8)), step("Zoom in", "+", () => zoom(1.25))),
+    element("span.inline", "Contrast", step("Less contrast", ",", () => contrast(0.8)), step("More contrast", ".", () => contrast(1.25))),
+    ...(count > 1 ? colours.map(channel) : []),
+  ];
+}

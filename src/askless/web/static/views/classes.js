@@ -1,0 +1,56 @@
+// Adding, renaming, merging and deleting classes, beside the answers that stand for each.
+
+import { button, element, hint, kbd, number, swatch } from "../dom.js";
+import { read } from "../server.js";
+import { act, deal, session, undo } from "../session.js";
+import { drawTiles } from "../tiles.js";
+
+const list = element("div");
+const said = element("p.hint", { role: "status" });
+
+function enter() {
+  deal("ask", null, 0);
+  said.textContent = "";
+  const name = element("input", { placeholder: "A new class", ariaLabel: "A new class", maxLength: 500, required: true });
+  const adding = element("form.row", name, element("button", "Add"));
+  adding.onsubmit = (event) => {
+    event.preventDefault();
+    change({ do: "class", label: name.value }, `class ${name.value} added.`);
+    name.value = "";
+  };
+  draw();
+  const tools = element("div.toolbar", element("h2", "Classes"), adding, button("", undo, kbd("U"), " Undo"), said);
+  return [element("div.panel", tools, hint("To merge two classes, give one the other's name. Each change can be undone."), list)];
+}
+
+async function change(step, summary) {
+  if (await act(step, summary)) said.textContent = `Saved: ${summary}`;
+}
+
+async function draw() {
+  const rows = new Map(session.state.classes.map(([name, count], index) => [name, drawClass(name, count, index)]));
+  list.replaceChildren(...rows.values());
+  list.classList.add("awaiting");
+  for (const [name, cards] of await read("prototypes").catch(() => [])) {
+    rows.get(name)?.append(drawTiles(cards, "No answers yet."));
+  }
+  list.classList.remove("awaiting");
+}
+
+function drawClass(label, count, index) {
+  const name = element("input", { value: label, ariaLabel: `Name of ${label}`, maxLength: 500, required: true });
+  const save = element("button", { hidden: true });
+  const merges = () => session.state.classes.some(([other]) => other === name.value.trim());
+  name.oninput = () => Object.assign(save, { hidden: name.value.trim() === label, textContent: merges() ? "Merge" : "Rename" });
+  const remove = button(".quiet", () => change({ do: "remove", label }, `${label} and its ${count} answers deleted.`), "Delete");
+  remove.ariaLabel = `Delete ${label}`;
+  const form = element("form.row", swatch(index), name, save, element("span.hint", `${number(count)} answered`), remove);
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    const to = name.value.trim();
+    if (to !== label) change({ do: "rename", label, to }, `${label} ${merges() ? "merged into" : "renamed"} ${to}.`);
+  };
+  return element("div.class-row", form);
+}
+
+export default { enter, update: (savedStep) => savedStep && draw() };

@@ -1,0 +1,63 @@
+// When to stop, the audit, doubtful answers, agreement between people, and counts.
+
+import { awaiting, button, element, hint, panel, percent, table } from "../dom.js";
+import { read } from "../server.js";
+import { act, deal, session } from "../session.js";
+import { answerTile, drawTiles } from "../tiles.js";
+import { drawCounts } from "./counts.js";
+
+const MOST_CLASSES_IN_A_MATRIX = 14;
+
+const show = (...detail) => dispatchEvent(new CustomEvent("show-view", { detail }));
+const range = (found, digits = 0) =>
+  found ? `${percent(found.estimate, digits)} (${found.interval.map((end) => percent(end, digits)).join(" to ")})` : "none audited";
+
+function enter() {
+  const reply = deal("ask", null, 0).then(() => read("trust"));
+  return [awaiting(reply, draw)];
+}
+
+function draw(trust) {
+  const { advice, doubtful, pairs, conflicts } = trust;
+  return [
+    panel(advice.stop ? "You can stop" : "Keep going", element("p", advice.reason)),
+    panel("Audit", drawAccuracy(trust.accuracy), drawAuditTools()),
+    panel("Doubtful answers", doubtful.length > 0 && hint("Pick one with the arrows; a class key corrects it."), drawTiles(doubtful, "No answer looks like a slip.")),
+    pairs.length > 0 && panel(
+      "Agreement",
+      table(["People", "Shared items", "Agree", "Kappa"], pairs.map((p) => [p.people.join(" and "), p.items, percent(p.agree), p.kappa?.toFixed(2) ?? "–"])),
+      drawTiles(conflicts, "No conflict is open."),
+    ),
+    trust.groups.length > 0 && session.state.answered > 0 && panel("Counts", drawCounts(trust)),
+  ];
+}
+
+function drawAccuracy(found) {
+  if (!found) return hint("Questions are the hardest items, so they say little of accuracy. A random sample, answered blind, measures it.");
+  const names = found.classes.map(String);
+  const withMatrix = names.length <= MOST_CLASSES_IN_A_MATRIX;
+  return [
+    found.stale && element("p.warning", `Stale. ${found.stale}`),
+    element("p.figure", range(found, 1)),
+    hint(`of all labels are right, at 95% confidence, from ${found.answers} audited items. The model's alone: ${range(found.model, 1)}.`),
+    table(
+      ["Answered as", "Precision", "Recall", ...(withMatrix ? names.map((name) => `→ ${name}`) : [])],
+      names.map((name, at) => [name, range(found.precision[at]), range(found.recall[at]), ...(withMatrix ? found.confusion[at] : [])]),
+    ),
+  ];
+}
+
+function drawAuditTools() {
+  const { to_audit: waiting, audited, answered } = session.state;
+  const size = element("input", { type: "number", value: 100, min: 1, max: 10000, ariaLabel: "Items to audit" });
+  const begin = async () => (await act({ do: "audit", count: Number(size.value) }, "an audit is drawn.")) && show("Label", { mode: "audit" });
+  const release = async () => (await act({ do: "release" }, "the audit is released.")) && show("Trust");
+  if (answered === audited) return hint("Answer a few items first.");
+  return element(
+    "div.toolbar",
+    waiting ? button(".primary", () => show("Label", { mode: "audit" }), `Answer the audit's last ${waiting}`) : [size, button(".primary", begin, "Draw an audit")],
+    audited + waiting > 0 && button("", release, "Release it for learning"),
+  );
+}
+
+export default { enter, answer: answerTile };

@@ -1,0 +1,125 @@
+"""What the page's views read. None of it changes the project."""
+
+from dataclasses import asdict
+from typing import Any, Literal
+
+from fastapi import APIRouter
+
+from askless.errors import AsklessError
+from askless.project import Project, column_for
+from askless.web.steps import card
+
+TILES = 24
+THUMBNAIL = 160
+MOST_COUNT_ROWS = 20_000
+
+
+def views(project: Project) -> APIRouter:
+    router = APIRouter(prefix="/api")
+
+    def tiles(items: list[Any], notes: list[str] | None = None) -> list[dict[str, Any]]:
+        cards = [card(project, item, longest=THUMBNAIL) for item in items]
+        return [
+            each | {"note": note}
+            for each, note in zip(cards, notes or [""] * len(cards), strict=True)
+        ]
+
+    def whole() -> None:
+        if not project.progress()["prepared"]:
+            raise AsklessError("The rest of the items are still being prepared; try again shortly.")
+
+    @router.get("/item")
+    def item(id: str, field: bool = False) -> Any:
+        return card(project, id, longest=1400 if field else 512, field=field)
+
+    @router.get("/guess")
+    def guess(id: str) -> Any:
+        whole()
+        shares, behind = project.guess(id), project.explain(id, 4)
+        return {
+            "shares": [[str(label), share] for label, share in shares.items()][:4],
+            "behind": tiles(
+                [a["id"] for a in behind], [f"{a['weight']:.0%} of the say" for a in behind]
+            ),
+        }
+
+    @router.get("/find")
+    def find(by: Literal["text", "item", "class", "outliers", "history"], what: str = "") -> Any:
+        if by == "text":
+            return tiles(project.search(what, TILES))
+        if by == "history":
+            latest = project.history()[::-1][:TILES]
+            return tiles([each["id"] for each in latest], [each["who"] or "" for each in latest])
+        whole()
+        if by == "outliers":
+            return tiles(project.outliers(TILES))
+        return tiles(
+            project.similar(what, TILES) if by == "item" else project.ask(TILES, like=what)
+        )
+
+    @router.get("/prototypes")
+    def prototypes() -> Any:
+        if not project.progress()["prepared"]:
+            return []
+        few = 5 if len(project.classes) < 30 else 3
+        return [[str(label), tiles(items)] for label, items in project.prototypes(few).items()]
+
+    @router.get("/progress")
+    def progress() -> Any:
+        return [each["time"] for each in project.history()]
+
+    @router.get("/map")
+    def points() -> Any:
+        whole()
+        return [
+            point
+            | {
+                "id": str(point["id"]),
+                "label": None if point["label"] is None else str(point["label"]),
+            }
+            for point in project.map()
+        ]
+
+    @router.get("/advice")
+    def advice() -> Any:
+        return asdict(project.advice())
+
+    @router.get("/trust")
+    def trust() -> Any:
+        whole()
+        status, agreement = project.status(), project.agreement()
+        doubtful = [each for each in project.doubtful(12) if each["chance"] > 0.05]
+        conflicts = agreement["conflicts"][:TILES]
+        places = [column_for(role, status["columns"]) for role in ("plate", "well")]
+        learnt = set(status["kinds"].get("numbers", []) + status["kinds"].get("text", []))
+        return {
+            "advice": status["advice"],
+            "accuracy": status["accuracy"],
+            "doubtful": tiles(
+                [each["id"] for each in doubtful],
+                [f"perhaps {each['likelier']}" for each in doubtful],
+            ),
+            "pairs": agreement["pairs"],
+            "conflicts": tiles(
+                [each["id"] for each in conflicts],
+                ["; ".join(map(": ".join, each["answers"].items())) for each in conflicts],
+            ),
+            "groups": [
+                *filter(None, places[::-1]),
+                *(n for n in status["columns"] if n not in learnt and n not in places),
+            ],
+            "plate": places[0],
+            "well": places[1],
+        }
+
+    @router.get("/counts")
+    def counts(by: str, plate: str | None = None) -> Any:
+        whole()
+        table = project.counts([plate, by] if plate else [by]).head(MOST_COUNT_ROWS)
+        groups = table.columns[: table.columns.index("class") + 1]
+        return [
+            {"group": [str(row.pop(name)) for name in groups], **row}
+            for row in table.iter_rows(named=True)
+        ]
+
+    return router
