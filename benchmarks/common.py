@@ -13,7 +13,9 @@ from rich.console import Console
 from rich.progress import track
 from threadpoolctl import threadpool_limits
 
+from askless import Project
 from askless.arrays import Array
+from askless.project import KnownData
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -40,6 +42,24 @@ def table(data: Path, name: str) -> tuple[Array, Array]:
 def mnist(data: Path) -> tuple[Array, Array]:
     with np.load(next(data.rglob("mnist.npz"))) as arrays:
         return arrays["X"].reshape(len(arrays["y"]), -1), arrays["y"]
+
+
+def split_set(file: Path, seed: int) -> KnownData:
+    """From a .npz of `X` and `y`: a third to test on, up to 2,000, and a pool of up to 4,000."""
+    with np.load(file) as arrays:
+        X, y = arrays["X"].astype("f4"), arrays["y"]
+    test, rest = np.split(np.random.default_rng(seed).permutation(len(X)), [min(2000, len(X) // 3)])
+    return KnownData(X[rest[:4000]], y[rest[:4000]], X[test], y[test])
+
+
+def drive(project: Project, y: Array, count: int, batch: int = 1) -> list[int]:
+    """Answer `count` questions from `y`, and give them."""
+    asked: list[int] = []
+    while len(asked) < count:
+        for item in project.ask(min(batch, count - len(asked))):
+            project.tell(item, y[item])
+            asked.append(item)
+    return asked
 
 
 def run_all(

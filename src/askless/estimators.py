@@ -16,6 +16,8 @@ from askless.pool.views import Views
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    _precision = "f4"
+
     def fit(self, X: Any, y: Any, unlabelled: Any = None) -> Self:
         """`unlabelled` rows shape the space that the classifier works in."""
         X, y = validate_data(self, X, y, dtype="f4")
@@ -28,7 +30,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Floats:
         check_is_fitted(self)
-        return self.learner_.predict_proba(self._rows(X)).astype("f4")
+        return self.learner_.predict_proba(self._rows(X).astype(self._precision)).astype("f4")
 
     def predict(self, X: Any) -> Array:
         best = self.predict_proba(X).argmax(axis=1)
@@ -47,6 +49,9 @@ class PrototypeClassifier(_Classifier):
     >>> PrototypeClassifier().fit([[0], [1], [9]], ["a", "a", "b"]).predict([[8]]).tolist()
     ['b']
     """
+
+    # Votes of 1 / d^2 magnify float32's rounding near a prototype.
+    _precision = "f8"
 
     def __init__(self, k: int = 3) -> None:
         self.k = k

@@ -17,7 +17,7 @@ class DiskRows:
     """
 
     def __init__(self, files: Sequence[Path]) -> None:
-        self._files, self._offsets, lengths = list(files), [], []
+        self._files, self._offsets, lengths = [file.absolute() for file in files], [], []
         for file in files:
             mapped = np.load(file, "r")
             self._offsets.append(mapped.offset)

@@ -50,9 +50,14 @@ def visit(browser):
     context, errors = browser.new_context(), []
     context.on("weberror", lambda error: errors.append(error.error))
 
-    def visit(server):
+    def visit(server, name=None):
         page = context.new_page()
         page.goto(server.url)
+        if name:
+            page.evaluate("localStorage.clear()")
+            page.reload()
+            page.get_by_label("Your name").last.fill(name)
+            page.keyboard.press("Enter")
         page.wait_for_selector("#item > *")
         return page
 

@@ -1,7 +1,9 @@
 """The page, in Chromium."""
 
+import polars as pl
 import pytest
-from helpers import blobs, write_table
+from axe_playwright_python.sync_playwright import Axe
+from helpers import answer, blobs, write_cells, write_table
 from playwright.sync_api import expect
 
 from askless import Project
@@ -13,28 +15,43 @@ def project(tmp_path):
     return Project(data, tmp_path / "t.csv.askless", classes=["cat", "dog"])
 
 
+def settle(page):
+    page.wait_for_selector("body:not(.waiting):not(.saving)")
+    page.wait_for_selector(".awaiting", state="detached")
+
+
 def on_screen(page):
-    page.wait_for_selector("body:not(.waiting)")
-    return int(page.inner_text("#item-title").removeprefix("Item "))
+    settle(page)
+    return int(page.inner_text("#item-title").split()[1])
 
 
-def press(page, key):
-    """Presses a key, and returns the item that it applied to."""
+def press(page, *keys):
+    """Presses keys, and returns the item that they applied to."""
     item = on_screen(page)
-    page.keyboard.press(key)
-    page.wait_for_selector("body:not(.waiting)")
+    for key in keys:
+        page.keyboard.press(key)
+    settle(page)
     return item
+
+
+def go(page, view):
+    settle(page)
+    page.keyboard.press(f"Shift+{view[0]}")
+    expect(page.locator("[aria-current]")).to_have_text(view)
+    settle(page)
+
+
+def tiles(page):
+    return [tile.get_attribute("title") for tile in page.locator("#view .tile").all()]
 
 
 def test_label_close_and_resume(serve, visit, tmp_path):
     data = write_table(tmp_path / "t.csv", blobs(60)[0])
     server = serve("label", data)
     page = visit(server)
-    page.keyboard.type("sun 1")  # With no classes, typing names the first; no key is a command.
-    press(page, "Enter")
-    by_key = press(page, "1")
-    page.keyboard.type("nmoon")
-    press(page, "Enter")
+    by_name = press(page, *"sun 1", "Enter")  # With no classes, typing names the first.
+    by_key, by_new_name = press(page, "1"), press(page, *"nmoon", "Enter")
+    by_start = press(page, *"nMO", "Enter")
     by_click = on_screen(page)
     page.get_by_role("button", name="moon").click()
     skipped, undone = press(page, "s"), press(page, "2")
@@ -44,10 +61,11 @@ def test_label_close_and_resume(serve, visit, tmp_path):
     server.stop()
 
     page = visit(serve("label", data))
-    expect(page.locator("#progress")).to_have_text("2 of 60 answered, 1 skipped")
-    assert on_screen(page) == undone
+    expect(page.locator("#progress")).to_have_text("5 of 60 answered, 1 skipped")
     project = Project.open(f"{data}.askless")
-    assert (project.labels, project.skipped) == ({by_key: "sun 1", by_click: "moon"}, [skipped])
+    suns, moons = [by_name, by_key], [by_new_name, by_start, by_click]
+    assert project.labels == dict.fromkeys(suns, "sun 1") | dict.fromkeys(moons, "moon")
+    assert project.skipped == [skipped]
 
 
 def test_the_demo_shows_a_picture(serve, visit):
@@ -63,12 +81,25 @@ def test_fast_keys_never_answer_an_unseen_item(serve, visit, project):
         const quick = fetch, pause = () => new Promise((done) => setTimeout(done, 500));
         window.fetch = (...args) => quick(...args).then((reply) => pause().then(() => reply));
     }""")
+    seen = [on_screen(page)]
+    for key in "1s2":
+        page.keyboard.press(key)
+        if key != "2":
+            page.wait_for_selector("body:not(.waiting)")
+            seen.append(int(page.inner_text("#item-title").split()[1]))
+    page.keyboard.type("1111")  # The hand is empty, so nothing is on screen for these.
+    assert on_screen(page) not in seen
+    assert (project.labels, project.skipped) == ({seen[0]: "cat", seen[2]: "dog"}, [seen[1]])
+
+
+def test_two_keys_within_one_frame_answer_one_item(serve, visit, project):
+    page = visit(serve("label", project.path))
     seen = on_screen(page)
-    page.keyboard.press("1")
-    page.wait_for_timeout(20)
-    page.keyboard.press("s")
-    assert on_screen(page) != seen
-    assert (project.labels, project.skipped) == ({seen: "cat"}, [])
+    page.evaluate("""() => {
+        for (const key of "12") document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    }""")
+    on_screen(page)
+    assert project.labels == {seen: "cat"}
 
 
 def test_each_of_many_classes_has_its_own_key_or_click(serve, visit, project):
@@ -76,7 +107,7 @@ def test_each_of_many_classes_has_its_own_key_or_click(serve, visit, project):
         project.add_class(name)
     page = visit(serve("label", project.path))
     keys = page.locator(".class kbd").all_inner_texts()
-    assert len({*keys, "S", "U", "N"}) == len(keys) + 3
+    assert len({*keys, *"FGHMNSU"}) == len(keys) + 7
     expected = {press(page, key): name for key, name in zip(keys, project.classes, strict=False)}
     expected[on_screen(page)] = "class 31"
     page.get_by_role("button", name="class 31").click()
@@ -112,9 +143,160 @@ def test_two_pages_get_different_items_and_undo_their_own(serve, visit, project)
 def test_text_stays_text_and_keeps_its_layout(serve, visit, write):
     markup = "<img src=x onerror=alert(1)>"
     data = write(f'id,x,{markup}\n{markup},1,"one\n\n  two"\n')
-    page = visit(serve("label", data, "--classes", markup))
+    page = visit(serve("label", data, "--classes", markup, "--text-model", "none"))
     assert page.inner_text(".long .value") == "one\n\n  two"
     assert page.inner_text(".class .label") == page.inner_text(".long dt") == markup
     assert page.locator("img").count() == 0
+    settle(page)
     page.keyboard.press("1")
     expect(page.locator("#item-title")).to_have_text("Nothing left to ask")
+    for view in ("Grid", "Find", "Classes", "Overview", "Trust"):
+        go(page, view)
+        assert page.locator("img").count() == 0
+
+
+@pytest.fixture
+def cells(tmp_path):
+    """A project on pictures with ten answers, and every picture's class."""
+    labels = write_cells(tmp_path / "a", 120)
+    wells = [f"{'ABC'[at % 3]}{at % 4 + 1:02}" for at in range(120)]
+    pl.DataFrame({"file": list(labels), "well": wells}).write_csv(tmp_path / "a" / "wells.csv")
+    project = Project(tmp_path / "a", tmp_path / "p", classes=["round", "long"])
+    answer(project, labels, 10)
+    return project, labels
+
+
+def test_the_guess_is_hidden_until_asked_for_and_pictures_can_be_adjusted(serve, visit, cells):
+    page = visit(serve("label", cells[0].path))
+    settle(page)
+    assert page.inner_text("#guess") == ""
+    page.keyboard.press("g")
+    item = page.inner_text("#item-title").split()[1]
+    expect(page.locator("#guess strong")).to_contain_text(cells[1][item])
+    assert len(tiles(page)) == 4
+    picture = page.locator("#item canvas")
+    looks = {picture.screenshot()}
+    for change in (
+        lambda: page.keyboard.press("."),
+        lambda: page.keyboard.press("+"),
+        page.get_by_label("Red", exact=True).click,
+    ):
+        change()
+        looks.add(picture.screenshot())
+    assert len(looks) == 4
+
+
+def test_the_grid_confirms_all_but_the_exceptions_as_one_step(serve, visit, cells):
+    project, labels = cells
+    page, before = visit(serve("label", project.path)), project.labels
+    go(page, "Grid")
+    page.wait_for_selector(".tile")
+    mended, left_out, *rest = tiles(page)
+    assert {labels[item] for item in rest} == {"round"}
+    assert page.locator(".tile").last.bounding_box()["y"] < page.viewport_size["height"] - 100
+    page.keyboard.type("2s")
+    page.keyboard.press("Enter")
+    expect(page.locator("#last")).to_contain_text(f"{len(rest) + 1} answers")
+    assert project.labels == before | {mended: "long"} | dict.fromkeys(rest, "round")
+    assert left_out not in project.labels
+    page.keyboard.press("u")
+    expect(page.locator("#last")).to_contain_text("undone")
+    assert project.labels == before
+
+
+def test_finding_and_correcting_from_tiles(serve, visit, cells):
+    project, labels = cells
+    page = visit(serve("label", project.path))
+    settle(page)
+    page.keyboard.type("/007")
+    page.keyboard.press("Enter")
+    expect(page.locator(".tile.current")).to_have_attribute("title", "007.png")
+    page.keyboard.press("m")
+    settle(page)
+    assert {labels[item] for item in tiles(page)} == {"long"}
+    page.keyboard.press("h")
+    settle(page)
+    assert tiles(page) == list(project.labels)[::-1]
+    page.keyboard.press("ArrowRight")
+    item = tiles(page)[1]
+    page.keyboard.press("2" if labels[item] == "round" else "1")
+    settle(page)
+    assert project.labels[item] != labels[item]
+    go(page, "Trust")
+    assert tiles(page)[0] == item
+
+
+def test_classes_are_added_merged_deleted_and_brought_back(serve, visit, cells):
+    project, _ = cells
+    page, before = visit(serve("label", project.path)), project.labels
+    go(page, "Classes")
+    page.get_by_label("A new class").fill("odd")
+    page.keyboard.press("Enter")
+    page.get_by_label("Name of odd").wait_for()
+    page.get_by_label("Name of long").fill("round")
+    page.get_by_role("button", name="Merge").click()
+    expect(page.get_by_label("Name of long")).to_have_count(0)
+    assert (project.classes, set(project.labels.values())) == (["round", "odd"], {"round"})
+    page.get_by_label("Delete round").click()
+    expect(page.locator("#progress")).to_have_text("0 of 120 answered")
+    for _ in range(2):
+        page.keyboard.press("u")
+        settle(page)
+    assert project.labels == before
+
+
+def test_an_audit_counts_and_downloads(serve, visit, cells):
+    project, labels = cells
+    page = visit(serve("label", project.path))
+    go(page, "Trust")
+    page.get_by_label("Items to audit").fill("8")
+    page.get_by_role("button", name="Draw an audit").click()
+    page.wait_for_selector("#item-title")
+    for _ in range(8):
+        settle(page)
+        page.keyboard.press(
+            "1" if labels[page.inner_text("#item-title").split()[1]] == "round" else "2"
+        )
+    expect(page.locator("#item")).to_contain_text("The audit is answered")
+    go(page, "Trust")
+    expect(page.locator(".figure")).to_contain_text(f"{project.accuracy().interval[0]:.1%}")
+    expect(page.locator(".well[style]")).to_have_count(12)
+    go(page, "Overview")
+    page.get_by_label("Probabilities").check()
+    with page.expect_download() as labels_file:
+        page.get_by_text("Download labels").click()
+    assert pl.read_csv(labels_file.value.path()).columns[-2:] == ["p(round)", "p(long)"]
+    with page.expect_download() as report:
+        page.get_by_role("link", name="Report").click()
+    assert "Prototypes" in report.value.path().read_text("utf-8")
+
+
+def test_people_give_their_names_and_overlap_is_blind(serve, visit, project):
+    server = serve("label", project.path, "--overlap", 1)
+    item = press(visit(server, "first"), "1")
+    other = visit(server, "second")
+    assert other.inner_text("#item-title") == f"Item {item}"
+    press(other, "2")
+    go(other, "Trust")
+    expect(other.get_by_text("first: cat; second: dog")).to_be_visible()
+    assert project.labels == {item: "cat"}
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 800)])
+def test_every_view_is_accessible_and_asks_nothing_of_other_hosts(
+    scheme, width, serve, visit, cells
+):
+    project, labels = cells
+    project.tell_all({item: labels[item] for item in project.audit(10)})
+    server, asked = serve("label", project.path), []
+    page = visit(server)
+    page.on("request", lambda request: asked.append(request.url))
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 800})
+    page.reload()
+    for view in ("Label", "Grid", "Find", "Classes", "Overview", "Trust"):
+        go(page, view)
+        violations = Axe().run(page).response["violations"]
+        assert [(view, v["id"], v["nodes"][0]["html"][:150]) for v in violations] == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert {url.split("/")[2] for url in asked} == {server.url.split("/")[2]}

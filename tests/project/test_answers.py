@@ -133,7 +133,7 @@ def test_a_learner_of_ones_own(learner, tmp_path):
         (lambda p: Project(LINE, learner="svm"), "scikit-learn classifier"),
         (lambda p: Project(LINE, seed=-1), "seed"),
         (lambda p: Project(LINE, classes="a,b"), "as a list"),
-        (lambda p: Project([]), "empty"),
+        (lambda p: Project([]), "no rows"),
         (lambda p: Project([["a", "b"]]), "not rows of numbers"),
         (lambda p: Project([[1], [2, 3]]), "not rows of numbers"),
         (lambda p: Project(LINE, labels={0: "a"}).predict([[1, 2]]), "has 2 columns"),

@@ -50,7 +50,7 @@ def test_the_log_only_grows(saved):
         project.undo()
     with closing(sqlite3.connect(saved / "project.sqlite")) as db:
         kinds = [kind for (kind,) in db.execute("SELECT kind FROM log ORDER BY position")]
-        assert kinds == ["answer"] * 5 + ["skip", "undo"]
+        assert kinds == ["join", *["answer"] * 5, "skip", "undo"]
         with pytest.raises(sqlite3.IntegrityError, match="append only"):
             db.execute("DELETE FROM log")
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askless import AsklessError, Project
-from askless.sources import open_source
+from askless.sources import find_ids, open_source
 
 CLEAN = "id,größe,b\nzelle ä,1.5,2\n007,1200.25,-4\nc,0.5,6\n"
 SEMICOLONS = CLEAN.replace(",", ";")
@@ -24,6 +24,7 @@ SAVED_AS = {
     "title": "Plate 3, second run\n\n" + CLEAN.replace("\n", ",,\n"),
     "padded title": "Plate 3,,\n,,\n" + CLEAN,
     "units": CLEAN.replace("b\n", "b\n,µm,kg\n"),
+    "dashes for units": CLEAN.replace("b\n", "b\n-,-,-\n"),
     "total": CLEAN + "Total,1202.25,4\n",
     "brackets": CLEAN.replace("-4", "(4)"),
     "empty rows": CLEAN.replace("\n", "\n\n") + ",,\n",
@@ -39,7 +40,7 @@ SAVED_AS = {
 def test_gives_the_same_as_the_clean_file(form, write):
     source = open_source(write(SAVED_AS[form]))
     assert source.columns == ["id", "größe", "b"]
-    assert source.ids(None).values == ["zelle ä", "007", "c"]
+    assert list(find_ids(source, None).values) == ["zelle ä", "007", "c"]
     assert source.numbers(["größe", "b"]).tolist() == [[1.5, 2], [1200.25, -4], [0.5, 6]]
 
 
@@ -56,7 +57,7 @@ def test_a_first_row_of_numbers_is_data_unless_it_counts_the_columns(write):
 
 def test_row_names_as_r_writes_them_are_ids(write):
     source = open_source(write('"a"\t"b"\n"r1"\t1\t2\n"r2"\t3\t4\n'))
-    assert (source.ids(None).values, source.values("b")) == (["r1", "r2"], ["2", "4"])
+    assert (list(find_ids(source, None).values), source.values("b")) == (["r1", "r2"], ["2", "4"])
 
 
 def test_points_group_thousands_in_a_file_with_decimal_commas(write):
@@ -106,7 +107,7 @@ def test_a_quoted_cell_keeps_its_layout_and_an_inch_mark_is_no_quote(write):
         ("a,b\n", "no rows"),
         ("", "is empty"),
         ("\n \n", "is empty"),
-        ("a,b\nx,y\n", "no numeric column"),
+        ("id,label\nx,y\n", "no column to learn from"),
         (bytes(range(256)) * 9, "not text"),
     ],
 )

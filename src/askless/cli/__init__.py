@@ -34,6 +34,8 @@ def main() -> None:
     except AsklessError as error:
         sys.exit(str(error))
     except OSError as error:
-        sys.exit(f"{error.filename or 'A file'} can't be used ({error.strerror}); check it.")
+        sys.exit(
+            f"{error.filename or 'A file'} can't be used ({error.strerror or error}); check it."
+        )
     except MemoryError:
         sys.exit("There is not enough memory for this; free some, or give less data at once.")

@@ -107,9 +107,7 @@ def add(
             )
         )
         if added["asked_first"]:
-            notice(
-                f"{added['unfamiliar']:.0%} look unlike the old ones; some are asked next."
-            )
+            notice(f"{added['unfamiliar']:.0%} look unlike the old ones; some are asked next.")
         project.prepare()
 
 

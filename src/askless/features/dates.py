@@ -40,7 +40,9 @@ def date_orders(cells: pl.Series) -> list[str]:
 
 
 def _parse(text: pl.Series, order: str) -> pl.Series:
-    parts = text.str.strip_chars().str.replace(r"(\d)T(\d)", "${1} ${2}").str.extract_groups(DATE)
+    parts = (
+        text.str.strip_chars().str.replace(r"(\d)[Tt](\d)", "${1} ${2}").str.extract_groups(DATE)
+    )
     joined = parts.struct.unnest().select(pl.concat_str(pl.all(), separator="/")).to_series()
     if order.endswith("%Y"):  # A year of two digits.
         joined = joined.str.replace(r"^(\w{1,2}|\pL+)/(\w+)/(\d\d)$", "${1}/${2}/20${3}")

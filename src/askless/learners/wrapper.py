@@ -8,11 +8,18 @@ from askless.arrays import Floats
 from askless.errors import AsklessError
 from askless.learners.answers import Answers
 from askless.learners.base import Learner
+from askless.learners.prototypes import NearestNeighbour
 from askless.pool import Pool
+from askless.pool.cube import UnitCube
+
+ENOUGH_OF_A_CLASS = 10
 
 
 class ScikitLearner(Learner):
-    """Refits a copy of the classifier from scratch whenever the answers have changed."""
+    """Refits a copy of the classifier from scratch whenever the answers have changed.
+
+    Many classifiers refuse a class with only a few answers. Until then, the nearest answer decides.
+    """
 
     def __init__(self, pool: Pool, classifier: Any) -> None:
         self._pool = pool
@@ -35,8 +42,17 @@ class ScikitLearner(Learner):
                 if name.endswith("random_state") and value is None
             ]
             model.set_params(**dict.fromkeys(unseeded, self._pool.seed % 2**32))
-        model.fit(self._pool.matrix[answers.rows], answers.codes)
-        self._model, self._class_count = model, answers.class_count
+        self._class_count, features = answers.class_count, self._pool.matrix[answers.rows]
+        try:
+            model.fit(features, answers.codes)
+            model.predict(features[:1])
+        except ValueError as error:
+            if np.bincount(answers.codes).min() >= ENOUGH_OF_A_CLASS:
+                reason = str(error).partition("\n")[0].rstrip(".")
+                raise AsklessError(f"The learner failed ({reason}); check its settings.") from error
+            model = NearestNeighbour(UnitCube(self._pool))
+            model.fit(answers)
+        self._model = model
 
     def predict_proba(self, features: Floats) -> Floats:
         if hasattr(self._model, "predict_proba"):

@@ -8,7 +8,7 @@ from askless.pool.neighbours import NeighbourLists
 from askless.pool.strokes import picture_width, strokes
 
 MOST_AXES = 64
-DETAILED_AXES = 64
+DETAILED_AXES = 256
 FLAG_SPREAD = 0.5
 QUANTILES = 64
 FARTHEST = 1e6

@@ -1,6 +1,7 @@
 """What to show an expert of an item."""
 
 import io
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -22,6 +23,7 @@ PICTURES_FOR_LIMITS = 12
 MOST_FIELDS = 2000
 # Nuclei come first, and are blue by custom.
 STAIN_COLOURS = ("#2a5cff", "#00e040", "#ff2020", "#c0a000", "#c000c0", "#00a0a0")
+PROVENANCE = re.compile("metadata|plate|well|site|batch|file|path|url", re.IGNORECASE)
 SHEET_COLUMNS = ("id", "label", "source")
 
 
@@ -33,6 +35,9 @@ class Display:
         # Labels that the data has, in a column or as a folder's name, would sway the expert.
         hidden = {items.ids.column, account["label_column"], CHECKSUM, "folder"}
         hidden |= {"id"} if "id" in source.reserved else set()
+        bookkeeping = (name for name, why in account["left_out"].items() if why == "bookkeeping")
+        self._noise = {name for name in bookkeeping if not PROVENANCE.search(name)}
+        self._noise.difference_update(account["show"])
         shown = [n for n in source.columns if n not in hidden and n.lower() != "label"]
         if isinstance(source, MatrixSource):
             shown = source.columns[: source.width]
@@ -52,8 +57,9 @@ class Display:
         if features is not None and self._ranked:
             ranks = (np.sign(features[: len(self._ranked)] - self._sample).mean(axis=0) + 1) / 2
             rank_of = dict(zip(self._ranked, ranks.tolist(), strict=True))
-        present, files = set(taken.columns), taken.pictures.files if taken.pictures else []
-        names = [name for name in self._shown if name in present and name not in files]
+        present = set(taken.columns)
+        unwanted = self._noise.union(taken.pictures.files) if taken.pictures else self._noise
+        names = [name for name in self._shown if name in present and name not in unwanted]
         fields = []
         for name, cell in zip(names, taken.record(names), strict=True):
             text = "" if cell is None or cell != cell else str(cell)

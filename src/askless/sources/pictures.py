@@ -31,6 +31,9 @@ class Pictures:
     checked: bool = False
     """Whether a column holds each file's checksum."""
 
+    def __post_init__(self) -> None:
+        self.root = self.root.absolute()  # A worker has a working folder of its own.
+
     @property
     def columns(self) -> list[str]:
         return [*self.files, *self.centre, *[CHECKSUM] * self.checked]

@@ -66,12 +66,15 @@ class Shelved(Source):
         scan = pl.scan_ipc(self._file, glob=False)
         if span := consecutive(rows):
             frame = scan[span].collect()
-        elif 0 < len(rows) <= ROWS_READ_SINGLY:
-            frame = pl.concat([scan.slice(row, 1).collect() for row in rows.tolist()])
+        elif len(rows) <= ROWS_READ_SINGLY:
+            frame = pl.concat(
+                [scan.clear().collect(), *(scan[row : row + 1].collect() for row in rows.tolist())]
+            )
         else:
             frame = scan.collect()[rows]
             # Text that is gathered still holds on to all the text that it came from.
-            frame = pl.read_ipc(frame.write_ipc(None))
+            if pl.String in frame.dtypes:
+                frame = pl.read_ipc(frame.write_ipc(None).getvalue())
         return TableSource(frame, self.name, self._decimal_mark)
 
     def cells(self, column: str) -> pl.Series:

@@ -76,5 +76,7 @@ def _page(token: str, is_shared: bool) -> HTMLResponse:
         modules=json.dumps({"imports": modules}),
         shared=json.dumps(is_shared),
     )
-    policy = f"default-src 'self'; script-src 'self' 'nonce-{nonce}'; img-src data:; base-uri 'none'"
+    policy = (
+        f"default-src 'self'; script-src 'self' 'nonce-{nonce}'; img-src data:; base-uri 'none'"
+    )
     return HTMLResponse(html, headers={"Content-Security-Policy": policy})

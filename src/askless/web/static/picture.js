@@ -35,7 +35,7 @@ export function drawPicture(picture, label) {
       Object.assign(context, { strokeStyle: "white", lineWidth: Math.max(width / 400, 1) });
       context.strokeRect(x - side / 2, y - side / 2, side, side);
       canvas.style.transformOrigin = `${(100 * x) / width}% ${(100 * y) / height}%`;
-    }
+    } else if (picture.in_field) pointAtMiddle(context, width);
   }
 
   canvas.style.setProperty("--aspect", width / height);
@@ -43,6 +43,16 @@ export function drawPicture(picture, label) {
   painters.set(canvas, paint);
   paint();
   return canvas;
+}
+
+/** Four ticks say which of the cells in a crop is the item. */
+function pointAtMiddle(context, side) {
+  const [middle, thick, long] = [Math.floor(side / 2), Math.ceil(side / 150), Math.round(side / 12)];
+  context.fillStyle = "#fffb";
+  for (const start of [Math.round(side * 0.14), Math.round(side * 0.86) - long]) {
+    context.fillRect(start, middle, long, thick);
+    context.fillRect(middle, start, thick, long);
+  }
 }
 
 /** Stains on black are brightened from black; photographs are stretched about their middle. */

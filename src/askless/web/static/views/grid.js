@@ -16,7 +16,8 @@ function enter() {
   hasPictures ||= session.hand.cards.some((card) => card.picture);
   const names = answeredClasses();
   queueMicrotask(() => suggest(names.includes(suggested) ? suggested : names[0]));
-  return [element("div.panel", element("h2", "Confirm at a glance"), head, body)];
+  const confirming = button(".primary", confirm, "Confirm all ", kbd("Enter"));
+  return [element("div.panel", element("div.head", element("h2", "Confirm at a glance"), confirming), head, body)];
 }
 
 async function suggest(name) {
@@ -26,7 +27,6 @@ async function suggest(name) {
   head.append(
     select("Suggested class", answeredClasses(), name, suggest),
     element("span.hint", kbd("["), " ", kbd("]"), " other classes. Arrows and a class key mend one; ", kbd("S"), " leaves one out."),
-    button(".primary", confirm, "Confirm all ", kbd("Enter")),
   );
   body.replaceChildren();
   // Only as many as fit: nothing is confirmed that was never on screen.

@@ -1,0 +1,1 @@
+"""Time and memory, through Python, the command line, HTTP and the page."""

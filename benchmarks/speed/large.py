@@ -1,0 +1,73 @@
+"""Pools that are larger than the memory that askless may use."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from askless import Project
+from askless.arrays import Array
+from benchmarks.common import drive
+from benchmarks.speed import making
+from benchmarks.speed.doors import Table, waits
+from benchmarks.speed.timing import command, said, seconds, serving
+
+
+def _every_command(data: Path, y: Array, scratch: Path) -> dict[str, Any]:
+    place = scratch / "p"
+    found: dict[str, Any] = {
+        "init": command("init", data, "--project", place),
+        "ask": command("ask", place),
+    }
+    with Project.open(place) as project:
+        drive(project, y, 200)
+    (scratch / "told.csv").write_text(f"id,label\n0,{y[0]}\n")
+    found |= {
+        "tell": command("tell", place, scratch / "told.csv"),
+        "status": command("status", place),
+    }
+    found |= {"audit": command("audit", place), "undo": command("undo", place)}
+    return found | {"export": command("export", place, "-o", scratch / "out.parquet")}
+
+
+def ten_million(scratch: Path, scale: float) -> Table:
+    rows = round(10_000_000 * scale)
+    y, rare = making.parquet_folder(scratch / "data", rows)
+    found = _every_command(scratch / "data", y, scratch)
+    few = making.parquet_folder(scratch / "few", rows // 100)[0]
+    large, small = Project.open(scratch / "p"), Project(scratch / "few", scratch / "q")
+    while large.labels:
+        large.undo()
+    # In turns, so that both meet the same noise.
+    each = np.array([[waits(large, y, 1), waits(small, few, 1)] for _ in range(200)])
+    found["tell and ask"], found["tell and ask, a hundredth of the rows"] = map(
+        said, np.median(each[100:], axis=0).ravel()
+    )
+    while large.labels:
+        large.undo()
+    large.tell(rare[0], making.CLASSES)
+    for _ in range(100):
+        large.tell(item := large.ask(like=making.CLASSES)[0], y[item])
+    found["found of a class of 0.01% in 100 questions"] = (
+        large.progress()["counts"][str(making.CLASSES)] - 1
+    )
+    return [[f"{rows:,} rows x 64, Parquet", ""], *map(list, found.items())]
+
+
+def embeddings(scratch: Path, scale: float) -> Table:
+    rows = round(2_000_000 * scale)
+    y = making.embeddings(scratch / "e.npy", rows, 768)
+    return [
+        [f"{rows:,} x 768, .npy", ""],
+        *map(list, _every_command(scratch / "e.npy", y, scratch).items()),
+    ]
+
+
+def images(scratch: Path, scale: float) -> Table:
+    count = round(100_000 * scale)
+    folder = making.cell_images(scratch / "images", count)
+    server = serving(folder)
+    first = seconds(server.__enter__)
+    server.__exit__(None, None, None)
+    rows = [["label, to the first question", said(first)], ["prepare", command("prepare", folder)]]
+    return [[f"{count:,} images of 64 x 64", ""], *rows]

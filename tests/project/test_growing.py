@@ -1,0 +1,109 @@
+"""Pools that grow, and pools that stay on disk."""
+
+import numpy as np
+import polars as pl
+import pytest
+from helpers import answer, blobs, run
+from hypothesis import given
+from hypothesis import strategies as st
+
+from askless import AsklessError, Project
+from askless.features import Transform
+from askless.project import keeper
+from askless.rows import DiskRows
+
+X, Y = blobs(600)
+
+
+def write_plate(file, rows, start):
+    pl.DataFrame(rows).with_columns(
+        id=pl.Series([f"c{start + at}" for at in range(len(rows))])
+    ).write_parquet(file)
+    return file
+
+
+def shards_of(folder):
+    return {
+        file: file.stat().st_mtime_ns for file in (folder / "cache" / "features").rglob("*.npy")
+    }
+
+
+def test_added_items_keep_the_answers_and_the_old_features(tmp_path):
+    project = Project(write_plate(tmp_path / "1.parquet", X[:400], 0), tmp_path / "p")
+    answer(project, {f"c{at}": label for at, label in enumerate(Y)}, 10)
+    labels, shards = project.labels, shards_of(project.path)
+    said = run("add", project.path, write_plate(tmp_path / "2.parquet", X[400:], 400)).stderr
+    assert "Added 200 items; 600 in all" in said
+    assert "unlike" not in said
+    assert project.labels == labels
+    assert shards.items() < shards_of(project.path).items()
+    assert list(project.predict()) == list(Y)
+    assert len(list((project.path / "cache").glob("index-*"))) == 1
+    assert (
+        "files that the project has"
+        in run("add", project.path, tmp_path / "2.parquet", ok=False).stderr
+    )
+    with pytest.raises(AsklessError, match="repeats the id 'c5'"):
+        project.add(write_plate(tmp_path / "3.parquet", X[:1], 5))
+    assert project.undo() == list(labels)[-1]
+    assert project.progress()["items"] == 600
+
+
+@pytest.mark.parametrize("strategy", ["auto", "random"])
+def test_items_unlike_the_old_are_named_and_asked_first(strategy):
+    project = Project(X, strategy=strategy)
+    answer(project, Y, 10)
+    added = project.add(np.vstack([X[:150] + 0.01, X[:50] + 30]))
+    assert added["unfamiliar"] == 0.25
+    assert min(project.ask(4)) >= 750
+
+
+@given(st.lists(st.integers(0, 29)) | st.slices(30) | st.integers(0, 29))
+def test_rows_on_disk_are_indexed_as_an_array_is(tmp_path_factory, index):
+    array, folder = np.arange(90, dtype="f2").reshape(30, 3), tmp_path_factory.getbasetemp()
+    for at, part in enumerate(np.split(array, [7, 8])):
+        np.save(folder / f"{at}.npy", part)
+    index = np.array(index, int) if isinstance(index, list) else index
+    np.testing.assert_array_equal(
+        DiskRows([folder / f"{at}.npy" for at in range(3)])[index], array[index]
+    )
+
+
+def test_a_pool_in_many_shards_behaves_as_one_in_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(keeper, "NUMBERS_IN_A_SHARD", 9000)
+    X, y = blobs(5000, spread=2)
+    for at, part in enumerate(np.split(X, 4)):
+        pl.DataFrame(part).write_parquet(tmp_path / f"{at}.parquet")
+    on_disk, in_memory = Project(tmp_path, tmp_path / "p"), Project(X)
+    assert answer(on_disk, y, 30) == answer(in_memory, y, 30)
+    on_disk.export(tmp_path / "out.csv.gz", columns=True)
+    table = pl.read_csv(tmp_path / "out.csv.gz")
+    assert table["label"].to_list() == list(in_memory.predict())
+    np.testing.assert_array_equal(table["column_4"], X[:, 4])
+
+
+def test_an_interrupted_start_or_add_resumes(tmp_path, monkeypatch):
+    monkeypatch.setattr(keeper, "NUMBERS_IN_A_SHARD", 500)
+    encode, made = Transform.__call__, []
+
+    def interrupted(transform, source):
+        made.append(len(source))
+        if len(made) in (3, 7):
+            raise KeyboardInterrupt
+        return encode(transform, source)
+
+    monkeypatch.setattr(Transform, "__call__", interrupted)
+    first, second = (
+        write_plate(tmp_path / "1.parquet", X[:400], 0),
+        write_plate(tmp_path / "2.parquet", X[400:], 400),
+    )
+    with pytest.raises(KeyboardInterrupt):
+        Project(first, tmp_path / "p")
+    project = Project.open(tmp_path / "p")
+    with pytest.raises(KeyboardInterrupt):
+        project.add(second)
+    assert project.progress()["items"] == 400
+    project.add(second)
+    assert sum(made) == 600 + 2 * 100
+    assert "Resuming" in run("init", first, "--project", tmp_path / "p").stderr
+    assert "already a project" in run("init", first, "--project", tmp_path / "p", ok=False).stderr

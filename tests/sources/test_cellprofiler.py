@@ -1,0 +1,144 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+import tifffile
+from helpers import make_field
+
+from askless import Project
+
+CHANNELS, CENTRES = make_field()
+NUMBERS = np.arange(1, 26)
+KEYS = {"ImageNumber": 1, "ObjectNumber": NUMBERS}
+# Cell 1 belongs to nucleus 25, and so on: equal numbers would join the wrong ones.
+OBJECTS = {
+    "Nuclei": pd.DataFrame(
+        {**KEYS, "AreaShape_Area": NUMBERS * 10.0, "Number_Object_Number": NUMBERS}
+    ),
+    "Cells": pd.DataFrame(
+        {
+            **KEYS,
+            "AreaShape_Area": 900.0 + NUMBERS,
+            "Location_Center_X": CENTRES[:, 0],
+            "Location_Center_Y": CENTRES[:, 1],
+            "Parent_Nuclei": NUMBERS[::-1],
+        }
+    ),
+    "Spots": pd.DataFrame(
+        {
+            "ImageNumber": 1,
+            "ObjectNumber": [1, 2, 3, 4],
+            "Size": [2, 4, 9, 1],
+            "Parent_Nuclei": [25, 25, 24, 0],
+        }
+    ),
+}
+IMAGES = pd.DataFrame(
+    {
+        "ImageNumber": [1],
+        "Metadata_Well": "B02",
+        "FileName_DNA": "dna.tif",
+        "PathName_DNA": "D:\\screen\\images",
+        "Frame_DNA": 0,
+        "FileName_Overlay": "overlay.png",
+    }
+)
+
+
+def write_spreadsheets(folder, ending=".csv", separator=","):
+    folder.mkdir(parents=True)
+    for name, table in {"Image": IMAGES, **OBJECTS}.items():
+        table.to_csv(folder / f"MyExpt_{name}{ending}", sep=separator, index=False)
+    (folder / f"MyExpt_Experiment{ending}").write_text("Key,Value\nVersion,4\n")
+    return folder
+
+
+def write_database(folder):
+    folder.mkdir()
+    with closing(sqlite3.connect(folder / "screen.db")) as database:
+        IMAGES.rename(columns=lambda c: c if c == "ImageNumber" else f"Image_{c}").to_sql(
+            "X_Per_Image", database, index=False
+        )
+        for name, table in OBJECTS.items():
+            table = table.drop(columns="Number_Object_Number", errors="ignore").rename(
+                columns={"ObjectNumber": "Number_Object_Number"}
+            )
+            table.rename(columns=lambda c, n=name: c if c == "ImageNumber" else f"{n}_{c}").to_sql(
+                f"X_Per_{name}", database, index=False
+            )
+    return folder / "screen.db"
+
+
+def write_properties(folder):
+    write_database(folder)
+    (folder / "screen.properties").write_text(
+        "db_type = sqlite\ndb_sqlite_file = C:\\out\\screen.db\nimage_table = X_Per_Image\n"
+        f"object_table = X_Per_Cells\nfilter_x = open({str(folder / 'ran')!r}, 'w')\n"
+    )
+    return folder / "screen.properties"
+
+
+WRITERS = {
+    "folder": write_spreadsheets,
+    "tabs": lambda folder: write_spreadsheets(folder, ".txt", "\t"),
+    "one object's file": lambda folder: write_spreadsheets(folder) / "MyExpt_Cells.csv",
+    "database": write_database,
+    "properties": write_properties,
+}
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_objects_are_joined_through_their_parents(kind, tmp_path):
+    project = Project(WRITERS[kind](tmp_path / "out"))
+    columns = ["Cells_AreaShape_Area", "Nuclei_AreaShape_Area", "Spots_Size", "Spots_Count"]
+    assert project.progress()["items"] == 25
+    assert project.reading["features"] == columns
+    cells = project.cells(["1_1", "1_2", "1_3"])
+    assert cells.select(columns).rows() == [(901, 250, 3, 2), (902, 240, 9, 1), (903, 230, None, 0)]
+    assert cells["Metadata_Well"][0] == "B02"
+    assert project.show("1_1")["picture"] is None
+    assert not (tmp_path / "out" / "ran").exists()
+
+
+def test_pictures_from_another_machine_are_found_and_cropped(tmp_path):
+    for folder, image in [("other", CHANNELS[0] * 0), ("images", CHANNELS[0])]:
+        (tmp_path / "disk" / folder).mkdir(parents=True)
+        tifffile.imwrite(tmp_path / "disk" / folder / "dna.tif", image)
+    Project(write_spreadsheets(tmp_path / "out"), tmp_path / "p", images=tmp_path / "disk").close()
+    project = Project.open(tmp_path / "p")
+    for item in ("1_1", "1_2", "1_25"):
+        crop = project.show(item)["picture"]["pixels"][:, :, 0] > 128
+        np.testing.assert_allclose(np.argwhere(crop).mean(axis=0), len(crop) // 2, atol=1)
+    assert project.show("1_1", field=True)["picture"]["mark"][:2] == list(CENTRES[0])
+
+
+def test_plates_with_colliding_keys_make_one_project_at_once_or_in_turn(tmp_path):
+    plates = [write_spreadsheets(tmp_path / "all" / name) for name in ("p1", "p2")]
+    assert {"p1/1_1", "p2/1_1"} < set(Project(tmp_path / "all").ask(50))
+    project = Project(plates[0])
+    project.add(plates[1])
+    assert {"1_1", "p2/1_1"} < set(project.ask(50))
+
+
+def test_an_analyst_training_set_goes_out_and_comes_back(tmp_path):
+    folder = write_spreadsheets(tmp_path / "out")
+    first, second = Project(folder, labels={"1_4": "positive", "1_9": "negative"}), Project(folder)
+    first.export_answers(tmp_path / "training.csv", "analyst")
+    assert (
+        (tmp_path / "training.csv").read_text().startswith("ImageNumber,ObjectNumber,Class,Cells_")
+    )
+    second.tell_all(tmp_path / "training.csv")
+    assert second.labels == first.labels
+
+
+def test_bookkeeping_is_never_learnt_in_any_table():
+    names = ["Number_Object_Number", "Cells_Parent_Nuclei", "AreaShape_Center_X", "Metadata_Dose"]
+    names += [
+        "AreaShape_BoundingBoxMinimum_Y",
+        "Neighbors_FirstClosestObjectNumber_5",
+        "ImageNumber",
+    ]
+    frame = pd.DataFrame(dict.fromkeys([*names, "AreaShape_EulerNumber"], NUMBERS))
+    assert Project(frame).reading["left_out"] == dict.fromkeys(names, "bookkeeping")
