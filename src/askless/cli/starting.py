@@ -28,6 +28,14 @@ def demo(port: opt.Port = None, browser: opt.Browser = True) -> None:
             serve(project, listener, browser)
 
 
+def examples(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")]) -> None:
+    """Write a small table, plate and set of texts to follow the walk-throughs with."""
+    from askless.examples import write_examples
+
+    write_examples(folder)
+    notice(f"Wrote the examples to {folder}.")
+
+
 @opt.taking(opt.MAKING, opt.READING, opt.FEATURES)
 def init(data: opt.Data, scheduler: opt.Scheduler = None, **options: Any) -> None:
     """Make a project, or finish making one that was interrupted. None is ever overwritten."""
@@ -118,4 +126,4 @@ def prepare(folder: opt.Folder, scheduler: opt.Scheduler = None) -> None:
         notice(f"All {counted(project.progress()['items'], 'item')} are prepared.")
 
 
-COMMANDS = [demo, label, init, add, prepare]
+COMMANDS = [demo, examples, label, init, add, prepare]

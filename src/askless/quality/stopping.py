@@ -13,8 +13,8 @@ LEFT_OUT_SHARE = 0.25
 TRIALS = 3
 
 FEWEST_ANSWERS = 50
-MOST_POTENTIAL = 0.35
-MOST_CHANGE = 0.04
+# The change that is tolerated falls from the most to the least with the potential that is left.
+MOST_CHANGE, LEAST_CHANGE = 0.035, 0.01
 MOST_UNSEEN = 0.02
 
 
@@ -64,8 +64,8 @@ def restlessness(learner: Learner, answers: Answers, sample: Floats) -> float:
 def advise(answers: Answers, potential: float, threshold: float | None, change: float) -> Advice:
     """With a `threshold`, the rule is PBAC's own: the potential alone decides."""
     # Good and Turing: classes that were seen once show how many have not been seen.
-    unseen = (np.count_nonzero(np.bincount(answers.codes) == 1) + 0.5) / (len(answers) + 1)
-    uncovered = f"{potential:.0%} of the data's density is not yet near an answer"
+    unseen = (int(np.sum(np.bincount(answers.codes) == 1)) + 0.5) / (len(answers) + 1)
+    tolerated = max(MOST_CHANGE * (1 - potential), LEAST_CHANGE)
     moving = f"{change:.1%} of the predictions would change without a quarter of the answers"
     new_class = f"the chance that the next item is of a new class is about {unseen:.1%}"
     if threshold is not None:
@@ -74,8 +74,7 @@ def advise(answers: Answers, potential: float, threshold: float | None, change: 
     doubts = {
         f"{len(answers)} answers are too few to judge by": len(answers) < FEWEST_ANSWERS,
         new_class: unseen > MOST_UNSEEN,
-        moving: change > MOST_CHANGE,
-        uncovered: potential > MOST_POTENTIAL,
+        f"{moving}, where the aim is {tolerated:.1%}": change > tolerated,
     }
     reasons = [text for text, holds in doubts.items() if holds]
     reason = "; ".join(reasons or [f"only {moving}", new_class])

@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 
 from askless.errors import AsklessError
 from askless.sources.layout import Layout, Record, find_layout, records
-from askless.sources.table import MOST_COLUMNS, TableSource
+from askless.sources.table import TableSource
 
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 BLOCK = 1 << 25
@@ -32,8 +32,6 @@ def read_blocks(blocks: Iterable[str], file: Path) -> Iterator[TableSource]:
     for text, following in pairwise(chain(blocks, [None])):
         text = text or ""
         layout = replace(layout, first_line=1) if layout else find_layout(text, file)
-        if len(layout.names) > MOST_COLUMNS:
-            raise AsklessError(f"{file.name} has over {MOST_COLUMNS:,} columns; give it fewer.")
         frame = _read_quickly(text, layout)
         if frame is None:
             frame = _read_strictly(text, layout, file, lines_before)

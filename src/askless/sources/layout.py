@@ -13,6 +13,7 @@ import polars as pl
 
 from askless.errors import AsklessError
 from askless.sources.spelling import MISSING, are_numbers, decimal_marks
+from askless.sources.table import MOST_COLUMNS
 
 SEPARATORS = ",;\t|"
 RECORDS_TO_SNIFF = 100
@@ -68,6 +69,8 @@ def find_layout(text: str, file: Path) -> Layout:
     if not head:
         next(records(text, separator, file), None)  # Names the line of a stray quote.
         raise AsklessError(f"{file.name} is empty; give it a header and a row for each item.")
+    if max(len(record.cells) for record in head) > MOST_COLUMNS:
+        raise AsklessError(f"{file.name} has over {MOST_COLUMNS:,} columns; give it fewer.")
     header = _find_header(head)
     named = not _all_numbers(header.cells)
     names = _distinct(header.cells) if named else [f"x{at}" for at in range(len(header.cells))]
@@ -151,11 +154,11 @@ def _decimal_mark(body: list[Record], separator: str) -> str | None:
 
 def _distinct(written: list[str]) -> list[str]:
     names: dict[str, None] = {}
+    copies: Counter[str] = Counter()
     for position, cell in enumerate(written):
         name = base = cell.strip() or f"Unnamed: {position}"
-        copy = 1
         while name in names:
-            copy += 1
-            name = f"{base} ({copy})"
+            copies[base] += 1
+            name = f"{base} ({copies[base] + 1})"
         names[name] = None
     return list(names)

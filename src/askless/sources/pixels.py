@@ -55,7 +55,10 @@ def _check_size(pixels: int) -> None:
 def _decode(stream: io.BytesIO) -> Array:
     from PIL import Image, ImageOps
 
-    image: Image.Image = Image.open(stream)
+    try:
+        image: Image.Image = Image.open(stream)
+    except Image.DecompressionBombError:
+        _check_size(MOST_PIXELS + 1)
     _check_size(image.width * image.height)
     ImageOps.exif_transpose(image, in_place=True)
     if image.has_transparency_data and image.mode != "I;16":
