@@ -1,5 +1,6 @@
 """Free text as sentence embeddings, through ONNX Runtime."""
 
+import json
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -35,7 +36,7 @@ class Sentences(Encoder):
     def encode(self, source: Source) -> Floats:
         tokenizer, session = load(self.model)
         texts = texts_of(source, self.columns)
-        tokens = [each.ids for each in tokenizer.encode_batch(texts, padding=None)]
+        tokens = [each.ids for each in tokenizer.encode_batch(texts)]
         # Texts of a length share a batch, so that little of it is padding.
         order, found = np.argsort([len(each) for each in tokens], kind="stable"), []
         for rows in np.array_split(order, -(-len(order) // TEXTS_AT_ONCE)):
@@ -66,8 +67,12 @@ def load(model: str) -> tuple[Any, Any]:
 
     options = runtime.SessionOptions()
     options.intra_op_num_threads = cores()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     try:
-        tokenizer = tokenizers.Tokenizer.from_file(fetch("tokenizer.json"))
+        settings = json.loads(Path(fetch("tokenizer.json")).read_bytes())
+        cut = {"max_length": LONGEST_IN_TOKENS, "strategy": "LongestFirst", "stride": 0}
+        settings |= {"padding": None, "truncation": cut | {"direction": "Right"}}
+        tokenizer = tokenizers.Tokenizer.from_str(json.dumps(settings))
         providers = [
             name for name in runtime.get_available_providers() if name[:4] in ("CUDA", "CPUE")
         ]
@@ -77,5 +82,5 @@ def load(model: str) -> tuple[Any, Any]:
             f"The text model {model} can't be loaded ({type(error).__name__}); check its name and"
             " your connection, or go without by --text-model none."
         ) from error
-    tokenizer.truncation = tokenizers.Truncation(max_length=LONGEST_IN_TOKENS)
-    return tokenizer.compile(), session
+    # From version 1 a tokenizer must be compiled; the images extra holds it below that.
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer, session

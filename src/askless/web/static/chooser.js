@@ -42,11 +42,14 @@ function matches(names, typed) {
   return typed ? holding.sort((a, b) => rank(names[a]) - rank(names[b])) : holding;
 }
 
+/** A long name may break after an underscore. */
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]);
+
 function drawClass([name, count], index, answered) {
   const key = CLASS_KEYS[index]?.toUpperCase();
   // The second click of a double click would answer an item that nobody has looked at.
   const onclick = (event) => event.detail < 2 && pick(name);
-  const row = button(".class", onclick, key && kbd(key), swatch(index), element("span.label", name), element("span.count", count));
+  const row = button(".class", onclick, key && kbd(key), swatch(index), element("span.label", breakable(name)), element("span.count", count));
   row.style.setProperty("--share", `${(100 * count) / (answered || 1)}%`);
   return row;
 }

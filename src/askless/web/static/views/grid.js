@@ -4,7 +4,7 @@ import { button, element, hint, kbd, select } from "../dom.js";
 import { act, deal, session } from "../session.js";
 import { drawTiles, makeCurrent, mark } from "../tiles.js";
 
-const [PICTURE_TILE, WORDY_TILE] = [[150, 176], [270, 160]];
+const [PICTURE_TILE, WORDY_TILE] = [[150, 176], [270, 138]];
 
 const head = element("div.toolbar");
 const body = element("div.screenful");
