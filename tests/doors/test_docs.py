@@ -23,13 +23,17 @@ def label_on_the_page(server):
     address = server.url.replace("/?", "/api/step?")
     step = {"do": "look"}
     for turn in range(20):
-        reply = httpx.post(address, json={"page": "p", "wants": 1, **step}, trust_env=False, timeout=60).json()
+        reply = httpx.post(
+            address, json={"page": "p", "wants": 1, **step}, trust_env=False, timeout=60
+        ).json()
         names = [name for name, _ in reply["classes"]] + ["one", "two"]
         step = {"do": "answer", "item": reply["dealt"][0]["id"], "label": names[turn % 2]}
     server.stop()
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.stem
+)
 def test_examples_run_as_written(page, serve, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
@@ -47,7 +51,9 @@ def test_examples_run_as_written(page, serve, tmp_path, monkeypatch):
 
 def test_every_command_strategy_and_setting_is_documented():
     commands = {command.callback.__name__.replace("_", "-") for command in app.registered_commands}
-    reference, strategies = ((ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("reference", "strategies"))
+    reference, strategies = (
+        (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("reference", "strategies")
+    )
     assert set(re.findall(r"^\| `askless ([a-z-]+)", reference, re.MULTILINE)) == commands
     names = {*STRATEGIES, *(field.name for kind in STRATEGIES.values() for field in fields(kind))}
     assert names <= set(re.findall(r"`([\w-]+)`", strategies))

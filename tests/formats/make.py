@@ -14,7 +14,11 @@ if __name__ == "__main__":
     place, rng = Path(__file__).with_name(str(FORMAT_VERSION)), np.random.default_rng(0)
     side = np.arange(40) % 2
     truth, ids = [["left", "right"][each] for each in side], [f"c{at}" for at in range(40)]
-    columns = {"id": ids, "x": 6 * side + rng.normal(size=40), "kind": [f"k{each}" for each in side]}
+    columns = {
+        "id": ids,
+        "x": 6 * side + rng.normal(size=40),
+        "kind": [f"k{each}" for each in side],
+    }
     frame = pl.DataFrame(columns | {"seen": [f"2024-01-{at % 28 + 1:02}" for at in range(40)]})
     with Project(frame[:30], place, id_column="id", labels={"c0": "lfet"}, classes=[7]) as project:
         project.add(frame[30:])

@@ -60,7 +60,9 @@ def test_a_full_disk_gets_a_sentence_and_leaves_the_project_whole(tmp_path, writ
 
 def huge_png():
     def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        return (
+            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        )
 
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", 60_000, 60_000, 8, 2, 0, 0, 0))
     return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(bytes(10**6)))
@@ -70,7 +72,12 @@ PAST_A_LIMIT = {
     "pixels": ("t.png", huge_png, [], "pixels"),
     "columns": ("t.csv", lambda: ("a," * 60_000 + "\n" + "1," * 60_000).encode(), [], "columns"),
     "line": ("t.csv", lambda: b"a" * 60_000_000, [], "16 million"),
-    "classes": ("t.csv", lambda: b"x,c\n" + b"".join(b"1,%d\n" % i for i in range(2000)), ["--label", "c"], "classes"),
+    "classes": (
+        "t.csv",
+        lambda: b"x,c\n" + b"".join(b"1,%d\n" % i for i in range(2000)),
+        ["--label", "c"],
+        "classes",
+    ),
     "label": ("t.csv", lambda: b"x,c\n1," + b"a" * 600, ["--label", "c"], "Shorten"),
 }
 
@@ -101,7 +108,9 @@ def test_a_project_of_each_format_opens_whole(version, tmp_path):
     shutil.copytree(FORMATS / str(version), tmp_path / "p")
     expected = json.loads((FORMATS / f"{version}.json").read_text())
     project = Project.open(tmp_path / "p")
-    assert [[each["id"], each["label"], each["who"]] for each in project.history()] == expected["answers"]
+    assert [[each["id"], each["label"], each["who"]] for each in project.history()] == expected[
+        "answers"
+    ]
     assert (project.classes, project.skipped) == (expected["classes"], expected["skipped"])
     assert project.to_audit == expected["to_audit"]
     assert project.agreement()["conflicts"] == expected["conflicts"]
@@ -116,7 +125,9 @@ def test_any_file_names_are_grouped_or_left_alone(stems):
     assert places(paths, "plate").height in (0, len(paths))
 
 
-CELL = st.sampled_from(["", " ", "1", "1,5", "2.5", "-", "a b", "2024-01-31", "31/01/24 9:5", "=1", "x.png"])
+CELL = st.sampled_from(
+    ["", " ", "1", "1,5", "2.5", "-", "a b", "2024-01-31", "31/01/24 9:5", "=1", "x.png"]
+)
 
 
 @given(st.lists(st.tuples(CELL, CELL), min_size=1, max_size=5))

@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` is quick.
 """
 
+import gc
 import io
 import sys
 
@@ -27,6 +28,7 @@ for title, module in {
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Collecting as often as usual adds a fifth to the time of imports.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Windows would redirect in a legacy code page.
     try:

@@ -6,7 +6,7 @@ has. Fixed chunks on single-threaded BLAS give the same bits with any number of 
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -19,6 +19,7 @@ from threadpoolctl import ThreadpoolController
 
 from askless.arrays import Array
 
+Job = TypeVar("Job")
 T = TypeVar("T")
 
 CHUNK_NUMBERS = 1 << 19
@@ -56,13 +57,18 @@ def map_chunks(function: Callable[[slice], T], rows: int, width: int) -> list[T]
     """Results in order, for chunks that fit in cache when a row takes `width` numbers."""
     step = max(CHUNK_NUMBERS // max(width, 1), 16)
     chunks = [slice(start, min(start + step, rows)) for start in range(0, max(rows, 1), step)]
-    if _ALONE.get():
-        return [function(chunk) for chunk in chunks]
+    return map_jobs(function, chunks)
+
+
+def map_jobs(function: Callable[[Job], T], jobs: Sequence[Job], at_once: bool = True) -> list[T]:
+    """Results in order. Threads cost a little to start, so small work is better not `at_once`."""
+    if _ALONE.get() or not at_once:
+        return list(map(function, jobs))
     with one_thread():
-        if len(chunks) == 1:
-            return [function(chunks[0])]
+        if len(jobs) == 1:
+            return [function(jobs[0])]
         with ThreadPoolExecutor(cores(), initializer=_ALONE.set, initargs=(True,)) as threads:
-            return list(threads.map(function, chunks))
+            return list(threads.map(function, jobs))
 
 
 def stack_chunks(function: Callable[[slice], Array], rows: int, width: int) -> Array:

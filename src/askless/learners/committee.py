@@ -13,12 +13,13 @@ from askless.learners.relevance import column_relevance
 from askless.learners.schedule import epoch, stride
 from askless.pool.views import Views
 
+VIEW_OF_EXPERT = ("whitened_graph", "graph", "columns", "columns")
 MOST_RELEVANT_COLUMNS = 32
 ANSWERS_FOR_RELEVANCE = 8
 EXPLAINING_SHARPNESS = 10
 MOST_KEPT = 3000
 MOST_SCREENED = 16_000
-LAPLACE_LENGTH = 2.5
+LAPLACE_LENGTH = 1.8
 # Columns that the trees find no use for still share this much of the weight.
 SPARE_RELEVANCE = 0.15
 
@@ -59,10 +60,13 @@ class Committee(Learner, Follower):
         self._sharpness = fit_sharpness(self._mix.left_out, self._mix.codes)
 
     def predict_proba(self, features: Floats) -> Floats:
-        def shares(rows: slice) -> Floats:
-            return softmax(self._sharpness * self._mix.scores(self.views(features[rows])))
+        mix = self._mix
+        wanted = {view for view, weight in zip(VIEW_OF_EXPERT, mix.weights, strict=False) if weight}
 
-        return stack_chunks(shares, len(features), max(len(self._mix.codes) // 2, 256))
+        def shares(rows: slice) -> Floats:
+            return softmax(self._sharpness * mix.scores(self.views(features[rows], wanted)))
+
+        return self.views.in_chunks(shares, len(features))
 
     def explain(self, features: Floats) -> Floats:
         """Every answer has some say. Those most like the row, as the mix sees it, have most."""

@@ -7,9 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from askless.arrays import Floats, Indices
+from askless.execution import map_jobs, spans
 from askless.learners.kernels import Kernel, Likeness
 
 LARGEST_BLOCK = 128
+ROWS_IN_CACHE = 512
+ANSWERS_WORTH_THREADS = 500
 # The mix is drawn towards equal weights as strongly as by this many answers.
 EQUAL_WEIGHTS_PRIOR = 8.0
 
@@ -28,11 +31,15 @@ class Experts:
         """Make these the answers from position `start` on."""
         stop = start + len(points)
         self.points[start:stop], self.codes[start:stop] = points, codes
-        for kernel, factor in zip(self.kernels, self.factors, strict=True):
-            likeness = kernel.against(points)(self.points[:stop])
+
+        def grow(expert: int) -> None:
+            kernel = self.kernels[expert]
             for low in range(start, stop, LARGEST_BLOCK):
                 high = min(low + LARGEST_BLOCK, stop)
-                _extend(factor, likeness[:high, low - start : high - start], kernel.noise)
+                likeness = kernel.against(self.points[low:high])(self.points[:high])
+                _extend(self.factors[expert], likeness, kernel.noise)
+
+        map_jobs(grow, range(len(self.kernels)), at_once=stop > ANSWERS_WORTH_THREADS)
 
     def mix(self, count: int) -> "Mix":
         """What the first `count` answers teach."""
@@ -65,14 +72,15 @@ class Mix:
     def scores(self, points: Floats) -> Floats:
         """Shape (rows, classes): near 1 for a row's class and near 0 for the others."""
         result = np.zeros((len(points), self.duals.shape[2]), "f4")
-        for likeness, dual in self._voters:
-            result += likeness(points) @ dual
+        for rows in spans(len(points), ROWS_IN_CACHE):
+            for scorer in self._scorers:
+                result[rows] += scorer(points[rows])
         return result
 
     @cached_property
-    def _voters(self) -> list[tuple[Likeness, Floats]]:
+    def _scorers(self) -> list[Likeness]:
         experts = zip(self.kernels, self.duals, self.weights, strict=True)
-        return [(kernel.against(self.points), dual) for kernel, dual, weight in experts if weight]
+        return [kernel.scorer(self.points, dual) for kernel, dual, weight in experts if weight]
 
 
 def lead(scores: Floats, codes: Indices | int) -> Floats:
@@ -86,7 +94,11 @@ def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
     """Add rows for new answers; `likeness` has a column for each, and a row for old and new."""
     new = likeness.shape[1]
     old = len(likeness) - new
-    known = factor[:old, :old] @ likeness[:old]
+    # Rows are zero to the right of their own block, so the upper half needs only its left part.
+    half = old // 2 // LARGEST_BLOCK * LARGEST_BLOCK
+    reach = min(half + LARGEST_BLOCK, old)
+    upper, lower = factor[:half, :reach], factor[half:old, :old]
+    known = np.vstack([upper @ likeness[:reach], lower @ likeness[:old]])
     unexplained = (likeness[old:] - known.T @ known).astype(float)
     if new == 1:
         corner = (np.maximum(unexplained, 0) + noise) ** -0.5
@@ -96,7 +108,9 @@ def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
         corner = (axes / np.sqrt(np.maximum(variances, 0) + noise)).T
     factor[old : old + new, old : old + new] = corner
     factor[old : old + new, old + new :] = 0
-    factor[old : old + new, :old] = -corner.astype("f4") @ (known.T @ factor[:old, :old])
+    explained = known[half:].T @ lower
+    explained[:, :reach] += known[:half].T @ upper
+    factor[old : old + new, :old] = -corner.astype("f4") @ explained
 
 
 def _weigh(predictions: Floats, targets: Floats) -> Floats:

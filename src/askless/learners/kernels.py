@@ -7,11 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from askless.arrays import Floats, Indices
-from askless.pool.distances import squared_distances, squared_norms
+from askless.pool.distances import lift_left, lift_right
 
 # Added to every kernel, so that an expert can learn how common each class is.
 BIAS = np.float32(0.1)
-NUMBERS_IN_CACHE = 1 << 16
+NUMBERS_IN_CACHE = 1 << 17
+LOG_OF_HALF = np.float32(np.log(0.5))
+# Below this lie numbers that float32 holds only with less precision, and very slowly.
+LEAST_EXPONENT = -60
 
 Likeness = Callable[[Floats], Floats]
 
@@ -25,6 +28,11 @@ class Kernel(ABC):
     def against(self, fixed: Floats) -> Likeness:
         """A function from rows of views to their likeness to `fixed`: (len(rows), len(fixed))."""
 
+    def scorer(self, fixed: Floats, duals: Floats) -> Likeness:
+        """A function from rows of views to their likeness to `fixed`, times `duals`."""
+        likeness = self.against(fixed)
+        return lambda rows: likeness(rows) @ duals
+
 
 @dataclass
 class Linear(Kernel):
@@ -34,6 +42,11 @@ class Linear(Kernel):
     def against(self, fixed: Floats) -> Likeness:
         columns = fixed[:, self.part] * np.float32(self.scale)
         return lambda rows: rows[:, self.part] @ columns.T + BIAS
+
+    def scorer(self, fixed: Floats, duals: Floats) -> Likeness:
+        weights = fixed[:, self.part].T @ duals * np.float32(self.scale)
+        offsets = BIAS * duals.sum(axis=0)
+        return lambda rows: rows[:, self.part] @ weights + offsets
 
 
 @dataclass
@@ -45,15 +58,16 @@ class Blend(Kernel):
     sharpness: float = 0.5
 
     def against(self, fixed: Floats) -> Likeness:
-        graph, metric = fixed[:, self.graph].copy(), fixed[:, self.metric].copy()
-        norms = squared_norms(metric)
+        graph, metric = (
+            fixed[:, self.graph] * np.float32(0.5),
+            lift_right(fixed[:, self.metric]) * -self.sharpness,
+        )
+        metric[:, -1] += LOG_OF_HALF
 
         def likeness(rows: Floats) -> Floats:
-            result = squared_distances(rows[:, self.metric], metric, norms)
-            result *= -self.sharpness
-            np.exp(result, out=result)
+            result = lift_left(rows[:, self.metric]) @ metric.T
+            np.exp(result.clip(LEAST_EXPONENT, LOG_OF_HALF, out=result), out=result)
             result += rows[:, self.graph] @ graph.T
-            result /= 2
             result += BIAS
             return result
 
@@ -81,7 +95,7 @@ class Laplace(Kernel):
                 result[block] = twos @ np.minimum(values[block, :, None], others)
             result -= totals
             result -= values.sum(axis=1, keepdims=True)
-            np.exp(np.minimum(result, 0, out=result), out=result)
+            np.exp(result.clip(LEAST_EXPONENT, 0, out=result), out=result)
             result += BIAS
             return result
 

@@ -23,6 +23,15 @@ def squared_distances(a: Floats, b: Floats, b_norms: Floats | None = None) -> Fl
     return np.maximum(result, 0, out=result)
 
 
+def lift_left(points: Floats) -> Floats:
+    """With `lift_right`, two more columns that make each dot product a squared distance."""
+    return np.column_stack([points, squared_norms(points), np.ones(len(points), points.dtype)])
+
+
+def lift_right(points: Floats) -> Floats:
+    return np.column_stack([-2 * points, np.ones(len(points), points.dtype), squared_norms(points)])
+
+
 def nearest(points: Floats, targets: Floats) -> Indices:
     """The index of the nearest target to each point."""
     half_norms = squared_norms(targets) / 2

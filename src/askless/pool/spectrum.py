@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
+from askless.execution import spans
 from askless.pool.distances import unit
 from askless.pool.neighbours import NeighbourLists
 
@@ -12,6 +13,7 @@ NEIGHBOURS = 10
 MOST_EIGENVECTORS = 200
 # An eigenvector with the Laplacian's eigenvalue v weighs 1 / (v + SMOOTHING).
 SMOOTHING = 0.02
+ROWS_IN_CACHE = 96
 
 
 class Spectrum:
@@ -20,11 +22,13 @@ class Spectrum:
     def __init__(self, fitted: Arrays) -> None:
         self.index = NeighbourLists(fitted["nodes"], fitted)
         self._vectors = fitted["vectors"]
+        self.width: int = self._vectors.shape[1]
 
-    def __call__(self, points: Floats) -> Floats:
-        """Rows of unit length."""
+    def place(self, points: Floats, out: Floats) -> None:
+        """Write each point's coordinates, which have unit length."""
         near, weights = _affinity(self.index, points)
-        return unit((weights[:, None, :] @ self._vectors[near])[:, 0])
+        for rows in spans(len(points), ROWS_IN_CACHE):
+            out[rows] = unit((weights[rows, None] @ self._vectors.take(near[rows], axis=0))[:, 0])
 
 
 def fit_spectrum(nodes: Floats, rng: np.random.Generator) -> Arrays:

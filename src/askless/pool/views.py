@@ -1,12 +1,13 @@
 """The label-free coordinates that the default learner sees rows in."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
-from askless.execution import stack_chunks
+from askless.execution import map_jobs, spans, stack_chunks
+from askless.execution.local import CHUNK_NUMBERS
 from askless.pool.pool import Pool
 from askless.pool.scaling import Scaling, fit_scaling, local_whitening
 from askless.pool.spectrum import Spectrum, fit_spectrum
@@ -16,6 +17,8 @@ ROWS_FOR_SCALING = 8000
 NUMBERS_FOR_SCALING = 10**7
 MOST_NODES = 16_000
 GRAPHS = ("graph", "whitened_graph")
+PARTS = ("columns", "whitened", *GRAPHS)
+NUMBERS_IN_CACHE = 1 << 17
 
 
 class PlainSpace:
@@ -64,17 +67,32 @@ class Views:
             Spectrum({k.split(".")[1]: v for k, v in fitted.items() if k.startswith(f"{name}.")})
             for name in GRAPHS
         ]
-        first = self._parts(pool.matrix[:1])
-        ends = np.cumsum([0, *(part.shape[1] for part in first.values())]).tolist()
-        self.parts = {name: slice(*ends[at : at + 2]) for at, name in enumerate(first)}
+        columns = self.plain.scaling.detailed(self.plain.scaling.columns(pool.matrix[:1]))
+        widths = [columns.shape[1], len(self._whitening), *(each.width for each in self._spectra)]
+        ends = np.cumsum([0, *widths]).tolist()
+        self.parts = {name: slice(*ends[at : at + 2]) for at, name in enumerate(PARTS)}
         self._by_row = np.argsort(self.nodes)
         self._sorted_nodes = self.nodes[self._by_row]
 
-    def __call__(self, features: Floats) -> Floats:
-        def view(rows: slice) -> Floats:
-            return np.hstack(list(self._parts(features[rows]).values()))
+    def __call__(self, features: Floats, wanted: Collection[str] = PARTS) -> Floats:
+        """Shape (rows, views). The parts that are not `wanted` are left as zeros."""
+        scaling, parts = self.plain.scaling, self.parts
+        result = np.zeros((len(features), parts[PARTS[-1]].stop), "f4")
+        plain = np.empty((len(features), len(self._whitening)), "f4")
+        for rows in spans(len(features), NUMBERS_IN_CACHE // features.shape[1] + 1):
+            plain[rows] = scaling.plain(columns := scaling.columns(features[rows]))
+            if "columns" in wanted:
+                result[rows, parts["columns"]] = scaling.detailed(columns)
+        result[:, parts["whitened"]] = whitened = plain @ self._whitening
+        for name, spectrum, points in zip(GRAPHS, self._spectra, (plain, whitened), strict=True):
+            if name in wanted:
+                spectrum.place(points, result[:, parts[name]])
+        return result
 
-        return stack_chunks(view, len(features), max(features.shape[1], 256))
+    def in_chunks(self, function: Callable[[slice], Floats], count: int) -> Floats:
+        """For a function that views rows. Many rows at once share the lists that they search."""
+        step = np.clip(count // 8, 1000, 16_000)
+        return stack_chunks(function, count, max(CHUNK_NUMBERS // step, self.pool.width // 32))
 
     def rows(self, rows: Indices) -> Floats:
         at = np.searchsorted(self._sorted_nodes, rows).clip(max=len(self.nodes) - 1)
@@ -102,29 +120,16 @@ class Views:
         def view(chunk: slice) -> Floats:
             return self(self.pool.matrix[self.nodes[chunk]])
 
-        width = max(self.pool.width, 256)
-        return self.pool.remember(
-            "views", lambda: {"nodes": stack_chunks(view, len(self.nodes), width)}
-        )["nodes"]
-
-    def _parts(self, features: Floats) -> Arrays:
-        scaling = self.plain.scaling
-        columns = scaling.columns(features)
-        plain = scaling.plain(columns)
-        whitened = plain @ self._whitening
-        return {
-            "columns": scaling.detailed(columns),
-            "whitened": whitened,
-            "graph": self._spectra[0](plain),
-            "whitened_graph": self._spectra[1](whitened),
-        }
+        built = self.pool.remember(
+            "views", lambda: {"nodes": self.in_chunks(view, len(self.nodes))}
+        )
+        return built["nodes"]
 
     def _fit(self) -> Arrays:
         plain = self.plain.rows(self.nodes)
         whitening = local_whitening(plain)
-        with ThreadPoolExecutor() as threads:
-            rngs = [self.pool.rng(name) for name in GRAPHS]
-            spectra = threads.map(fit_spectrum, [plain, plain @ whitening], rngs)
+        points = dict(zip(GRAPHS, (plain, plain @ whitening), strict=True))
+        spectra = map_jobs(lambda name: fit_spectrum(points[name], self.pool.rng(name)), GRAPHS)
         fitted = {"whitening": whitening}
         for name, spectrum in zip(GRAPHS, spectra, strict=True):
             fitted |= {f"{name}.{key}": array for key, array in spectrum.items()}

@@ -9,7 +9,7 @@ from askless.arrays import Floats, Indices, Mask
 from askless.learners.kernels import Kernel
 
 # The variance of an answer about the expert's score, however much is known.
-ANSWER_NOISE = 0.2
+ANSWER_NOISE = 0.1
 
 
 @dataclass

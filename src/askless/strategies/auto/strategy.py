@@ -18,8 +18,8 @@ from askless.strategies.auto.scout import Scout
 from askless.strategies.auto.working_set import WorkingSet
 from askless.strategies.base import Strategy, Turn
 
-RANDOM_ROWS = 2000
-SYNTHESISED_ROWS = 512
+RANDOM_ROWS = 1600
+SYNTHESISED_ROWS = 384
 ROWS_IN_A_HUNT = 48
 
 

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
+from askless.execution import map_jobs, spans
 from askless.learners import Committee
-from askless.learners.experts import lead
-from askless.learners.kernels import BIAS
+from askless.learners.experts import Mix, lead
+from askless.learners.kernels import BIAS, Linear
 from askless.strategies.auto.shortlist import Shortlist
 
-REFERENCE_ROWS = 500
-SHORTLIST = 200
+# The shortlist is this share of the working set, and there are twice as many reference rows.
+SHORTLIST_SHARE = 0.08
+SHORTEST_SHORTLIST = 160
+ANSWERS_AT_ONCE = 100
 ANSWERS_BEFORE_DOUBT = 4
 # Powers of doubt: a row's odds of being shortlisted, its worth there, and a reference row's weight.
 ODDS_POWER, WORTH_POWER, REFERENCE_POWER = 4, 2, 6
@@ -30,29 +33,49 @@ class WorkingSet:
         self._rng = committee.views.pool.rng
         self._distinct, self._firsts = np.unique(rows, return_index=True)
         self._points = committee.views.rows(rows)
-        self._likeness_of = [kernel.against(self._points) for kernel in self.experts.kernels]
-        self._likeness = np.empty((*self.experts.factors.shape[:2], len(rows)), "f4")
+        # A linear expert scores rows more quickly from its weights than from their likeness.
+        kept = {at: k for at, k in enumerate(self.experts.kernels) if not isinstance(k, Linear)}
+        self._likeness_of = {at: kernel.against(self._points) for at, kernel in kept.items()}
+        self._likeness = {at: np.empty((len(self.experts.codes), len(rows)), "f4") for at in kept}
         self._blocks_seen = 0
+        self._shortlist_size = max(round(SHORTLIST_SHARE * len(rows)), SHORTEST_SHORTLIST)
 
     def catch_up(self) -> None:
         """Take in the answers that the committee has."""
         if self._blocks_seen == len(self._blocks):
             return
         for block in self._blocks[self._blocks_seen :]:
-            for likeness, of in zip(self._likeness, self._likeness_of, strict=True):
-                likeness[block] = of(self.experts.points[block])
+            parts = spans(block.stop - block.start, ANSWERS_AT_ONCE)
+            map_jobs(
+                self._measure,
+                [slice(block.start + p.start, block.start + p.stop) for p in parts],
+                len(parts) > 1,
+            )
         count = self._count = self._blocks[-1].stop
         self._shortlists: dict[int, Shortlist] = {}
         self._doubt, self.predicted = np.ones(len(self._rows), "f4"), None
         if count >= ANSWERS_BEFORE_DOUBT and self.experts.codes[:count].any():
-            duals = self.experts.mix(count).duals
-            self._scores = (duals.transpose(0, 2, 1) @ self._likeness[:, :count]).sum(axis=0)
+            self._scores = self._score(self.experts.mix(count))
             best = self._scores.max(axis=0)
             is_best = self._scores == best
             runner_up = np.where(is_best, -np.inf, self._scores).max(axis=0)
             self._doubt = np.clip(1 - best + runner_up, 0.01, 1)
             self.predicted = is_best[:, self._sample].mean(axis=1)
         self._blocks_seen = len(self._blocks)
+
+    def _measure(self, answers: slice) -> None:
+        for at, likeness_of in self._likeness_of.items():
+            self._likeness[at][answers] = likeness_of(self.experts.points[answers])
+
+    def _score(self, mix: Mix) -> Floats:
+        """Shape (classes, rows)."""
+        scores = np.zeros((mix.duals.shape[2], len(self._rows)), "f4")
+        for at in np.flatnonzero(mix.weights).tolist():
+            if at in self._likeness:
+                scores += mix.duals[at].T @ self._likeness[at][: len(mix.codes)]
+            else:
+                scores += mix.kernels[at].scorer(mix.points, mix.duals[at])(self._points).T
+        return scores
 
     def best_for(self, code: int, free: Mask, count: int) -> Indices:
         """The free rows that score highest for a class."""
@@ -63,7 +86,7 @@ class WorkingSet:
 
     def most_useful(self, answered: Indices, free: Mask) -> Iterator[int]:
         """A large batch moves on to longer shortlists, so that there is always a choice."""
-        size = SHORTLIST if self.predicted is not None else 3 * SHORTLIST
+        size = self._shortlist_size * (3 if self.predicted is None else 1)
         while True:
             if size not in self._shortlists:
                 self._shortlists[size] = self._shortlist(answered, size)
@@ -78,15 +101,16 @@ class WorkingSet:
         at = np.searchsorted(self._distinct, answered).clip(max=len(self._distinct) - 1)
         short = np.delete(self._firsts, at[self._distinct[at] == answered])
         rng, doubt = self._rng("shortlist", self._count), self._doubt
-        short = short[_draw(doubt[short] ** ODDS_POWER, size, rng)[0]]
-        reference, weights = _draw(doubt[self._sample] ** REFERENCE_POWER, REFERENCE_ROWS, rng)
+        short = np.sort(short[_draw(doubt[short] ** ODDS_POWER, size, rng)[0]])
+        matter = doubt[self._sample] ** REFERENCE_POWER
+        reference, weights = _draw(matter, 2 * self._shortlist_size, rng)
         kernel, factor = (
             self.experts.kernels[0],
             self.experts.factors[0, : self._count, : self._count],
         )
-        likeness = self._likeness[0, : self._count]
-        known, points = factor @ likeness.take(short, axis=1), self._points[short]
-        covariance = kernel.against(self._points[reference])(points)
+        likeness = self._likeness[0][: self._count]
+        known, points = factor @ likeness.take(short, axis=1), self._points.take(short, axis=0)
+        covariance = kernel.against(self._points.take(reference, axis=0))(points)
         covariance -= (known.T @ factor) @ likeness.take(reference, axis=1)
         covariance *= np.sqrt(weights)
         variance = 1 + BIAS - np.einsum("ij,ij->j", known, known)
@@ -100,4 +124,5 @@ def _draw(weights: Floats, count: int, rng: np.random.Generator) -> tuple[Indice
         return np.arange(len(weights)), weights
     priority = weights / (1 - rng.random(len(weights), np.float32))
     order = np.argpartition(-priority, count)
-    return order[:count], np.maximum(weights[order[:count]], priority[order[count]])
+    drawn = np.sort(order[:count])
+    return drawn, np.maximum(weights[drawn], priority[order[count]])
