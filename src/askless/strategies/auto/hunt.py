@@ -8,14 +8,14 @@ from askless.pool.distances import squared_norms
 from askless.strategies.auto.reach import Reach
 
 FELLOWS = 8
-ROWS_COMPARED = 8000
+ROWS_COMPARED = 12_000
 PUSH = 2.0
 
 HUNT_EVERY = 4
 # A class is rare while it is predicted for less than this part of an even share.
 RARE = 0.1
 ENOUGH_ANSWERS = 12
-PATIENCE = 30
+PATIENCE = 60
 
 
 def rare_class(answers: Answers, predicted: Floats, position: int) -> int | None:
@@ -35,19 +35,15 @@ def rare_class(answers: Answers, predicted: Floats, position: int) -> int | None
 
 
 def rows_near(reach: Reach, members: Indices, free: Mask, count: int, turn: int) -> Indices:
-    """Free rows around some of a class's members, likeliest first. `turn` picks which members."""
+    """Free rows around some of a class's members, likeliest first. Each `turn` starts elsewhere."""
     points = reach.space.rows(members[-500:])
     anchor = points[-1 - turn % len(points)]
     middle = points[squared_norms(points - anchor).argsort(kind="stable")[:FELLOWS]].mean(axis=0)
-    rows = reach.around(middle, free, max(ROWS_COMPARED, count))
-    if not len(rows):
-        return rows
-    around = reach.space.rows(rows)
-    to_middle = squared_norms(around - middle)
-    nearest = np.argsort(to_middle, kind="stable")
     # In many dimensions a crowd's fringe is nearer to a lone member than its own kind is. A query
     # pushed away from the crowd finds its kind.
-    pushed = middle + PUSH * (middle - around[nearest[: len(rows) // 4 + 1]].mean(axis=0))
-    beyond = np.argsort(squared_norms(around - pushed), kind="stable")
-    both = np.c_[beyond[:count], nearest[:count]].ravel()
+    pushed = middle + PUSH * (middle - reach.crowd_at(middle))
+    rows = reach.around((middle + pushed) / 2, free, max(ROWS_COMPARED, count))
+    around = reach.space.rows(rows)
+    beyond, nearest = (squared_norms(around - q).argsort(kind="stable") for q in (pushed, middle))
+    both = np.roll(np.c_[beyond[:count], nearest[:count]], turn, axis=1).ravel()
     return rows[both[np.sort(np.unique(both, return_index=True)[1])]]

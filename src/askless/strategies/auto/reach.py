@@ -10,6 +10,7 @@ from askless.pool.distances import nearest, squared_distances, squared_norms
 from askless.pool.views import PlainSpace
 
 SMALL_POOL = 4000
+CROWD_SHARE = 0.02
 QUERIES = 32
 ROWS_COMPARED_PER_QUERY = 256
 LATEST_ANSWERS = 1000
@@ -22,6 +23,12 @@ class Reach:
 
     def around(self, point: Floats, free: Mask, at_least: int) -> Indices:
         return self.cells.around(point, free, at_least) if self.cells else np.flatnonzero(free)
+
+    def crowd_at(self, point: Floats) -> Floats:
+        """The middle of the part of the pool that is nearest to `point`."""
+        points = self.cells.centres.coordinates if self.cells else self.space.rows(slice(None))
+        order = squared_norms(points - point).argsort(kind="stable")
+        return points[order[: max(round(CROWD_SHARE * len(points)), 1)]].mean(axis=0)
 
     def along_boundaries(self, answers: Answers, count: int, rng: np.random.Generator) -> Indices:
         """Up to `count` rows near queries synthesised midway between opposite pairs."""

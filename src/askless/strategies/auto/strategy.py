@@ -8,7 +8,7 @@ import numpy as np
 
 from askless.arrays import Indices
 from askless.learners import Answers, Committee
-from askless.learners.experts import lead
+from askless.learners.experts import Mix, lead
 from askless.pool import Pool
 from askless.pool.copies import Copies
 from askless.pool.views import Views
@@ -59,24 +59,27 @@ class Auto(Strategy):
     def like(self, turn: Turn, code: int) -> Iterator[int]:
         answers, views = turn.answers, self._committee.views
         members = answers.rows[answers.codes == code]
+        mix = self._committee.mix(answers) if answers.class_count > 1 else None
         for step in count():
             size = ROWS_IN_A_HUNT * 2**step
             rows = rows_near(self._reach, members, turn.free, size, len(answers) + step)
             if not len(rows):
                 return
-            if answers.class_count > 1:
+            if mix and _recognises(mix, code):
                 rows = np.r_[rows, self._working_set(answers).best_for(code, turn.free, size)]
-                scores = self._committee.mix(answers).scores(views.rows(rows))
+                scores = mix.scores(views.rows(rows))
                 rows = rows[np.argsort(-lead(scores, code), kind="stable")]
             yield from rows[: size // 2]
 
     def _on_the_edge_of(self, code: int, turn: Turn, position: int) -> int | None:
-        """Of the rows around a class's members, the one that is nearest to its boundary."""
+        """Of the rows around a class's members, the one nearest to its boundary, if known."""
         members = turn.answers.rows[turn.answers.codes == code]
         rows = rows_near(self._reach, members, turn.free, ROWS_IN_A_HUNT, position // 4)
         if not len(rows):
             return None
-        scores = self._committee.mix(turn.answers).scores(self._committee.views.rows(rows))
+        if not _recognises(mix := self._committee.mix(turn.answers), code):
+            return int(rows[0])
+        scores = mix.scores(self._committee.views.rows(rows))
         return int(rows[np.abs(lead(scores, code)).argmin()])
 
     def _working_set(self, answers: Answers) -> WorkingSet:
@@ -94,3 +97,9 @@ class Auto(Strategy):
         if len(sample) > SMALL_POOL:
             sample = rng.choice(sample, RANDOM_ROWS, replace=False)
         return sample, self._reach.along_boundaries(answers, SYNTHESISED_ROWS, rng)
+
+
+def _recognises(mix: Mix, code: int) -> bool:
+    """Whether the committee gets most of a class's answers right, each left out in turn. Until it
+    does, nearness to the members is the better guide."""
+    return bool(np.mean(mix.left_out[mix.codes == code].argmax(axis=1) == code) > 0.5)
