@@ -21,7 +21,8 @@ JOBS = {
     "tell": OPEN
     + "for item in range(1500): project.tell(item, f'{turn}-{item % 2}'); print(item, flush=True)",
     "refit": OPEN
-    + "for _ in range(999): item, = project.ask(); project.tell(item, f'{turn}-{item % 2}'); print(item, flush=True)",
+    + "while True:\n item, = project.ask(); project.tell(item, f'{turn}-{item % 2}')\n"
+    " print(item, flush=True)",
     "export": OPEN + "while True: project.export(folder + '/out.csv')",
     "add": OPEN + "project.add(f'{folder}/more-{turn}.csv'); print('added', flush=True)",
     "init": START

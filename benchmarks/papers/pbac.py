@@ -101,7 +101,7 @@ def draw_example(file: Path) -> None:
         axes.axvline(x[item], color="tab:red", lw=0.8)
         for row, label in project.labels.items():
             axes.annotate(label, (x[row], 1.03), ha="center")
-        axes.set(title=f"Question {step + 1} is a {classes[item]}", ylim=(0, 1.1))
+        axes.set(title=f"Question {step + 1} gets {classes[item]}", ylim=(0, 1.1))
         project.tell(item, classes[item])
         squared = density.squared_distances_to(item)
         votes.add(squared, project.classes.index(classes[item]))

@@ -133,7 +133,8 @@ def http(scratch: Path, scale: float) -> Table:
 PRESS = """async () => {
   const title = document.getElementById("item-title"), before = title.textContent;
   const start = performance.now();
-  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "123"[start * 10 % 3 | 0], bubbles: true }));
+  const key = "123"[start * 10 % 3 | 0];
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
   do await new Promise(requestAnimationFrame); while ([before, ""].includes(title.textContent));
   await new Promise((done) => setTimeout(done));
   return performance.now() - start;

@@ -96,7 +96,8 @@ def test_two_keys_within_one_frame_answer_one_item(serve, visit, project):
     page = visit(serve("label", project.path))
     seen = on_screen(page)
     page.evaluate("""() => {
-        for (const key of "12") document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+        for (const key of "12")
+            document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
     }""")
     on_screen(page)
     assert project.labels == {seen: "cat"}

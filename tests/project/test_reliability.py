@@ -103,6 +103,13 @@ def test_a_cache_that_is_damaged_within_is_rebuilt(tmp_path):
     assert (project.ask(3), project.predict_proba().tolist(), project.show(5)) == expected
 
 
+def test_the_cache_can_be_deleted_under_a_live_project(tmp_path):
+    project = Project(write_table(tmp_path / "t.csv", blobs()[0]), tmp_path / "p")
+    expected = project.show(5)
+    shutil.rmtree(tmp_path / "p" / "cache")
+    assert project.show(5) == expected
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_project_of_each_format_opens_whole(version, tmp_path):
     shutil.copytree(FORMATS / str(version), tmp_path / "p")

@@ -7,7 +7,7 @@ import pytest
 import tifffile
 from helpers import make_field
 
-from askless import Project
+from askless import AsklessError, Project
 
 CHANNELS, CENTRES = make_field()
 NUMBERS = np.arange(1, 26)
@@ -131,6 +131,8 @@ def test_an_analyst_training_set_goes_out_and_comes_back(tmp_path):
     )
     second.tell_all(tmp_path / "training.csv")
     assert second.labels == first.labels
+    with pytest.raises(AsklessError, match="is the input data"):
+        second.export(folder / "MyExpt_Cells.csv")
 
 
 def test_bookkeeping_is_never_learnt_in_any_table():

@@ -62,7 +62,7 @@ def test_every_format_gives_what_csv_gives(name, saved, tmp_path):
     WRITERS[name](tmp_path / name)
     expected, found = (
         Project(tmp_path / "t.csv"),
-        Project(tmp_path / name, saved and tmp_path / "p" or None),
+        Project(tmp_path / name, tmp_path / "p" if saved else None),
     )
     kinds = {"numbers": ["size", "count", "is_new"], "categories": ["kind"], "dates": ["seen"]}
     assert found.reading["kinds"] == kinds

@@ -29,6 +29,8 @@ def test_learns_from_pixels_and_labels_new_pictures(tmp_path):
     project = Project.open(tmp_path / "moved" / "p")
     assert list(project.predict()) == list(labels.values())
     assert list(project.predict(tmp_path / "b")) == list(new.values())
+    with pytest.raises(AsklessError, match="is the input data"):
+        project.export(tmp_path / "moved" / "a" / "labels.csv")
     assert "label" not in [field["name"] for field in project.show("000.png")["fields"]]
 
 
@@ -137,6 +139,26 @@ def test_fields_are_cut_into_centred_cells_and_joined_to_a_plate_map(screen, wri
     crop = project.show(cells["id"][0])["picture"]["pixels"][:, :, 0]
     assert crop[len(crop) // 2, len(crop) // 2] > 200
     assert not {"x", "y", "object", "well", "drug"} & set(project.reading["features"])
+
+
+def test_a_field_that_has_changed_or_gone_is_never_learnt_from(screen, tmp_path):
+    Project(screen, tmp_path / "p").close()
+    shutil.rmtree(tmp_path / "p" / "cache")
+    shutil.copy(screen / "A01_s1_GFP.tif", screen / "B02_s1_GFP.tif")
+    assert "has changed" in run("ask", tmp_path / "p", ok=False).stderr
+    (screen / "B02_s1_GFP.tif").unlink()
+    assert "can't be read" in run("ask", tmp_path / "p", ok=False).stderr
+
+
+def test_a_second_folder_is_added_once(tmp_path):
+    for seed, name in enumerate("ab"):
+        write_cells(tmp_path / name, 4, seed)
+    project = Project(tmp_path / "a", tmp_path / "p")
+    project.add(tmp_path / "b")
+    assert {"000.png", "b/000.png"} < set(project.ask(8))
+    for name in "ab":
+        with pytest.raises(AsklessError, match="files that the project has"):
+            project.add(tmp_path / name)
 
 
 def test_the_users_own_masks(screen, tmp_path):

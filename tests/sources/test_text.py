@@ -12,7 +12,7 @@ WORDS = {"food": "bread soup apple cheese rice", "road": "truck wheel brake petr
 
 def make_texts(count=120):
     rng, labels = np.random.default_rng(0), [list(WORDS)[at % 2] for at in range(count)]
-    filler = "the a some with and very".split()
+    filler = ["the", "a", "some", "with", "and", "very"]
     return [" ".join(rng.choice(WORDS[label].split() * 2 + filler, 7)) for label in labels], labels
 
 

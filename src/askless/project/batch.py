@@ -15,8 +15,10 @@ from askless.cache import Cache
 from askless.errors import AsklessError
 from askless.project import folder
 from askless.sources import Ids, Pictures, Reading, Shelf, Source, open_files, open_source
+from askless.sources.opening import paths_in
 
 Record = dict[str, Any]
+ROLES = ("shown", "learnt")
 
 
 class Batch:
@@ -26,7 +28,7 @@ class Batch:
         self.record, self._place, self.rows = record, place, int(record["rows"])
         self._files: dict[str, list[Path]] = {
             role: [folder.follow(tie, place) for tie in record[role]["files"]]
-            for role in ("shown", "learnt")
+            for role in ROLES
             if place and role in record
         }
 
@@ -43,13 +45,8 @@ class Batch:
                 )
         batch = cls({"rows": len(shown), "name": shown.name, "notes": list(shown.notes)}, None)
         batch.record["table"] = reading.table
-        named = data if isinstance(data, list | tuple) else [data]
-        paths = [
-            Path(each)
-            for each in named
-            if isinstance(each, os.PathLike) or (each is data and isinstance(each, str))
-        ]
-        batch.record["made_from"] = [folder.way_to(path, place) for path in paths] if place else []
+        if place:
+            batch.record["made_from"] = [folder.way_to(path, place) for path in paths_in(data)]
         batch.shown, batch.learnt = shown, learnt
         return batch
 
@@ -65,14 +62,10 @@ class Batch:
     def seal(self, ids: Ids, place: Path | None) -> Record:
         """Its record for the store, once what must be kept is on disk. `ids` are all the pool's."""
         names = self.shown.columns if self.shown.named else list(self.shown.reserved)
-        self.record |= {
-            "identity": secrets.token_hex(4),
-            "ids": {"file": None, "column": ids.column},
-        }
-        self.record["columns"] = names
+        identity = secrets.token_hex(4)
+        self.record |= {"columns": names, "ids": {"file": None, "column": ids.column}}
         if place:
-            own = place / "items" / self.record["identity"]
-            self._save(own, place)
+            self._save(own := place / "items" / identity, place)
             if ids.values is not None:
                 ids.values.to_frame().write_parquet(own / "ids.parquet")
                 self.record["ids"]["file"] = folder.tie_to(own / "ids.parquet", place)
@@ -80,14 +73,11 @@ class Batch:
                 with file.open("r+b") as stream:
                     os.fsync(stream.fileno())
             # The same data has the same name in the cache, so that an interrupted `add` resumes.
-            digests = [
-                t["sha256"]
-                for r in ("shown", "learnt")
-                for t in self.record.get(r, {}).get("files", [])
-            ]
-            self.record["identity"] = hashlib.sha256(
-                repr([digests, self.record["table"], ids.count]).encode()
-            ).hexdigest()[:12]
+            roles = [self.record[role] for role in ROLES if role in self.record]
+            digests = [tie["sha256"] for role in roles for tie in role["files"]]
+            content = repr([digests, self.record["table"], ids.count])
+            identity = hashlib.sha256(content.encode()).hexdigest()[:12]
+        self.record["identity"] = identity
         return self.record
 
     def _save(self, own: Path, place: Path) -> None:
@@ -101,6 +91,7 @@ class Batch:
                     pictures |= {"root": folder.way_to(source.pictures.root, place), "probe": first}
                 self.record[role] = {
                     "files": [folder.tie_to(file, place) for file in files],
+                    "inputs": [folder.way_to(file, place) for file in source.inputs],
                     "is_copy": not source.files,
                     "reserved": dict(source.reserved),
                     "pictures": pictures,
@@ -115,11 +106,31 @@ class Batch:
         return self._reopen("learnt") if "learnt" in self.record else self.shown
 
     @property
-    def files(self) -> list[Path]:
-        """Its input files, which nothing may overwrite."""
-        if self._files:
-            return [file for files in self._files.values() for file in files]
-        return [file.absolute() for source in (self.shown, self.learnt) for file in source.files]
+    def inputs(self) -> list[Path]:
+        """The files that it was read from, which nothing may overwrite."""
+        if not self._place:
+            sources = (self.shown, self.learnt)
+            return [file.absolute() for each in sources for file in (*each.files, *each.inputs)]
+        ties = [tie for role in self._files for tie in self.record[role]["inputs"]]
+        others = [folder.follow(tie, self._place) for tie in ties]
+        return [file for files in self._files.values() for file in files] + others
+
+    def repeats(self, earlier: "Batch") -> bool:
+        """Whether it has one of that batch's table files, or starts with the same picture."""
+        known = [file for file in earlier.inputs if file.exists()]
+        if any(file.samefile(other) for file in self.shown.files for other in known):
+            return True
+        firsts = [each.shown.take([0]) for each in (self, earlier)]
+        pictures = [
+            f.pictures and f.pictures.root / str(f.values(f.pictures.files[0])[0]) for f in firsts
+        ]
+        is_folder = self.shown.pictures and "id" in self.shown.reserved
+        return bool(
+            is_folder
+            and pictures[1]
+            and pictures[0]
+            and pictures[0].resolve() == pictures[1].resolve()
+        )
 
     def made_from(self) -> list[Path]:
         """The paths that the user named."""
@@ -132,6 +143,11 @@ class Batch:
         table = self.record["table"] if role == "shown" and not saved["is_copy"] else None
         digests = {file: tie["sha256"] for file, tie in zip(files, saved["files"], strict=True)}
         source = open_files(files, table, shelf_in(self._place, table, digests))
+        if len(source) != self.rows:
+            raise AsklessError(
+                f"{files[0]} now reads as {len(source):,} items and not {self.rows:,}; open the"
+                " project with the askless that made it."
+            )
         source.reserved, source.name = saved["reserved"], self.record["name"]
         if pictures := dict(saved["pictures"] or {}):
             root = folder.follow(pictures.pop("root"), self._place, pictures.pop("probe") or "")

@@ -5,11 +5,11 @@ from functools import wraps
 from pathlib import Path
 from shutil import rmtree
 from threading import RLock
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
 import numpy as np
 
-from askless.arrays import Array, Indices
+from askless.arrays import Array, Arrays, Indices
 from askless.pool import Pool
 from askless.project import folder
 from askless.project.batch import Batch
@@ -31,9 +31,39 @@ def locked(method: Callable[Concatenate[C, P], T]) -> Callable[Concatenate[C, P]
     @wraps(method)
     def with_lock(self: C, /, *args: P.args, **kwargs: P.kwargs) -> T:
         with self._lock:
-            return method(self, *args, **kwargs)
+            try:
+                return method(self, *args, **kwargs)
+            except FileNotFoundError:
+                if not self.path:
+                    raise
+                self._forget()  # The cache may be deleted at any time. A method writes last.
+                return method(self, *args, **kwargs)
 
     return with_lock
+
+
+class Whole(NamedTuple):
+    items: Items
+    engine: Engine
+    gaps: Array
+    """How many cells of each feature were filled in."""
+
+
+class Ready(NamedTuple):
+    """The items that are prepared, which may be a sample. The ledger is in the engine's rows."""
+
+    ledger: Ledger
+    engine: Engine
+    sample: Indices | None = None
+
+    def row_at(self, place: int) -> int:
+        return place if self.sample is None else int(self.sample[place])
+
+    def place_of(self, row: int) -> int | None:
+        if self.sample is None:
+            return row
+        at = int(np.searchsorted(self.sample, row))
+        return at if at < len(self.sample) and self.sample[at] == row else None
 
 
 class Core:
@@ -44,9 +74,12 @@ class Core:
     ) -> None:
         self.path, self._store, self._methods, self._scheduler = path, store, methods, scheduler
         self._journal, self._lock, self._seed = Journal(store), RLock(), store.setting("seed")
-        self._loaded = Items([], store, path, scheduler)
-        self._whole: tuple[Items, Engine, Array] | None = None
-        self._on_sample: tuple[Indices, dict[int, int], Engine] | None = None
+        self._forget()
+
+    def _forget(self) -> None:
+        self._loaded = Items([], self._store, self.path, self._scheduler)
+        self._whole: Whole | None = None
+        self._on_sample: tuple[Indices, Engine] | None = None
         self._memory: dict[str, tuple[Any, Any]] = {}
 
     def _now(self) -> tuple[Ledger, Items]:
@@ -58,45 +91,46 @@ class Core:
             self._loaded = Items(batches + added, self._store, self.path, self._scheduler)
         return ledger, self._loaded
 
-    def _engine(self) -> tuple[Ledger, Items, Engine]:
-        """On every item, which are prepared now if they have not been."""
+    def _everything(self) -> Whole:
+        """Every item, prepared now if they have not been."""
         ledger, items = self._now()
-        if not self._whole or self._whole[0] is not items:
+        if not self._whole or self._whole.items is not items:
             self._whole = self._start_engine(items)
         if not ledger.is_whole:
-            self._journal.record(
-                [Entry("join", value={"batches": ledger.batches, "is_whole": True})]
-            )
-            ledger, self._on_sample = self._journal.ledger(), None
-        return ledger, items, self._whole[1]
+            joined = {"batches": ledger.batches, "is_whole": True}
+            self._journal.record([Entry("join", value=joined)])
+        return self._whole
 
-    def _start_engine(self, items: Items) -> tuple[Items, Engine, Array]:
+    def _engine(self) -> tuple[Ledger, Items, Engine]:
+        items, engine, _ = self._everything()
+        ledger, latest = self._now()
+        return (ledger, items, engine) if latest is items else self._engine()
+
+    def _start_engine(self, items: Items) -> Whole:
         matrix, gaps = items.features()
         index = f"index-{items.batches[-1].record['identity']}"
         pool = Pool(matrix, self._seed, items.keeper(index), items.shape["one_unit"])
-        return items, Engine(pool, self._methods.strategy, self._methods.learner), gaps
+        return Whole(items, Engine(pool, self._methods.strategy, self._methods.learner), gaps)
 
-    def _ready_engine(self) -> tuple[Ledger, Engine, Indices | None, dict[int, int] | None]:
-        """On the items that are prepared. If those are a sample, also its rows and their places."""
+    def _ready(self) -> Ready:
         ledger, items = self._now()
         if ledger.is_whole:
-            return ledger, self._engine()[2], None, None
-        if not self._on_sample:
+            ledger, _, engine = self._engine()
+            return Ready(ledger, engine)
+        rows, engine = self._on_sample = self._on_sample or self._start_on_sample(ledger, items)
+        return Ready(ledger.within(rows), engine, rows)
+
+    def _start_on_sample(self, ledger: Ledger, items: Items) -> tuple[Indices, Engine]:
+        def build() -> Arrays:
             rng, size = np.random.default_rng(self._seed), min(ROWS_TO_START_ON, len(items))
             given = ledger.encoded()[0].rows[: min(self._store.setting("given"), size)]
             rows = np.union1d(rng.choice(len(items), size, replace=False), given).astype(int)
-            keeper, one_unit = items.keeper("sample"), items.shape["one_unit"]
+            return {"rows": rows, "matrix": items.features_of(rows)}
 
-            def build() -> dict[str, Array]:
-                return {"rows": rows, "matrix": items.features_of(rows)}
-
-            built = keeper.arrays("features", build) if keeper else build()
-            pool = Pool(built["matrix"], self._seed, keeper, one_unit)
-            engine = Engine(pool, self._methods.strategy, self._methods.learner)
-            places = {row: at for at, row in enumerate(built["rows"].tolist())}
-            self._on_sample = built["rows"], places, engine
-        rows, places, engine = self._on_sample
-        return ledger.within(places), engine, rows, places
+        keeper = items.keeper("sample")
+        built = keeper.arrays("features", build) if keeper else build()
+        pool = Pool(built["matrix"], self._seed, keeper, items.shape["one_unit"])
+        return built["rows"], Engine(pool, self._methods.strategy, self._methods.learner)
 
     def _remember(self, name: str, basis: Any, build: Callable[[], T]) -> T:
         """Keep one result under `name`, for as long as `basis` is equal to what it was."""
@@ -108,17 +142,14 @@ class Core:
         """Prepare every item and the index now. Other threads can go on asking meanwhile."""
         with self._lock:
             items = self._now()[1]
-            is_ready = self._whole and self._whole[0] is items
-            if not is_ready:
-                items.transform  # noqa: B018 - read from the store, which needs the lock
-        if not is_ready:
-            whole = self._start_engine(items)
-            if self._methods.has_strategy:
-                whole[1].ask(Ledger(), 1)
-            with self._lock:
-                self._whole = self._whole if self._whole and self._whole[0] is items else whole
+            items.transform  # noqa: B018 - it is read from the store, which needs the lock
+        whole = self._start_engine(items)
+        if self._methods.has_strategy:
+            whole.engine.ask(Ledger(), 1)
         with self._lock:
-            self._engine()
+            if not self._whole or self._whole.items is not items:
+                self._whole = whole
+            self._everything()
         self._tidy(items)
 
     def _tidy(self, items: Items) -> None:

@@ -24,7 +24,7 @@ ROWS_ON_THE_MAP = 2000
 
 class Finding(Results):
     def _display(self) -> Display:
-        engine, items = self._ready_engine()[1], self._loaded
+        engine, items = self._ready().engine, self._loaded
         return self._remember(
             "display", engine, lambda: Display(items, engine.pool, self._store.setting("account"))
         )
@@ -35,17 +35,16 @@ class Finding(Results):
 
         `longest` bounds the picture's sides. With `field`, a cell is shown within its field.
         """
-        _, engine, _, places = self._ready_engine()
-        ledger, items = self._now()
+        ready, (ledger, items) = self._ready(), self._now()
         row, display = items.ids.row(item), self._display()
         picture, trouble = None, None
         try:
             picture = display.picture(row, longest, field)
         except AsklessError as error:
             trouble = str(error)
-        at = row if places is None else places.get(row)
+        at = ready.place_of(row)
         is_array = picture and not items.source_of(row)[0].pictures
-        features = None if at is None else engine.pool.matrix[at]
+        features = None if at is None else ready.engine.pool.matrix[at]
         name = ledger.answers.get(row) or ledger.audited.get(row)
         return {
             "id": items.ids[row],

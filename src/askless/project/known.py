@@ -12,7 +12,8 @@ from askless.features import fit_transform
 from askless.project.batch import Batch
 from askless.project.items import encode
 from askless.project.labels import label_array, read_labels
-from askless.project.project import Project, split_options
+from askless.project.project import Project
+from askless.project.starting import split_options
 from askless.sources import MatrixSource, Source, open_source
 
 

@@ -30,21 +30,22 @@ class Labelling(Core):
         """
         check_count("the number of questions", n, 0)
         self._methods.check_strategy()
-        ledger, engine, rows, places = self._ready_engine()
-        ids, name = self._loaded.ids, None if like is None else str(check_label(like))
-        if rows is not None and (len(ledger.closed) + n > len(rows) // 2 or name):
-            (ledger, _, engine), rows, places = self._engine(), None, None
-        if name is not None and not ledger.counts[name]:
+        ready, name = self._ready(), None if like is None else str(check_label(like))
+        if ready.sample is not None and (
+            name or len(ready.ledger.closed) + n > len(ready.sample) / 2
+        ):
+            self._everything()  # A sample can't serve a hunt, or so many questions.
+            ready = self._ready()
+        if name is not None and not ready.ledger.counts[name]:
             raise AsklessError(f"No item is answered as {name!r} yet; tell askless one first.")
-        taken = [ids.row(item) for item in exclude]
-        if places is not None:
-            taken = [places[row] for row in taken if row in places]
-        asked = engine.ask(ledger, n, taken, name) if n else []
+        ids = self._loaded.ids
+        taken = [at for item in exclude if (at := ready.place_of(ids.row(item))) is not None]
+        asked = ready.engine.ask(ready.ledger, n, taken, name) if n else []
         if self.path and not self._has_asked:
             self._has_asked = True
             with suppress(OSError):
                 (self.path / UNFINISHED).unlink()
-        return [ids[row if rows is None else rows[row]] for row in asked]
+        return [ids[ready.row_at(at)] for at in asked]
 
     @locked
     def tell(

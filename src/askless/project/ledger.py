@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from askless.arrays import Indices
 from askless.learners import Answers
 from askless.project.labels import Label
 from askless.store import Entry
@@ -73,9 +74,9 @@ class Ledger:
             self._encoded = Answers(np.array(encoding.rows), np.array(encoding.codes), given)
         return self._encoded, list(encoding.code_of)
 
-    def within(self, position: dict[int, int]) -> "Ledger":
-        """For a pool of only some rows, each at its `position` there."""
-        part = Ledger()
+    def within(self, rows: Indices) -> "Ledger":
+        """For a pool of only these rows."""
+        part, position = Ledger(), {row: at for at, row in enumerate(rows.tolist())}
         part._labels, part._declared = self._labels, set(self.classes)
         for row, name in self.answers.items():
             if row in position:

@@ -25,7 +25,8 @@ from askless.project.keeper import shard_rows
 from askless.project.labels import Label, label_array
 from askless.project.ledger import Ledger
 from askless.project.methods import Methods
-from askless.sources import Reading, Source, find_ids, open_source
+from askless.project.starting import split_options
+from askless.sources import Source, find_ids, open_source
 from askless.store import Entry
 
 BUNDLE_VERSION = 1
@@ -62,8 +63,10 @@ class Model:
         """As `Project.export` does for new data. `reading` has options such as `images`."""
         # A large table waits on disk beside the output, where workers can reach it too.
         with TemporaryDirectory(prefix=".", dir=Path(file).resolve().parent) as scratch:
-            source = open_source(data, Reading(**reading), shelf_in(Path(scratch)))
-            tables.check_target(Path(file), source.files, None)
+            source = open_source(
+                data, split_options(reading, choosing=False)[0], shelf_in(Path(scratch))
+            )
+            tables.check_target(Path(file), [*source.files, *source.inputs], None)
             self._export(Path(file), source, columns, probabilities)
 
     def _export(self, file: Path, source: Source, columns: bool, probabilities: bool) -> None:

@@ -20,19 +20,20 @@ PathLike = str | os.PathLike[str]
 
 
 class Results(Core):
+    @locked
     def predict(self, data: Any = None) -> Array:
         """A label for each row of `data`, or of the pool, where answers come back as given."""
-        with self._lock:
-            if data is not None:
-                return self._model().predict(data)
-            return label_array(self._classes())[self._best()[0]]
+        if data is not None:
+            return self._model().predict(data)
+        codes = self._best()[0]
+        return label_array(self._classes())[codes]
 
+    @locked
     def predict_proba(self, data: Any = None) -> Floats:
         """Shape (rows, classes). With one class so far, a row sums to less than 1."""
-        with self._lock:
-            if data is not None:
-                return self._model().predict_proba(data)
-            return np.vstack([shares for _, shares in self._pool_parts(lambda shares: shares)])
+        if data is not None:
+            return self._model().predict_proba(data)
+        return np.vstack([shares for _, shares in self._pool_parts(lambda shares: shares)])
 
     @locked
     def export(
@@ -90,7 +91,7 @@ class Results(Core):
     @locked
     def check_target(self, file: Path, endings: tuple[str, ...] = tables.ENDINGS) -> None:
         """Refuse an output of the wrong kind, or one that would take the place of the data."""
-        inputs = [file for batch in self._now()[1].batches for file in batch.files]
+        inputs = [file for batch in self._now()[1].batches for file in batch.inputs]
         tables.check_target(file, inputs, self.path, endings)
 
     def _classes(self) -> list[Label]:

@@ -124,7 +124,7 @@ class Trust(Results):
     def advice(self) -> quality.Advice:
         """Whether more answers are likely to be worth giving, and why."""
         self._methods.check_learner()
-        ledger, engine, _, _ = self._ready_engine()
+        ledger, engine, _ = self._ready()
         return engine.advice(ledger)
 
     @locked

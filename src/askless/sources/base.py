@@ -27,6 +27,8 @@ class Source(ABC):
     """Whether the data names its columns. If not, they are known by position."""
     files: Sequence[Path] = ()
     """The files that it can be read from again. With none, a project keeps a copy."""
+    inputs: Sequence[Path] = ()
+    """Other tables that went into it."""
     index: "Ids | None" = None
     """The data's own ids, such as a DataFrame's index."""
     reserved: Mapping[str, str] = MappingProxyType({})

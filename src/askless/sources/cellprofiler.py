@@ -25,6 +25,8 @@ class Export:
     objects: dict[str, pl.DataFrame]
     """Each with the columns IMAGE and OBJECT, then its measurements without the object's name."""
     properties: dict[str, str] = field(default_factory=dict)
+    tables: list[Path] = field(default_factory=list)
+    """The spreadsheets that it was read from."""
 
 
 def find_exports(files: list[Path]) -> list[Path]:
@@ -52,10 +54,9 @@ def export_of_object_file(file: Path) -> tuple[Path, str] | None:
 
 def read_export(file: Path) -> Export:
     if IMAGE_FILE.fullmatch(file.name):
-        tables = {name: whole_table(each) for name, each in _object_files(file).items()}
-        return Export(
-            file, _numeric(whole_table(file)), {n: _keyed(t, "") for n, t in tables.items()}
-        )
+        sheets = _object_files(file)
+        tables = {name: _keyed(whole_table(each), "") for name, each in sheets.items()}
+        return Export(file, _numeric(whole_table(file)), tables, tables=[file, *sheets.values()])
     properties = read_properties(file) if file.suffix == ".properties" else {}
     database = _database_of(file, properties) if properties else file
     if not database.is_file():

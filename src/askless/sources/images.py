@@ -1,7 +1,6 @@
 """A folder of images as items: each file, each set of channels, or each cell of each field."""
 
 import re
-import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
@@ -57,7 +56,8 @@ def read_images(
         measured, items = [], _with_tables(_readable(pictures, items, unreadable), tables, notes)
     if unreadable:
         notes.append(f"Can't be read, so left out: {listing(sorted(unreadable), 50)}.")
-    source = TableSource(items, root.name)
+    source, pictures.checked = TableSource(items, root.name), True
+    source.inputs = tables
     source.index, source.pictures, source.notes = Ids(len(items), items["id"]), pictures, notes
     source.reserved = {name: "about the image" for name in items.columns if name not in measured}
     return source
@@ -99,19 +99,11 @@ def _each(
 
 def _readable(pictures: Pictures, items: pl.DataFrame, failed: dict[str, str]) -> pl.DataFrame:
     def checksum(item: dict[str, str]) -> int:
-        file = pictures.root / item[pictures.files[0]]
         if len(items) <= MOST_DECODED_AT_ONCE:
             pictures.load(item)
-        try:
-            content = file.read_bytes()
-        except OSError:
-            content = b""
-        if not content:
-            raise AsklessError(f"{file} is empty or can't be read; check it.")
-        return zlib.crc32(content)
+        return pictures.checksum(item)
 
     items = items.with_columns(pl.Series(CHECKSUM, _each(checksum, items, 2000, failed), pl.Int64))
-    pictures.checked = len(pictures.files) == 1
     folders = items["id"].str.extract(r"([^/]*)/[^/]*$").alias("folder")
     if folders.n_unique() > 1:
         items = items.with_columns(folders)
@@ -168,7 +160,10 @@ def _cut_into_cells(
             )
         else:
             mask = _read_mask(mask_files, [field[n] for n in ("id", *pictures.files)], pixels.shape)
-        return measure(mask, pixels, names).with_columns(pl.lit(field["id"]).alias("field"))
+        return measure(mask, pixels, names).with_columns(
+            pl.lit(field["id"]).alias("field"),
+            pl.lit(pictures.checksum(field), pl.Int64).alias(CHECKSUM),
+        )
 
     tables = [
         t for t in _each(cells_of, fields, FIELDS_IN_A_TASK, failed) if t is not None and len(t)
@@ -179,7 +174,9 @@ def _cut_into_cells(
     length = float(np.quantile(cells["axis_major_length"], 0.9))
     # Around a nucleus there is still its cell to show.
     pictures.centre, pictures.side = ["x", "y"], max(round(length * (2 if masks else 2.8)), 16)
-    measured = [name for name in cells.columns if name not in ("object", "x", "y", "field")]
+    measured = [
+        name for name in cells.columns if name not in ("object", "x", "y", "field", CHECKSUM)
+    ]
     items = cells.join(fields.rename({"id": "field"}), "field", maintain_order="left")
     return measured, items.select(pl.format("{}#{}", "field", "object").alias("id"), pl.all())
 

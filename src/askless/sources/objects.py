@@ -26,9 +26,10 @@ def read_cells(
     for file in (images or root).rglob("*"):
         if file.suffix.lower() in IMAGE_ENDINGS:
             on_disk[file.name].append(file)
-    tables, notes = [], []
+    tables, notes, inputs = [], [], []
     for file in files:
         export = read_export(file)
+        inputs += export.tables
         name = _main_object(export, wanted)
         cells, unlinked = _join_objects(export.objects, name)
         channels = _channels(export)
@@ -58,6 +59,7 @@ def read_cells(
     items = pl.concat(tables, how="diagonal_relaxed")
     source = TableSource(items, root.resolve().name)
     source.index, columns = Ids(len(items), items["id"]), [f"{c} file" for c in channels]
+    source.inputs = inputs
     source.reserved = dict.fromkeys(["id", *columns], "about the image")
     centre = _centre_columns(items.columns, name, export.properties)
     if columns and centre and all(items[column].count() for column in columns):

@@ -69,6 +69,7 @@ def open_source(data: Any, reading: Reading | None = None, shelf: Shelf | None =
             mapped = TableSource(join_plate_map(source.frame(), reading.plate_map), source.name)
         added = dict.fromkeys(mapped.columns[len(source.columns) :], "from the plate map")
         mapped.index, mapped.pictures, mapped.notes = source.index, source.pictures, source.notes
+        mapped.inputs = [*source.files, *source.inputs, reading.plate_map]
         source, mapped.reserved = mapped, {**source.reserved, **added}
     return source
 
@@ -104,6 +105,19 @@ def files_in(folder: Path) -> list[Path]:
     return [Path(name) for name in sorted(found)]
 
 
+def paths_in(data: Any) -> list[Path]:
+    """The paths that `data` is, if any. Strings in a list are texts unless all name data files."""
+    if isinstance(data, str | os.PathLike):
+        return [Path(data)]
+    endings = (*TABLE_ENDINGS, *IMAGE_ENDINGS, *TEXT_ENDINGS)
+    if isinstance(data, list | tuple) and all(
+        isinstance(each, os.PathLike) or (isinstance(each, str) and each.lower().endswith(endings))
+        for each in data
+    ):
+        return list(map(Path, data))
+    return []
+
+
 def _open(data: Any, reading: Reading, shelf: Shelf | None) -> Source:
     if isinstance(data, pl.DataFrame):
         source = TableSource(data)
@@ -111,15 +125,12 @@ def _open(data: Any, reading: Reading, shelf: Shelf | None) -> Source:
         return source
     if hasattr(data, "iloc"):
         return from_pandas(data if data.ndim == 2 else data.to_frame())
-    if isinstance(data, str | os.PathLike):
-        data = [Path(data)]
     if isinstance(data, np.ndarray) and data.dtype.kind in "UOT" and data.ndim == 1:
         data = data.tolist()
-    if not isinstance(data, list | tuple) or not data or not isinstance(data[0], str | os.PathLike):
+    if not (paths := paths_in(data)):
+        if isinstance(data, list | tuple) and data and isinstance(data[0], str):
+            return TableSource(pl.DataFrame([pl.Series("text", data, pl.String, strict=False)]))
         return from_array(data)
-    if isinstance(data[0], str) and not os.path.isfile(data[0]):  # noqa: PTH113 - never raises
-        return TableSource(pl.DataFrame([pl.Series("text", data, pl.String, strict=False)]))
-    paths = [Path(each) for each in data]
     for path in paths:
         _check_exists(path)
     with _explaining(paths[0]):

@@ -1,5 +1,6 @@
 """How to get from an item's row to its picture."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,7 +11,7 @@ import numpy as np
 
 from askless.arrays import Floats
 from askless.errors import AsklessError
-from askless.sources.pixels import read_pixels
+from askless.sources.pixels import read_content, read_pixels
 
 CHECKSUM = "checksum"
 
@@ -29,7 +30,7 @@ class Pictures:
     learn: bool = True
     """Whether the pixels are features, or only shown."""
     checked: bool = False
-    """Whether a column holds each file's checksum."""
+    """Whether a column holds the checksum of each item's files."""
 
     def __post_init__(self) -> None:
         self.root = self.root.absolute()  # A worker has a working folder of its own.
@@ -52,7 +53,10 @@ class Pictures:
         return crop
 
     def field(self, item: Mapping[str, Any]) -> Floats:
-        return _recent_field(self._paths(item))
+        return _recent_field(self._paths(item), item[CHECKSUM] if self.checked else None)
+
+    def checksum(self, item: Mapping[str, Any]) -> int:
+        return zlib.crc32(b"".join(map(read_content, self._paths(item))))
 
     def position(self, item: Mapping[str, Any]) -> tuple[int, int]:
         x, y = (round(np.nan_to_num(float(item[name] or 0))) for name in self.centre)
@@ -65,7 +69,10 @@ class Pictures:
 
 
 def _stack(paths: tuple[Path, ...], checksum: int | None = None) -> Floats:
-    layers = [read_pixels(path, checksum) for path in paths]
+    contents = list(map(read_content, paths))
+    if checksum is not None and zlib.crc32(b"".join(contents)) != checksum:
+        raise AsklessError(f"{paths[0]} has changed since the project was made; put it back.")
+    layers = list(map(read_pixels, paths, contents))
     if len({layer.shape[:2] for layer in layers}) > 1:
         raise AsklessError(f"{paths[0].name} and its other channels differ in size; match them.")
     return layers[0] if len(layers) == 1 else np.concatenate(layers, axis=2)

@@ -1,7 +1,6 @@
 """Image files as arrays."""
 
 import io
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +18,19 @@ class BadImage(AsklessError):
     """A file that is there, but can't be decoded."""
 
 
-def read_pixels(file: Path, checksum: int | None = None) -> Floats:
-    """Shape (height, width, channels), upright, with whole numbers scaled to run from 0 to 1."""
+def read_content(file: Path) -> bytes:
     try:
         content = file.read_bytes()
     except OSError as error:
         raise AsklessError(f"{file} can't be read ({error.strerror}); put it back.") from error
-    if checksum is not None and zlib.crc32(content) != checksum:
-        raise AsklessError(f"{file} has changed since the project was made; put it back.")
+    if not content:
+        raise AsklessError(f"{file} is empty; save it again.")
+    return content
+
+
+def read_pixels(file: Path, content: bytes | None = None) -> Floats:
+    """Shape (height, width, channels), upright, with whole numbers scaled to run from 0 to 1."""
+    content = content or read_content(file)
     try:
         is_tiff = content[:2] in (b"II", b"MM")
         pixels = np.atleast_3d((_decode_tiff if is_tiff else _decode)(io.BytesIO(content)))

@@ -112,13 +112,10 @@ def _pick(step: Step, project: Project, overlap: float, held: list[str]) -> list
         return []
     if step.mode == "audit":
         return unheld(project.to_audit)
-    counts = project.progress()
-    has_members = counts["counts"].get(step.among, 0) > 0 and counts["answered"] > counts["audited"]
+    can_seek = step.among and project.is_learnt(step.among) and project.progress()["prepared"]
     if step.mode == "grid":
-        return (
-            project.suggestions(step.among or "", step.wants, exclude=held) if has_members else []
-        )
-    if step.mode == "like" and project.is_learnt(step.among or ""):
+        return project.suggestions(step.among or "", step.wants, exclude=held) if can_seek else []
+    if step.mode == "like" and can_seek:
         return project.ask(step.wants, like=step.among, exclude=held)
     again = (
         unheld(project.awaiting_second_opinion(step.who, overlap)) if overlap and step.who else []
