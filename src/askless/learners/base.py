@@ -18,15 +18,15 @@ class Learner(ABC):
     def predict_proba(self, features: Floats) -> Floats:
         """Shape (rows, classes), with a column for each class code."""
 
-    def guess_from(self, answers: Answers, kept: Indices, features: Floats) -> Indices:
-        """The class codes that only the answers at `kept` would give. This learner is untouched."""
+    def shares_from(self, answers: Answers, kept: Indices, features: Floats) -> Floats:
+        """The probabilities that only the answers at `kept` would give, from a copy of this."""
         some, codes = answers.at(kept)
-        if len(codes) < 2:
-            return np.full(len(features), codes[0])
-        twin = copy.copy(self)
+        shares, twin = np.zeros((len(features), answers.class_count)), copy.copy(self)
         vars(twin).pop("_followed", None)
-        twin.fit(some)
-        return codes[twin.predict_proba(features).argmax(axis=1)]
+        if len(codes) > 1:
+            twin.fit(some)
+        shares[:, codes] = twin.predict_proba(features) if len(codes) > 1 else 1
+        return shares
 
     def explain(self, features: Floats) -> Floats | None:
         """For one row, how much say each answer has in its prediction; or None if unknown."""

@@ -115,7 +115,7 @@ class Engine:
         return [(int(rows[at]), float(chance[at]), names[others[at]]) for at in order]
 
     def guess_from(self, answers: Answers, kept: Indices, features: Floats) -> Indices:
-        return self._learner.guess_from(answers, kept, features)
+        return self._learner.shares_from(answers, kept, features).argmax(axis=1)
 
     @cached_property
     def committee(self) -> Committee:
@@ -150,8 +150,8 @@ class Engine:
             sample = self.pool.matrix[self.pool.sample(ROWS_FOR_ADVICE)]
             with one_thread():
                 potential = potential_left(density, answers.rows)
-                change = restlessness(self._learner, answers, sample)
-            self._advised = answers, advise(answers, potential, threshold, change)
+                change, doubt = restlessness(self._learner, answers, sample)
+            self._advised = answers, advise(answers, potential, threshold, change, doubt)
         return self._advised[1]
 
     def conflicts(self, ledger: Ledger) -> list[list[int]]:

@@ -1,5 +1,6 @@
 """Drawing an audit, and what its answers say. docs/trust.md gives the method."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -92,7 +93,10 @@ def estimate_accuracy(
 
     # The items that are left are themselves a sample, which matters when they are few.
     rest = wilson(right, weights, max(unknown, 1))
-    middle, low, high = (1 - (1 - p) * unknown / total for p in (rest.estimate, *rest.interval))
+    wrong, most, fewest = ((1 - share) * unknown for share in (rest.estimate, *rest.interval))
+    middle, low, high = (
+        1 - count / total for count in (wrong, math.ceil(most), math.floor(fewest))
+    )
     confusion = np.zeros((len(classes), len(classes)), int)
     np.add.at(confusion, (true, guessed), 1)
     return Accuracy(

@@ -13,6 +13,8 @@ LEFT_OUT_SHARE = 0.25
 TRIALS = 3
 
 FEWEST_ANSWERS = 50
+# A model can be steady only because it is stuck, so the more it doubts, the more answers it takes.
+ANSWERS_PER_DOUBT = 1500
 # The change that is tolerated falls from the most to the least with the potential that is left.
 MOST_CHANGE, LEAST_CHANGE = 0.035, 0.01
 MOST_UNSEEN = 0.02
@@ -45,8 +47,9 @@ def potential_left(density: Potentials, answered: Indices) -> float:
     return float(potential.sum() / total)
 
 
-def restlessness(learner: Learner, answers: Answers, sample: Floats) -> float:
-    """The share of `sample` whose prediction changes when a quarter of the answers is left out.
+def restlessness(learner: Learner, answers: Answers, sample: Floats) -> tuple[float, float]:
+    """The share of `sample` whose prediction changes when a quarter of the answers is left out,
+    and the share that the learner itself expects to get wrong.
 
     Which quarter depends on the rows alone, so the order of the answers does not matter.
     """
@@ -56,12 +59,17 @@ def restlessness(learner: Learner, answers: Answers, sample: Floats) -> float:
     answers = Answers(answers.rows[order], np.argsort(np.argsort(firsts))[answers.codes[order]])
     fold = np.arange(len(answers)) % round(1 / LEFT_OUT_SHARE)
 
-    whole = learner.guess_from(answers, np.arange(len(answers)), sample)
-    trials = [learner.guess_from(answers, np.flatnonzero(fold != t), sample) for t in range(TRIALS)]
-    return float(np.mean(np.not_equal(trials, whole)))
+    whole = learner.shares_from(answers, np.arange(len(answers)), sample)
+    trials = [
+        learner.shares_from(answers, np.flatnonzero(fold != t), sample) for t in range(TRIALS)
+    ]
+    change = np.mean(np.argmax(trials, axis=2) != whole.argmax(axis=1))
+    return float(change), float(1 - whole.max(axis=1).mean())
 
 
-def advise(answers: Answers, potential: float, threshold: float | None, change: float) -> Advice:
+def advise(
+    answers: Answers, potential: float, threshold: float | None, change: float, doubt: float
+) -> Advice:
     """With a `threshold`, the rule is PBAC's own: the potential alone decides."""
     # Good and Turing: classes that were seen once show how many have not been seen.
     unseen = (int(np.sum(np.bincount(answers.codes) == 1)) + 0.5) / (len(answers) + 1)
@@ -71,8 +79,10 @@ def advise(answers: Answers, potential: float, threshold: float | None, change: 
     if threshold is not None:
         reason = f"{potential:.1%} of the potential is left; the aim is {threshold:.1%}."
         return Advice(potential <= threshold, reason, potential, change, unseen)
+    needed = max(FEWEST_ANSWERS, int(round(ANSWERS_PER_DOUBT * doubt, -1)))
     doubts = {
-        f"{len(answers)} answers are too few to judge by": len(answers) < FEWEST_ANSWERS,
+        f"{len(answers):,} answers are too few to judge by, at this much doubt": len(answers)
+        < needed,
         new_class: unseen > MOST_UNSEEN,
         f"{moving}, where the aim is {tolerated:.1%}": change > tolerated,
     }

@@ -37,6 +37,7 @@ def curves(project: Project) -> Figure:
     if points and "accuracy" in points[0]:
         right.plot(steps, [point["accuracy"] for point in points], "o-", label="audited accuracy")
     right.set(xlabel="Answers", xlim=(0, None))
+    right.set_ylim(min(right.get_ylim()[0], 0.8), 1.01)
     right.yaxis.set_major_formatter(PercentFormatter(1))
     right.legend(frameon=False, fontsize=8)
     for axes in (left, right):

@@ -91,7 +91,7 @@ function skip() {
 function toggleGuess() {
   if (!shown || guess.firstChild) return guess.replaceChildren();
   const drawGuess = ({ shares, behind }) => [
-    element("p", "The model guesses ", shares.map(([name, share], at) => element(at ? "span.share" : "strong.share", `${name} ${percent(share)}`))),
+    element("p", "The model guesses ", shares.map(([name, share], at) => element(at ? "span.share" : "strong.share", `${name} (${percent(share)})`))),
     drawTiles(behind),
   ];
   guess.append(awaiting(read("guess", { id: shown.id }), drawGuess));
