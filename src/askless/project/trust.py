@@ -20,7 +20,7 @@ from askless.store import Entry
 ROWS_TO_AUDIT_FROM = 50_000
 # Questions take the hardest items out of the pool, but not out of an earlier audit's sample.
 LATER_ANSWERS_THAT_STALE = 0.02
-MOST_GROUPS = 20_000
+MOST_COUNTS = 200_000
 
 
 class _Audited(NamedTuple):
@@ -197,6 +197,8 @@ class Trust(Results):
         names = [source.column_named(name) for name in ([by] if isinstance(by, str) else by)]
         groups, group_of = _group(items, names)
         classes = self._classes()
+        if groups.height * len(classes) > MOST_COUNTS:
+            raise AsklessError(f"That makes over {MOST_COUNTS:,} counts; count by fewer groups.")
         cell = group_of * len(classes) + self._best()[0]
         total, known = (
             np.bincount(each, minlength=groups.height * len(classes)).reshape(groups.height, -1)
@@ -233,8 +235,6 @@ def _group(items: Items, names: list[str]) -> tuple[pl.DataFrame, Indices]:
     parts = (items.frame(np.arange(span.start, span.stop), names) for span in items.parts())
     cells = pl.concat(parts, how="diagonal_relaxed")
     groups = cells.unique().sort(names, nulls_last=True).with_row_index(" group")
-    if groups.height > MOST_GROUPS:
-        raise AsklessError(f"That makes over {MOST_GROUPS:,} groups; count by a well or a plate.")
     joined = cells.join(groups, names, nulls_equal=True, maintain_order="left")
     return groups, joined[" group"].to_numpy().astype(int)
 

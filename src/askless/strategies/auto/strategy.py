@@ -21,6 +21,8 @@ from askless.strategies.base import Strategy, Turn
 RANDOM_ROWS = 1600
 SYNTHESISED_ROWS = 384
 ROWS_IN_A_HUNT = 48
+# Scouting and hunting need answers to steer by, so the rest of a larger batch does without.
+BATCH_WITH_SCOUTING = 100
 
 
 @dataclass
@@ -46,7 +48,7 @@ class Auto(Strategy):
         answered = self._copies.first_of(answers.rows[: self._committee.taken])
         useful = working.most_useful(answered, turn.free)
         batch: list[int] = []
-        for position in count(len(answers)):
+        for position in range(len(answers), len(answers) + BATCH_WITH_SCOUTING):
             row = self._scout.outlier(answers, turn.free, batch)
             if row is None and working.predicted is not None:
                 code = rare_class(answers, working.predicted, position)
@@ -55,6 +57,7 @@ class Auto(Strategy):
                 return
             batch.append(row)
             yield row
+        yield from useful
 
     def like(self, turn: Turn, code: int) -> Iterator[int]:
         answers, views = turn.answers, self._committee.views
