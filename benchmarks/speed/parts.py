@@ -1,6 +1,8 @@
 """Every strategy, every reader, and a cluster."""
 
+import os
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from distributed import LocalCluster
@@ -61,7 +63,9 @@ def cluster(scratch: Path, scale: float) -> Table:
     table: Table = [[f"Features of {count:,} images", "Time", "Images a second"]]
     times = {"this process, every core": features(None)}
     for workers in (1, 2):
-        with LocalCluster(n_workers=workers, threads_per_worker=1, dashboard_address=None) as local:
+        options = {"n_workers": workers, "threads_per_worker": 1, "dashboard_address": None}
+        # Dask leaves settings for malloc in the environment, which would slow every later part.
+        with patch.dict(os.environ), LocalCluster(**options) as local:
             local.get_client().run(__import__, "askless.project")
             times[f"{workers} Dask, one thread each"] = features(local.scheduler_address)
     return table + [[name, said(value), f"{count / value:,.0f}"] for name, value in times.items()]
