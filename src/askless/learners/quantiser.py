@@ -11,7 +11,7 @@ from askless.pool.distances import nearest, squared_distances, squared_norms
 
 MOST_CLUSTERED = 8000
 # The usual exponent of 2 draws every centre to the mean once there are many columns.
-FUZZINESS = 1.3
+FUZZINESS = 1.05
 
 
 class Quantiser(NearestNeighbour, Follower):

@@ -18,7 +18,7 @@ from askless.strategies.scanning import Scanning
 class ActiveLVQ(Scanning):
     """Asks about each cluster, then about its halves, then where two classes are equally near."""
 
-    clusters: int = 15
+    clusters: int = 25
     rate: float = 0.1
     """How far an answer moves its nearest prototype, as a share of the distance between them."""
 
