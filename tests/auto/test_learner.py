@@ -81,10 +81,10 @@ def test_pictures_are_told_from_spectra_and_from_shuffled_pixels():
 def test_useless_columns_and_odd_units_do_little_harm():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(1500, 20)) * 10.0 ** rng.integers(-6, 6, 20)
-    y = (X[:, 3] > 0) ^ (X[:, 7] > X[:, 7].std())
+    y = (X[:, 3] > 0) & (X[:, 7] < X[:, 7].std() / 2)
     project = Project(X)
     answer(project, y, 120)
-    assert np.mean(project.predict() == y) > 0.9
+    assert np.mean(project.predict() == y) > 0.97
 
 
 @pytest.mark.parametrize("spread", [1, 3, 6])
