@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askless import AsklessError, Project
-from askless.sources.plates import group_channels, places
+from askless.readers.images.plates import group_channels, places
 from askless.store import FORMAT_VERSION
 from benchmarks import kills
 

@@ -7,7 +7,7 @@ from askless.project.labels import Label, typed_label
 from askless.project.model import Model
 from askless.project.project import Project
 from askless.project.tables import write_csv, write_table, writing
-from askless.sources.plates import column_for
+from askless.readers.images.plates import column_for
 from askless.strategies import DEFAULT as DEFAULT_STRATEGY
 from askless.strategies import by_name as make_strategy
 

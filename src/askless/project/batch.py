@@ -14,8 +14,9 @@ import polars as pl
 from askless.cache import Cache
 from askless.errors import AsklessError
 from askless.project import folder
-from askless.sources import Ids, Pictures, Reading, Shelf, Source, open_files, open_source
-from askless.sources.opening import paths_in
+from askless.readers import Reading, open_files, open_source
+from askless.readers.opening import paths_in
+from askless.sources import Ids, Pictures, Shelf, Source
 
 Record = dict[str, Any]
 ROLES = ("shown", "learnt")

@@ -10,8 +10,8 @@ from askless.project.core import Core, locked
 from askless.project.items import Items
 from askless.project.labels import check_class_count
 from askless.project.starting import given_entries, split_options
+from askless.readers.opening import TABLE_ENDINGS, files_in
 from askless.sources import Ids, find_ids
-from askless.sources.opening import TABLE_ENDINGS, files_in
 from askless.store import Entry
 
 

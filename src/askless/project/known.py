@@ -14,7 +14,8 @@ from askless.project.items import encode
 from askless.project.labels import label_array, read_labels
 from askless.project.project import Project
 from askless.project.starting import split_options
-from askless.sources import MatrixSource, Source, open_source
+from askless.readers import open_source
+from askless.sources import MatrixSource, Source
 
 
 @dataclass

@@ -9,7 +9,7 @@ from askless.project import tables
 from askless.project.core import Core, locked
 from askless.project.folder import UNFINISHED
 from askless.project.labels import MOST_CLASSES, Label, check_class_count, check_label
-from askless.sources import open_source
+from askless.readers import open_source
 from askless.store import Entry, Kind
 
 

@@ -26,7 +26,8 @@ from askless.project.labels import Label, label_array
 from askless.project.ledger import Ledger
 from askless.project.methods import Methods
 from askless.project.starting import split_options
-from askless.sources import Source, find_ids, open_source
+from askless.readers import open_source
+from askless.sources import Source, find_ids
 from askless.store import Entry
 
 BUNDLE_VERSION = 1

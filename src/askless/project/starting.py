@@ -14,7 +14,8 @@ from askless.features.choosing import matching
 from askless.project import folder
 from askless.project.batch import Batch
 from askless.project.labels import Label, check_class_count, check_label, read_labels
-from askless.sources import Ids, Reading, Source
+from askless.readers import Reading
+from askless.sources import Ids, Source
 from askless.store import Entry, Store
 
 

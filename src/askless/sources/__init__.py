@@ -3,7 +3,6 @@
 from askless.sources.base import Source
 from askless.sources.ids import Ids, find_ids
 from askless.sources.matrix import MatrixSource, SparseSource
-from askless.sources.opening import Reading, open_files, open_source
 from askless.sources.pictures import Pictures
 from askless.sources.stacked import Shelf, Stacked
 from askless.sources.table import TableSource
@@ -12,13 +11,10 @@ __all__ = [
     "Ids",
     "MatrixSource",
     "Pictures",
-    "Reading",
     "Shelf",
     "Source",
     "SparseSource",
     "Stacked",
     "TableSource",
     "find_ids",
-    "open_files",
-    "open_source",
 ]

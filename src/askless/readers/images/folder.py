@@ -11,12 +11,12 @@ import polars as pl
 from askless.errors import AsklessError, listing
 from askless.execution import map_chunks, run_tasks, spans
 from askless.execution.local import CHUNK_NUMBERS
-from askless.sources.formats import whole_table
+from askless.readers.images.plates import group_channels, places
+from askless.readers.images.segmenting import find_nuclei, measure
+from askless.readers.tables.formats import whole_table
 from askless.sources.ids import Ids
 from askless.sources.pictures import CHECKSUM, Pictures
 from askless.sources.pixels import IMAGE_ENDINGS, read_pixels
-from askless.sources.plates import group_channels, places
-from askless.sources.segmenting import find_nuclei, measure
 from askless.sources.table import TableSource
 
 T = TypeVar("T")

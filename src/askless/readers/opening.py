@@ -16,16 +16,16 @@ from charset_normalizer import from_path
 
 from askless.errors import AsklessError, listing
 from askless.execution import run_tasks
+from askless.readers.cellprofiler.exports import export_of_object_file, find_exports
+from askless.readers.cellprofiler.objects import read_cells
+from askless.readers.images.folder import read_images
+from askless.readers.images.plates import join_plate_map
+from askless.readers.tables.formats import READERS, read_table
 from askless.sources.base import Source
-from askless.sources.cellprofiler import export_of_object_file, find_exports
-from askless.sources.formats import READERS, read_table
 from askless.sources.ids import Ids
-from askless.sources.images import read_images
 from askless.sources.matrix import from_array, read_npy, read_npz
-from askless.sources.objects import read_cells
 from askless.sources.pictures import Pictures
 from askless.sources.pixels import IMAGE_ENDINGS
-from askless.sources.plates import join_plate_map
 from askless.sources.stacked import Shelf, Stacked, shelve, unshelve
 from askless.sources.table import TableSource, from_pandas
 

@@ -13,7 +13,7 @@ import polars as pl
 from charset_normalizer import from_bytes
 
 from askless.errors import AsklessError
-from askless.sources.layout import Layout, Record, find_layout, records
+from askless.readers.tables.layout import Layout, Record, find_layout, records
 from askless.sources.table import TableSource
 
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)

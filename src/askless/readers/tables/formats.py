@@ -12,7 +12,7 @@ import polars as pl
 
 from askless.errors import AsklessError, check_choice, listing
 from askless.execution import spans
-from askless.sources.delimited import read_blocks, read_delimited
+from askless.readers.tables.delimited import read_blocks, read_delimited
 from askless.sources.table import TableSource, column_of
 
 CELLS_IN_A_PART = 1 << 24

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 import polars as pl
 
 from askless.errors import AsklessError, listing
-from askless.sources.formats import whole_table
+from askless.readers.tables.formats import whole_table
 
 NUCLEAR_STAIN = re.compile(r"dapi|hoechst|dna|nuc", re.IGNORECASE)
 STAIN = re.compile(

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from askless.errors import check_choice, listing
-from askless.sources.cellprofiler import IMAGE, OBJECT, TEXT_COLUMN, Export, read_export
+from askless.readers.cellprofiler.exports import IMAGE, OBJECT, TEXT_COLUMN, Export, read_export
+from askless.readers.images.plates import NUCLEAR_STAIN
 from askless.sources.ids import Ids
 from askless.sources.pictures import Pictures
 from askless.sources.pixels import IMAGE_ENDINGS
-from askless.sources.plates import NUCLEAR_STAIN
 from askless.sources.table import TableSource
 
 USUAL_SIDE = 64

@@ -10,8 +10,9 @@ from scipy.spatial.distance import cdist
 
 from askless import AsklessError, Project
 from askless.project import project as making
-from askless.sources import images, pixels
-from askless.sources.plates import group_channels, places
+from askless.readers.images import folder as images
+from askless.readers.images.plates import group_channels, places
+from askless.sources import pixels
 
 
 def test_learns_from_pixels_and_labels_new_pictures(tmp_path):

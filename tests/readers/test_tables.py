@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askless import AsklessError, Project
-from askless.sources import find_ids, open_source
+from askless.readers import open_source
+from askless.sources import find_ids
 
 CLEAN = "id,größe,b\nzelle ä,1.5,2\n007,1200.25,-4\nc,0.5,6\n"
 SEMICOLONS = CLEAN.replace(",", ";")

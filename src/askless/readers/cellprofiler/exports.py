@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 import polars as pl
 
 from askless.errors import AsklessError
-from askless.sources.formats import SQLITE, sqlite_tables, whole_table
+from askless.readers.tables.formats import SQLITE, sqlite_tables, whole_table
 from askless.sources.spelling import parse_numbers
 
 IMAGE, OBJECT = "ImageNumber", "ObjectNumber"

@@ -12,7 +12,8 @@ from helpers import answer, blobs, rows_of, run
 from scipy import sparse
 
 from askless import AsklessError, Project
-from askless.sources import delimited, open_source
+from askless.readers import open_source
+from askless.readers.tables import delimited
 
 RNG = np.random.default_rng(0)
 TABLE = pl.DataFrame(

@@ -1,0 +1,1 @@
+"""What CellProfiler and the tools around it write."""
