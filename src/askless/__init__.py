@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from askless.errors import AsklessError
+from askless.errors import AsklessError, AsklessWarning
 
 if TYPE_CHECKING:
     from askless.public import Model, Project
 
-__all__ = ["AsklessError", "Model", "Project"]
+__all__ = ["AsklessError", "AsklessWarning", "Model", "Project"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,7 @@
-"""The one exception that users see, and the checks that raise it."""
+"""The one exception that users see, the checks that raise it, and the words of messages."""
 
 import math
+import warnings
 from collections.abc import Iterable
 from importlib import import_module
 from numbers import Integral, Real
@@ -9,6 +10,15 @@ from typing import Any
 
 class AsklessError(ValueError):
     """Bad input. The message is one sentence that says what to do, and nothing has changed."""
+
+
+class AsklessWarning(UserWarning):
+    """A notice about data that was read for one call, and so has no project to keep its account."""
+
+
+def warn(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        warnings.warn(sentence, AsklessWarning, stacklevel=3)
 
 
 def check_number(
@@ -36,13 +46,17 @@ def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
         raise AsklessError(f"There is no {name} {value!r}; choose from {listing(choices, 12)}.")
 
 
-def require(extra: str, module: str) -> Any:
-    """Import a module that comes with one of askless's extras."""
+class MissingExtra(AsklessError):
+    """A part of askless that is not installed."""
+
+
+def require(extra: str, module: str, what: str = "This") -> Any:
+    """Import a module that comes with one of askless's extras, for `what`."""
     try:
         return import_module(module)
     except ImportError as error:
-        raise AsklessError(
-            f'This needs the {extra} extra; run pip install ".[{extra}]" in askless\'s folder.'
+        raise MissingExtra(
+            f'{what} needs the {extra} extra; run pip install ".[{extra}]" in askless\'s folder.'
         ) from error
 
 
@@ -51,3 +65,7 @@ def listing(names: Iterable[object], most: int = 6) -> str:
     texts = [str(name) for name in names]
     rest = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -6,11 +6,12 @@ Each command imports what it needs when it runs, so that `--help` is quick.
 import gc
 import io
 import sys
+import warnings
 
 import typer
 
 from askless.cli import labelling, results, simulating, starting
-from askless.errors import AsklessError
+from askless.errors import AsklessError, AsklessWarning
 
 app = typer.Typer(
     help="Ask an expert the few questions that matter, and label the rest.",
@@ -31,6 +32,7 @@ def main() -> None:
     gc.set_threshold(50_000)  # Collecting as often as usual adds a fifth to the time of imports.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Windows would redirect in a legacy code page.
+    warnings.simplefilter("ignore", AsklessWarning)  # Commands print the whole account instead.
     try:
         app(prog_name="askless")
     except AsklessError as error:

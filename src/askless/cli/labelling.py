@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from askless.cli import options as opt
-from askless.cli.words import counted, notice
+from askless.cli.words import notice
+from askless.errors import counted
 
 if TYPE_CHECKING:
     from askless.project import Project

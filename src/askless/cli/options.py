@@ -49,6 +49,12 @@ READING = {
     "table": _option(str, "Reading", "NAME", "The sheet, table, array or CellProfiler object."),
     "images": _option(Path, "Reading", "DIR", "Where the pictures are that the data names."),
     "cells": _option(bool, "Reading", None, "Cut images into cells, or leave them whole."),
+    "nuclei": _option(str, "Reading", "CHANNEL", "The nuclear stain, by name or number."),
+    "diameter": _option(float, "Reading", "PIXELS", "The width of a usual nucleus."),
+    "pattern": _option(str, "Reading", "REGEX", "For file names, with groups such as well."),
+    "channels": _option(str, "Reading", "A,B", "The channels' names in order, or none."),
+    "stack": _option(str, "Reading", "KIND", "A plain TIFF's pages: depth, time or channels."),
+    "wells": _option(int, "Reading", "N", "The plate's size, where names only number its wells."),
     "masks": _option(Path, "Reading", "DIR", "Your own masks of the cells, named as the fields."),
     "plate_map": _option(Path, "Reading", "FILE", "A table with a row for each well."),
 }

@@ -78,8 +78,8 @@ def export(
 ) -> None:
     """Write every item's id, label, confidence and source."""
     with opt.open_project(folder, scheduler) as project:
-        project.export(output, columns=columns, probabilities=probabilities, who=who)
-    notice(f"Wrote {output}.")
+        notes = project.export(output, columns=columns, probabilities=probabilities, who=who)
+    notice("\n".join([*notes, f"Wrote {output}."]))
 
 
 @opt.taking(opt.READING)
@@ -99,11 +99,11 @@ def predict(
     if folder.suffix == ".npz" and not is_project(opt.default_folder(folder)):
         model = Model.load(folder)
         model.scheduler = scheduler
-        model.export(output, opt.one_or_many(data), **options)
+        notes = model.export(output, opt.one_or_many(data), **options)
     else:
         with opt.open_project(folder, scheduler) as project:
-            project.export(output, opt.one_or_many(data), **options)
-    notice(f"Wrote {output}.")
+            notes = project.export(output, opt.one_or_many(data), **options)
+    notice("\n".join([*notes, f"Wrote {output}."]))
 
 
 def report(

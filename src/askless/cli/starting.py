@@ -1,5 +1,6 @@
 """Commands that make a project, grow it, and serve its page."""
 
+import json
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from askless.cli import options as opt
-from askless.cli.words import counted, notice, what_was_read
-from askless.errors import check_number
+from askless.cli.words import notice, what_was_read
+from askless.errors import check_number, counted
 
 if TYPE_CHECKING:
     from askless.project import Project
+
+FIELDS_ON_A_SHEET = 6
 
 
 def demo(port: opt.Port = None, browser: opt.Browser = True) -> None:
@@ -34,6 +37,32 @@ def examples(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.
 
     write_examples(folder)
     notice(f"Wrote the examples to {folder}.")
+
+
+@opt.taking(opt.MAKING, opt.READING, opt.FEATURES)
+def inspect(
+    data: opt.Data,
+    as_json: opt.Json = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="An HTML sheet of a few fields, with outlines.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Show how the data would be read, and make no project."""
+    from askless import project
+
+    options = opt.given(options)
+    for name in opt.MAKING.keys() - {"id_column", "label_column"}:
+        options.pop(name, None)  # These say nothing about reading.
+    if output:
+        project.check_target(output, data, None, (".html", ".htm"))
+    found = project.inspect(opt.one_or_many(data), FIELDS_ON_A_SHEET * bool(output), **options)
+    print(json.dumps(found.reading) if as_json else what_was_read(found.reading))
+    if output:
+        from askless.report import write_sheet
+
+        write_sheet(found, output)
+        notice(f"Wrote {output}.")
 
 
 @opt.taking(opt.MAKING, opt.READING, opt.FEATURES)
@@ -70,8 +99,7 @@ def label(
                 project.check_made_from(data)
             if options.keys() - {"project"}:
                 notice(f"Resuming {folder} with the options that it was made with.")
-            for note in project.files_beside():
-                notice(note)
+            notice(what_was_read(project.progress() | project.reading))
         with project:
             serve(project, listener, browser, host, overlap)
 
@@ -126,4 +154,4 @@ def prepare(folder: opt.Folder, scheduler: opt.Scheduler = None) -> None:
         notice(f"All {counted(project.progress()['items'], 'item')} are prepared.")
 
 
-COMMANDS = [demo, examples, label, init, add, prepare]
+COMMANDS = [demo, examples, inspect, label, init, add, prepare]

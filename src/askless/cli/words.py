@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from askless.errors import listing
+from askless.errors import counted, listing
 
 MOST_CLASSES_IN_A_MATRIX = 15
 
@@ -12,29 +12,11 @@ def notice(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def what_was_read(reading: dict[str, Any]) -> str:
+    from askless.project import in_words
 
-
-def what_was_read(status: dict[str, Any]) -> str:
-    lines = [
-        f"Read {counted(status['items'], 'item')} and {counted(status['answered'], 'answer')}."
-    ]
-    for kind, names in status["kinds"].items():
-        which = (
-            "" if kind == "pictures" else f" in {counted(len(names), 'column')}: {listing(names)}"
-        )
-        lines.append(f"Learning from {kind}{which}.")
-    if status["models"]:
-        lines.append(f"Embeddings come from {listing(status['models'])}.")
-    reasons: dict[str, list[str]] = {}
-    for name, why in status["left_out"].items():
-        reasons.setdefault(why, []).append(name)
-    lines += [f"Left out ({why}): {listing(names, 8)}." for why, names in reasons.items()]
-    if filled := status["filled"]:
-        gaps = (f"{count:,} in {name}" for name, count in filled.items())
-        lines.append(f"Filled cells that hold no finite number with the median: {listing(gaps)}.")
-    return "\n".join(lines + status["notes"])
+    answers = f" and {counted(reading['answered'], 'answer')}" if "answered" in reading else ""
+    return "\n".join([f"Read {counted(reading['items'], 'item')}{answers}.", *in_words(reading)])
 
 
 def status_text(status: dict[str, Any]) -> str:

@@ -1,7 +1,8 @@
 """Pictures as measures of brightness, colour, shape and texture, which need no download."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -11,7 +12,10 @@ from askless.execution import stack_chunks
 from askless.features.base import Encoder
 from askless.features.measures import SIDE, measure
 from askless.sources import Source
-from askless.sources.pixels import BadImage, with_channels
+from askless.sources.pictures import BadImage, with_channels
+from askless.sources.resizing import thinned
+
+T = TypeVar("T")
 
 MOST_CHANNELS = 8
 PICTURES_FOR_FITTING = 100
@@ -29,16 +33,17 @@ class PictureEncoder(Encoder):
         that can't be read has a size that is not a number."""
         from PIL import Image
 
-        pictures = _pictures_of(source.take(rows))
-        squares = np.zeros((len(pictures), len(self.white), side, side), "f4")
-        sizes = np.full((len(pictures), 2), np.nan, "f4")
-        for at, pixels in enumerate(pictures):
-            if pixels is not None:
-                sizes[at] = pixels.shape[:2]
-                planes = np.moveaxis(with_channels(pixels, len(self.white)), 2, 0).copy()
-                for channel, plane in enumerate(planes):
-                    resized = Image.fromarray(plane).resize((side, side), Image.Resampling.BILINEAR)
-                    squares[at, channel] = resized
+        def square(pixels: Floats) -> list[Image.Image]:
+            planes = np.moveaxis(with_channels(pixels, len(self.white)), 2, 0)
+            how = Image.Resampling.BILINEAR
+            return [Image.fromarray(plane.copy()).resize((side, side), how) for plane in planes]
+
+        some = source.take(rows)
+        squares = np.zeros((len(some), len(self.white), side, side), "f4")
+        sizes = np.full((len(some), 2), np.nan, "f4")
+        for at, found in enumerate(_each_picture(some, lambda p: (p.shape[:2], square(p)))):
+            if found:
+                sizes[at], squares[at] = found
         return (squares / self.white[:, None, None]).clip(-1e3, 1e3), sizes
 
 
@@ -47,7 +52,7 @@ class Appearance(PictureEncoder):
     @classmethod
     def fit(cls, sample: Source) -> Self:
         some = sample.take(slice(0, None, -(-len(sample) // PICTURES_FOR_FITTING)))
-        pictures = [pixels for pixels in _pictures_of(some) if pixels is not None]
+        pictures = [pixels for pixels in _each_picture(some, thinned) if pixels is not None]
         if not pictures:
             raise AsklessError(f"No picture of {sample.name} can be read; check the files.")
         counts = np.bincount([pixels.shape[2] for pixels in pictures])
@@ -71,15 +76,14 @@ class Appearance(PictureEncoder):
         return stack_chunks(encode_some, len(source), 2 * SIDE**2)
 
 
-def _pictures_of(source: Source) -> list[Floats | None]:
+def _each_picture(source: Source, reduce: Callable[[Floats], T]) -> Iterator[T | None]:
+    """One whole picture is in memory at a time. One that can't be decoded gives None."""
     if source.pictures is None:
         raise AsklessError(f"{source.name} has no pictures; give images, as the project has.")
-    pictures: list[Floats | None] = []
     for item in source.frame(source.pictures.columns).iter_rows(named=True):
         try:
-            pictures.append(source.pictures.load(item))
+            yield reduce(source.pictures.load(item))
         except AsklessError as error:
             if source.pictures.checked and not isinstance(error, BadImage):
                 raise  # Changed or moved since the project was made, which is not a bad file.
-            pictures.append(None)
-    return pictures
+            yield None

@@ -57,7 +57,7 @@ def sort_columns(
     used, ignored = set(matching(sample, choices.use)), set(matching(sample, choices.ignore))
     kinds: dict[str, list[str]] = {}
     left_out: dict[str, str] = {}
-    for name in sample.columns:
+    for name in sample.user_columns:
         why = reserved.get(name) or ("ignored as asked" if name in ignored else None)
         if not why and name not in used:
             why = "not among those to use" if used else _other_job(sample, name)

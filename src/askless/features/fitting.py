@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -30,22 +30,37 @@ AXES_BESIDE_COLUMNS = 48
 NGRAMS_BESIDE_SENTENCES = 0.6
 
 
+def choose_columns(
+    source: Source, reserved: Mapping[str, str], choices: Choices
+) -> tuple[Source, dict[str, Any]]:
+    """The sample that they are judged on, and an account: the columns of each of the `kinds`, those
+    `left_out`, and the one that features are `normalised_by`."""
+    width = 1 if _stays_sparse(source) else len(source.columns)
+    sample = _sample(source, int(np.clip(SAMPLE_CELLS // width, 100, SAMPLE_ROWS)))
+    group = choices.normalise_by and source.column_named(choices.normalise_by)
+    if _stays_sparse(sample):
+        kinds, left_out = {"sparse": [f"{sample.width:,} columns"]}, dict(source.reserved)
+    else:
+        reserved = {**reserved, **({group: "the groups to normalise by"} if group else {})}
+        kinds, left_out = sort_columns(sample, reserved, choices)
+    return sample, {"kinds": kinds, "left_out": left_out, "normalised_by": group}
+
+
+def _stays_sparse(source: Source) -> TypeGuard[SparseSource]:
+    return isinstance(source, SparseSource) and source.width > WIDEST_MADE_DENSE
+
+
 def fit_transform(
     source: Source, reserved: Mapping[str, str], choices: Choices
 ) -> tuple[Transform, dict[str, Any]]:
     """The transform, and an account of it: the columns of each kind, and those `left_out`."""
-    is_sparse = isinstance(source, SparseSource) and source.width > WIDEST_MADE_DENSE
-    width = 1 if is_sparse else len(source.columns)
-    sample = _sample(source, int(np.clip(SAMPLE_CELLS // width, 100, SAMPLE_ROWS)))
-    group = choices.normalise_by and source.column_named(choices.normalise_by)
-    if is_sparse and isinstance(sample, SparseSource):
-        kinds: dict[str, list[str]] = {"sparse": [f"{sample.width:,} columns"]}
-        encoders: list[Encoder] = [Sparse.fit(sample)]
-        left_out: dict[str, str] = {}
-    else:
-        reserved = {**reserved, **({group: "the groups to normalise by"} if group else {})}
-        kinds, left_out = sort_columns(sample, reserved, choices)
-        encoders = _fit_encoders(sample, kinds, choices)
+    sample, account = choose_columns(source, reserved, choices)
+    width = 1 if (is_sparse := _stays_sparse(source)) else len(source.columns)
+    encoders: list[Encoder] = (
+        [Sparse.fit(sample)]
+        if _stays_sparse(sample)
+        else _fit_encoders(sample, account["kinds"], choices)
+    )
     fills = []
     for encoder in encoders:
         if isinstance(encoder, Appearance | Network | Numbers | Dates):
@@ -57,18 +72,13 @@ def fit_transform(
     columns = (
         []
         if is_sparse
-        else [name for name in source.columns if source.named or name not in source.reserved]
+        else [name for name in source.user_columns if source.named or name not in source.reserved]
     )
     transform = Transform(encoders, np.concatenate(fills), columns)
-    if group:
+    if group := account["normalised_by"]:
         transform.normaliser = Normaliser.fit(source, group, transform.filled)
     models = [e.model for e in encoders if isinstance(e, Network | sentences.Sentences)]
-    return transform, {
-        "kinds": kinds,
-        "left_out": left_out,
-        "models": models,
-        "normalised_by": group,
-    }
+    return transform, account | {"models": models}
 
 
 def _fit_encoders(sample: Source, kinds: dict[str, list[str]], choices: Choices) -> list[Encoder]:

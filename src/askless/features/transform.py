@@ -57,6 +57,10 @@ class Transform:
             return None
         return all(encoder.has_one_unit for encoder in self.encoders)
 
+    def undecoded(self, gaps: Array) -> int:
+        """How many pictures could not be decoded, given how many `gaps` each feature had."""
+        return int(gaps[-1]) if isinstance(self.encoders[-1], PictureEncoder) else 0
+
     def blank(self, features: Floats) -> Mask:
         """The items with no text, where text is all that there is to go by."""
         only_text = all(isinstance(encoder, NGrams | Sentences) for encoder in self.encoders)

@@ -4,19 +4,25 @@ import hashlib
 import os
 import secrets
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import polars as pl
 
+from askless.arrays import Indices
 from askless.cache import Cache
 from askless.errors import AsklessError
 from askless.project import folder
-from askless.readers import Reading, open_files, open_source
-from askless.readers.opening import paths_in
-from askless.sources import Ids, Pictures, Shelf, Source
+from askless.readers import Context, ReadOptions, open_files, open_source, paths_in
+from askless.readers.images.saving import pictures_from_json, pictures_to_json
+from askless.screen.plate_maps import FROM_THE_MAP
+from askless.sources import Ids, Shelf, Source
+from askless.sources.account import Account
+from askless.sources.extended import Extended
+from askless.sources.pictures import BODY, NUCLEUS
 
 Record = dict[str, Any]
 ROLES = ("shown", "learnt")
@@ -34,18 +40,31 @@ class Batch:
         }
 
     @classmethod
-    def read(cls, data: Any, features: Any, reading: Reading, place: Path | None) -> Self:
-        shelf = shelf_in(place, reading.table) if place else None
-        shown = learnt = open_source(data, reading, shelf)
+    def read(
+        cls,
+        data: Any,
+        features: Any,
+        options: ReadOptions,
+        place: Path | None = None,
+        context: Context | None = None,
+    ) -> Self:
+        context = replace(
+            context or Context(), shelf=shelf_in(place, options.table) if place else None
+        )
+        shown = learnt = open_source(data, options, context)
         if features is not None:
-            learnt = open_source(features, None, shelf_in(place) if place else None)
+            learnt = open_source(features, None, Context(shelf_in(place) if place else None))
             if len(learnt) != len(shown):
                 raise AsklessError(
                     f"{learnt.name} has {len(learnt):,} rows and {shown.name} has {len(shown):,}"
                     " items; give one row of features for each item, in the same order."
                 )
-        batch = cls({"rows": len(shown), "name": shown.name, "notes": list(shown.notes)}, None)
-        batch.record["table"] = reading.table
+        batch = cls({"rows": len(shown), "name": shown.name, "table": options.table}, None)
+        batch.record["columns"] = shown.user_columns if shown.named else list(shown.reserved)
+        batch.record["account"] = shown.account.to_json()
+        batch.record["images"] = shown.settings and asdict(shown.settings)
+        if file := options.plate_map or context.remembered_map:
+            batch.record["plate_map"] = folder.way_to(file, place or Path.cwd())
         if place:
             batch.record["made_from"] = [folder.way_to(path, place) for path in paths_in(data)]
         batch.shown, batch.learnt = shown, learnt
@@ -62,9 +81,8 @@ class Batch:
 
     def seal(self, ids: Ids, place: Path | None) -> Record:
         """Its record for the store, once what must be kept is on disk. `ids` are all the pool's."""
-        names = self.shown.columns if self.shown.named else list(self.shown.reserved)
         identity = secrets.token_hex(4)
-        self.record |= {"columns": names, "ids": {"file": None, "column": ids.column}}
+        self.record["ids"] = {"file": None, "column": ids.column}
         if place:
             self._save(own := place / "items" / identity, place)
             if ids.values is not None:
@@ -86,9 +104,9 @@ class Batch:
             if role == "shown" or source is not self.shown:
                 (own / role).mkdir(parents=True)
                 files = source.files or [source.save(own / role)]
-                pictures = source.pictures and asdict(source.pictures)
+                pictures = source.pictures and pictures_to_json(source.pictures)
                 if source.pictures and pictures:
-                    first = source.take([0]).values(source.pictures.files[0])[0]
+                    first = source.take(slice(1000)).cells(source.pictures.files[0]).max()
                     pictures |= {"root": folder.way_to(source.pictures.root, place), "probe": first}
                 self.record[role] = {
                     "files": [folder.tie_to(file, place) for file in files],
@@ -97,6 +115,38 @@ class Batch:
                     "reserved": dict(source.reserved),
                     "pictures": pictures,
                 }
+                if source.files and isinstance(source, Extended):
+                    source.added.write_parquet(added := own / role / "added.parquet")
+                    self.record[role]["added"] = folder.tie_to(added, place)
+
+    @cached_property
+    def account(self) -> Account:
+        return Account.from_json(self.record.get("account", self.record))
+
+    @property
+    def plate_map(self) -> Path | None:
+        tie, saved = self.record.get("plate_map"), self.record.get("shown", {})
+        if not tie and FROM_THE_MAP in saved.get("reserved", {}).values():
+            tie = saved["inputs"][-1]  # In format 1.
+        return folder.follow(tie, self._place or Path.cwd()) if tie else None
+
+    def changed_rows(self) -> Indices:
+        """Those whose pictures are there, but are no longer the ones that were read."""
+        saved = self.record.get("shown")
+        if saved and not (saved["pictures"] and saved["pictures"]["checked"]):
+            return np.empty(0, int)
+        if not (pictures := self.shown.pictures) or not pictures.checked:
+            return np.empty(0, int)
+        since = saved["files"][0]["stamp"][1] if saved else 0
+        own = self.shown.frame(
+            [n for n in pictures.columns if n not in (*pictures.centre, BODY, NUCLEUS)]
+        )
+        fields = own.unique(maintain_order=True)
+        changed = fields.filter(
+            pl.Series([pictures.has_changed(item, since) for item in fields.iter_rows(named=True)])
+        )
+        found = own.with_row_index(" row").join(changed, own.columns, "semi", nulls_equal=True)
+        return found[" row"].to_numpy().astype(int)
 
     @cached_property
     def shown(self) -> Source:
@@ -149,10 +199,14 @@ class Batch:
                 f"{files[0]} now reads as {len(source):,} items and not {self.rows:,}; open the"
                 " project with the askless that made it."
             )
+        if "added" in saved:
+            added = folder.follow(saved["added"], self._place)
+            source = Extended(source, pl.read_parquet(added, glob=False))
+            source.files = files
         source.reserved, source.name = saved["reserved"], self.record["name"]
         if pictures := dict(saved["pictures"] or {}):
             root = folder.follow(pictures.pop("root"), self._place, pictures.pop("probe") or "")
-            source.pictures = Pictures(root, **pictures)
+            source.pictures = pictures_from_json(pictures, root)
         return source
 
 

@@ -15,14 +15,16 @@ from askless.arrays import Array, Floats
 from askless.errors import AsklessError
 from askless.pool import Pool
 from askless.project.items import Items
-from askless.sources import MatrixSource
-from askless.sources.pictures import CHECKSUM
+from askless.sources import MatrixSource, Pictures
+from askless.sources.pictures import CHECKSUM, Reference
+from askless.sources.resizing import shrunk, thinned
 
 SAMPLE_ROWS = 1000
 PICTURES_FOR_LIMITS = 12
 MOST_FIELDS = 2000
-# Nuclei come first, and are blue by custom.
-STAIN_COLOURS = ("#2a5cff", "#00e040", "#ff2020", "#c0a000", "#c000c0", "#00a0a0")
+MOST_OF_A_WIDE_ROW = 60
+NUCLEAR_COLOUR = "#2a5cff"
+STAIN_COLOURS = ("#00e040", "#ff2020", "#c0a000", "#c000c0", "#00a0a0")
 PROVENANCE = re.compile("metadata|plate|well|site|batch|file|path|url", re.IGNORECASE)
 SHEET_COLUMNS = ("id", "label", "source")
 
@@ -38,7 +40,7 @@ class Display:
         bookkeeping = (name for name, why in account["left_out"].items() if why == "bookkeeping")
         self._noise = {name for name in bookkeeping if not PROVENANCE.search(name)}
         self._noise.difference_update(account["show"])
-        shown = [n for n in source.columns if n not in hidden and n.lower() != "label"]
+        shown = [n for n in source.user_columns if n not in hidden and n.lower() != "label"]
         if isinstance(source, MatrixSource):
             shown = source.columns[: source.width]
         self._shown = account["show"] or shown[:MOST_FIELDS]
@@ -54,6 +56,8 @@ class Display:
         """A field's `rank` is the share of the pool with a smaller value, for numeric features."""
         source, local = self._items.source_of(row)
         taken, rank_of = source.take([local]), {}
+        if isinstance(taken, MatrixSource) and taken.headings:
+            return _largest_values(taken)
         if features is not None and self._ranked:
             ranks = (np.sign(features[: len(self._ranked)] - self._sample).mean(axis=0) + 1) / 2
             rank_of = dict(zip(self._ranked, ranks.tolist(), strict=True))
@@ -80,34 +84,42 @@ class Display:
     def picture(self, row: int, longest: int, field: bool = False) -> dict[str, Any] | None:
         """`pixels` of shape (height, width, channels) from 0 to 255, alike for every item."""
         source, local = self._items.source_of(row)
-        pictures, mark = source.pictures, None
-        if field and pictures and pictures.centre:
-            item = source.take([local]).frame(pictures.columns).row(0, named=True)
-            pixels: Floats | None = pictures.field(item)
-            mark = [*pictures.position(item), pictures.side]
+        pictures, mark, lines = source.pictures, None, []
+        if pictures and pictures.centre:
+            item = source.picture_item(local)
+            pixels: Floats | None = pictures.field(item) if field else pictures.load(item)
+            mark = [*pictures.position(item), pictures.side] if field else None
+            corner = (0, 0) if field else pictures.corner(item)[::-1]
+            lines = [
+                line - corner for each in pictures.outlines(item).values() for line in each.curves()
+            ]
         else:
             pixels = source.pixels(local)
         if pixels is None:
             return None
         shrink = max(max(pixels.shape[:2]) / longest, 1)
-        black, white = self._limits.get(pixels.shape[2]) or _limits_of([pixels])
-        pixels = (_shrunk(pixels, shrink) - black) / (white - black)
+        black, white = self._limits.get(pixels.shape[2]) or _limits_of([pixels], pictures)
+        pixels = (shrunk(pixels, shrink) - black) / (white - black)
         names = pictures.names if pictures and len(pictures.names) == pixels.shape[2] else []
         return {
             "pixels": (pixels.clip(0, 1) * 255).round().astype(np.uint8),
             "channels": names,
-            "colours": _colours(pixels.shape[2], bool(names)),
+            "colours": _colours(
+                pixels.shape[2], bool(names), pictures.nuclei if pictures else None
+            ),
             "in_field": bool(pictures and pictures.centre),
             "mark": mark and [value / shrink for value in mark],
+            "outlines": [(line / shrink).round(1).ravel().tolist() for line in lines],
         }
 
     def as_file(self, row: int) -> tuple[bytes, str]:
         source, local = self._items.source_of(row)
-        pictures, taken = source.pictures, source.take([local])
-        if pictures and len(pictures.files) == 1 and not pictures.centre:
-            file = pictures.root / taken.values(pictures.files[0])[0].strip().replace("\\", "/")
-            source.pixels(local)  # Only what is a picture is ever copied.
-            return file.read_bytes(), file.suffix
+        if (pictures := source.pictures) and not pictures.centre:
+            layers = pictures.layers(source.picture_item(local))
+            file = pictures.root / layers[0][0].path
+            if layers == ((Reference(layers[0][0].path),),) and file.is_file():
+                source.pixels(local)  # Only what is a picture is ever copied.
+                return file.read_bytes(), file.suffix
         if (pixels := source.pixels(local)) is not None:
             from tifffile import imwrite
 
@@ -130,40 +142,39 @@ class Display:
             source, local = self._items.source_of(row)
             with suppress(AsklessError):
                 if source.pictures and source.pictures.centre:
-                    item = source.take([local]).frame(source.pictures.columns).row(0, named=True)
-                    pixels: Floats | None = source.pictures.field(item)
+                    pixels: Floats | None = source.pictures.field(source.picture_item(local))
                 else:
                     pixels = source.pixels(local)
                 if pixels is not None:
-                    groups.setdefault(pixels.shape[2], []).append(pixels[::2, ::2].copy())
-        return {channels: _limits_of(group) for channels, group in groups.items()}
+                    groups.setdefault(pixels.shape[2], []).append(thinned(pixels))
+        pictures = self._items.batches[0].shown.pictures
+        return {channels: _limits_of(group, pictures) for channels, group in groups.items()}
 
 
-def _colours(channels: int, are_stains: bool) -> list[str]:
+def _largest_values(row: MatrixSource) -> list[dict[str, Any]]:
+    """Of thousands of genes, those that a cell has most of."""
+    values = row.numbers(row.columns[: row.width])[0]
+    top = np.argsort(-values, kind="stable")[:MOST_OF_A_WIDE_ROW]
+    plain = {"rank": None, "prose": False, "stands_out": 0}
+    return [{"name": row.headings[at], "value": f"{values[at]:g}", **plain} for at in top]
+
+
+def _colours(channels: int, are_stains: bool, nuclei: int | None) -> list[str]:
     if channels == 1:
         return ["#ffffff"]
     if channels == 3 and not are_stains:
         return ["#ff0000", "#00ff00", "#0000ff"]
-    return list(islice(cycle(STAIN_COLOURS), channels))
+    colours = list(islice(cycle(STAIN_COLOURS), channels - 1))
+    colours.insert(nuclei or 0, NUCLEAR_COLOUR)
+    return colours
 
 
-def _limits_of(pictures: list[Floats]) -> tuple[Array, Array]:
+def _limits_of(sample: list[Floats], pictures: Pictures | None) -> tuple[Array, Array]:
     values = np.vstack(
-        [p.reshape(-1, p.shape[2])[:: p[:, :, 0].size // 20_000 + 1] for p in pictures]
+        [p.reshape(-1, p.shape[2])[:: p[:, :, 0].size // 20_000 + 1] for p in sample]
     )
-    black, white = np.quantile(values, [0.001, 0.9995], axis=0).astype("f4")
-    if black.min() >= 0 and 0.6 < white.min() <= white.max() <= 1:  # An ordinary photograph.
+    is_field = bool(pictures and pictures.centre and pictures.names)
+    black, white = np.quantile(values, [0.001, 0.998 if is_field else 0.9995], axis=0).astype("f4")
+    if not is_field and black.min() >= 0 and 0.6 < white.min() <= white.max() <= 1:  # A photograph.
         return np.zeros_like(black), np.ones_like(white)
     return black, np.where(white > black, white, black + np.maximum(np.abs(black), 1))
-
-
-def _shrunk(pixels: Floats, factor: float) -> Floats:
-    from PIL import Image
-
-    if factor == 1:
-        return pixels
-    size = max(round(pixels.shape[1] / factor), 1), max(round(pixels.shape[0] / factor), 1)
-    planes = np.moveaxis(pixels, 2, 0).copy()
-    return np.dstack(
-        [np.asarray(Image.fromarray(plane).resize(size, Image.Resampling.BOX)) for plane in planes]
-    )

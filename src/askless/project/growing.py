@@ -10,8 +10,11 @@ from askless.project.core import Core, locked
 from askless.project.items import Items
 from askless.project.labels import check_class_count
 from askless.project.starting import given_entries, split_options
-from askless.readers.opening import TABLE_ENDINGS, files_in
+from askless.readers import Context
+from askless.readers.scanning import scan
+from askless.readers.tables.files import TABLE_ENDINGS
 from askless.sources import Ids, find_ids
+from askless.sources.account import Account
 from askless.store import Entry
 
 
@@ -27,7 +30,12 @@ class Growing(Core):
         ledger, old, old_engine = self._engine()
         if self._store.setting("account")["own_features"] != (features is not None):
             raise AsklessError("Give features with new items if, and only if, the first had them.")
-        batch = Batch.read(data, features, split_options(options, choosing=False)[0], self.path)
+        reading = split_options(options, choosing=False)[0]
+        plate_map = next(filter(None, (each.plate_map for each in reversed(old.batches))), None)
+        if plate_map and not reading.plate_map and not plate_map.is_file():
+            raise AsklessError(f"The plate map {plate_map} is missing; name one with --plate-map.")
+        context = Context(None, old.image_settings, _places(old), plate_map)
+        batch = Batch.read(data, features, reading, self.path, context)
         source, column = batch.shown, old.ids.column
         if any(batch.repeats(earlier) for earlier in old.batches):
             raise AsklessError(f"{source.name} holds files that the project has; name new ones.")
@@ -56,7 +64,7 @@ class Growing(Core):
             "added": len(source),
             "unfamiliar": share,
             "asked_first": [ids[row] for row in first],
-            "notes": list(source.notes),
+            "notes": source.account.sentences(),
         }
 
     @locked
@@ -67,7 +75,8 @@ class Growing(Core):
         if not folders or batches[0].record["shown"]["is_copy"]:
             return []
         known = {file.resolve() for batch in batches for file in batch.inputs}
-        found = (file for each in folders for file in files_in(each) if file.resolve() not in known)
+        files = (each / path for each in folders for path in scan(each, [""], Account()))
+        found = (file for file in files if file.resolve() not in known)
         new = listing(file.name for file in found if file.name.endswith(TABLE_ENDINGS))
         return (
             [f"New beside the data, and not in the project: {new}; see `askless add`."]
@@ -80,3 +89,13 @@ class Growing(Core):
         origins = [origin for origin in self._now()[1].batches[0].made_from() if origin.exists()]
         if not all(path.exists() and any(map(path.samefile, origins)) for path in data):
             raise AsklessError(f"{self.path} is a project on other data; choose another folder.")
+
+
+def _places(items: Items) -> frozenset[tuple[str | None, ...]]:
+    """The plates, wells and sites of the fields that came from folders of images."""
+    places: set[tuple[str | None, ...]] = set()
+    for source in (batch.shown for batch in items.batches):
+        if source.pictures and {"id", "plate", "well"} <= source.reserved.keys():
+            named = [name for name in ("plate", "well", "site") if name in source.columns]
+            places.update((*row, None)[:3] for row in source.frame(named).unique().iter_rows())
+    return frozenset(places)

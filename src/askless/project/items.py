@@ -15,8 +15,10 @@ from askless.features import Transform
 from askless.project import folder
 from askless.project.batch import Batch
 from askless.project.keeper import Keeper, shard_rows
+from askless.readers.images import format_1
 from askless.rows import Rows, open_rows
 from askless.sources import Ids, Source
+from askless.sources.settings import ImageSettings
 from askless.store import Store
 
 SLOW_ROWS_IN_A_SHARD = 1000
@@ -51,6 +53,18 @@ class Items:
     def transform(self) -> Transform:
         return Transform.from_parts(self._store.setting("transform"), self._store.arrays())
 
+    @cached_property
+    def image_settings(self) -> ImageSettings | None:
+        """How the first pictures were read, so that later ones are read alike."""
+        record = self.batches[0].record
+        if "images" not in record:
+            return format_1.settings_of(self.transform.all_columns)
+        return record["images"] and ImageSettings(**record["images"])
+
+    def changed_rows(self) -> Indices:
+        starts = zip(self._starts, self.batches, strict=False)
+        return np.concatenate([start + batch.changed_rows() for start, batch in starts])
+
     def keeper(self, purpose: str) -> Keeper | None:
         if self._place is None:
             return None
@@ -71,7 +85,9 @@ class Items:
             if ends[at] < ends[at + 1] or not at:
                 taken = batch.shown.take(wanted[ends[at] : ends[at + 1]] - self._starts[at])
                 present = set(taken.columns)
-                names = [n for n in (taken.columns if columns is None else columns) if n in present]
+                names = [
+                    n for n in (taken.user_columns if columns is None else columns) if n in present
+                ]
                 numbered = pl.int_range(len(taken), eager=True).alias(" ")
                 frames.append(
                     taken.frame(names).with_columns(numbered) if names else numbered.to_frame()

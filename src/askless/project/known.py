@@ -14,7 +14,7 @@ from askless.project.items import encode
 from askless.project.labels import label_array, read_labels
 from askless.project.project import Project
 from askless.project.starting import split_options
-from askless.readers import open_source
+from askless.readers import Context, open_source
 from askless.sources import MatrixSource, Source
 
 
@@ -40,8 +40,10 @@ def read_known(
     Features are made once, by a transform that sees all of `data` but none of its labels.
     """
     reading, choices = split_options(options)
-    batch = Batch.read(data, features, reading, None)
-    others: list[Source] = [] if test is None else [open_source(test, reading)]
+    batch = Batch.read(data, features, reading)
+    others: list[Source] = (
+        [] if test is None else [open_source(test, reading, Context(earlier=batch.shown.settings))]
+    )
     labels = read_labels([cell for each in (batch.shown, *others) for cell in each.values(label)])
     reserved = {batch.shown.column_named(label): "the answers"} if features is None else {}
     transform = fit_transform(batch.learnt, reserved, choices)[0]

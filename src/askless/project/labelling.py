@@ -183,6 +183,13 @@ class Labelling(Core):
             for row, time in times.items()
         ]
 
+    @property
+    @locked
+    def has_steps(self) -> bool:
+        """Whether anything was answered or skipped since the project was made."""
+        steps = self._journal.history()
+        return any(entry.kind in ("answer", "skip") for _, _, step in steps for entry in step)
+
     @locked
     def progress(self) -> dict[str, Any]:
         """The counts in `status`, which cost nothing to work out."""

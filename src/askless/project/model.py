@@ -4,7 +4,7 @@ import json
 import os
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Array, Arrays, Floats
-from askless.errors import AsklessError
+from askless.errors import AsklessError, warn
 from askless.execution import run_tasks, spans
 from askless.features import Transform
 from askless.pool import Pool
@@ -25,12 +25,15 @@ from askless.project.keeper import shard_rows
 from askless.project.labels import Label, label_array
 from askless.project.ledger import Ledger
 from askless.project.methods import Methods
+from askless.project.reading import undecoded_note
 from askless.project.starting import split_options
-from askless.readers import open_source
-from askless.sources import Source, find_ids
+from askless.readers import Context, open_source
+from askless.readers.images import format_1
+from askless.sources import Shelf, Source, find_ids
+from askless.sources.settings import ImageSettings
 from askless.store import Entry
 
-BUNDLE_VERSION = 1
+BUNDLE_VERSION = 2
 # What the built-in learners work out from the pool.
 FITTED = ("cube", "variance", "fuzzy-clusters", "scaling", "graphs")
 
@@ -43,6 +46,7 @@ class Model:
     learner: Callable[[Floats], Floats]
     classes: list[Label]
     id_column: str | None
+    images: ImageSettings | None = None
     scheduler: str | None = None
     """A Dask scheduler that does the predicting."""
 
@@ -50,7 +54,7 @@ class Model:
         return label_array(self.classes)[self.predict_proba(data).argmax(axis=1)]
 
     def predict_proba(self, data: Any) -> Floats:
-        return np.vstack([shares for _, shares in self._parts(open_source(data))])
+        return np.vstack([shares for _, shares in self._parts(self._read(data))])
 
     def export(
         self,
@@ -60,15 +64,22 @@ class Model:
         columns: bool = False,
         probabilities: bool = False,
         **reading: Any,
-    ) -> None:
+    ) -> list[str]:
         """As `Project.export` does for new data. `reading` has options such as `images`."""
         # A large table waits on disk beside the output, where workers can reach it too.
         with TemporaryDirectory(prefix=".", dir=Path(file).resolve().parent) as scratch:
-            source = open_source(
-                data, split_options(reading, choosing=False)[0], shelf_in(Path(scratch))
-            )
+            source = self._read(data, reading, shelf_in(Path(scratch)))
             tables.check_target(Path(file), [*source.files, *source.inputs], None)
             self._export(Path(file), source, columns, probabilities)
+        return source.account.sentences()
+
+    def _read(
+        self, data: Any, options: dict[str, Any] | None = None, shelf: Shelf | None = None
+    ) -> Source:
+        reading = split_options(options or {}, choosing=False)[0]
+        source = open_source(data, reading, Context(shelf, self.images))
+        warn(source.account.losses())
+        return source
 
     def _export(self, file: Path, source: Source, columns: bool, probabilities: bool) -> None:
         ids = find_ids(source, self.id_column if self.id_column in source.columns else None)
@@ -80,7 +91,7 @@ class Model:
                     ids.series(span), shares, self.classes, by_expert, probabilities
                 )
                 yield (
-                    tables.beside(table, source.take(span).frame(), ids.column)
+                    tables.beside(table, source.take(span).frame(source.user_columns), ids.column)
                     if columns
                     else table
                 )
@@ -97,10 +108,17 @@ class Model:
         step = SLOW_ROWS_IN_A_SHARD if transform.is_slow else shard_rows(len(transform.fill))
         jobs = spans(len(source), step)
 
-        def predict(span: slice) -> Floats:
-            return self.of_features(transform(source.take(span))["rows"])
+        def predict(span: slice) -> tuple[Floats, int]:
+            features = transform(source.take(span))
+            return self.of_features(features["rows"]), transform.undecoded(features["gaps"])
 
-        return zip(jobs, run_tasks(predict, jobs, "Predicting", self.scheduler), strict=True)
+        results, undecoded = run_tasks(predict, jobs, "Predicting", self.scheduler), 0
+        for span, (shares, count) in zip(jobs, results, strict=True):
+            undecoded += count
+            yield span, shares
+        if undecoded:
+            source.account.notes.append(note := undecoded_note(undecoded))
+            warn([note])
 
     def save(self, file: Path, ledger: Ledger, engine: Engine, methods: Methods) -> None:
         """The answered rows' features stand in for the pool, beside what was fitted on it."""
@@ -127,6 +145,7 @@ class Model:
             "answers": [ledger.classes[name] for name in ledger.answers.values()],
             "pool": {"seed": pool.seed, "one_unit": pool.one_unit},
             "id_column": self.id_column,
+            "images": self.images and asdict(self.images),
         }
         arrays |= {"answered/matrix": pool.matrix[rows]}
         arrays |= {"about/json": np.frombuffer(json.dumps(facts).encode(), np.uint8)}
@@ -159,4 +178,9 @@ class Model:
         for row, label in enumerate(facts["answers"]):
             ledger.apply(Entry("answer", row, label))
         engine = Engine(pool, Methods(None, None, facts["methods"]).strategy, None)
-        return cls(transform, engine.predictor(ledger), facts["classes"], facts["id_column"])
+        images = facts.get("images") and ImageSettings(**facts["images"])
+        if facts["version"] == 1:
+            images = format_1.settings_of(transform.all_columns)
+        return cls(
+            transform, engine.predictor(ledger), facts["classes"], facts["id_column"], images
+        )

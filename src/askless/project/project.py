@@ -7,6 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from askless.errors import AsklessError, check_count
 from askless.project import folder, starting
 from askless.project.batch import Batch
@@ -17,6 +19,8 @@ from askless.project.items import Items
 from askless.project.labelling import Labelling
 from askless.project.labels import Label
 from askless.project.methods import Methods
+from askless.project.previews import Preview, previews
+from askless.project.reading import reading_of, undecoded_note
 from askless.project.trust import Trust
 from askless.quality import Advice
 from askless.sources import find_ids
@@ -128,18 +132,20 @@ class Project(Labelling, Growing, Finding, Trust):
     @property
     @locked
     def reading(self) -> dict[str, Any]:
-        """How the data was read: the `features` by their `kinds`, what was `left_out` or `filled`,
-        and `notes`."""
-        account, (ledger, items) = self._store.setting("account"), self._now()
-        notes = [note for batch in items.batches for note in batch.record["notes"]]
-        kinds, gaps = account["kinds"], self._everything().gaps.tolist() if ledger.is_whole else [0]
-        if "pictures" in kinds and "text" not in kinds and gaps[-1]:  # Their features come last.
-            notes.append(f"{gaps[-1]:,} pictures can't be decoded, and count as average ones.")
-        counts = zip(kinds.get("numbers", []), gaps, strict=False)
-        return {
-            "features": [name for names in kinds.values() for name in names],
-            "filled": {name: count for name, count in counts if count},
-            "notes": notes + self.files_beside(),
-            "columns": items.batches[0].record["columns"],
-            **{key: account[key] for key in ("kinds", "left_out", "models", "normalised_by")},
-        }
+        """How the data was read. `notes` has every notice as a sentence; docs/data.md explains the
+        other keys."""
+        ledger, items = self._now()
+        reading = reading_of(items.batches, self._store.setting("account"))
+        kinds, gaps = reading["kinds"], self._everything().gaps if ledger.is_whole else np.zeros(1)
+        if "pictures" in kinds and (count := items.transform.undecoded(gaps)):
+            reading["notes"].append(undecoded_note(count))
+        counts = zip(kinds.get("numbers", []), gaps.tolist(), strict=False)
+        reading["filled"] = {name: count for name, count in counts if count}
+        reading["notes"] += self.files_beside()
+        return reading
+
+    def previews(self, count: int = 4) -> list[Preview]:
+        """A few whole fields, channel by channel, with the outlines of their cells."""
+        with self._lock:
+            source = self._now()[1].batches[0].shown
+        return previews(source, count)

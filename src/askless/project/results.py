@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Array, Floats, Indices
+from askless.errors import counted, listing, warn
 from askless.execution import run_tasks, spans
 from askless.project import tables
 from askless.project.core import Core, locked
@@ -46,20 +47,19 @@ class Results(Core):
         probabilities: bool = False,
         who: bool = False,
         **reading: Any,
-    ) -> None:
+    ) -> list[str]:
         """Write `id`, `label`, `confidence` and `source` for each item of the pool, or of `data`.
 
         The file's ending picks the format. The options add the source's own `columns`, every
-        class's probability, and `who` answered.
+        class's probability, and `who` answered. Gives notices about the data.
         """
         ledger, items = self._now()
         self.check_target(Path(file))
         if data is not None:
-            self._model().export(
+            return self._model().export(
                 file, data, columns=columns, probabilities=probabilities, **reading
             )
-            return
-        classes = self._classes()
+        classes, changed = self._classes(), items.changed_rows()
 
         def parts() -> Iterator[pl.DataFrame]:
             known = np.array(list(ledger.known), int)
@@ -69,6 +69,9 @@ class Results(Core):
                 table = tables.predictions(
                     items.ids.series(span), shares, classes, by_expert, probabilities
                 )
+                if len(changed):  # The model's label was for a picture that is no longer there.
+                    is_stale = pl.Series(np.isin(rows, changed) & ~by_expert)
+                    table = table.with_columns(pl.when(~is_stale).then(pl.exclude("id", "source")))
                 if who:
                     names = pl.Series("who", rows).replace_strict(
                         ledger.who, default=None, return_dtype=pl.String
@@ -80,6 +83,14 @@ class Results(Core):
 
         self._engine()[2].predictor(ledger)  # Refuses before any file is touched.
         tables.write_table(parts(), len(items), Path(file))
+        if not len(changed):
+            return []
+        note = (
+            f"The pictures of {counted(len(changed), 'item')} have changed since the project was"
+            f" made, so the model gives them no label: {listing(items.ids[r] for r in changed)}."
+        )
+        warn([note])
+        return [note]
 
     @locked
     def export_model(self, file: PathLike) -> None:
@@ -106,6 +117,7 @@ class Results(Core):
             engine.predictor(ledger),
             self._classes(),
             items.ids.column,
+            items.image_settings,
             self._scheduler,
         )
 

@@ -14,19 +14,19 @@ from askless.features.choosing import matching
 from askless.project import folder
 from askless.project.batch import Batch
 from askless.project.labels import Label, check_class_count, check_label, read_labels
-from askless.readers import Reading
+from askless.readers import ReadOptions
 from askless.sources import Ids, Source
 from askless.store import Entry, Store
 
 
-def split_options(options: Mapping[str, Any], choosing: bool = True) -> tuple[Reading, Choices]:
+def split_options(options: Mapping[str, Any], choosing: bool = True) -> tuple[ReadOptions, Choices]:
     """Those on how to read, and, if features are yet to be chosen, those on how to choose."""
-    reading, choices = vars(Reading()), vars(Choices()) if choosing else {}
+    reading, choices = vars(ReadOptions()), vars(Choices()) if choosing else {}
     if unknown := [name for name in options if name not in reading | choices]:
         raise AsklessError(f"There is no option {listing(unknown)} here; see docs/data.md.")
     given = {name: value for name, value in options.items() if value is not None}
     return (
-        Reading(**{name: given[name] for name in given.keys() & reading}),
+        ReadOptions(**{name: given[name] for name in given.keys() & reading}),
         Choices(**{name: given[name] for name in given.keys() & choices}),
     )
 
@@ -58,14 +58,20 @@ def given_entries(
     return classes_first + [Entry("given", row, label) for row, label in given.items()]
 
 
+def other_jobs(batch: Batch, ids: Ids, label_column: str | None) -> dict[str, str]:
+    """The columns that can't be features, as they are the ids or the answers."""
+    answers = label_column and batch.shown.column_named(label_column)
+    jobs = {ids.column: "the ids", answers: "the answers"} if batch.learnt is batch.shown else {}
+    return {name: job for name, job in jobs.items() if name}
+
+
 def fit_features(
     batch: Batch, ids: Ids, label_column: str | None, show: Sequence[str], choices: Choices
 ) -> tuple[Transform, dict[str, Any], Arrays]:
     """The transform, the settings that describe it and the data, and its arrays."""
     source, own_features = batch.shown, batch.learnt is not batch.shown
     label_column = label_column and source.column_named(label_column)
-    jobs = {} if own_features else {ids.column: "the ids", label_column: "the answers"}
-    transform, account = fit_transform(batch.learnt, {n: j for n, j in jobs.items() if n}, choices)
+    transform, account = fit_transform(batch.learnt, other_jobs(batch, ids, label_column), choices)
     account |= {
         "label_column": label_column,
         "own_features": own_features,
@@ -100,5 +106,5 @@ def _searchable(source: Source, label_column: str | None) -> list[str]:
     if not source.named:
         return []
     head = source.take(slice(200))
-    wordy = [name for name in head.columns if head.non_numbers(name)]
+    wordy = [name for name in head.user_columns if head.non_numbers(name)]
     return [name for name in wordy if name != label_column and name.lower() != "label"]

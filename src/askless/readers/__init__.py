@@ -1,5 +1,8 @@
 """Files to items, with an account of how they were read."""
 
-from askless.readers.opening import Reading, open_files, open_source
+from askless.readers.opening import open_source, paths_in
+from askless.readers.options import ReadOptions
+from askless.readers.request import Context
+from askless.readers.tables.files import open_files
 
-__all__ = ["Reading", "open_files", "open_source"]
+__all__ = ["Context", "ReadOptions", "open_files", "open_source", "paths_in"]

@@ -2,5 +2,6 @@
 
 from askless.report.figures import write_heat_map
 from askless.report.page import report_html, write_report
+from askless.report.sheet import write_sheet
 
-__all__ = ["report_html", "write_heat_map", "write_report"]
+__all__ = ["report_html", "write_heat_map", "write_report", "write_sheet"]

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +13,8 @@ from PIL import Image
 
 from askless.errors import AsklessError
 from askless.project import Project, writing
+from askless.screen import Well, column_for, columns_for, plate_shape
 
-WELL = re.compile(r"\s*([A-Pa-p])0*([1-9]|1\d|2[0-4])\s*")
 MOST_PANELS = 12
 
 
@@ -51,28 +50,30 @@ def heat_map(counts: pl.DataFrame) -> Figure | None:
 
     def holds_wells(name: str) -> bool:
         cells = counts[name].drop_nulls()
-        return bool(len(cells)) and all(WELL.fullmatch(str(cell)) for cell in cells.unique())
+        return bool(len(cells)) and all(Well.parse(str(cell)) for cell in cells.unique())
 
-    wells = next(filter(holds_wells, groups), None)
+    # Plates are often called P1 and P2, which could be wells.
+    unlike_plates = [name for name in groups if not column_for("plate", [name])]
+    wells = next(filter(holds_wells, [*columns_for("well", groups), *unlike_plates]), None)
     if wells is None:
         return None
     by = [*(name for name in groups if name != wells), "class"]
     panels = list(counts.drop_nulls(wells).partition_by(by, as_dict=True).items())[:MOST_PANELS]
     across = min(len(panels), 3)
     down = -(-len(panels) // across)
-    figure = Figure(figsize=(4.4 * across, 2.9 * down), dpi=110, layout="constrained")
+    rows, columns = plate_shape(filter(None, map(Well.parse, counts[wells].drop_nulls().unique())))
+    size = max(columns / 28, 1)
+    figure = Figure(figsize=(4.4 * across * size, 2.9 * down * size), dpi=110, layout="constrained")
     for at, (key, panel) in enumerate(panels):
-        shares = np.full((16, 24), np.nan)
-        for well, share in panel.select(wells, "share").iter_rows():
-            if match := WELL.fullmatch(well):
-                shares[ord(match[1].upper()) - ord("A"), int(match[2]) - 1] = share
-        if np.isnan(shares[8:]).all() and np.isnan(shares[:, 12:]).all():
-            shares = shares[:8, :12]
+        shares = np.full((rows, columns), np.nan)
+        for name, share in panel.select(wells, "share").iter_rows():
+            if well := Well.parse(name):
+                shares[well.row - 1, well.column - 1] = share
         axes = figure.add_subplot(down, across, at + 1, facecolor="#eee")
         figure.colorbar(axes.imshow(shares, vmin=0), format=PercentFormatter(1), shrink=0.8)
         axes.set_title(", ".join(map(str, key))[:50], fontsize=10, parse_math=False)
         axes.set_xticks(range(shares.shape[1]), map(str, range(1, shares.shape[1] + 1)), size=6)
-        axes.set_yticks(range(len(shares)), "ABCDEFGHIJKLMNOP"[: len(shares)], size=6)
+        axes.set_yticks(range(rows), [Well(row + 1, 1).row_name for row in range(rows)], size=6)
     return figure
 
 

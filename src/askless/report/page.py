@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader
-
 from askless.errors import AsklessError
-from askless.project import Project, column_for, writing
-from askless.report.figures import as_address, curves, heat_map
+from askless.project import Project, writing
+from askless.report.figures import curves, heat_map
+from askless.report.templates import template
+from askless.screen import column_for
 
 MOST_CLASSES_IN_A_MATRIX = 20
 MOST_COUNT_ROWS = 400
@@ -25,13 +25,11 @@ def report_html(project: Project, by: str | None = None) -> str:
     status = project.status()
     if status["answered"] == status["audited"]:
         raise AsklessError("There are no answers to report on; answer a few items first.")
-    roles = [column_for(role, status["columns"]) for role in ("plate", "well")]
+    roles = [column_for("plate", status["columns"]), column_for("well", status["columns"])]
     groups = by.split(",") if by else [name for name in roles if name and roles[1]]
     counts = project.counts(groups) if groups else None
     plates = None if counts is None else heat_map(counts)
-    pages = Environment(loader=PackageLoader("askless.report", ""), autoescape=True)
-    pages.filters["address"] = as_address
-    return pages.get_template("report.html").render(
+    return template("report.html").render(
         name=project.path.stem if project.path else "askless",
         version=version("askless"),
         date=datetime.now(UTC).date(),

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -11,10 +12,12 @@ import polars as pl
 
 from askless.arrays import Array, Floats, Indices
 from askless.errors import check_choice
+from askless.sources.account import Account
+from askless.sources.pictures import INTERNAL_COLUMNS, Pictures
+from askless.sources.settings import ImageSettings
 
 if TYPE_CHECKING:
     from askless.sources.ids import Ids
-    from askless.sources.pictures import Pictures
 
 
 class Source(ABC):
@@ -33,11 +36,21 @@ class Source(ABC):
     """The data's own ids, such as a DataFrame's index."""
     reserved: Mapping[str, str] = MappingProxyType({})
     """Columns that describe an item but are no features, each with the reason."""
-    pictures: "Pictures | None" = None
+    pictures: Pictures | None = None
     one_unit: bool | None = None
     """Whether the columns share a unit, where that is known."""
-    notes: Sequence[str] = ()
-    """Sentences for the user about how the data was read."""
+    settings: ImageSettings | None = None
+    plate_aliases: Mapping[str, Sequence[str]] = MappingProxyType({})
+    """For each plate, the other names that its files' paths give it."""
+
+    @cached_property
+    def account(self) -> Account:
+        return Account()
+
+    @property
+    def user_columns(self) -> list[str]:
+        internal = self.reserved.keys() & set(INTERNAL_COLUMNS)
+        return [name for name in self.columns if name not in internal] if internal else self.columns
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -87,9 +100,12 @@ class Source(ABC):
 
     def pixels(self, row: int) -> Floats | None:
         """The item as a picture of shape (height, width, channels), if it has one."""
-        if self.pictures is None:
-            return None
-        return self.pictures.load(self.take([row]).frame(self.pictures.columns).row(0, named=True))
+        return self.pictures.load(self.picture_item(row)) if self.pictures else None
+
+    def picture_item(self, row: int) -> dict[str, Any]:
+        """The cells with which a row refers to its picture."""
+        assert self.pictures
+        return self.take([row]).frame(self.pictures.columns).row(0, named=True)
 
     def save(self, folder: Path) -> Path:
         """Write data that no file holds to one that `open_files` reads."""

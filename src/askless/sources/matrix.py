@@ -8,12 +8,10 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Array, Floats, Indices
-from askless.errors import AsklessError, check_choice, listing
-from askless.rows import DiskRows
+from askless.errors import AsklessError
 from askless.sources.base import Source, consecutive
 
 WIDEST_ARRAY = 2**21
-USUAL_NAMES = ("X", "x", "data", "features", "embeddings", "images", "arr_0")
 
 
 class MatrixSource(Source):
@@ -21,9 +19,16 @@ class MatrixSource(Source):
 
     named = False
 
-    def __init__(self, array: Any, name: str, beside: pl.DataFrame | None = None) -> None:
-        """`beside` has further columns, such as labels, which are no features."""
-        self.name, self._array = name, array
+    def __init__(
+        self,
+        array: Any,
+        name: str,
+        beside: pl.DataFrame | None = None,
+        headings: Sequence[str] = (),
+    ) -> None:
+        """`beside` has further columns, such as labels, which are no features. `headings` are what
+        to call the array's columns when an item is shown."""
+        self.name, self._array, self.headings = name, array, headings
         self._beside = pl.DataFrame() if beside is None else beside
         self.width = int(np.prod(array.shape[1:]))
         if array.dtype.kind not in "biuf" or not array.shape:
@@ -45,7 +50,7 @@ class MatrixSource(Source):
 
     def _take(self, rows: Indices) -> Source:
         beside = self._beside[rows] if self._beside.width else None
-        taken = type(self)(self._array[consecutive(rows) or rows], self.name, beside)
+        taken = type(self)(self._array[consecutive(rows) or rows], self.name, beside, self.headings)
         taken._columns = self.columns
         return taken
 
@@ -89,45 +94,3 @@ class SparseSource(MatrixSource):
 
         save_npz(folder / "items.npz", self._array)
         return folder / "items.npz"
-
-
-def from_array(data: Any) -> MatrixSource:
-    if hasattr(data, "tocsr"):
-        return SparseSource(data.tocsr(), "The matrix")
-    try:
-        array = np.asarray(data)
-        if array.dtype == object:
-            array = array.astype(float)
-        if np.ma.is_masked(data):
-            array = np.where(data.mask, np.nan, array)
-    except (TypeError, ValueError):
-        array = np.array(None)
-    return MatrixSource(array, "The array")
-
-
-def read_npy(file: Path) -> MatrixSource:
-    mapped = np.load(file, "r")
-    by_rows = mapped.ndim > 0 and mapped.flags.c_contiguous
-    return MatrixSource(DiskRows([file]) if by_rows else mapped, file.name)
-
-
-def read_npz(file: Path, wanted: str | None) -> MatrixSource:
-    """A sparse matrix; or one of the arrays, with those that have a value for each of its rows."""
-    with np.load(file) as archive:
-        if "format" in archive and "shape" in archive:
-            from scipy.sparse import load_npz
-
-            matrix = load_npz(file).tocsr()
-            matrix.check_format()
-            return SparseSource(matrix, file.name)
-        arrays = dict(archive)
-    candidates = [name for name, array in arrays.items() if array.ndim > 1] or list(arrays)
-    if wanted is None:
-        usual = [name for name in USUAL_NAMES if name in candidates] or candidates
-        if len(usual) != 1:
-            raise AsklessError(f"{file.name} holds {listing(arrays)}; name one with --table.")
-        wanted = usual[0]
-    check_choice("array", wanted, arrays)
-    main = arrays.pop(wanted)
-    beside = {name: array for name, array in arrays.items() if array.shape == main.shape[:1]}
-    return MatrixSource(main, file.name, pl.DataFrame(beside))

@@ -1,23 +1,49 @@
-"""How to get from an item's row to its picture."""
+"""How an item's row refers to its picture. The pixels are read only when they are needed."""
 
-import zlib
-from collections.abc import Mapping
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from askless.arrays import Floats
 from askless.errors import AsklessError
-from askless.sources.pixels import read_content, read_pixels
+from askless.sources.outlines import Outline
 
 CHECKSUM = "checksum"
+# Columns that only askless reads. They are in no export, sheet or list of columns.
+STAMP, REFERENCES = "askless:stamp", "askless:references"
+BODY, NUCLEUS = "askless:body", "askless:nucleus"
+INTERNAL_COLUMNS = (STAMP, REFERENCES, BODY, NUCLEUS)
+
+Item: TypeAlias = Mapping[str, Any]
+Stack: TypeAlias = Literal["depth", "time", "channels"]
+
+
+class BadImage(AsklessError):
+    """A file that is there, but can't be decoded."""
+
+
+class Reference(NamedTuple):
+    path: str
+    scene: int = 0
+    """One of the file's positions, or series."""
+    time: int | None = None
+    plane: int | None = None
+    """With no time or plane, the brightest projection over them is meant."""
+    channel: int | None = None
+    """With none, all of them."""
+
+
+Layer: TypeAlias = tuple[Reference, ...]
+"""Depth planes whose brightest projection gives one channel of a picture, or several."""
 
 
 @dataclass
-class Pictures:
+class Pictures(ABC):
     root: Path
     files: list[str]
     """Columns of paths from the root. The channels of an item's files are stacked."""
@@ -31,19 +57,44 @@ class Pictures:
     """Whether the pixels are features, or only shown."""
     checked: bool = False
     """Whether a column holds the checksum of each item's files."""
+    internal: list[str] = field(default_factory=list)
+    """Those of INTERNAL_COLUMNS that the items have."""
+    nuclei: int | None = None
+    """The channel with the nuclear stain, where that is known."""
+    stack: Stack = "depth"
+    """What the pages of a file are, where the file does not say."""
+    is_file_a_stain: bool = False
+    """Whether each file is one channel, even if it was saved in a colour."""
 
     def __post_init__(self) -> None:
         self.root = self.root.absolute()  # A worker has a working folder of its own.
 
+    @abstractmethod
+    def field(self, item: Item) -> Floats:
+        """The whole picture that the item is, or lies in, of shape (height, width, channels)."""
+
+    @abstractmethod
+    def has_changed(self, item: Item, since: int) -> bool:
+        """Whether its files are there, and differ from those that were read at the time `since`."""
+
     @property
     def columns(self) -> list[str]:
-        return [*self.files, *self.centre, *[CHECKSUM] * self.checked]
+        return [*self.files, *self.centre, *[CHECKSUM] * self.checked, *self.internal]
 
-    def load(self, item: Mapping[str, Any]) -> Floats:
+    def layers(self, item: Item) -> tuple[Layer, ...]:
+        if REFERENCES in self.internal and item[REFERENCES]:
+            saved = json.loads(item[REFERENCES])
+            return tuple(tuple(Reference(*each) for each in layer) for layer in saved)
+        if not all(item[name] for name in self.files):
+            raise AsklessError("This item's picture was not found; name its folder with --images.")
+        return tuple((Reference(item[name].strip().replace("\\", "/")),) for name in self.files)
+
+    def load(self, item: Item) -> Floats:
+        """The item's own picture: for a cell, the crop around it."""
+        whole = self.field(item)
         if not self.centre:
-            return _stack(self._paths(item), item[CHECKSUM] if self.checked else None)
-        whole, (x, y) = self.field(item), self.position(item)
-        top, left = y - self.side // 2, x - self.side // 2
+            return whole
+        top, left = self.corner(item)
         # Beyond the field's edge the crop is black, so that the cell stays in its middle.
         crop = np.zeros((self.side, self.side, whole.shape[2]), "f4")
         inside = whole[
@@ -52,30 +103,31 @@ class Pictures:
         crop[max(-top, 0) :, max(-left, 0) :][: inside.shape[0], : inside.shape[1]] = inside
         return crop
 
-    def field(self, item: Mapping[str, Any]) -> Floats:
-        return _recent_field(self._paths(item), item[CHECKSUM] if self.checked else None)
-
-    def checksum(self, item: Mapping[str, Any]) -> int:
-        return zlib.crc32(b"".join(map(read_content, self._paths(item))))
-
-    def position(self, item: Mapping[str, Any]) -> tuple[int, int]:
+    def position(self, item: Item) -> tuple[int, int]:
         x, y = (round(np.nan_to_num(float(item[name] or 0))) for name in self.centre)
         return x, y
 
-    def _paths(self, item: Mapping[str, Any]) -> tuple[Path, ...]:
-        if not all(item[name] for name in self.files):
-            raise AsklessError("This item's picture was not found; name its folder with --images.")
-        return tuple(self.root / item[name].strip().replace("\\", "/") for name in self.files)
+    def corner(self, item: Item) -> tuple[int, int]:
+        """The top and left of a cell's crop within its field."""
+        x, y = self.position(item)
+        return y - self.side // 2, x - self.side // 2
+
+    def outlines(self, item: Item) -> dict[str, Outline]:
+        """Those that are known of a cell's `body` and `nucleus`."""
+        parts = {"body": BODY, "nucleus": NUCLEUS}
+        return {part: Outline.from_text(item[n]) for part, n in parts.items() if n in self.internal}
 
 
-def _stack(paths: tuple[Path, ...], checksum: int | None = None) -> Floats:
-    contents = list(map(read_content, paths))
-    if checksum is not None and zlib.crc32(b"".join(contents)) != checksum:
-        raise AsklessError(f"{paths[0]} has changed since the project was made; put it back.")
-    layers = list(map(read_pixels, paths, contents))
-    if len({layer.shape[:2] for layer in layers}) > 1:
-        raise AsklessError(f"{paths[0].name} and its other channels differ in size; match them.")
-    return layers[0] if len(layers) == 1 else np.concatenate(layers, axis=2)
+def references_text(layers: Sequence[Sequence[Reference]]) -> str | None:
+    """For the column REFERENCES; None where a whole file for each layer says it all."""
+    is_plain = all(list(layer) == [Reference(layer[0].path)] for layer in layers)
+    return None if is_plain else json.dumps(layers)
 
 
-_recent_field = lru_cache(maxsize=4)(_stack)
+def with_channels(pixels: Floats, count: int) -> Floats:
+    """Grey fills every channel, colour turns grey, and else channels are dropped or left black."""
+    if pixels.shape[2] == count:
+        return pixels
+    if 1 in (count, pixels.shape[2]):
+        return pixels.mean(axis=2, keepdims=True).repeat(count, axis=2)
+    return np.pad(pixels[:, :, :count], [(0, 0), (0, 0), (0, max(count - pixels.shape[2], 0))])

@@ -9,6 +9,7 @@ import polars as pl
 
 from askless.arrays import Array, Indices
 from askless.errors import AsklessError, listing
+from askless.sources.account import Account
 from askless.sources.base import Source, consecutive, join_cells
 from askless.sources.table import TableSource
 
@@ -23,7 +24,6 @@ class Stacked(Source):
     def __init__(self, parts: Sequence[Source], name: str) -> None:
         self.name, self._parts = name, list(parts)
         self.columns, self.named = parts[0].columns, parts[0].named
-        self.notes = list(dict.fromkeys(note for part in parts for note in part.notes))
         self._starts = np.cumsum([0, *map(len, parts)])
         for part in parts[1:]:
             if odd := set(part.columns) ^ set(self.columns):
@@ -94,7 +94,8 @@ def shelve(parts: Iterable[TableSource], folder: Path) -> None:
     for at, part in enumerate(parts):
         batch = max(CELLS_IN_A_RECORD_BATCH // max(len(part.columns), 1), 256)
         part.frame().write_ipc(folder / f"{at}.arrow", record_batch_size=batch)
-        facts = {"columns": part.columns, "named": part.named, "notes": list(part.notes)}
+        facts = {"columns": part.columns, "named": part.named, "reserved": dict(part.reserved)}
+        facts |= part.account.to_json()
         described.append([len(part), part.decimal_mark, facts])
     (folder / "parts.json").write_text(json.dumps(described))
 
@@ -103,5 +104,7 @@ def unshelve(folder: Path, name: str) -> list[Source]:
     parts: list[Source] = []
     for at, (rows, mark, facts) in enumerate(json.loads((folder / "parts.json").read_text())):
         parts.append(Shelved(folder / f"{at}.arrow", rows, mark))
-        vars(parts[-1]).update(facts, name=name)
+        part = parts[-1]
+        part.name, part.columns, part.named = name, facts["columns"], facts["named"]
+        part.reserved, part.account = facts.get("reserved", {}), Account.from_json(facts)
     return parts

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from askless.arrays import Array, Indices
 from askless.errors import AsklessError
 from askless.sources.base import Source, consecutive
-from askless.sources.ids import Ids
 from askless.sources.spelling import parse_numbers
 
 MOST_COLUMNS = 50_000
+CELLS_IN_A_PART = 1 << 24
 
 
 class TableSource(Source):
@@ -55,27 +54,6 @@ class TableSource(Source):
         if name not in self._parsed:
             self._parsed[name] = parse_numbers(self._frame[name], self.decimal_mark)
         return self._parsed[name]
-
-
-def from_pandas(frame: Any) -> TableSource:
-    # Column by column, because Polars' own conversion needs pyarrow.
-    columns = []
-    for name, cells in frame.items():
-        if cells.dtype.kind not in "biuf":
-            values = cells.astype(str).to_numpy(object, na_value=None).tolist()
-            if isinstance(next(iter(cells), None), np.ndarray | list):  # An embedding in each cell.
-                values = [np.ravel(cell).tolist() for cell in cells]
-            columns.append(column_of(str(name), values))
-        elif cells.hasnans:
-            columns.append(pl.Series(str(name), cells.to_numpy(float, copy=True, na_value=np.nan)))
-        else:
-            columns.append(pl.Series(str(name), cells.to_numpy(copy=True)))
-    if len({column.name for column in columns}) < len(columns):
-        raise AsklessError("Two of the table's columns have the same name; rename one.")
-    source, index = TableSource(pl.DataFrame(columns)), frame.index
-    numbered = not index.is_unique or np.array_equal(index, np.arange(len(frame)))
-    source.index = Ids(len(frame)) if numbered else Ids.of_index(index.tolist())
-    return source
 
 
 def column_of(name: str, values: Sequence[Any]) -> pl.Series:

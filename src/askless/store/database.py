@@ -14,7 +14,7 @@ import numpy as np
 from askless.arrays import Arrays
 from askless.errors import AsklessError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"askl")
 SECONDS_TO_WAIT_FOR_LOCK = 30
 

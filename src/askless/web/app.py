@@ -40,7 +40,7 @@ def make_app(project: Project, token: str, host: str = "localhost", overlap: flo
 
     @app.get("/")
     def page() -> HTMLResponse:
-        return _page(token, is_shared)
+        return _page(token, is_shared, "Data" if _needs_a_look(project) else "Label")
 
     @app.post("/api/step")
     def step(step: Step) -> JSONResponse:
@@ -66,13 +66,20 @@ def make_app(project: Project, token: str, host: str = "localhost", overlap: flo
     return Guard(app, token, host)
 
 
-def _page(token: str, is_shared: bool) -> HTMLResponse:
+def _needs_a_look(project: Project) -> bool:
+    """Whether something was guessed or lost in reading, and nobody has answered here yet."""
+    reading = project.reading
+    return (reading["guesses"] or reading["losses"]) and not project.has_steps
+
+
+def _page(token: str, is_shared: bool, first_view: str) -> HTMLResponse:
     # The import map gives each module's address the token.
     paths = (f"/static/{file.relative_to(STATIC).as_posix()}" for file in STATIC.rglob("*.js"))
     modules, nonce = {path: f"{path}?token={token}" for path in paths}, secrets.token_urlsafe()
     html = Template((STATIC / "index.html").read_text("utf-8")).substitute(
         token=token,
         nonce=nonce,
+        first=first_view,
         modules=json.dumps({"imports": modules}),
         shared=json.dumps(is_shared),
     )

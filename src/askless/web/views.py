@@ -6,12 +6,14 @@ from typing import Any, Literal
 from fastapi import APIRouter
 
 from askless.errors import AsklessError
-from askless.project import Project, column_for
+from askless.project import Project, in_words
+from askless.screen import Well, column_for, plate_shape
 from askless.web.steps import card
 
 TILES = 24
 THUMBNAIL = 160
 MOST_COUNT_ROWS = 20_000
+MOST_FILES_LISTED = 2000
 
 
 def views(project: Project) -> APIRouter:
@@ -27,6 +29,19 @@ def views(project: Project) -> APIRouter:
     def whole() -> None:
         if not project.progress()["prepared"]:
             raise AsklessError("The rest of the items are still being prepared; try again shortly.")
+
+    @router.get("/reading")
+    def reading() -> Any:
+        found = project.reading
+        return {
+            "lines": in_words(found),
+            "outlined": found["nuclei"] is not None,
+            "leftOut": found["files_left_out"][:MOST_FILES_LISTED],
+        }
+
+    @router.get("/previews")
+    def previews() -> Any:
+        return list(map(asdict, project.previews()))
 
     @router.get("/item")
     def item(id: str, field: bool = False) -> Any:
@@ -90,7 +105,7 @@ def views(project: Project) -> APIRouter:
         status, agreement = project.status(), project.agreement()
         doubtful = [each for each in project.doubtful(12) if each["chance"] > 0.05]
         conflicts = agreement["conflicts"][:TILES]
-        places = [column_for(role, status["columns"]) for role in ("plate", "well")]
+        places = [column_for("plate", status["columns"]), column_for("well", status["columns"])]
         learnt = set(status["kinds"].get("numbers", []) + status["kinds"].get("text", []))
         return {
             "advice": status["advice"],
@@ -117,9 +132,20 @@ def views(project: Project) -> APIRouter:
         whole()
         table = project.counts([plate, by] if plate else [by]).head(MOST_COUNT_ROWS)
         groups = table.columns[: table.columns.index("class") + 1]
-        return [
-            {"group": [str(row.pop(name)) for name in groups], **row}
-            for row in table.iter_rows(named=True)
-        ]
+        names = [] if column_for("plate", [by]) else table[groups[-2]].unique().to_list()
+        wells = {name: well for name in names if (well := Well.parse(str(name)))}
+        height, width = plate_shape(wells.values())
+        return {
+            "rows": [
+                {
+                    "well": wells.get(row[groups[-2]]),
+                    "group": [str(row.pop(n)) for n in groups],
+                    **row,
+                }
+                for row in table.iter_rows(named=True)
+            ],
+            "letters": [Well(row + 1, 1).row_name for row in range(height)],
+            "columns": width,
+        }
 
     return router

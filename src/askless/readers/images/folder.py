@@ -1,197 +1,174 @@
-"""A folder of images as items: each file, each set of channels, or each cell of each field."""
+"""A folder of images as items: each file, each field, or each cell of each field."""
 
-import re
-from collections.abc import Callable, Sequence
-from pathlib import Path, PurePosixPath
-from typing import TypeVar
+from collections import Counter
+from contextlib import suppress
 
-import numpy as np
-import polars as pl
-
-from askless.errors import AsklessError, listing
-from askless.execution import map_chunks, run_tasks, spans
-from askless.execution.local import CHUNK_NUMBERS
-from askless.readers.images.plates import group_channels, places
-from askless.readers.images.segmenting import find_nuclei, measure
-from askless.readers.tables.formats import whole_table
-from askless.sources.ids import Ids
-from askless.sources.pictures import CHECKSUM, Pictures
-from askless.sources.pixels import IMAGE_ENDINGS, read_pixels
-from askless.sources.table import TableSource
-
-T = TypeVar("T")
+from askless.errors import AsklessError, MissingExtra, listing
+from askless.readers.images import companions
+from askless.readers.images.channels import Channels, find_channels, like_earlier
+from askless.readers.images.evidence import Evidence
+from askless.readers.images.fields import Field
+from askless.readers.images.files import MOST_CHANNELS, scenes_of
+from askless.readers.images.format_1 import Format1Pictures
+from askless.readers.images.formats import ACQUISITION_ENDINGS, IMAGE_ENDINGS, Scene
+from askless.readers.images.grouping import group
+from askless.readers.images.items import as_cells, as_whole_pictures, no_image
+from askless.readers.images.loading import FilePictures
+from askless.readers.images.masks import find_masks
+from askless.readers.images.names import natural, read_names
+from askless.readers.images.places import names_wells, place_fields
+from askless.readers.images.scenes import guess_stack, with_scenes
+from askless.readers.images.stains import NUCLEAR_STAIN
+from askless.readers.request import Request
+from askless.sources import Source
+from askless.sources.account import Reason
+from askless.sources.pictures import Stack
+from askless.sources.settings import ImageSettings
 
 SMALLEST_FIELD = 300
-# In a larger folder, a file that can't be decoded is found when its features are made.
-MOST_DECODED_AT_ONCE = 20_000
-FIELDS_IN_A_TASK = 16
-MASK_WORDS = re.compile(r"[_ -]?(cp[_ -])?(masks?|labels?|seg|objects)$", re.IGNORECASE)
+FIELDS_PROBED = 9
 
 
-def read_images(
-    root: Path, paths: list[str], tables: list[Path], cut: bool | None, masks: Path | None
-) -> TableSource:
-    """`cut` says whether to cut into cells; by default, large sets of channel files are."""
-    channels, fields = group_channels(paths)
-    grouped = {path for files in fields.values() for path in files}
-    notes = []
-    if fields and len(grouped) < len(paths):
-        notes.append(f"In no whole field, so left out: {listing(sorted(set(paths) - grouped))}.")
-    fields = fields or {path: [path] for path in paths}
-    columns = [f"{name} file" for name in channels] or ["file"]
-    items = pl.DataFrame(list(fields.values()), columns, orient="row")
-    items = items.insert_column(0, pl.Series("id", list(fields)))
-    items = items.hstack(places(items[columns[0]].to_list(), root.resolve().name))
-    pictures = Pictures(root, columns, channels)
-    if cut is None:
-        cut = masks is not None or (bool(channels) and _are_fields(pictures, items))
-    unreadable: dict[str, str] = {}
+def claim(request: Request) -> list[str]:
+    stores = (
+        path for path in request.paths if "." not in path[-6:] and (request.root / path).is_dir()
+    )
+    return sorted({*request.ending_with(IMAGE_ENDINGS), *stores})
+
+
+def is_sure(paths: list[str]) -> bool:
+    return any(path.lower().endswith(ACQUISITION_ENDINGS) for path in paths)
+
+
+def read(request: Request, paths: list[str]) -> Source:
+    options, account, earlier = request.options, request.account, request.context.earlier
+    paths = companions.without_thumbnails(paths, request)
+    paths = companions.without_cellpose_output(paths, request)
+    paths, masks = find_masks(paths, request)
+    if not paths:
+        raise AsklessError(f"{request.root} holds masks and no images; name the images' folder.")
+    pattern = options.pattern or _earlier_pattern(paths, earlier)
+    names, naming = read_names(paths, pattern)
+    if pattern:
+        account.leave_out((name.path for name in names if not name.span), Reason.UNMATCHED)
+        names = [name for name in names if name.span]
+    given = options.channels or (earlier.channels_given if earlier else [])
+    grouping = group(names, naming, Evidence(request.root), given, account)
+    stack = "depth" if grouping.channels and not options.stack else guess_stack(request, paths)
+    fields, parts = with_scenes(grouping.fields, stack, request)
+    for field in fields:
+        field.id = field.id or request.root.resolve().name
+    kind = Format1Pictures if earlier and earlier.is_format_1 else FilePictures
+    pictures = kind(request.root, ["file"], stack=stack, is_file_a_stain=bool(grouping.channels))
+    usual = _usual_scene(fields, pictures, stack, request)
+    channels = find_channels(fields, grouping.channels, usual.channels, usual.is_colour, request)
+    cut = _are_cut(fields, usual, channels, bool(masks), request)
+    channels = like_earlier(channels, fields, request, must=cut)
+    aliases = place_fields(fields, naming, request, may_be_crops=not cut and not _is_large(usual))
+    pictures.names = channels.names if channels.are_named else []
+    if grouping.channels:
+        named = channels.names if channels.are_files else grouping.channels
+        pictures.files = [f"{name} file" for name in named]
+    settings = ImageSettings(
+        pictures.names, cut, bool(masks), pattern=pattern, wells=options.wells,
+        stack=stack if any(f.scene and f.scene.is_plain_stack for f in fields) else None,
+        channels_given=given,
+    )  # fmt: skip
     if cut:
-        measured, items = _cut_into_cells(pictures, items, masks, unreadable)
-        fields_read = items[columns[0]].n_unique()
-        notes.append(
-            f"Cut {fields_read:,} field{'s' * (fields_read != 1)} into {items.height:,} cells."
-        )
+        fields.sort(key=lambda field: [*map(natural, field.place), natural(field.id)])
+        source, fields = as_cells(fields, pictures, channels, masks, settings, request)
     else:
-        measured, items = [], _with_tables(_readable(pictures, items, unreadable), tables, notes)
-    if unreadable:
-        notes.append(f"Can't be read, so left out: {listing(sorted(unreadable), 50)}.")
-    source, pictures.checked = TableSource(items, root.name), True
-    source.inputs = tables
-    source.index, source.pictures, source.notes = Ids(len(items), items["id"]), pictures, notes
-    source.reserved = {name: "about the image" for name in items.columns if name not in measured}
+        source, fields = as_whole_pictures(fields, pictures, channels, request)
+    request.use(
+        path for field in fields for own in field.paths for path in (own, *parts.get(own, ()))
+    )
+    if len(sizes := sorted({f.scene.channels for f in fields if f.scene})) > 1 and not cut:
+        account.notes.append(f"The pictures differ in their number of channels: {listing(sizes)}.")
+    account.counts = _counts(fields, usual, is_screen=cut or channels.are_files)
+    source.settings, source.plate_aliases = settings, aliases
     return source
 
 
-def _are_fields(pictures: Pictures, items: pl.DataFrame) -> bool:
-    for item in items.head(5).iter_rows(named=True):
+def _earlier_pattern(paths: list[str], earlier: ImageSettings | None) -> str | None:
+    """The project's own, unless the new files are named otherwise."""
+    if earlier and earlier.pattern:
+        with suppress(AsklessError):
+            read_names(paths[:1000], earlier.pattern)
+            return earlier.pattern
+    return None
+
+
+def _usual_scene(
+    fields: list[Field], pictures: FilePictures, stack: Stack, request: Request
+) -> Scene:
+    """The size and channels that most of a few fields have."""
+    found, trouble = [], None
+    for field in [*fields[:: -(-len(fields) // FIELDS_PROBED) or 1], *fields[:1000]]:
         try:
-            return bool(min(pictures.load(item).shape[:2]) >= SMALLEST_FIELD)
-        except AsklessError:
-            continue
-    return False
-
-
-def _each(
-    function: Callable[[dict[str, str]], T], items: pl.DataFrame, step: int, failed: dict[str, str]
-) -> list[T | None]:
-    """On every core, with None and an entry in `failed` for each item that can't be read."""
-
-    def attempt(item: dict[str, str]) -> T | None:
-        try:
-            return function(item)
+            scene = field.scene or scenes_of(request.root / field.name.path, stack)[0]
+            if len(field.layers) > 1 or isinstance(pictures, Format1Pictures):
+                count = pictures.read(field.layers).shape[2]
+                scene = scene._replace(
+                    channels=count,
+                    is_colour=scene.is_colour and len(field.layers) == 1 and count == 3,
+                )
+            found.append(scene._replace(channels=min(scene.channels, MOST_CHANNELS)))
+        except MissingExtra:
+            raise
         except AsklessError as error:
-            failed[item["id"]] = str(error)
-            return None
-
-    def task(span: slice) -> list[T | None]:
-        rows = items[span].rows(named=True)
-        chunks = map_chunks(lambda some: list(map(attempt, rows[some])), len(rows), CHUNK_NUMBERS)
-        return [result for chunk in chunks for result in chunk]
-
-    results = [
-        r for done in run_tasks(task, spans(len(items), step), "Reading images") for r in done
-    ]
-    if len(failed) == len(items):
-        raise AsklessError(f"No image can be used: {next(iter(failed.values()))}")
-    return results
+            trouble = trouble or str(error)
+        if len(found) >= (3 if len(field.layers) > 1 else FIELDS_PROBED):
+            break
+    if not found:
+        raise no_image(request, trouble)
+    channels = Counter(scene.channels for scene in found).most_common(1)[0][0]
+    alike = sorted((s for s in found if s.channels == channels), key=lambda s: s.height * s.width)
+    return alike[len(alike) // 2]
 
 
-def _readable(pictures: Pictures, items: pl.DataFrame, failed: dict[str, str]) -> pl.DataFrame:
-    def checksum(item: dict[str, str]) -> int:
-        if len(items) <= MOST_DECODED_AT_ONCE:
-            pictures.load(item)
-        return pictures.checksum(item)
-
-    items = items.with_columns(pl.Series(CHECKSUM, _each(checksum, items, 2000, failed), pl.Int64))
-    folders = items["id"].str.extract(r"([^/]*)/[^/]*$").alias("folder")
-    if folders.n_unique() > 1:
-        items = items.with_columns(folders)
-    return items.filter(pl.col(CHECKSUM).is_not_null())
+def _is_large(scene: Scene) -> bool:
+    return min(scene.height, scene.width) >= SMALLEST_FIELD
 
 
-def _with_tables(items: pl.DataFrame, tables: Sequence[Path], notes: list[str]) -> pl.DataFrame:
-    """Join any table in the folder that has a row for each of some images, such as their labels."""
-    spellings = {"id": items["id"], "name": items["id"].str.extract(r"([^/]*)$")}
-    for file in tables:
-        try:
-            table = whole_table(file)
-        except AsklessError:
-            continue
-        for cells in table.select(pl.col(pl.String)):
-            named = (
-                cells.str.replace_all("\\", "/", literal=True).str.strip_prefix("./").alias(" key")
-            )
-            fitting = (
-                s
-                for s in spellings.values()
-                if 2 * named.is_in(s.implode()).arg_true().len() > len(named)
-            )
-            ours = next(fitting, None)
-            if ours is not None and ours.is_unique().all() and named.is_unique().all():
-                new = table.drop(items.columns, cells.name, strict=False).with_columns(named)
-                keyed = items.with_columns(ours.alias(" key"))
-                items = keyed.join(new, " key", "left", maintain_order="left").drop(" key")
-                notes.append(f"Joined {file.name}; its columns are never features.")
-                break
-    return items
-
-
-def _cut_into_cells(
-    pictures: Pictures, fields: pl.DataFrame, masks: Path | None, failed: dict[str, str]
-) -> tuple[list[str], pl.DataFrame]:
-    """The measured columns, and a row for each cell."""
-    mask_files: dict[str, Path] = {}
-    if masks is not None:
-        for file in sorted(masks.rglob("*")):
-            if file.suffix.lower() in IMAGE_ENDINGS:
-                stem = MASK_WORDS.sub("", file.relative_to(masks).with_suffix("").as_posix())
-                mask_files |= {stem: file, PurePosixPath(stem).name: file}
-
-    def cells_of(field: dict[str, str]) -> pl.DataFrame:
-        pixels = pictures.load(field)
-        names = pictures.names
-        if len(names) != pixels.shape[2]:
-            names = [f"channel{at + 1}" for at in range(pixels.shape[2])]
-        if masks is None:
-            # Nuclear stains come first among channel files, and are blue in a colour picture.
-            mask = find_nuclei(
-                pixels[:, :, 2 if pixels.shape[2] == 3 and not pictures.names else 0]
-            )
-        else:
-            mask = _read_mask(mask_files, [field[n] for n in ("id", *pictures.files)], pixels.shape)
-        return measure(mask, pixels, names).with_columns(
-            pl.lit(field["id"]).alias("field"),
-            pl.lit(pictures.checksum(field), pl.Int64).alias(CHECKSUM),
+def _are_cut(
+    fields: list[Field], usual: Scene, channels: Channels, has_masks: bool, request: Request
+) -> bool:
+    """Large pictures in several stains are fields of many cells, if a microscope named them."""
+    options, earlier = request.options, request.context.earlier
+    if options.cells is not None or options.masks or options.nuclei or options.diameter:
+        return options.cells is not False
+    if earlier and earlier.has_masks and not has_masks:
+        raise AsklessError("The project's cells came from masks; give these theirs with --masks.")
+    if earlier or has_masks:
+        return earlier.cells if earlier else True
+    has_stains = usual.channels > 1 and not usual.is_colour
+    has_wells = any(f.scene and f.scene.well for f in fields) or names_wells(
+        [f.name.text for f in fields[:500]]
+    )
+    is_screen = has_wells or any(map(NUCLEAR_STAIN.search, channels.names))
+    cut = (
+        _is_large(usual) and has_stains and (channels.are_files or channels.are_named or is_screen)
+    )
+    size = f"{usual.width:,} x {usual.height:,} pixels"
+    if cut:
+        request.account.guess("fields are cut into cells", f"as they are {size}", "--no-cells")
+    elif has_stains or is_screen:
+        why = (
+            "as none is named like a field in several stains"
+            if _is_large(usual)
+            else f"as they are only about {size}"
         )
-
-    tables = [
-        t for t in _each(cells_of, fields, FIELDS_IN_A_TASK, failed) if t is not None and len(t)
-    ]
-    if not tables:
-        raise AsklessError("No cell was found in any field; give masks with --masks.")
-    cells = pl.concat(tables, how="diagonal_relaxed")
-    length = float(np.quantile(cells["axis_major_length"], 0.9))
-    # Around a nucleus there is still its cell to show.
-    pictures.centre, pictures.side = ["x", "y"], max(round(length * (2 if masks else 2.8)), 16)
-    measured = [
-        name for name in cells.columns if name not in ("object", "x", "y", "field", CHECKSUM)
-    ]
-    items = cells.join(fields.rename({"id": "field"}), "field", maintain_order="left")
-    return measured, items.select(pl.format("{}#{}", "field", "object").alias("id"), pl.all())
+        request.account.guess("the pictures are left whole", why, "--cells")
+    return cut
 
 
-def _read_mask(files: dict[str, Path], names: list[str], shape: tuple[int, ...]) -> np.ndarray:
-    from skimage.measure import label
-
-    stems = [names[0], *(str(PurePosixPath(name).with_suffix("")) for name in names[1:])]
-    stems += [PurePosixPath(stem).name for stem in stems]
-    file = next((files[stem] for stem in stems if stem in files), None)
-    if file is None:
-        raise AsklessError(f"There is no mask named after {names[0]}; add one.")
-    values = read_pixels(file)
-    if values.shape[:2] != shape[:2]:
-        raise AsklessError(f"{file.name} is not the size of its field; match them.")
-    flat = values @ np.pi ** np.arange(values.shape[2])  # A colour for each object will do too.
-    codes = np.unique(np.append(flat, 0), return_inverse=True)[1][:-1].reshape(flat.shape)
-    return label(codes) if codes.max() == 1 else codes
+def _counts(fields: list[Field], usual: Scene, is_screen: bool) -> dict[str, int]:
+    wells = {(field.plate, field.well) for field in fields if field.well}
+    counts = {"plate": len({plate for plate, _ in wells}), "well": len(wells)} if wells else {}
+    is_one_a_place = len({field.place for field in fields}) == len(fields)
+    counts["field" if (wells and is_one_a_place) or (is_screen and not wells) else "picture"] = len(
+        fields
+    )
+    if (times := len({field.time for field in fields} - {None})) > 1:
+        counts["time point"] = times
+    return counts | ({} if usual.is_colour else {"channel": usual.channels})

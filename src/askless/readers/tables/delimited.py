@@ -46,7 +46,7 @@ def read_blocks(blocks: Iterable[str], file: Path) -> Iterator[TableSource]:
                 n for n in layout.names if n.startswith("Unnamed: ") and not frame[n].count()
             ]
         part = TableSource(frame.drop(padding), file.name, layout.decimal_mark)
-        part.named, part.notes = layout.named, notes
+        part.named, part.account.notes = layout.named, notes
         yield part
         lines_before += text.count("\n")
 

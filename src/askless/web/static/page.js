@@ -5,18 +5,19 @@
 
 import { classForKey, drawChooser, onChoice } from "./chooser.js";
 import { button, byId, element, number } from "./dom.js";
-import { contrast, zoom } from "./picture.js";
+import { contrast, toggleOutlines, zoom } from "./picture.js";
 import { read } from "./server.js";
 import { act, isBusy, isHeldUp, session, undo } from "./session.js";
 import { currentCard, move } from "./tiles.js";
 import classes from "./views/classes.js";
+import data from "./views/data.js";
 import find from "./views/find.js";
 import grid from "./views/grid.js";
 import label from "./views/label.js";
 import overview from "./views/overview.js";
 import trust from "./views/trust.js";
 
-const VIEWS = { Label: label, Grid: grid, Find: find, Classes: classes, Overview: overview, Trust: trust };
+const VIEWS = { Label: label, Grid: grid, Find: find, Classes: classes, Overview: overview, Trust: trust, Data: data };
 const SECONDS_IDLE_BEFORE_ADVICE = 4;
 const ANSWERS_BETWEEN_ADVICE = 20;
 
@@ -71,6 +72,7 @@ const KEYS = {
   n: () => view.answer && byId("class-name").focus(),
   h: () => show("Find", { by: "history" }),
   m: () => cardInView() && show("Find", { by: "item", what: cardInView().id }),
+  ";": toggleOutlines,
   "/": () => show("Find", { by: "text", what: "" }),
   "?": () => byId("keys").showModal(),
   "+": () => zoom(1.25),
@@ -117,7 +119,7 @@ byId("naming").onclose = () => {
 
 function start() {
   if (document.body.dataset.shared === "true" && !session.who) byId("who").click();
-  else show("Label");
+  else show(document.body.dataset.first);
 }
 
 onChoice(answer);

@@ -2,12 +2,16 @@
 
 import { button, element, kbd } from "./dom.js";
 
-const look = { zoom: 1, contrast: 1, colours: {}, hidden: {} };
+const SIDE_FOR_OUTLINES = 320;
+
+const look = { zoom: 1, contrast: 1, colours: {}, hidden: {}, outlines: true };
 const painters = new WeakMap();
 
 export function drawPicture(picture, label) {
   const [height, width, channels] = picture.shape;
-  const canvas = element("canvas.picture", { width, height, role: "img", ariaLabel: label });
+  // Outlines are drawn finer than the pixels, so that they hide none.
+  const scale = picture.outlines.length ? Math.ceil(SIDE_FOR_OUTLINES / width) : 1;
+  const canvas = element("canvas.picture", { width: width * scale, height: height * scale, role: "img", ariaLabel: label });
   const text = atob(picture.bytes);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
@@ -29,13 +33,18 @@ export function drawPicture(picture, label) {
     }
     for (let to = 3; to < pixels.length; to += 4) pixels[to] = 255;
     const context = canvas.getContext("2d");
+    context.setTransform(1, 0, 0, 1, 0, 0);
     context.putImageData(image, 0, 0);
+    if (scale > 1) context.drawImage(canvas, 0, 0, width, height, 0, 0, width * scale, height * scale);
+    context.scale(scale, scale);
+    const isOutlined = look.outlines && picture.outlines.length > 0;
+    if (isOutlined) drawOutlines(context, picture.outlines, Math.max(width / SIDE_FOR_OUTLINES, 0.3));
     if (picture.mark) {
       const [x, y, side] = picture.mark;
       Object.assign(context, { strokeStyle: "white", lineWidth: Math.max(width / 400, 1) });
       context.strokeRect(x - side / 2, y - side / 2, side, side);
       canvas.style.transformOrigin = `${(100 * x) / width}% ${(100 * y) / height}%`;
-    } else if (picture.in_field) pointAtMiddle(context, width);
+    } else if (picture.in_field && !isOutlined) pointAtMiddle(context, width);
   }
 
   canvas.style.setProperty("--aspect", width / height);
@@ -43,6 +52,15 @@ export function drawPicture(picture, label) {
   painters.set(canvas, paint);
   paint();
   return canvas;
+}
+
+function drawOutlines(context, lines, lineWidth) {
+  Object.assign(context, { strokeStyle: "#fffb", lineWidth, lineJoin: "round" });
+  for (const line of lines) {
+    context.beginPath();
+    for (let at = 0; at < line.length; at += 2) context.lineTo(line[at], line[at + 1]);
+    context.stroke();
+  }
 }
 
 /** Four ticks say which of the cells in a crop is the item. */
@@ -75,7 +93,12 @@ export function contrast(factor) {
   repaint();
 }
 
-export function pictureControls({ shape, channels: names, colours }) {
+export function toggleOutlines() {
+  look.outlines = !look.outlines;
+  repaint();
+}
+
+export function pictureControls({ shape, channels: names, colours, outlines }) {
   const count = shape[2];
   const channel = (colour, at) => {
     const key = `${count}/${at}`;
@@ -93,5 +116,6 @@ export function pictureControls({ shape, channels: names, colours }) {
     element("span.inline", "Zoom", step("Zoom out", "−", () => zoom(0.8)), step("Zoom in", "+", () => zoom(1.25))),
     element("span.inline", "Contrast", step("Less contrast", ",", () => contrast(0.8)), step("More contrast", ".", () => contrast(1.25))),
     ...(count > 1 ? colours.map(channel) : []),
+    outlines.length > 0 && button(".quiet", toggleOutlines, kbd(";"), " Outlines"),
   ];
 }

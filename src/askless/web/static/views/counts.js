@@ -4,7 +4,6 @@ import { awaiting, element, hint, percent, select, table } from "../dom.js";
 import { read } from "../server.js";
 import { session } from "../session.js";
 
-const WELL = /^\s*([A-P])0*(\d{1,2})\s*$/i;
 const MOST_ROWS = 200;
 
 export function drawCounts({ groups, plate, well }) {
@@ -13,7 +12,7 @@ export function drawCounts({ groups, plate, well }) {
   let [reply, chosen] = [null, names[0]];
 
   function refresh() {
-    if (reply) body.replaceChildren(awaiting(reply, (rows) => drawRows(rows.filter((row) => row.group.at(-1) === chosen))));
+    if (reply) body.replaceChildren(awaiting(reply, ({ rows, ...shape }) => drawRows(rows.filter((row) => row.group.at(-1) === chosen), shape)));
   }
 
   function group(by) {
@@ -26,32 +25,30 @@ export function drawCounts({ groups, plate, well }) {
   return [element("div.toolbar", select("By", ["", ...groups], well ?? "", group), select("Class", names, chosen, pick)), body];
 }
 
-function drawRows(rows) {
-  const wells = rows.filter((row) => WELL.test(row.group.at(-2)));
+function drawRows(rows, shape) {
+  const wells = rows.filter((row) => row.well);
   const plates = Map.groupBy(wells, (row) => row.group.slice(0, -2).join(", "));
   const most = Math.max(...wells.map((row) => row.share)) || 1;
   const cells = ({ group, count, share, low, high, enrichment }) =>
     [group.slice(0, -1).join(", "), count, percent(share, 1), `${percent(low, 1)} to ${percent(high, 1)}`, enrichment?.toFixed(2) ?? "–"];
   return [
     rows[0]?.note && hint(rows[0].note),
-    element("div.plates", [...plates].map(([name, wells]) => drawPlate(name, wells, most))),
+    element("div.plates", [...plates].map(([name, wells]) => drawPlate(name, wells, most, shape))),
     table(["Group", "Count", "Share", "95% interval", "Enrichment"], rows.slice(0, MOST_ROWS).map(cells)),
     rows.length > MOST_ROWS && hint(`These are the first ${MOST_ROWS} groups; “askless counts” gives them all.`),
   ];
 }
 
-function drawPlate(name, rows, most) {
-  const at = new Map(rows.map((row) => [row.group.at(-2).replace(WELL, "$1$2").toUpperCase(), row]));
-  const isLarge = [...at.keys()].some((well) => well[0] > "H" || well.slice(1) > 12);
-  const [letters, columns] = isLarge ? ["ABCDEFGHIJKLMNOP", 24] : ["ABCDEFGH", 12];
+function drawPlate(name, rows, most, { letters, columns }) {
+  const at = new Map(rows.map((row) => [row.well.join(), row]));
   const numbers = Array.from({ length: columns }, (_, column) => column + 1);
-  const drawWell = (well) => {
-    const share = at.get(well)?.share;
-    const dot = element("span.well", { title: share === undefined ? well : `${well}: ${percent(share, 1)}` });
+  const drawWell = (letter, row, column) => {
+    const share = at.get([row + 1, column].join())?.share;
+    const dot = element("span.well", { title: `${letter}${column}${share === undefined ? "" : `: ${percent(share, 1)}`}` });
     if (share !== undefined) dot.style.background = `color-mix(in oklch, var(--accent) ${percent(share / most)}, var(--tint))`;
     return dot;
   };
-  const lines = [...letters].flatMap((letter) => [element("span", letter), ...numbers.map((column) => drawWell(letter + column))]);
+  const lines = letters.flatMap((letter, row) => [element("span", letter), ...numbers.map((column) => drawWell(letter, row, column))]);
   const plate = element("div.plate", { role: "img", ariaLabel: `Heat map of plate ${name}` }, ["", ...numbers].map((n) => element("span", n)), lines);
   plate.style.setProperty("--columns", columns + 1);
   return element("figure", plate, element("figcaption.hint", `${name} Strongest colour: ${percent(most)}.`));

@@ -1,0 +1,156 @@
+"""The channels' names and their order, which are the same in every field."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from askless.errors import AsklessError, listing
+from askless.readers.images.fields import Field
+from askless.readers.images.files import MOST_CHANNELS, scenes_of
+from askless.readers.images.metadata import stains_beside
+from askless.readers.request import Request
+from askless.sources.account import Reason
+
+COLOURS = ["red", "green", "blue"]
+
+
+@dataclass
+class Channels:
+    names: list[str]
+    """Such as channel1, where nothing names them."""
+    are_named: bool = True
+    are_files: bool = False
+    also: dict[str, str] = field(default_factory=dict)
+    """What else some are called: by their metadata, or by their files before the user's name."""
+
+    def called(self, at: int) -> str:
+        return f"{self.names[at]} {self.also.get(self.names[at], '')}".strip()
+
+    def find(self, wanted: str) -> int:
+        """The channel that a user means by a name, a part of one, or a number."""
+        text, number = wanted.strip().casefold(), _number_in(wanted)
+        is_numbered = re.fullmatch(r"(channel|chan|ch|[cwd])?[ _-]?\d+", text)
+        every = range(len(self.names))
+        for found in (
+            [at for at in every if self.names[at].casefold() == text],
+            [at for at in every if is_numbered and _number_in(self.names[at]) == number],
+            [at for at in every if text and not is_numbered and text in self.called(at).casefold()],
+            [at for at in every if is_numbered and at + 1 == number and not self._has_numbers],
+            [at for at in every if is_numbered and text in self.called(at).casefold().split()],
+        ):
+            if len(found) == 1:
+                return found[0]
+        raise AsklessError(
+            f"There is no channel {wanted!r}; give --nuclei one of {listing(self.names, 12)}."
+        )
+
+    @property
+    def _has_numbers(self) -> bool:
+        return all(re.fullmatch(r"(?i)(channel|chan|ch|[cwd])?[ _-]?\d\d?", n) for n in self.names)
+
+
+def _number_in(name: str) -> int | None:
+    match = re.fullmatch(r"(?i)(?:channel|chan|ch|[cwd])?[ _-]?(\d+)(?: nm)?", name.strip())
+    return int(match[1]) if match else None
+
+
+def find_channels(
+    fields: list[Field], of_files: list[str], count: int, is_colour: bool, request: Request
+) -> Channels:
+    """`of_files` are the channels that files' names give, and `count` is how many a field has.
+    Fields are put in the channels' order; any that has other channels is left as it is."""
+    if len(of_files) == count:
+        channels = Channels(of_files, are_files=True, also=_stains(fields[0], of_files, request))
+    else:
+        named = Counter(_names_in(each) for each in fields).most_common(1)[0][0]
+        numbered = [f"channel{at + 1}" for at in range(count)]
+        channels = Channels(list(named) or numbered, are_named=bool(named) and len(named) == count)
+        channels.names = channels.names if channels.are_named else numbered
+        if is_colour:
+            channels.also = dict(zip(channels.names, COLOURS, strict=True))
+        if channels.are_named:
+            _put_in_order(fields, named)
+    if (given := request.options.channels) and given != ["none"]:
+        if len(given) != count:
+            raise AsklessError(
+                f"The channels are {listing(channels.names, 12)}; --channels must name each."
+            )
+        if sorted(given) == sorted(channels.names):  # These are the names that they have.
+            return channels
+        also = {new: channels.called(at) for at, new in enumerate(given)}
+        channels = replace(channels, names=given, are_named=True, also=also)
+    return channels
+
+
+def like_earlier(channels: Channels, fields: list[Field], request: Request, must: bool) -> Channels:
+    """In the order and under the names that the project's have. If they `must`, or else refuse."""
+    earlier = request.context.earlier
+    if not earlier or not earlier.channels or earlier.channels == channels.names:
+        return channels
+    own, wanted = ([name.casefold() for name in n] for n in (channels.names, earlier.channels))
+    if sorted(own) == sorted(wanted):
+        for each in fields:
+            _reorder(each, [own.index(name) for name in wanted], channels.are_files)
+        return replace(channels, names=earlier.channels)
+    # Format 1 knew the channels within a file by their order alone.
+    if earlier.is_format_1 and wanted[0] == "channel1" and len(own) == len(wanted):
+        return replace(channels, names=earlier.channels)
+    trouble = f"These channels are {listing(channels.names)}"
+    trouble += f", and the project's are {listing(earlier.channels)}"
+    if must:
+        raise AsklessError(f"{trouble}; give these the project's names, in order, with --channels.")
+    request.account.guess(trouble, "so they are matched in that order", "--channels")
+    return channels
+
+
+def with_every_channel(fields: list[Field], channels: Channels, request: Request) -> list[Field]:
+    """Fields whose metadata names other channels can't be measured beside the rest."""
+    if channels.are_files or not (usual := Counter(frozenset(_names_in(f)) for f in fields)):
+        return fields
+    wanted = usual.most_common(1)[0][0]
+    for each in fields:
+        if frozenset(_names_in(each)) != wanted:
+            request.account.leave_out(each.paths, Reason.INCOMPLETE)
+    kept = [each for each in fields if frozenset(_names_in(each)) == wanted]
+    if others := [each.id for each in fields if frozenset(_names_in(each)) != wanted and each.site]:
+        request.account.notes.append(f"With other channels, and so left out: {listing(others)}.")
+    return kept
+
+
+def _names_in(field: Field) -> tuple[str, ...]:
+    """Distinct names for all of a file's channels, or none."""
+    scene = field.scene
+    if not scene or len(scene.channel_names) != scene.channels or not any(scene.channel_names):
+        return ()
+    names = [name.strip() or f"channel{at + 1}" for at, name in enumerate(scene.channel_names)]
+    distinct = [n if names.count(n) == 1 else f"{n} {at + 1}" for at, n in enumerate(names)]
+    return tuple(distinct[:MOST_CHANNELS])
+
+
+def _put_in_order(fields: list[Field], names: Sequence[str]) -> None:
+    for each in fields:
+        if (own := _names_in(each)) != names and sorted(own) == sorted(names):
+            _reorder(each, [own.index(name) for name in names], are_files=False)
+
+
+def _reorder(field: Field, order: list[int], are_files: bool) -> None:
+    layers = field.layers
+    if not are_files and len(layers) == 1:
+        layers = tuple(
+            tuple(part._replace(channel=at) for part in layers[0]) for at in range(len(order))
+        )
+    field.layers = tuple(layers[at] for at in order)
+
+
+def _stains(field: Field, names: list[str], request: Request) -> dict[str, str]:
+    """What the microscope called the channels that its files only number."""
+    indexed, found = stains_beside(request, Path(field.name.path)), {}
+    for name, layer in zip(names, field.layers, strict=True):
+        with suppress(AsklessError):
+            own = scenes_of(request.root / layer[0].path)[0].channel_names
+            if stain := own[0] if len(own) == 1 else indexed.get(_number_in(name) or -1):
+                found[name] = stain
+    return found

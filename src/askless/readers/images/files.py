@@ -1,0 +1,186 @@
+"""Image files of any format: what they hold, their pixels, and whether they have changed."""
+
+import unicodedata
+import weakref
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+
+from askless.arrays import Array, Floats
+from askless.errors import AsklessError, MissingExtra
+from askless.readers.images.formats import ACQUISITION_ENDINGS, FORMATS, ImageFile, Scene
+from askless.readers.images.formats.base import check_size
+from askless.readers.images.formats.common import CommonFile
+from askless.readers.images.formats.ome_zarr import OmeZarr
+from askless.readers.images.formats.tiff import TiffFile
+from askless.sources.pictures import BadImage, Reference, Stack
+
+MOST_CHANNELS = 64
+# A larger file stays open between reads, and its checksum is of blocks spread through it.
+LARGE_FILE = 1 << 25
+BLOCKS_CHECKED, BLOCK = 64, 1 << 16
+
+Stamp = tuple[int, int]
+
+
+def scenes_of(file: Path, stack: Stack = "depth") -> list[Scene]:
+    """`stack` says what the pages of a plain stack are."""
+    with _opened(file) as image:
+        return [_with_stack(scene, stack) for scene in image.scenes]
+
+
+def parts_of(file: Path) -> set[Path]:
+    """The other files that an image is spread over."""
+    with _opened(file) as image:
+        return {part for at in range(len(image.scenes)) for part in image.parts(at)} - {
+            file.resolve()
+        }
+
+
+def read_pixels(file: Path, part: Reference | None = None, stack: Stack = "depth") -> Floats:
+    """Shape (height, width, channels), upright, with whole numbers scaled to run from 0 to 1."""
+    _, at, time, plane, channel = part or Reference("")
+    with _opened(file) as image:
+        scene = image.scenes[at]
+        check_size(scene.height, scene.width)
+        if scene.is_plain_stack and stack == "time":
+            time, plane = None, time
+        times = range(scene.times) if time is None else [time]
+        planes = range(scene.planes) if plane is None else [plane]
+        if scene.is_plain_stack and stack == "channels":
+            layers = [image.read(at, times[0], page) for page in planes[:MOST_CHANNELS]]
+            pixels = np.concatenate(layers, axis=2)
+        else:
+            frames = (image.read(at, each, depth) for each in times for depth in planes)
+            pixels = next(frames)
+            for frame in frames:
+                pixels = np.maximum(pixels, frame)
+        return scaled(pixels[:, :, :MOST_CHANNELS] if channel is None else pixels[:, :, [channel]])
+
+
+def read_numbers(file: Path) -> Array:
+    """A mask's values as they are stored, of shape (height, width, channels)."""
+    with _opened(file) as image:
+        check_size(*image.scenes[0][:2])
+        return image.stored_numbers()
+
+
+def scaled(pixels: Array) -> Floats:
+    floats = pixels.astype("f4")
+    if pixels.dtype.kind in "ui":
+        floats /= np.float32(np.iinfo(pixels.dtype).max)
+        return floats
+    return np.nan_to_num(floats, copy=False, posinf=0, neginf=0)
+
+
+def locate(root: Path, path: str) -> Path:
+    """macOS writes an accent as a mark after its letter, where a table has them as one."""
+    if path.isascii():
+        return root / path
+    forms = (path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path))
+    return next((root / form for form in forms if (root / form).exists()), root / path)
+
+
+def files_of(root: Path, references: Sequence[Reference]) -> list[Path]:
+    """Every file that these pixels come from."""
+    found: list[Path] = []
+    for path, scene in dict.fromkeys(each[:2] for each in references):
+        if (file := locate(root, path)).is_dir():
+            with _opened(file) as image:
+                found += image.parts(scene)
+        else:
+            found.append(file)
+    return found
+
+
+def stamp(files: Sequence[Path]) -> int:
+    """A number that changes with the files' sizes and times, and costs no reading."""
+    return zlib.crc32(repr(list(map(_stamp, files))).encode())
+
+
+def checksum(files: Sequence[Path]) -> int:
+    total = 0
+    for file in files:
+        size = _stamp(file)[0]
+        with _explaining(file), file.open("rb") as stream:
+            if size <= LARGE_FILE:
+                total = zlib.crc32(stream.read(), total)
+                continue
+            for start in np.linspace(0, size - BLOCK, BLOCKS_CHECKED).astype(int).tolist():
+                stream.seek(start)
+                total = zlib.crc32(stream.read(BLOCK), total)
+    return total
+
+
+def _stamp(file: Path) -> Stamp:
+    try:
+        status = file.stat()
+    except OSError as error:
+        raise AsklessError(f"{file} can't be read ({error.strerror}); put it back.") from error
+    if not status.st_size and not file.is_dir():
+        raise BadImage(f"{file.name} is empty; save it again.")
+    return status.st_size, status.st_mtime_ns
+
+
+def _with_stack(scene: Scene, stack: Stack) -> Scene:
+    if not scene.is_plain_stack or stack == "depth":
+        return scene
+    if stack == "time":
+        return scene._replace(times=scene.planes, planes=1)
+    channels = min(scene.channels * scene.planes, MOST_CHANNELS)
+    return scene._replace(channels=channels, planes=1, channel_names=(), is_colour=False)
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[ImageFile]:
+    when = _stamp(file)
+    with _explaining(file):
+        if when[0] > LARGE_FILE or file.name.lower().endswith(ACQUISITION_ENDINGS):
+            kept = _kept_open(file, when)
+            with kept.lock:
+                yield kept.image
+        else:
+            with closing(_open(file)) as image:
+                yield image
+
+
+def _open(file: Path) -> ImageFile:
+    ending = file.suffix.lower()
+    kind = OmeZarr if file.is_dir() else next((f for f in FORMATS if ending in f.endings), None)
+    if kind in (None, CommonFile, TiffFile):  # These are often saved under each other's endings.
+        with file.open("rb") as stream:
+            kind = TiffFile if stream.read(2) in (b"II", b"MM") else CommonFile
+    assert kind
+    return kind(file)
+
+
+class _KeptOpen:
+    """Opening a file of many scenes takes far longer than reading one of them."""
+
+    def __init__(self, file: Path) -> None:
+        self.image, self.lock = _open(file), Lock()
+        weakref.finalize(self, self.image.close)
+
+
+@lru_cache(maxsize=4)
+def _kept_open(file: Path, _when: Stamp) -> _KeptOpen:
+    return _KeptOpen(file)
+
+
+@contextmanager
+def _explaining(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (MissingExtra, MemoryError):
+        raise
+    except AsklessError as error:
+        raise BadImage(f"{file.name} {error}.") from error
+    except PermissionError as error:
+        raise AsklessError(f"{file} can't be read ({error.strerror}); check it.") from error
+    except Exception as error:  # Each decoder has errors of its own.
+        raise BadImage(f"{file.name} is not a whole image; save it again.") from error

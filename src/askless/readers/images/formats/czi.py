@@ -1,0 +1,43 @@
+"""Zeiss CZI, through Zeiss's own library. The tiles of a mosaic are put together."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from askless.arrays import Array
+from askless.errors import require
+from askless.readers.images.formats.base import ImageFile, Scene
+
+
+class CziFile(ImageFile):
+    endings = (".czi",)
+
+    def __init__(self, file: Path) -> None:
+        czi = self._czi = require("microscopy", "pylibCZIrw.czi", file.name).CziReader(str(file))
+        self._ranges = {axis: range(*czi.total_bounding_box.get(axis, (0, 1))) for axis in "CTZ"}
+        boxes = czi.scenes_bounding_rectangle_no_pyramid
+        self._boxes = sorted(boxes.items()) or [(None, czi.total_bounding_rectangle_no_pyramid)]
+        about = ElementTree.fromstring(czi.raw_metadata or "<none/>")
+        channels = about.iterfind(".//Information/Image/Dimensions/Channels/Channel")
+        names = tuple(each.get("Name") or each.findtext("Fluor") or "" for each in channels)
+        wells = {
+            int(scene.get("Index", at)): scene.findtext("ArrayName") or scene.get("Name", "")
+            for at, scene in enumerate(about.iterfind(".//Dimensions/S/Scenes/Scene"))
+        }
+        samples = sum(3 if kind.startswith("Bgr") else 1 for kind in czi.pixel_types.values())
+        times, planes = len(self._ranges["T"]), len(self._ranges["Z"])
+        is_colour = samples == 3 and len(self._ranges["C"]) == 1
+        self.scenes = [
+            Scene(box.h, box.w, samples, times, planes, names, is_colour, name=wells.get(at, ""))
+            for at, box in self._boxes
+        ]
+
+    def read(self, scene: int, time: int, plane: int) -> Array:
+        number, box = self._boxes[scene]
+        where = {"T": self._ranges["T"][time], "Z": self._ranges["Z"][plane]}
+        layers = [self._czi.read(box, where | {"C": at}, number) for at in self._ranges["C"]]
+        return np.dstack([layer[:, :, ::-1] for layer in layers])  # Colours are stored as BGR.
+
+    def close(self) -> None:
+        self._czi.close()

@@ -1,0 +1,162 @@
+"""The user's own masks: finding them, giving each field its own, and reading their numbers."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from askless.arrays import Array
+from askless.errors import AsklessError
+from askless.readers.images.evidence import Evidence
+from askless.readers.images.fields import Field
+from askless.readers.images.files import read_numbers
+from askless.readers.images.formats import IMAGE_ENDINGS
+from askless.readers.images.names import stem_of
+from askless.readers.request import Request
+from askless.readers.scanning import scan
+from askless.sources.account import Account, Reason
+
+MASK_WORDS = re.compile(r"[_ .-]?(cp[_ -])?(masks?|labels?|seg|objects)$", re.IGNORECASE)
+MASK_FOLDER = re.compile(r"(cp_)?masks?|labels?|seg(mentations?)?", re.IGNORECASE)
+IMAGE_FOLDER = re.compile(r"images?|imgs?|raw", re.IGNORECASE)
+CELLPOSE_MASK = "_cp_masks"
+MASKS_CHECKED = 3
+
+
+def find_masks(paths: Sequence[str], request: Request) -> tuple[list[str], dict[Path, str]]:
+    """The paths that are no masks; and the masks to use, each with its path from its folder."""
+    root, options, earlier = request.root, request.options, request.context.earlier
+    place = options.masks
+    beside = _masks_among(paths, Evidence(root))
+    masks = {root / path: path for path in beside if stem_of(path).endswith(CELLPOSE_MASK)}
+    if place is not None:
+        inside = Path(os.path.relpath(place.resolve(), root.resolve())).as_posix()
+        holds_images = root.resolve().is_relative_to(place.resolve())
+        masks = {root / path: path for path in beside} if holds_images else {}
+        if inside != "." and not masks:
+            masks = _masks_in(place, root)
+            beside += [path for path in paths if f"{path}/".startswith(f"{inside}/")]
+        if not masks:
+            _refuse_for_no_masks(place)
+    elif options.cells is False or options.nuclei or options.diameter:
+        masks = {}
+    elif earlier:
+        masks = masks if earlier.has_masks else {}
+    elif masks:
+        reading = "cells come from the masks beside the images"
+        request.account.guess(
+            reading, "which are named as Cellpose names them", "--masks, --nuclei"
+        )
+    request.account.leave_out(beside, Reason.MASK, "" if masks else "--masks uses them")
+    taken = set(beside)
+    return [path for path in paths if path not in taken], masks
+
+
+def _masks_in(place: Path, root: Path) -> dict[Path, str]:
+    """Without any of the images, if their folder lies within this one."""
+    folder, starts = (place, [""]) if place.is_dir() else (place.parent, [place.name])
+    paths = [p for p in scan(folder, starts, Account()) if p.lower().endswith(IMAGE_ENDINGS)]
+    if root.resolve().is_relative_to(folder.resolve()) and place.is_dir():
+        own = root.resolve().relative_to(folder.resolve()).as_posix()
+        paths = [path for path in paths if not path.startswith(f"{own}/")]
+    return {folder / path: path for path in paths}
+
+
+def _refuse_for_no_masks(place: Path) -> None:
+    if place.name.endswith("_seg.npy") or any(place.rglob("*_seg.npy")):
+        raise AsklessError(
+            f"{place} has Cellpose's _seg.npy files, which are pickles and so never loaded; run"
+            " Cellpose with --save_png."
+        )
+    raise AsklessError(f"{place} holds no masks; name them after the images, as in A01_mask.png.")
+
+
+def _masks_among(paths: Sequence[str], evidence: Evidence) -> list[str]:
+    """Files that are named as the mask of another, and look like one."""
+    hinted = [path for path in paths if re.search("mask|label|seg|objects", path, re.IGNORECASE)]
+    if not hinted:
+        return []
+
+    def is_marked(path: str) -> bool:
+        name = PurePosixPath(stem_of(path))
+        return bool(
+            MASK_WORDS.search(name.name) or any(map(MASK_FOLDER.fullmatch, name.parts[:-1]))
+        )
+
+    marked = set(filter(is_marked, hinted))
+    others = [PurePosixPath(stem_of(path)).name for path in paths if path not in marked]
+    # A mask may be named after a field, whose files' names go on with their channels.
+    starts = {name[:at] for name in others for at, c in enumerate(f"{name}_") if c in "_ .-"}
+    found = [
+        path
+        for path in hinted
+        if path in marked and MASK_WORDS.sub("", PurePosixPath(stem_of(path)).name) in starts
+    ]
+    some = found[:: -(-len(found) // MASKS_CHECKED) or 1]
+    return found if 2 * sum(map(evidence.is_mask, some)) > len(some) else []
+
+
+def assign_masks(fields: Sequence[Field], masks: dict[Path, str]) -> list[Path | None]:
+    """A mask is named after its field or one of the field's files. Among namesakes, their folders
+    must say which is whose."""
+    by_name: dict[str, list[tuple[set[str], Path]]] = defaultdict(list)
+    for file, path in masks.items():
+        folders, name = _split(stem_of(path))
+        # An image's own name may end in such a word.
+        for each in dict.fromkeys([MASK_WORDS.sub("", name), name]):
+            by_name[each].append((folders, file))
+    owners: dict[str, set[int]] = defaultdict(set)
+    called = [_names_of(field) for field in fields]
+    for at, names in enumerate(called):
+        for _, name in names:
+            owners[name].add(at)
+
+    def mask_of(names: list[tuple[set[str], str]]) -> Path | None:
+        for folders, name in names:
+            namesakes = by_name.get(name, [])
+            found = [file for own, file in namesakes if own == folders]
+            if not found and len(owners[name]) == 1:
+                found = [file for own, file in namesakes if own <= folders or folders <= own]
+                found = found if len(found) == 1 else []
+            if found:
+                return found[0]
+        return None
+
+    return list(map(mask_of, called))
+
+
+def _names_of(field: Field) -> list[tuple[set[str], str]]:
+    """A file of several scenes or times has no one mask."""
+    part = field.layers[0][0]
+    if field.scene and (part.time is not None or field.id.count(":") > part.path.count(":")):
+        head, *marks = field.id.rsplit(":", field.id.count(":") - part.path.count(":"))
+        return [_split("_".join([stem_of(head) if head == part.path else head, *marks]))]
+    return [_split(text) for text in (field.id, *map(stem_of, field.paths))]
+
+
+def _split(stem: str) -> tuple[set[str], str]:
+    *folders, name = stem.split("/")
+    return {f for f in folders if not (MASK_FOLDER.fullmatch(f) or IMAGE_FOLDER.fullmatch(f))}, name
+
+
+def read_mask(file: Path, shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """A mask that numbers the objects from 1 with no gaps, and the user's number for each."""
+    from scipy import ndimage
+
+    values = read_numbers(file)
+    if values.shape[:2] != shape[:2]:
+        raise AsklessError(f"{file.name} is not the size of its field; match them.")
+    is_numbered = values.shape[2] == 1 or not np.ptp(values.astype(float), axis=2).any()
+    flat = values[:, :, 0] if is_numbered else values @ np.pi ** np.arange(values.shape[2])
+    inside, mask = flat > 0, np.zeros(flat.shape, "i4")
+    numbers, codes = np.unique(flat[inside], return_inverse=True)
+    mask[inside] = codes + 1
+    if len(numbers) == 1:  # Foreground and background, unless that is one object with its number.
+        parts, count = ndimage.label(inside, np.ones((3, 3)))
+        if count > 1 or numbers[0] in (255, 65535):
+            return parts, np.arange(1, count + 1)
+    are_whole = is_numbered and (numbers == np.round(numbers.astype(float))).all()
+    return mask, numbers.astype(int) if are_whole else np.arange(1, len(numbers) + 1)

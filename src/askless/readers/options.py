@@ -1,0 +1,60 @@
+"""What the user says about how to read the data."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from askless.errors import AsklessError, check_choice, check_number
+from askless.screen import PLATE_SHAPES
+from askless.sources.pictures import Stack
+
+
+@dataclass
+class ReadOptions:
+    """Each overrules a guess. docs/data.md and docs/images.md explain them."""
+
+    table: str | None = None
+    """The sheet, SQLite table, array or CellProfiler object to read."""
+    images: Path | None = None
+    """Where the pictures are that a table or an export names."""
+    masks: Path | None = None
+    cells: bool | None = None
+    """Whether to cut images into cells."""
+    plate_map: Path | None = None
+    nuclei: str | None = None
+    """The channel with the nuclear stain, by name or number."""
+    diameter: float | None = None
+    """The width of a usual nucleus, in pixels."""
+    pattern: str | None = None
+    """A regular expression for file names, with groups such as well and channel."""
+    channels: Any = None
+    """The channels' names in order; or "none", if no two files are channels of one picture."""
+    stack: Stack | None = None
+    wells: int | None = None
+    """How many the plate has, where names only number them."""
+
+    def __post_init__(self) -> None:
+        for name in ("images", "masks", "plate_map"):
+            setattr(self, name, getattr(self, name) and Path(getattr(self, name)))
+        self.nuclei = None if self.nuclei is None else str(self.nuclei)
+        if self.channels is not None:
+            names = self.channels.split(",") if isinstance(self.channels, str) else self.channels
+            self.channels = [str(name).strip() for name in names]
+            if not all(self.channels) or len(set(self.channels)) < len(self.channels):
+                raise AsklessError("Give each channel a name of its own, as in --channels DNA,GFP.")
+        if self.diameter is not None:
+            check_number("the diameter", self.diameter, 3, 2000)
+        if self.stack is not None:
+            check_choice("kind of stack", self.stack, get_args(Stack))
+        if self.wells is not None:
+            check_choice("plate with wells numbering", str(self.wells), map(str, PLATE_SHAPES))
+        if self.cells is False and (self.masks or self.nuclei or self.diameter):
+            raise AsklessError(
+                "--no-cells leaves nothing for --masks, --nuclei or --diameter to do."
+            )
+
+    @property
+    def for_folders_of_images(self) -> list[str]:
+        """Those that were given, and that mean nothing for other data."""
+        names = ("nuclei", "diameter", "pattern", "channels", "stack", "wells")
+        return [f"--{name}" for name in names if getattr(self, name) is not None]

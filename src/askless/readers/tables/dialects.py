@@ -1,0 +1,44 @@
+"""Tables whose columns mean more than their values show. A new kind is a line in DIALECTS."""
+
+from pathlib import Path
+
+import polars as pl
+
+from askless.readers.cellprofiler.merged import as_merged_objects
+from askless.readers.images.files import locate
+from askless.readers.images.formats import IMAGE_ENDINGS
+from askless.readers.images.loading import FilePictures
+from askless.readers.options import ReadOptions
+from askless.readers.tables.qupath import as_qupath
+from askless.sources import Source
+
+
+def with_image_paths(source: Source, options: ReadOptions) -> Source | None:
+    """With pictures from the first column of image paths whose files are there."""
+    beside = [file.parent for file in source.files[:1]]
+    for cells in source.take(slice(20)).frame().select(pl.col(pl.String)):
+        paths = [cell.strip().replace("\\", "/") for cell in cells.drop_nulls()]
+        if paths and all(path.lower().endswith(IMAGE_ENDINGS) for path in paths):
+            for root in [options.images] if options.images else [*beside, Path()]:
+                if any(_exists(root, path) for path in paths):
+                    source.pictures = FilePictures(root, [cells.name], learn=False)
+                    return source
+            source.account.notes.append(
+                f"The pictures that {cells.name} names were not found; --images names their folder."
+            )
+    return None
+
+
+def _exists(root: Path, path: str) -> bool:
+    try:
+        return locate(root, path).exists()
+    except (OSError, ValueError):
+        return False
+
+
+DIALECTS = (as_merged_objects, as_qupath, with_image_paths)
+
+
+def recognise(source: Source, options: ReadOptions) -> Source:
+    found = (dialect(source, options) for dialect in DIALECTS)
+    return next((each for each in found if each is not None), source)

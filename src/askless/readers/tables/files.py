@@ -1,0 +1,104 @@
+"""Files of tables and arrays. A new format is a function in a file here, and a line in FORMATS."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from askless.errors import AsklessError
+from askless.execution import run_tasks
+from askless.readers.explaining import explaining
+from askless.readers.request import Request
+from askless.readers.tables.anndata import read_h5ad, read_h5ad_matrix
+from askless.readers.tables.arrays import read_npy, read_npz
+from askless.readers.tables.delimited import read_delimited
+from askless.readers.tables.fcs import read_fcs
+from askless.readers.tables.json_lines import read_json, read_json_lines
+from askless.readers.tables.parquet import read_parquet
+from askless.readers.tables.qupath import is_qupath_file
+from askless.readers.tables.sqlite import SQLITE, read_sqlite
+from askless.readers.tables.workbook import read_workbook
+from askless.sources import Shelf, Source, Stacked, TableSource
+from askless.sources.stacked import shelve, unshelve
+
+
+class Format(NamedTuple):
+    """Each function takes a file, and the name of a sheet or a table in it."""
+
+    endings: tuple[str, ...]
+    parts: Callable[[Path, str | None], Iterator[TableSource]] | None
+    """The table, in parts that fit in memory."""
+    matrix: Callable[[Path, str | None], Source | None] = lambda file, table: None
+    """The file as one array of numbers, if that is what it is."""
+
+
+CSV = Format((".csv", ".tsv", ".tab", ".gz"), lambda file, table: read_delimited(file))
+FORMATS = (
+    CSV,
+    Format((".parquet", ".pq"), read_parquet),
+    Format((".jsonl", ".ndjson"), read_json_lines),
+    Format((".json",), read_json),
+    Format((".xlsx", ".xlsm", ".xls", ".ods"), read_workbook),
+    Format(SQLITE, read_sqlite),
+    Format((".fcs",), read_fcs),
+    Format((".h5ad",), read_h5ad, read_h5ad_matrix),
+    Format((".npy",), None, read_npy),
+    Format((".npz",), None, read_npz),
+)
+# In a folder, a .json file is far more often settings than a table.
+TABLE_ENDINGS = tuple(ending for each in FORMATS for ending in each.endings if ending != ".json")
+NOT_TABLES = re.compile(r"_seg\.npy$|\.(nii|tar)\.gz$", re.IGNORECASE)
+
+
+def claim(request: Request) -> list[str]:
+    tables = [path for path in request.ending_with(TABLE_ENDINGS) if not NOT_TABLES.search(path)]
+    texts = request.ending_with((".txt",))
+    if texts and any(is_qupath_file(request.root / path) for path in (texts[0], texts[-1])):
+        tables += [path for path in texts if is_qupath_file(request.root / path)]
+    return sorted(tables)
+
+
+def read(request: Request, paths: list[str]) -> Source:
+    request.use(paths)
+    files = [request.root / path for path in paths]
+    return open_files(files, request.options.table, request.context.shelf)
+
+
+def open_files(files: Sequence[Path], table: str | None, shelf: Shelf | None = None) -> Source:
+    """Table and array files, one after another. With a `shelf`, tables stay on disk."""
+
+    def parts_of(file: Path) -> list[Source]:
+        with explaining(file):
+            if (matrix := _format_of(file).matrix(file, table)) is not None:
+                return [matrix]
+            if shelf:
+                return unshelve(shelf(file, partial(shelve, read_table(file, table))), file.name)
+            return list(read_table(file, table))
+
+    parts = [part for each in run_tasks(parts_of, files, "Reading") for part in each]
+    name = files[0].name if len(files) == 1 else files[0].resolve().parent.name
+    parts = parts or [TableSource(pl.DataFrame(), name)]
+    source = parts[0] if len(parts) == 1 else Stacked(parts, name)
+    for part in parts if len(parts) > 1 else ():
+        source.account.include(part.account)
+    source.files, source.reserved = files, parts[0].reserved
+    return source
+
+
+def read_table(file: Path, table: str | None = None) -> Iterator[TableSource]:
+    if (parts := _format_of(file).parts) is None:
+        raise AsklessError(f"{file.name} is an array; give a table with named columns.")
+    return parts(file, table)
+
+
+def whole_table(file: Path, table: str | None = None) -> pl.DataFrame:
+    frames = [part.frame() for part in read_table(file, table)]
+    return pl.concat(frames, how="vertical_relaxed") if frames else pl.DataFrame()
+
+
+def _format_of(file: Path) -> Format:
+    """A file with an unknown ending is read as CSV."""
+    return next((each for each in FORMATS if file.suffix.lower() in each.endings), CSV)

@@ -1,0 +1,38 @@
+"""Excel and ODS."""
+
+import csv
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from askless.errors import check_choice
+from askless.readers.tables.delimited import read_blocks
+from askless.sources.table import TableSource
+
+
+def read_workbook(file: Path, table: str | None) -> Iterator[TableSource]:
+    """By way of CSV text, so that titles, units and totals are found as they are there."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    is_guess = table is None
+    try:
+        with CalamineWorkbook.from_path(file) as book:
+            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            if table is None:
+                table = max(sheets, key=lambda name: sheets[name].height * sheets[name].width)
+            check_choice("sheet", table, sheets)
+            rows = sheets[table].to_python()
+    except CalamineError as error:
+        raise ValueError(error) from error
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([_as_typed(cell) for cell in row] for row in rows)
+    for part in read_blocks([text.getvalue()], file):
+        if is_guess and sum(sheet.height > 0 for sheet in sheets.values()) > 1:
+            part.account.guess(f"read the sheet {table!r}", "which is the largest", "--table")
+        yield part
+
+
+def _as_typed(cell: Any) -> Any:
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell

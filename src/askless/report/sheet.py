@@ -1,0 +1,12 @@
+"""The sheet that `askless inspect` writes: the account, and a few fields with their outlines."""
+
+from pathlib import Path
+
+from askless.project import Inspection, in_words, writing
+from askless.report.templates import template
+
+
+def write_sheet(found: Inspection, file: Path) -> None:
+    html = template("sheet.html").render(found=found, lines=in_words(found.reading))
+    with writing(file) as stream:
+        stream.write(html.encode())

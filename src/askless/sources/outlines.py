@@ -1,0 +1,49 @@
+"""The pixels that a cell or a nucleus covers, in a form that fits a cell of a table."""
+
+import base64
+import zlib
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from askless.arrays import Array, Floats, Mask
+
+MOST_PIXELS_UNCOMPRESSED = 2048
+
+
+class Outline(NamedTuple):
+    top: int
+    left: int
+    inside: Mask
+
+    def to_text(self) -> str:
+        packed = np.packbits(self.inside).tobytes()
+        packed = zlib.compress(packed, 1) if self.inside.size > MOST_PIXELS_UNCOMPRESSED else packed
+        bits = base64.b64encode(packed).decode()
+        return f"{self.top} {self.left} {self.inside.shape[0]} {self.inside.shape[1]} {bits}"
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        *numbers, bits = text.split()
+        top, left, height, width = map(int, numbers)
+        raw, is_compressed = base64.b64decode(bits), height * width > MOST_PIXELS_UNCOMPRESSED
+        packed = np.frombuffer(zlib.decompress(raw) if is_compressed else raw, np.uint8)
+        return cls(top, left, np.unpackbits(packed)[: height * width].reshape(height, width) > 0)
+
+    def curves(self) -> list[Floats]:
+        """Closed lines around it, each of shape (points, 2): x and y from the field's corner."""
+        from contourpy import contour_generator
+
+        padded = np.pad(self.inside, 1).astype(float)
+        lines = contour_generator(z=padded, line_type="Separate").lines(0.5)
+        return [np.add(line, [self.left - 0.5, self.top - 0.5]) for line in lines]  # type: ignore[arg-type]
+
+
+def outlines_in(mask: Array) -> list[str]:
+    """As text, for the objects of a mask that numbers them from 1 with no gaps."""
+    from scipy.ndimage import find_objects
+
+    return [
+        Outline(down.start, across.start, mask[down, across] == number).to_text()
+        for number, (down, across) in enumerate(find_objects(mask), 1)
+    ]

@@ -1,0 +1,24 @@
+"""What was settled when a project's first pictures were read, so that later ones are read alike."""
+
+from dataclasses import dataclass, field
+
+from askless.sources.pictures import Stack
+
+
+@dataclass
+class ImageSettings:
+    channels: list[str] = field(default_factory=list)
+    """Their names in order, where they have any."""
+    cells: bool = False
+    has_masks: bool = False
+    nuclei: str | None = None
+    diameter: float | None = None
+    side: int | None = None
+    """The width of a cell's crop."""
+    pattern: str | None = None
+    stack: Stack | None = None
+    wells: int | None = None
+    channels_given: list[str] = field(default_factory=list)
+    """What the user said of them, with --channels."""
+    is_format_1: bool = False
+    """Whether the model was fitted on pictures that were decoded and cut as format 1 did."""
