@@ -4,9 +4,12 @@ import csv
 import io
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 from PIL import Image
+
+from askless.readers import ReadOptions, open_source
 
 
 def blobs(rows=300, columns=5, classes=3, spread=1.0, seed=0):
@@ -70,3 +73,61 @@ def write_table(file, X, y=None):
         writer.writerow([f"c{at}" for at in range(X.shape[1])] + ["label"] * (y is not None))
         writer.writerows([*row, *([] if y is None else [y[at]])] for at, row in enumerate(X))
     return file
+
+
+def save(file, pixels=None, **options):
+    """Saves a picture, by default a small grey one of noise, and makes its folder."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    rng = np.random.default_rng(zlib.crc32(file.name.encode() + file.parent.name.encode()))
+    pixels = rng.integers(255, size=(12, 12), dtype="u1") if pixels is None else pixels
+    Image.fromarray(pixels).save(file, **options)
+    return file
+
+
+def save_all(folder, names):
+    for name in names:
+        save(folder / name)
+    return folder
+
+
+def read(data, **options):
+    """The items' table, and the account of reading them."""
+    source = open_source(data, ReadOptions(**options))
+    return source.frame(source.user_columns), source.account
+
+
+def left_out(account):
+    return {file.path: file.reason.name for file in account.left_out}
+
+
+def make_cells(seed=0, side=320, radius=7.0, count=40):
+    """A DNA channel with oval nuclei that never overlap, though some touch; a channel of ragged
+    bodies of uneven brightness; and the nuclei's (x, y). Both are 8-bit, under uneven light."""
+    from scipy.ndimage import gaussian_filter
+
+    rng, (down, across), centres = np.random.default_rng(seed), np.mgrid[:side, :side], []
+    while len(centres) < count:
+        spot = rng.uniform(2 * radius, side - 2 * radius, 2)
+        if len(centres) % 5 == 4:  # Right beside the last.
+            turn = rng.uniform(0, 2 * np.pi)
+            spot = centres[-1] + 2.05 * radius * np.array([np.cos(turn), np.sin(turn)])
+        apart = all(np.hypot(*(spot - other)) > 2 * radius for other in centres)
+        if apart and radius < spot.min() and spot.max() < side - radius:
+            centres.append(spot)
+    dna, bodies = np.zeros((2, side, side))
+    for x, y in centres:
+        turn = rng.uniform(0, np.pi)
+        along = (across - x) * np.cos(turn) + (down - y) * np.sin(turn)
+        squared = ((across - x) ** 2 + (down - y) ** 2) / radius**2
+        dna = np.maximum(
+            dna, rng.uniform(70, 140) * (0.9 * squared + 0.3 * (along / radius) ** 2 < 1)
+        )
+        body = np.exp(-((squared / 12 + (along / radius) ** 2 / 5) ** 2))
+        bodies += rng.uniform(15, 90) * body * (1 - 0.6 * (squared < 1))
+    bodies *= 1 + 2.5 * gaussian_filter(rng.normal(size=bodies.shape), radius / 3)
+    light = 0.7 + 0.5 * across / side
+    noisy = (
+        (gaussian_filter(c, radius / 8) + 10) * light + rng.normal(0, 2, c.shape)
+        for c in (dna, bodies)
+    )
+    return *(channel.clip(0, 255).astype("u1") for channel in noisy), np.array(centres)

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
@@ -55,7 +56,8 @@ def command(*args: Any) -> Run:
 
 
 @contextmanager
-def serving(*args: Any) -> Iterator[str]:
+def serving(*args: Any, peaks: list[float] | None = None) -> Iterator[str]:
+    """Gives the page's address. The most memory that it held by then, in GiB, joins `peaks`."""
     line = [
         sys.executable,
         "-m",
@@ -70,6 +72,10 @@ def serving(*args: Any) -> Iterator[str]:
         line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as process:
         try:
-            yield process.stdout.readline().strip() if process.stdout else ""
+            address = process.stdout.readline().strip() if process.stdout else ""
+            if peaks is not None:
+                status = Path(f"/proc/{process.pid}/status").read_text()
+                peaks.append(int(status.partition("VmHWM:")[2].split()[0]) / 2**20)
+            yield address
         finally:
             process.terminate()

@@ -14,9 +14,9 @@ import pytest
 from helpers import answer, blobs, write_table
 from hypothesis import given
 from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
 
-from askless import AsklessError, Project
-from askless.readers.images.plates import group_channels, places
+from askless import AsklessError, Model, Project
 from askless.store import FORMAT_VERSION
 from benchmarks import kills
 
@@ -125,11 +125,16 @@ def test_a_project_of_each_format_opens_whole(version, tmp_path):
     assert project.predict(project.cells(["c0"])).tolist() == expected["truth"][:1]
 
 
-@given(st.lists(st.text("aBw01_s/-. dr", max_size=12), min_size=1, max_size=6, unique=True))
-def test_any_file_names_are_grouped_or_left_alone(stems):
-    paths = [f"x{stem}x.tif" for stem in stems]
-    assert {file for files in group_channels(paths)[1].values() for file in files} <= set(paths)
-    assert places(paths, "plate").height in (0, len(paths))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_fields_of_each_format_keep_their_ids_and_their_predictions(version, tmp_path):
+    place = shutil.copytree(FORMATS / f"{version}-fields", tmp_path / "p")
+    project, options = Project.open(place), {"probabilities": True}
+    project.export(tmp_path / "own.csv", **options)
+    Model.load(place / "model.npz").export(tmp_path / "new.csv", place / "fields", **options)
+    for name in ("own.csv", "new.csv"):
+        assert_frame_equal(pl.read_csv(tmp_path / name), pl.read_csv(place / name), abs_tol=1e-3)
+    assert project.show(project.ask()[0])["trouble"] is None
+    assert project.add(shutil.copytree(place / "fields", tmp_path / "more"))["added"] == 18
 
 
 CELL = st.sampled_from(

@@ -3,11 +3,13 @@ from contextlib import closing
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import tifffile
-from helpers import make_field
+from helpers import make_field, read
 
 from askless import AsklessError, Project
+from askless.readers import open_source
 
 CHANNELS, CENTRES = make_field()
 NUMBERS = np.arange(1, 26)
@@ -144,3 +146,93 @@ def test_bookkeeping_is_never_learnt_in_any_table():
     ]
     frame = pd.DataFrame(dict.fromkeys([*names, "AreaShape_EulerNumber"], NUMBERS))
     assert Project(frame).reading["left_out"] == dict.fromkeys(names, "bookkeeping")
+
+
+def write_runs(file, with_table_numbers=True):
+    """As cytominer-database merges them: each run numbers its one image 1."""
+    with closing(sqlite3.connect(file)) as database:
+        for run, well in (("9f", "A01"), ("c3", "B02")):
+            key = {"TableNumber": run} if with_table_numbers else {}
+            tables = {"Image": IMAGES.assign(Metadata_Well=well), **OBJECTS}
+            for name, table in tables.items():
+                table = table.rename(columns=lambda c, n=name: c if c in KEYS else f"{n}_{c}")
+                name = name if with_table_numbers else f"Per_{name}"
+                table.assign(**key).to_sql(name, database, index=False, if_exists="append")
+    return file
+
+
+def test_merged_runs_give_each_cell_once_or_are_refused(tmp_path):
+    items = read(write_runs(tmp_path / "a.sqlite"))[0]
+    assert items["Metadata_Well"].to_list() == ["A01"] * 25 + ["B02"] * 25
+    assert items.select("id", "Nuclei_AreaShape_Area").row(25) == ("c3_1_1", 250)
+    with pytest.raises(AsklessError, match="different rows of images with ImageNumber 1"):
+        read(write_runs(tmp_path / "b.sqlite", with_table_numbers=False))
+
+
+def test_one_database_with_properties_for_each_object_is_read_once(tmp_path):
+    text = write_properties(tmp_path / "out").read_text()
+    ignoring = "classifier_ignore_columns = table_number_key_column, Spots_.*\n"
+    (tmp_path / "out" / "screen.properties").write_text(text + ignoring)
+    (tmp_path / "out" / "a_Nuclei.properties").write_text(text.replace("Per_Cells", "Per_Nuclei"))
+    project = Project(tmp_path / "out")
+    assert project.progress()["items"] == 25
+    assert project.reading["features"] == ["Cells_AreaShape_Area", "Nuclei_AreaShape_Area"]
+    assert project.reading["files_left_out"] == []
+
+
+def test_an_object_may_have_any_name(tmp_path):
+    with closing(sqlite3.connect(file := write_database(tmp_path / "out"))) as database:
+        database.execute("CREATE TABLE X_Per_Well_avg (Image_Metadata_Well, Size)")
+        for name in ("WellEdge", "ImageSpots"):
+            table = {"ImageNumber": 1, f"{name}_Number_Object_Number": NUMBERS, f"{name}_Size": 1}
+            table[f"{name}_Parent_Cells"] = NUMBERS
+            pd.DataFrame(table).to_sql(f"X_Per_{name}", database, index=False)
+    assert {"WellEdge_Size", "ImageSpots_Size"} < set(read(file)[0].columns)
+
+
+def test_names_in_lower_case_and_wells_as_rows_and_columns(tmp_path):
+    images = IMAGES.drop(columns="Metadata_Well").assign(Metadata_Row=2, Metadata_Column=11)
+    for name, table in {"Image": images, **OBJECTS}.items():
+        table.to_csv(tmp_path / f"{name.lower()}.csv", index=False)
+    items = read(tmp_path)[0]
+    assert items.select("Nuclei_AreaShape_Area", "Metadata_Well").row(0) == (250, "B11")
+
+
+@pytest.mark.parametrize("axes", ["TCYX", "QYX"])
+def test_a_movies_cells_get_their_own_frame_and_channel(axes, tmp_path):
+    frames = np.arange(1, 7, dtype="u2").reshape(3, 2, 1, 1) * np.ones((40, 40), "u2")
+    options = {"imagej": True, "metadata": {"axes": axes}} if axes == "TCYX" else {}
+    tifffile.imwrite(
+        tmp_path / "m.tif", frames if options else frames.reshape(6, 40, 40), **options
+    )
+    images = {"ImageNumber": [1, 2, 3], "FileName_DNA": "m.tif", "FileName_GFP": "m.tif"}
+    pd.DataFrame(images | {"Frame_DNA": [1, 3, 5], "Frame_GFP": [0, 2, 4]}).to_csv(
+        tmp_path / "Image.csv", index=False
+    )
+    cells = {
+        "ImageNumber": [1, 2, 3],
+        "ObjectNumber": 1,
+        "Location_Center_X": 20,
+        "Location_Center_Y": 20,
+    }
+    pd.DataFrame(cells | {"Size": [1, 2, 3]}).to_csv(tmp_path / "Cells.csv", index=False)
+    source = open_source(tmp_path)
+    assert [(source.pixels(row).max(axis=(0, 1)) * 65535).round().tolist() for row in range(3)] == [
+        [2, 1],
+        [4, 3],
+        [6, 5],
+    ]
+
+
+def test_cytotables_cells_show_their_own_crops(tmp_path):
+    (tmp_path / "far" / "away" / "images").mkdir(parents=True)
+    tifffile.imwrite(tmp_path / "far" / "away" / "images" / "dna.tif", CHANNELS[0])
+    cells = OBJECTS["Cells"].drop(columns=list(KEYS)).add_prefix("Cells_")
+    cells = cells.assign(Metadata_ImageNumber=1, Image_FileName_DNA="dna.tif", Image_Count_Cells=25)
+    pl.DataFrame(cells.to_dict("list")).write_parquet(tmp_path / "cells.parquet")
+    assert Project(tmp_path / "cells.parquet").show(0)["picture"] is None
+    Project(tmp_path / "cells.parquet", tmp_path / "p", images=tmp_path / "far").close()
+    project = Project.open(tmp_path / "p")
+    assert project.reading["features"] == ["Cells_AreaShape_Area"]
+    assert project.show(7, field=True)["picture"]["mark"][:2] == list(CENTRES[7])
+    assert project.show(7)["picture"]["pixels"].shape[0] < 100

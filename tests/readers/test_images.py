@@ -1,4 +1,5 @@
 import shutil
+import tracemalloc
 
 import numpy as np
 import polars as pl
@@ -9,10 +10,10 @@ from PIL import Image
 from scipy.spatial.distance import cdist
 
 from askless import AsklessError, Project
+from askless.execution.local import on_this_thread
 from askless.project import project as making
-from askless.readers.images import folder as images
-from askless.readers.images.plates import group_channels, places
-from askless.sources import pixels
+from askless.readers.images import files as pixels
+from askless.readers.images import items as images
 
 
 def test_learns_from_pixels_and_labels_new_pictures(tmp_path):
@@ -97,26 +98,6 @@ def test_many_channels_stacks_palettes_and_transparency(tmp_path):
     assert pixels.read_pixels(tmp_path / "p.tif")[0, 0].round().tolist() == [1, 0, 0]
     assert pixels.read_pixels(tmp_path / "clear.png").min() == 1
     assert len(Project(tmp_path).ask(5)) == 3
-
-
-@pytest.mark.parametrize(
-    ("pattern", "channels", "well", "site"),
-    [
-        ("AS_091_D03f0{site}d{0}.tif", "012", "D03", "1"),
-        ("Exp_B02_s{site}_w{0}E0A1B2C3-1111-2222-3333-44445555666{0}.TIF", "12", "B02", "1"),
-        ("r02c11f0{site}p01-ch{0}sk1fk1fl1.tiff", "123", "B11", "1"),
-        ("plate1/C7_site{site}_{0}.png", ["DAPI", "GFP"], "C07", "1"),
-    ],
-)
-def test_channel_files_are_grouped_and_placed_by_name(pattern, channels, well, site):
-    fields = [[pattern.format(channel, site=at) for channel in channels] for at in (1, 2)]
-    assert list(group_channels([file for field in fields for file in field])[1].values()) == fields
-    assert places([fields[0][0]], "p").row(0)[1:] == (well, site)
-
-
-def test_numbered_pictures_are_not_taken_for_channels():
-    for pattern in ("img{}.tif", "cell_{}.png", "c{}.png", "d{}.png", "red_{}.png"):
-        assert group_channels([pattern.format(at) for at in range(40)]) == ([], {})
 
 
 @pytest.fixture
@@ -216,3 +197,15 @@ def test_a_pretrained_network_from_a_folder(tmp_path):
     answer(project, labels, 6)
     assert project._engine()[2].pool.width == plain._engine()[2].pool.width + 16
     assert list(project.predict(tmp_path / "a")) == list(labels.values())
+
+
+def test_large_photographs_are_never_all_in_memory(tmp_path):
+    for at in range(16):
+        Image.new("RGB", (1200, 1000), (at * 8, 20, 30)).save(tmp_path / f"{at}.jpg")
+    tracemalloc.start()
+    with on_this_thread():
+        project = Project(tmp_path)
+        project.show(project.ask()[0])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 6 * (1200 * 1000 * 3 * 4)

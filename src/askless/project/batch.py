@@ -217,8 +217,7 @@ def shelf_in(
     cache = Cache(place / folder.CACHE / "tables")
 
     def shelf(file: Path, fill: Callable[[Path], None]) -> Path:
-        return cache.folder(
-            f"table {(digests or {}).get(file) or folder.digest(file)} {table}", fill
-        )
+        digest = (digests or {}).get(file) or folder.digest(file)
+        return cache.folder(f"table {digest} {table} {file.name}", fill)
 
     return shelf

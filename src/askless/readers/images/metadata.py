@@ -15,7 +15,9 @@ def stains_beside(request: Request, image: Path) -> dict[int, str]:
     """By channel number, from the index of an Opera or an Operetta."""
     text = _head_of(request, image, HARMONY_INDEX)
     pairs = re.findall(
-        r"ChannelID(?:>|=\")(\d+)(?:(?!ChannelID).){0,2000}?<ChannelName>([^<]*)", text, re.DOTALL
+        r"ChannelID(?:>|=\")(\d+)(?:(?![< ]ChannelID).){0,2000}?<ChannelName>([^<]*)",
+        text,
+        re.DOTALL,
     )
     return {int(number): name.strip() for number, name in pairs}
 

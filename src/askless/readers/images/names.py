@@ -32,6 +32,7 @@ class Name:
     """What a microscope's pattern says of its place."""
     span: Span | None = None
     """Where that pattern matched."""
+    group_spans: Sequence[Span] = ()
     channel_span: Span | None = None
     plane_span: Span | None = None
 
@@ -78,7 +79,7 @@ def read_names(paths: Sequence[str], pattern: str | None) -> tuple[list[Name], N
         names = [_matched(name, naming) for name in names]
         if not any(name.span for name in names):
             raise AsklessError(f"--pattern matches no file, such as {paths[0]}; mend it.")
-        return names, naming
+        return _by_groups_alone(names), naming
     some = names[:: (len(names) // NAMES_TRIED) | 1]  # An odd step meets every channel of two.
     fits = [sum(bool(each.pattern.search(name.text)) for name in some) for each in MICROSCOPES]
     if 2 * max(fits) < len(some):
@@ -100,11 +101,32 @@ def _matched(name: Name, naming: Naming) -> Name:
                 if value
             }
             name.groups = {group: match[group] for group in spans}
+            name.group_spans = list(spans.values())
             name.span = offset + match.start(), min(offset + match.end(), len(stem))
             name.channel_span, name.plane_span = spans.get("channel"), spans.get("plane")
             name.text = strike(name.text, [s for n, s in spans.items() if n.startswith("extra")])
             break
     return name
+
+
+def _by_groups_alone(names: list[Name]) -> list[Name]:
+    """What a user's groups leave out of a name may differ by channel, as a time stamp does. It is
+    struck out, unless it is what tells two files apart."""
+
+    def bare(name: Name) -> Name:
+        text, start = name.text, name.text.rfind("/") + 1
+        for stop, following in [*sorted(name.group_spans), (len(text), 0)]:
+            if start < stop:
+                text = text[:start] + STRUCK * (stop - start - 1) + "_" + text[stop:]
+            start = max(start, following)
+        return replace(name, text=text)
+
+    def count_fields(some: list[Name]) -> int:
+        return len({strike(name.text, [name.channel_span]).replace(STRUCK, "") for name in some})
+
+    found = [bare(name) if name.span else name for name in names]
+    is_distinct = len({name.text.replace(STRUCK, "") for name in found}) == len(found)
+    return found if is_distinct and count_fields(found) < count_fields(names) else names
 
 
 def natural(text: str | None) -> list[tuple[int, str]]:
