@@ -43,7 +43,7 @@ def as_whole_pictures(
     fields: list[Field], pictures: FilePictures, channels: Channels, request: Request
 ) -> tuple[TableSource, list[Field]]:
     """Also gives the fields that are in it."""
-    decodes = len(fields) <= MOST_DECODED_AT_ONCE
+    decodes = sum(len(field.paths) for field in fields) <= MOST_DECODED_AT_ONCE
 
     def check(field: Field) -> tuple[int, int]:
         marks = _marks(field, pictures)

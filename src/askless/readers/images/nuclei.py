@@ -70,7 +70,8 @@ def choose_nuclei(channels: Channels, sample: Callable[[], list[Floats]], accoun
 def usual_diameter(fields: Sequence[Floats], channel: int) -> int | None:
     radii = map_jobs(lambda pixels: usual_radius(pixels[:, :, channel]), fields)
     found = [radius for radius in radii if radius]
-    return round(2 * float(np.median(found))) if found else None
+    # In steps of a quarter, so that any part of a screen is most often cut as the whole is.
+    return round(2 ** (round(3 * np.log2(2 * np.median(found))) / 3)) if found else None
 
 
 def middle_of(pixels: Floats) -> Floats:

@@ -101,7 +101,7 @@ def _within(root: Path, files: set[Path]) -> list[str]:
 
 
 def _worth_opening(fields: list[Field], stack: Stack, root: Path) -> list[Field]:
-    if len(fields) <= MOST_OPENED:
+    if sum(len(field.layers) for field in fields) <= MOST_OPENED:
         return fields
     largest = 0
     for path in spread([field.name.path for field in fields], SAMPLE):
