@@ -19,18 +19,18 @@ def keeping(*kept: int) -> Callable[..., Any]:
     return lambda *args: [kernel for at, kernel in enumerate(KERNELS(*args)) if at in kept]
 
 
-EXPERTS, AUTO = "askless.learners.Committee._kernels", "askless.strategies.auto"
+MEMBERS, AUTO = "askless.learners.Committee._kernels", "askless.strategies.auto"
 CHANGES: dict[str, dict[str, Any]] = {
     "nothing": {},
-    "the blend expert alone": {EXPERTS: keeping(0)},
-    "no graph expert": {EXPERTS: keeping(0, 2, 3)},
-    "no linear expert": {EXPERTS: keeping(0, 1, 3)},
-    "no relevance expert": {EXPERTS: keeping(0, 1, 2)},
-    "equal weights": {"askless.learners.experts.EQUAL_WEIGHTS_PRIOR": 1e9},
+    "the blend member alone": {MEMBERS: keeping(0)},
+    "no graph member": {MEMBERS: keeping(0, 2, 3)},
+    "no linear member": {MEMBERS: keeping(0, 1, 3)},
+    "no relevance member": {MEMBERS: keeping(0, 1, 2)},
+    "equal weights": {"askless.learners.committee.members.EQUAL_WEIGHTS_PRIOR": 1e9},
     "no whitening": {
-        "askless.pool.views.local_whitening": lambda p: np.eye(p.shape[1], dtype="f4")
+        "askless.learners.committee.views.local_whitening": lambda p: np.eye(p.shape[1], dtype="f4")
     },
-    "no strokes": {"askless.pool.scaling.picture_width": lambda _: 0},
+    "no strokes": {"askless.learners.committee.scaling.picture_width": lambda _: 0},
     "coverage without doubt": {f"{AUTO}.working_set.ANSWERS_BEFORE_DOUBT": 10**9},
     "doubt without coverage": {
         f"{AUTO}.working_set.ODDS_POWER": 15,

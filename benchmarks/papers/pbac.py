@@ -13,9 +13,9 @@ from askless.arrays import Array
 from askless.learners.prototypes import RunningVotes
 from askless.pool import Pool
 from askless.pool.cube import UnitCube
-from askless.pool.potentials import Potentials
 from askless.project import KnownData
 from askless.simulate import Point, average, draw_curves, learning_curve
+from askless.strategies.papers.potentials import Potentials
 from benchmarks.common import fresh_file, parser, report, run_all, table
 
 BUDGET = 250

@@ -13,10 +13,10 @@ from sklearn.svm import SVC
 from askless import Project
 from askless import strategies as st
 from askless.arrays import Array
-from askless.pool.compact import CompactPool
 from askless.pool.cube import UnitCube
 from askless.pool.distances import squared_distances
 from askless.simulate import draw_curves
+from askless.strategies.papers.compact import CompactPool
 from benchmarks.common import fresh_file, mnist, parser, report, run_all, table
 from benchmarks.papers.synthesis_steps import draw_steps
 
@@ -57,8 +57,10 @@ class CompactPoolAlone(st.Strategy):
 
     def prepare(self, pool: Any) -> None:
         super().prepare(pool)
-        cells = CompactPool(UnitCube(pool), self.size).cells
-        self._rows = np.concatenate([pool.rng("order").permutation(cells.layer(d)) for d in (0, 1)])
+        clusters = CompactPool(UnitCube(pool), self.size).clusters
+        self._rows = np.concatenate(
+            [pool.rng("order").permutation(clusters.layer(d)) for d in (0, 1)]
+        )
 
     def questions(self, turn: st.Turn) -> Array:
         return self._rows

@@ -11,9 +11,9 @@ from sklearn.decomposition import PCA
 from askless import Project
 from askless.arrays import Array
 from askless.pool import Pool
-from askless.pool.compact import CompactPool
 from askless.pool.cube import UnitCube
 from askless.strategies import Synthesis
+from askless.strategies.papers.compact import CompactPool
 
 STEPS = 6
 
@@ -44,7 +44,7 @@ def draw_steps(pixels: Array, digits: Array, file: Path) -> None:
 
 def _draw_one_step(axes: Any, X: Array, y: Array, step: list[Array]) -> None:
     plane = PCA(2, random_state=0).fit(X)
-    points, centres = plane.transform(X), CompactPool(UnitCube(Pool(X))).cells.layer(0)
+    points, centres = plane.transform(X), CompactPool(UnitCube(Pool(X))).clusters.layer(0)
     colours = np.where(y == 3, "tab:blue", "tab:orange")
     axes.scatter(*points.T, s=12, facecolors="none", edgecolors=colours, linewidths=0.5)
     axes.scatter(*points[centres].T, s=16, c=colours[centres])

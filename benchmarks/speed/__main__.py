@@ -5,13 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import fresh_file, report
-from benchmarks.speed import doors, large, parts
+from benchmarks.speed import interfaces, large, parts
 
 PARTS = {
-    "python": doors.python,
-    "commands": doors.commands,
-    "http": doors.http,
-    "page": doors.page,
+    "python": interfaces.python,
+    "commands": interfaces.commands,
+    "http": interfaces.http,
+    "page": interfaces.page,
     "strategies": parts.strategies,
     "readers": parts.readers,
     "cluster": parts.cluster,

@@ -9,7 +9,7 @@ from askless import Project
 from askless.arrays import Array
 from benchmarks.common import drive
 from benchmarks.speed import making
-from benchmarks.speed.doors import Table, waits
+from benchmarks.speed.interfaces import Table, waits
 from benchmarks.speed.timing import command, said, seconds, serving
 
 

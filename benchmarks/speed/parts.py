@@ -10,7 +10,7 @@ from distributed import LocalCluster
 from askless import Project
 from askless.strategies import STRATEGIES
 from benchmarks.speed import making
-from benchmarks.speed.doors import Table, by_size, peer_wait, sizes, waits
+from benchmarks.speed.interfaces import Table, by_size, peer_wait, sizes, waits
 from benchmarks.speed.timing import command, said, seconds
 
 # Each reader's largest size, as a share of the usual one.

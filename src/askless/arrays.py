@@ -1,4 +1,4 @@
-"""Names for array types. Docstrings give the shapes."""
+"""Names for array types, whose shapes the docstrings give, and a look-up in sorted ones."""
 
 from typing import Any, TypeAlias
 
@@ -10,3 +10,11 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Arrays: TypeAlias = dict[str, Array]
+
+
+def find_sorted(ordered: Indices, wanted: Indices | int) -> tuple[Any, Any]:
+    """Where each of `wanted` is among rising values, and whether it is there at all."""
+    if not len(ordered):
+        return np.zeros_like(wanted), np.zeros_like(wanted, bool)
+    at = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
+    return at, ordered[at] == wanted

@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from askless.arrays import Array, Floats
 from askless.errors import check_count
 from askless.learners import Answers, Committee, Learner, NearestPrototypes
+from askless.learners.committee.views import Views
 from askless.pool import Pool
 from askless.pool.cube import UnitCube
-from askless.pool.views import Views
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

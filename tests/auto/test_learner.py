@@ -8,19 +8,19 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 
 from askless import Project
-from askless.learners import committee, experts
-from askless.learners.kernels import BIAS, Blend, Laplace, Linear
-from askless.learners.relevance import column_relevance
+from askless.learners.committee import committee, members
+from askless.learners.committee.kernels import BIAS, Blend, Laplace, Linear
+from askless.learners.committee.relevance import column_relevance
+from askless.learners.committee.strokes import picture_width
 from askless.pool.neighbours import NeighbourLists
-from askless.pool.strokes import picture_width
 
 POINTS = np.random.default_rng(0).normal(size=(300, 6)).astype("f4") / 2
 CODES = (POINTS[:, 0] > 0) + (POINTS[:, 1] > 0.3) * 1
 WEIGHTS = np.array([0.7, 0.3], "f4")
 KERNELS = [
-    Blend(0.05, slice(0, 3), slice(3, 6)),
-    Linear(0.5, slice(0, 6)),
-    Laplace(0.02, np.array([0, 1]), WEIGHTS),
+    Blend(0.05, "columns", slice(0, 3), slice(3, 6)),
+    Linear(0.5, "columns", slice(0, 6)),
+    Laplace(0.02, "columns", np.array([0, 1]), WEIGHTS),
 ]
 GRAMS = [
     (POINTS[:, :3] @ POINTS[:, :3].T + np.exp(-(cdist(POINTS[:, 3:], POINTS[:, 3:]) ** 2) / 2)) / 2,
@@ -30,8 +30,8 @@ GRAMS = [
 
 
 @pytest.mark.parametrize("starts", [[0], [0, 140, 141, 142, 170]])
-def test_experts_grown_in_blocks_equal_regressions_fitted_afresh(starts):
-    grown, count, targets = experts.Experts(KERNELS, 200, 6), 180, np.eye(3)[CODES]
+def test_members_grown_in_blocks_equal_regressions_fitted_afresh(starts):
+    grown, count, targets = members.Members(KERNELS, 200, 6), 180, np.eye(3)[CODES]
     for start, stop in zip(starts, [*starts[1:], count], strict=True):
         grown.write(start, POINTS[start:stop], CODES[start:stop])
     mix = grown.mix(count)
@@ -55,9 +55,9 @@ def test_weights_are_non_negative_least_squares():
     rng = np.random.default_rng(0)
     predictions = rng.normal(size=(4, 200))
     targets = predictions[0] + 0.5 * predictions[1] - predictions[2]
-    root = experts.EQUAL_WEIGHTS_PRIOR**0.5
+    root = members.EQUAL_WEIGHTS_PRIOR**0.5
     best = nnls(np.vstack([predictions.T, root * np.eye(4)]), np.r_[targets, [root / 4] * 4])[0]
-    np.testing.assert_allclose(experts._weigh(predictions, targets), best / best.sum(), atol=1e-6)
+    np.testing.assert_allclose(members._weigh(predictions, targets), best / best.sum(), atol=1e-6)
 
 
 def test_relevance_finds_the_columns_that_matter():

@@ -4,7 +4,7 @@ from helpers import answer, blobs, rows_of, run
 from sklearn.datasets import load_digits
 
 from askless import AsklessError, Project
-from askless.pool import views
+from askless.learners.committee import views
 from askless.strategies import STRATEGIES
 
 

@@ -11,7 +11,7 @@ from askless.pool import Pool, feature_space
 from askless.pool.cube import UnitCube
 from askless.pool.feature_space import CubeKernel, FeatureSpace, KernelSettings
 from askless.strategies import KernelSynthesis
-from askless.strategies.kernel_synthesis import coefficients
+from askless.strategies.papers.kernel_synthesis import coefficients
 
 KERNELS = {
     "linear": ({"kernel": "linear"}, lambda a, b: a @ b),

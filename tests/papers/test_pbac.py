@@ -4,10 +4,11 @@ from helpers import answer, blobs
 from literal import pbac, unit_cube
 
 from askless import Project
-from askless.pool import Pool, potentials
+from askless.pool import Pool
 from askless.pool.cube import UnitCube
 from askless.pool.distances import squared_distances
 from askless.strategies import PBAC
+from askless.strategies.papers import potentials
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
 
 from askless import Project
-from askless.strategies import LLR, ActiveLVQ, MarginSVM, RepresentativeSVM, llr
+from askless.strategies import LLR, ActiveLVQ, MarginSVM, RepresentativeSVM
+from askless.strategies.papers import llr
 
 X, Y = blobs(200, 4, classes=2, spread=4)
 GIVEN = dict(enumerate(Y[:30]))

@@ -4,11 +4,11 @@ from helpers import answer, blobs
 from literal import synthesis, unit_cube
 
 from askless import Project
-from askless.pool import Pool, cells
-from askless.pool.compact import CompactPool, WholePool
+from askless.pool import Pool, clusters
 from askless.pool.cube import UnitCube
 from askless.strategies import Synthesis
-from askless.strategies.borders import Borders
+from askless.strategies.papers.borders import Borders
+from askless.strategies.papers.compact import CompactPool, WholePool
 
 
 def cube_of(X):
@@ -20,7 +20,7 @@ def cube_of(X):
 def test_asks_what_the_literal_algorithm_asks(columns, b, reach, compact):
     X, y = blobs(400, columns, classes=2, spread=4)
     cube, start = cube_of(X), list(range(10))
-    candidates = list(CompactPool(cube, 0.1).cells.layer(0)) if compact else range(len(X))
+    candidates = list(CompactPool(cube, 0.1).clusters.layer(0)) if compact else range(len(X))
 
     def random_vector(position):
         return cube.pool.rng("synthesis", position).standard_normal(columns, dtype="f4")
@@ -33,18 +33,18 @@ def test_asks_what_the_literal_algorithm_asks(columns, b, reach, compact):
 
 def test_the_compact_pool_is_the_row_nearest_each_of_a_tenth_as_many_centres():
     cube = cube_of(blobs(500)[0])
-    found, points = CompactPool(cube, 0.1).cells, cube.rows(slice(None))
+    found, points = CompactPool(cube, 0.1).clusters, cube.rows(slice(None))
     distances = np.linalg.norm(points[:, None] - found.centres.coordinates, axis=2)
     assert len(found.sizes) == 50
-    for cell, row in enumerate(found.layer(0)):
-        members = np.flatnonzero(distances.argmin(axis=1) == cell)
-        assert sorted(found.members(cell)) == list(members)
-        assert distances[row, cell] == pytest.approx(distances[members, cell].min(), abs=1e-6)
+    for cluster, row in enumerate(found.layer(0)):
+        members = np.flatnonzero(distances.argmin(axis=1) == cluster)
+        assert sorted(found.rows_of(cluster)) == list(members)
+        assert distances[row, cluster] == pytest.approx(distances[members, cluster].min(), abs=1e-6)
 
 
 def test_the_compact_pool_is_used_up_and_then_refilled():
     X, y = blobs(200)
-    layers = CompactPool(cube_of(X), 0.1).cells
+    layers = CompactPool(cube_of(X), 0.1).clusters
     asked = answer(Project(X, strategy="synthesis"), y, 200)
     assert set(asked[:20]) == set(layers.layer(0))
     assert set(asked[20 : 20 + len(layers.layer(1))]) == set(layers.layer(1))
@@ -52,7 +52,7 @@ def test_the_compact_pool_is_used_up_and_then_refilled():
 
 
 def test_approximate_search_mostly_finds_what_exact_search_finds(monkeypatch):
-    monkeypatch.setattr(cells, "PLAIN_KMEANS_WORK", 0)
+    monkeypatch.setattr(clusters, "PLAIN_KMEANS_WORK", 0)
     cube = cube_of(blobs(30_000, 8, classes=20)[0])
     exact, approximate = WholePool(cube, "exact"), WholePool(cube, "approximate")
     free = np.arange(30_000) >= 100

@@ -4,7 +4,7 @@ import pytest
 from helpers import answer
 
 from askless import AsklessError, Project
-from askless.features import sentences
+from askless.features import text
 
 PLAIN = {"text_model": "none"}
 WORDS = {"food": "bread soup apple cheese rice", "road": "truck wheel brake petrol lane"}
@@ -63,7 +63,7 @@ def test_blank_text_gets_no_confident_class(options, write):
 def test_sentence_embeddings_are_used_once_installed_and_know_meaning():
     texts = ["my card was stolen", "how do I send money abroad", "a thief took my visa"]
     project = Project([*texts, "international wire transfer"], labels={0: "theft", 1: "transfer"})
-    assert project.reading["models"] == [sentences.USUAL_MODEL]
+    assert project.reading["models"] == [text.USUAL_MODEL]
     assert list(project.predict()[2:]) == ["theft", "transfer"]
 
 

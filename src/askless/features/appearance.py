@@ -9,7 +9,7 @@ import numpy as np
 from askless.arrays import Floats
 from askless.errors import AsklessError
 from askless.execution import stack_chunks
-from askless.features.base import Encoder
+from askless.features.base import Choices, Encoder
 from askless.features.measures import SIDE, measure
 from askless.sources import Source
 from askless.sources.pictures import BadImage, with_channels
@@ -26,7 +26,13 @@ class PictureEncoder(Encoder):
     white: Floats
     """For each channel, a value that few pixels pass, so that 12 bits in 16 still fill 0 to 1."""
 
-    is_slow = True
+    kind = "pictures"
+    precedence = 4
+    is_slow = has_gaps = True
+
+    @classmethod
+    def suits(cls, sample: Source, column: str) -> bool:
+        return bool(sample.pictures and column in sample.pictures.files)
 
     def squares(self, source: Source, rows: slice, side: int) -> tuple[Floats, Floats]:
         """Shape (rows, channels, side, side), and each picture's own height and width. A picture
@@ -50,20 +56,8 @@ class PictureEncoder(Encoder):
 @dataclass
 class Appearance(PictureEncoder):
     @classmethod
-    def fit(cls, sample: Source) -> Self:
-        some = sample.take(slice(0, None, -(-len(sample) // PICTURES_FOR_FITTING)))
-        pictures = [pixels for pixels in _each_picture(some, thinned) if pixels is not None]
-        if not pictures:
-            raise AsklessError(f"No picture of {sample.name} can be read; check the files.")
-        counts = np.bincount([pixels.shape[2] for pixels in pictures])
-        # A folder with some colour pictures among grey ones is in colour.
-        channels = min(int(counts[2:].argmax()) + 2 if counts[2:].any() else 1, MOST_CHANNELS)
-        tops = [np.quantile(with_channels(p, channels), 0.999, axis=(0, 1)) for p in pictures]
-        white = np.quantile(tops, 0.9, axis=0)
-        if channels == 3 and white.min() > white.max() / 2:
-            white[:] = white.max()  # Colours keep their balance.
-        assert sample.pictures
-        return cls(sample.pictures.files, np.where(white > 0, white, 1).astype("f4"))
+    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
+        return [cls(columns, white_of(sample))]
 
     def encode(self, source: Source) -> Floats:
         def encode_some(rows: slice) -> Floats:
@@ -74,6 +68,21 @@ class Appearance(PictureEncoder):
             return features
 
         return stack_chunks(encode_some, len(source), 2 * SIDE**2)
+
+
+def white_of(sample: Source) -> Floats:
+    some = sample.take(slice(0, None, -(-len(sample) // PICTURES_FOR_FITTING)))
+    pictures = [pixels for pixels in _each_picture(some, thinned) if pixels is not None]
+    if not pictures:
+        raise AsklessError(f"No picture of {sample.name} can be read; check the files.")
+    counts = np.bincount([pixels.shape[2] for pixels in pictures])
+    # A folder with some colour pictures among grey ones is in colour.
+    channels = min(int(counts[2:].argmax()) + 2 if counts[2:].any() else 1, MOST_CHANNELS)
+    tops = [np.quantile(with_channels(p, channels), 0.999, axis=(0, 1)) for p in pictures]
+    white = np.quantile(tops, 0.9, axis=0)
+    if channels == 3 and white.min() > white.max() / 2:
+        white[:] = white.max()  # Colours keep their balance.
+    return np.where(white > 0, white, 1).astype("f4")
 
 
 def _each_picture(source: Source, reduce: Callable[[Floats], T]) -> Iterator[T | None]:

@@ -1,36 +1,93 @@
 """What a transform needs from each kind of column."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-from typing import ClassVar
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from askless.arrays import Floats
+from askless.arrays import Arrays, Floats
 from askless.sources import Source
+from askless.sources.unused import Unused
 
 
 @dataclass
-class Encoder(ABC):
+class Choices:
+    """What the user says about features. Everything here is optional."""
+
+    use: Sequence[str] = ()
+    """Only these columns. A * in a name stands for anything."""
+    ignore: Sequence[str] = ()
+    normalise_by: str | None = None
+    network: str | None = None
+    text_model: str | None = None
+    """A sentence model, or "none". By default the usual one, if the text extra is installed."""
+
+
+@dataclass
+class Saveable:
     """Its fields are all that is saved, so each is an array or something that JSON can hold."""
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+        return {name: value for name, value in values.items() if name not in arrays}, arrays
+
+    @classmethod
+    def load(cls, plain: dict[str, Any], arrays: Arrays) -> Self:
+        return cls(**plain, **arrays)
+
+
+@dataclass
+class Encoder(Saveable, ABC):
+    """Stored models name their encoders' classes, so a class keeps its name and its results."""
 
     columns: list[str]
     axes: Floats | None = field(default=None, kw_only=True)
     """If set, the features are projected on these, so that they do not drown out other columns."""
 
+    kind: ClassVar[str]
+    """The kind of column that it reads. Several encoders may read one kind."""
+    precedence: ClassVar[int] = 0
+    """Of the encoders that a column suits, the highest decides its kind."""
     is_slow: ClassVar[bool] = False
     """Whether an item takes about a millisecond, and not about a microsecond."""
+    is_embedding: ClassVar[bool] = False
     has_one_unit: ClassVar[bool] = False
+    has_gaps: ClassVar[bool] = False
+    """Whether a feature can be missing."""
 
-    def __call__(self, source: Source) -> Floats:
-        features = self.encode(source)
-        return features if self.axes is None else features @ self.axes
+    @classmethod
+    def suits(cls, sample: Source, column: str) -> bool | Unused:
+        """Whether the column is of this kind; or, if it is but can't be used, why not."""
+        return False
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> Sequence["Encoder"]:
+        """The encoders for all the columns of its kind. There may be none."""
 
     @abstractmethod
     def encode(self, source: Source) -> Floats:
         """Shape (rows, features), with NaN for what is missing."""
 
+    @property
+    def pretrained(self) -> str | None:
+        """The model that it runs, if any."""
+        return None
+
+    def __call__(self, source: Source) -> Floats:
+        features = self.encode(source)
+        return features if self.axes is None else features @ self.axes
+
     def compress(self, sample: Source, count: int) -> None:
         features = np.nan_to_num(self.encode(sample))
         axes = np.linalg.svd(features - features.mean(axis=0), full_matrices=False)[2]
         self.axes = axes[:count].T.astype("f4")
+
+
+def model_name(name: str) -> str:
+    """A folder is named so that it is found from anywhere."""
+    return str(Path(name).resolve()) if Path(name).is_dir() else str(name)

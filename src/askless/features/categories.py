@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Floats
-from askless.features.base import Encoder
+from askless.features.base import Choices, Encoder
 from askless.sources import Source
+from askless.sources.unused import Unused
 
 MOST_FLAGS = 32
 
@@ -18,19 +19,36 @@ class Categories(Encoder):
     values: list[str]
     """The commonest. Any other value, or a blank, sets no flag."""
 
+    kind = "categories"
+    precedence = -1
+
     @classmethod
-    def fit(cls, sample: Source, column: str) -> Self:
-        counts = tidy(sample.cells(column)).alias("value").value_counts()
+    def suits(cls, sample: Source, column: str) -> bool | Unused:
+        words = filled(sample.column(column))
+        return words.n_unique() < 0.9 * len(words) or Unused.ALL_DIFFERENT
+
+    @classmethod
+    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
+        return [cls._fit_one(sample, column) for column in columns]
+
+    @classmethod
+    def _fit_one(cls, sample: Source, column: str) -> Self:
+        counts = tidy(sample.column(column)).alias("value").value_counts()
         ranked = counts.sort(["count", "value"], descending=[True, False])["value"].to_list()
         # Of two values, one flag tells which.
         return cls([column], ranked[: 1 if len(ranked) == 2 else MOST_FLAGS])
 
     def encode(self, source: Source) -> Floats:
-        count, cells = len(self.values), tidy(source.cells(self.columns[0]))
-        codes = cells.replace_strict(self.values, range(count), default=count)
+        count, series = len(self.values), tidy(source.column(self.columns[0]))
+        codes = series.replace_strict(self.values, range(count), default=count)
         return np.eye(count + 1, count, dtype="f4")[codes.to_numpy()]
 
 
-def tidy(cells: pl.Series) -> pl.Series:
-    text = cells.cast(pl.String).fill_null("").str.normalize("NFKC")
+def filled(series: pl.Series) -> pl.Series:
+    text = tidy(series)
+    return text.filter(text != "")
+
+
+def tidy(series: pl.Series) -> pl.Series:
+    text = series.cast(pl.String).fill_null("").str.normalize("NFKC")
     return text.str.strip_chars().str.to_lowercase()

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from typing import TypeGuard
 
 import numpy as np
-import polars as pl
 
 from askless.errors import AsklessError, listing
-from askless.features.categories import tidy
-from askless.features.dates import date_orders
-from askless.features.numbers import STRAY_TEXT_SHARE
-from askless.sources import Source
+from askless.features.base import Choices
+from askless.features.projection import Sparse
+from askless.features.registry import ENCODERS
+from askless.sources import Source, SparseSource
 from askless.sources.ids import ID_NAME
+from askless.sources.unused import Unused
 
 # CellProfiler's names, alone or after an object's.
 BOOKKEEPING = re.compile(
@@ -23,21 +24,47 @@ BOOKKEEPING = re.compile(
     r"|.*TrackObjects_(Label|Parent.*Number|Kalman_.*_State_[XY]).*"
     r"|(?i:(plate|well|site|batch|file|path|url)[ _]?(name|path|no|number)?|row[ _]?(no|number))"
 )
-PROSE_NAME = re.compile(r"text|message|body|sentence|comment|review|title|content", re.IGNORECASE)
-MOST_CATEGORIES = 200
+WIDEST_MADE_DENSE = 1000
+SAMPLE_ROWS = 12_000
+SAMPLE_VALUES = 20_000_000
 
 
 @dataclass
-class Choices:
-    """What the user says about features. Everything here is optional."""
+class ColumnRoles:
+    kinds: dict[str, list[str]]
+    """The columns that are learnt from, by the kinds that the encoders name."""
+    left_out: dict[str, Unused]
+    normalised_by: str | None = None
+    models: list[str] = field(default_factory=list)
+    """The pretrained ones that read them."""
 
-    use: Sequence[str] = ()
-    """Only these columns. A * in a name stands for anything."""
-    ignore: Sequence[str] = ()
-    normalise_by: str | None = None
-    network: str | None = None
-    text_model: str | None = None
-    """A sentence model, or "none". By default the usual one, if the text extra is installed."""
+    @property
+    def features(self) -> list[str]:
+        return [name for names in self.kinds.values() for name in names]
+
+
+def choose_columns(
+    source: Source, reserved: Mapping[str, Unused], choices: Choices
+) -> tuple[Source, ColumnRoles]:
+    """Also gives the sample that they are judged on. `reserved` can't be features."""
+    width = 1 if stays_sparse(source) else len(source.columns)
+    sample = sample_of(source, int(np.clip(SAMPLE_VALUES // width, 100, SAMPLE_ROWS)))
+    group = choices.normalise_by and source.column_named(choices.normalise_by)
+    if stays_sparse(sample):
+        kinds = {Sparse.kind: [f"{sample.width:,} columns"]}
+        return sample, ColumnRoles(kinds, dict(source.reserved), group)
+    reserved = {**reserved, **({group: Unused.GROUPS} if group else {})}
+    return sample, ColumnRoles(*_sort_columns(sample, reserved, choices), group)
+
+
+def stays_sparse(source: Source) -> TypeGuard[SparseSource]:
+    return isinstance(source, SparseSource) and source.width > WIDEST_MADE_DENSE
+
+
+def sample_of(source: Source, size: int) -> Source:
+    """From all over the source, which may be sorted by class."""
+    rows = np.random.default_rng(0).choice(len(source), min(size, len(source)), replace=False)
+    return source.take(np.sort(rows))
 
 
 def matching(source: Source, patterns: Sequence[str]) -> list[str]:
@@ -49,32 +76,32 @@ def matching(source: Source, patterns: Sequence[str]) -> list[str]:
     return [name for name in source.columns if name in found]
 
 
-def sort_columns(
-    sample: Source, reserved: Mapping[str, str], choices: Choices
-) -> tuple[dict[str, list[str]], dict[str, str]]:
-    """The columns of each kind (numbers, categories, dates, text, pictures), and why each other
-    column is left out. `reserved` holds those that can't be features, each with its reason."""
+def _sort_columns(
+    sample: Source, reserved: Mapping[str, Unused], choices: Choices
+) -> tuple[dict[str, list[str]], dict[str, Unused]]:
     used, ignored = set(matching(sample, choices.use)), set(matching(sample, choices.ignore))
     kinds: dict[str, list[str]] = {}
-    left_out: dict[str, str] = {}
+    left_out: dict[str, Unused] = {}
     for name in sample.user_columns:
-        why = reserved.get(name) or ("ignored as asked" if name in ignored else None)
+        why = reserved.get(name) or (Unused.IGNORED if name in ignored else None)
         if not why and name not in used:
-            why = "not among those to use" if used else _other_job(sample, name)
-        kind = None if why else _kind_of(sample, name)
-        if kind in ("numbers", "categories", "dates", "text", "pictures"):
-            kinds.setdefault(kind, []).append(name)
-        elif kind == "all different" and name in used:
-            kinds.setdefault("text", []).append(name)
+            why = Unused.NOT_CHOSEN if used else _other_job(sample, name)
+        kind = why or _kind_of(sample, name)
+        if kind is Unused.ALL_DIFFERENT and name in used:
+            kind = "text"
+        if isinstance(kind, Unused):
+            left_out[name] = kind
         else:
-            left_out[name] = why or str(kind)
+            kinds.setdefault(kind, []).append(name)
     if pictures := sample.pictures:
         wanted = pictures.learn and not used and not ignored & set(pictures.files)
         if wanted or not kinds or choices.network:
             kinds["pictures"] = pictures.files
         for name in [*kinds.get("pictures", []), *set(pictures.columns) - set(pictures.files)]:
             left_out.pop(name, None)
-    if not kinds and (words := [name for name, why in left_out.items() if why == "all different"]):
+    if not kinds and (
+        words := [name for name, why in left_out.items() if why == Unused.ALL_DIFFERENT]
+    ):
         kinds["text"], left_out = words, {n: why for n, why in left_out.items() if n not in words}
     if not kinds:
         reasons = listing(f"{name}: {why}" for name, why in left_out.items())
@@ -82,41 +109,22 @@ def sort_columns(
     return kinds, left_out
 
 
-def _other_job(sample: Source, name: str) -> str | None:
+def _other_job(sample: Source, name: str) -> Unused | None:
     if name in sample.reserved:
         return sample.reserved[name]
     if not sample.named:
         return None
     if sample.pictures and name in sample.pictures.files:
-        return "shown as pictures"
+        return Unused.SHOWN
     if BOOKKEEPING.fullmatch(name):
-        return "bookkeeping"
+        return Unused.BOOKKEEPING
     if ID_NAME.fullmatch(name):
-        return "an id"
-    return "looks like answers" if name.lower() == "label" else None
+        return Unused.LIKE_AN_ID
+    return Unused.LIKE_ANSWERS if name.lower() == "label" else None
 
 
-def _kind_of(sample: Source, name: str) -> str:
-    """A kind of feature, or else the reason that the column is none."""
-    if sample.pictures and name in sample.pictures.files:
-        return "pictures"
-    stray = sample.non_numbers(name)
-    if not stray or stray <= STRAY_TEXT_SHARE * np.isfinite(sample.numbers([name])).sum():
-        return "numbers"
-    cells = tidy(sample.cells(name))
-    cells = cells.filter(cells != "")
-    if orders := date_orders(cells):
-        return (
-            "dates" if len(orders) == 1 else "dates whose day and month could be either way round"
-        )
-    distinct, words = cells.n_unique(), _mean(cells.str.count_matches(r"\S+"))
-    recurring = distinct <= min(MOST_CATEGORIES, max(len(cells) / 2, 2))
-    # Chinese and Japanese put no spaces between words.
-    is_long = words >= 4 or _mean(cells.str.count_matches(r"[\p{Han}\p{Hiragana}\p{Thai}]")) > 6
-    if is_long or PROSE_NAME.fullmatch(name) or (words >= 1.5 and not recurring):
-        return "text"
-    return "categories" if distinct < 0.9 * len(cells) else "all different"
-
-
-def _mean(counts: pl.Series) -> float:
-    return float(counts.to_numpy().mean()) if len(counts) else 0.0
+def _kind_of(sample: Source, name: str) -> str | Unused:
+    for encoder in sorted(ENCODERS, key=lambda encoder: -encoder.precedence):
+        if verdict := encoder.suits(sample, name):
+            return verdict if isinstance(verdict, Unused) else encoder.kind
+    return Unused.ALL_DIFFERENT

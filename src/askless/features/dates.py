@@ -1,13 +1,16 @@
 """A column of dates or times, as its place in time, in the week, in the year and in the day."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from askless.arrays import Floats
-from askless.features.base import Encoder
+from askless.features.base import Choices, Encoder
+from askless.features.categories import filled
 from askless.sources import Source
+from askless.sources.unused import Unused
 
 DAY_FIRST, MONTH_FIRST = "%d/%m/%Y", "%m/%d/%Y"
 ORDERS = ("%Y/%m/%d", DAY_FIRST, MONTH_FIRST, "%d/%B/%Y", "%B/%d/%Y")
@@ -19,8 +22,21 @@ TIME = r"(?i)(\d{1,2}):(\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap]m)?"
 class Dates(Encoder):
     order: str
 
+    kind = "dates"
+    precedence = 2
+    has_gaps = True
+
+    @classmethod
+    def suits(cls, sample: Source, column: str) -> bool | Unused:
+        orders = date_orders(filled(sample.column(column)))
+        return Unused.AMBIGUOUS_DATES if len(orders) > 1 else bool(orders)
+
+    @classmethod
+    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
+        return [cls([name], date_orders(filled(sample.column(name)))[0]) for name in columns]
+
     def encode(self, source: Source) -> Floats:
-        text = source.cells(self.columns[0]).cast(pl.String)
+        text = source.column(self.columns[0]).cast(pl.String)
         # New data may spell its dates as programs do, whatever the project's file did.
         days = _parse(text, self.order).fill_null(_parse(text, ORDERS[0]))
         hour, minute, half = text.str.extract_groups(TIME).struct.unnest()
@@ -31,9 +47,9 @@ class Dates(Encoder):
         return np.column_stack([part.cast(pl.Float32).to_numpy() for part in parts])
 
 
-def date_orders(cells: pl.Series) -> list[str]:
+def date_orders(series: pl.Series) -> list[str]:
     """The orders of day, month and year in which the most cells are dates, if nearly all are."""
-    text = cells.cast(pl.String).drop_nulls()
+    text = series.cast(pl.String).drop_nulls()
     counts = {order: _parse(text, order).count() for order in ORDERS}
     best = max(counts.values())
     return [order for order, count in counts.items() if count == best > 0.9 * len(text)]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from askless.arrays import Floats
 from askless.errors import AsklessError, require
 from askless.execution import spans
 from askless.execution.local import cores
-from askless.features.appearance import PictureEncoder
+from askless.features.appearance import PictureEncoder, white_of
+from askless.features.base import Choices, model_name
 from askless.sources import Source
 
 SIDE = 224
@@ -23,6 +24,17 @@ IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225], "f4")[:, None, None]
 class Network(PictureEncoder):
     model: str
     """A hub name or a folder that transformers can load."""
+
+    is_embedding = True
+
+    @classmethod
+    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
+        name = choices.network
+        return [cls(columns, white_of(sample), model_name(name))] if name else []
+
+    @property
+    def pretrained(self) -> str:
+        return self.model
 
     def encode(self, source: Source) -> Floats:
         torch, network, found = require("images", "torch"), load(self.model), []

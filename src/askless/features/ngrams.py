@@ -8,26 +8,20 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Floats
-from askless.features.base import Encoder
+from askless.features.base import Choices
 from askless.features.projection import singular_directions
+from askless.features.text import TextEncoder, sentence_model, texts_of
 from askless.sources import Source
 
-LONGEST_TEXT = 4000
+WEIGHT_BESIDE_SENTENCES = 0.6
 ANALYSERS: list[dict[str, Any]] = [
     {"ngram_range": (1, 2), "token_pattern": r"\w+|[^\w\s]", "max_features": 15_000},
     {"analyzer": "char_wb", "ngram_range": (2, 5), "max_features": 25_000},
 ]
 
 
-def texts_of(source: Source, columns: list[str]) -> list[str]:
-    """Each item's text columns as one string."""
-    joined = pl.concat_str(pl.all().cast(pl.String), separator="\n", ignore_nulls=True)
-    tidy = joined.str.normalize("NFKC").str.strip_chars().str.head(LONGEST_TEXT)
-    return source.frame(columns).select(tidy).to_series().to_list()
-
-
 @dataclass
-class NGrams(Encoder):
+class NGrams(TextEncoder):
     vocabularies: list[list[str]]
     rarity: Floats
     """Each term's inverse document frequency."""
@@ -35,11 +29,8 @@ class NGrams(Encoder):
     weight: float = 1.0
     """The length of a row, beside a sentence embedding's 1."""
 
-    is_slow = True
-    has_one_unit = True
-
     @classmethod
-    def fit(cls, sample: Source, columns: list[str], weight: float) -> Self:
+    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
         from sklearn.feature_extraction.text import CountVectorizer
 
         texts = _shapes(texts_of(sample, columns))
@@ -50,9 +41,9 @@ class NGrams(Encoder):
         holding = np.concatenate([np.bincount(c.indices, minlength=c.shape[1]) for c in counts])
         vocabularies = [counter.get_feature_names_out().tolist() for counter in counters]
         rarity = (1 + np.log((1 + len(texts)) / (1 + holding))).astype("f4")
-        return cls(
-            columns, vocabularies, rarity, singular_directions(_weigh(counts, rarity)), weight
-        )
+        weight = WEIGHT_BESIDE_SENTENCES if sentence_model(choices) else 1.0
+        directions = singular_directions(_weigh(counts, rarity))
+        return [cls(columns, vocabularies, rarity, directions, weight)]
 
     def encode(self, source: Source) -> Floats:
         from sklearn.preprocessing import normalize

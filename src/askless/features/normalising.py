@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Floats
+from askless.features.base import Saveable
 from askless.sources import Source
 
 ROWS_PER_GROUP = 1000
@@ -16,7 +17,7 @@ PRIOR_ROWS = 5
 
 
 @dataclass
-class Normaliser:
+class Normaliser(Saveable):
     column: str
     groups: list[str]
     centres: Floats
@@ -49,22 +50,24 @@ class Normaliser:
             return self
         trust = (np.array(sizes, "f4") - 1)[:, None] / (np.array(sizes, "f4")[:, None] + PRIOR_ROWS)
         centres, spreads = (
-            np.vstack([known, known[0] + np.minimum(1.05 * trust, 1) * (new - known[0])])
-            for known, new in ((self.centres, centres), (self.spreads, spreads))
+            np.vstack([earlier, earlier[0] + np.minimum(1.05 * trust, 1) * (new - earlier[0])])
+            for earlier, new in ((self.centres, centres), (self.spreads, spreads))
         )
         return replace(self, groups=self.groups + groups, centres=centres, spreads=spreads)
 
 
 def _groups(source: Source, column: str) -> pl.Series:
-    return source.cells(column).cast(pl.String).fill_null("").str.strip_chars()
+    return source.column(column).cast(pl.String).fill_null("").str.strip_chars()
 
 
 def _describe(
-    source: Source, column: str, encode: Callable[[Source], Floats], known: list[str]
+    source: Source, column: str, encode: Callable[[Source], Floats], earlier: list[str]
 ) -> tuple[list[str], list[int], Floats, Floats]:
     """Each new group, how many rows it was judged by, its medians and its median deviations."""
     table = _groups(source, column).to_frame("group").with_row_index("row")
-    members = table.filter(~pl.col("group").is_in(known)).group_by("group").agg("row").sort("group")
+    members = (
+        table.filter(~pl.col("group").is_in(earlier)).group_by("group").agg("row").sort("group")
+    )
     groups, sizes, centres, spreads = [], [], [], []
     for group, rows in zip(members["group"], members["row"], strict=True):
         features = encode(source.take(rows.to_numpy()[:: -(-len(rows) // ROWS_PER_GROUP)]))

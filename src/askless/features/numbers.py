@@ -7,7 +7,7 @@ import numpy as np
 
 from askless.arrays import Floats
 from askless.errors import AsklessError
-from askless.features.base import Encoder
+from askless.features.base import Choices, Encoder
 from askless.sources import Source
 
 # A column with at most this share of other text, such as "<LOD", is numeric with gaps.
@@ -21,22 +21,31 @@ NUMBERS_FOR_FITTING = 10**7
 
 @dataclass
 class Numbers(Encoder):
-    """feature = (cell - offset) / scale."""
+    """feature = (value - offset) / scale."""
 
     offset: Floats
     scale: Floats
 
+    kind = "numbers"
+    precedence = 3
+    has_gaps = True
+
     @classmethod
-    def fit(cls, sample: Source, columns: list[str]) -> Self:
-        cells = sample.numbers(columns)
-        cells = cells[:: -(-cells.size // NUMBERS_FOR_FITTING)].astype(float)
-        cells[~np.isfinite(cells)] = np.nan
-        low, high = np.nan_to_num([np.fmin.reduce(cells), np.fmax.reduce(cells)])
+    def suits(cls, sample: Source, column: str) -> bool:
+        stray = sample.non_numbers(column)
+        return not stray or stray <= STRAY_TEXT_SHARE * np.isfinite(sample.numbers([column])).sum()
+
+    @classmethod
+    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
+        values = sample.numbers(columns)
+        values = values[:: -(-values.size // NUMBERS_FOR_FITTING)].astype(float)
+        values[~np.isfinite(values)] = np.nan
+        low, high = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)])
         middle, spread = low / 2 + high / 2, high / 2 - low / 2
         far_from_zero = (np.abs(middle) / SAFE_OFFSET_IN_SPREADS > spread) & (spread > 0)
         size = np.where(spread > 0, spread, np.abs(middle))
         safe = (size == 0) | ((size > 1 / SAFE_MAGNITUDE) & (size < SAFE_MAGNITUDE))
-        return cls(columns, middle * far_from_zero, np.where(safe, 1.0, size))
+        return [cls(columns, middle * far_from_zero, np.where(safe, 1.0, size))]
 
     def encode(self, source: Source) -> Floats:
         block = source.numbers(self.columns)

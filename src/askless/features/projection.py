@@ -8,7 +8,7 @@ import numpy as np
 from askless.arrays import Floats, Indices
 from askless.errors import AsklessError
 from askless.execution import one_thread
-from askless.features.base import Encoder
+from askless.features.base import Choices, Encoder
 from askless.sources import Source, SparseSource
 
 DIRECTIONS = 192
@@ -31,14 +31,16 @@ class Sparse(Encoder):
     """The columns that are most often filled."""
     directions: Floats
 
+    kind = "sparse"
     has_one_unit = True
 
     @classmethod
-    def fit(cls, sample: SparseSource) -> Self:
+    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
+        assert isinstance(sample, SparseSource)
         filled = np.bincount(sample.matrix.indices, minlength=sample.width)
         count = np.clip(np.count_nonzero(filled), 1, MOST_SPARSE_COLUMNS)
         kept = np.sort(np.argsort(-filled, kind="stable")[:count])
-        return cls([], sample.width, kept, singular_directions(_finite(sample.matrix[:, kept])))
+        return [cls([], sample.width, kept, singular_directions(_finite(sample.matrix[:, kept])))]
 
     def encode(self, source: Source) -> Floats:
         from scipy.sparse import csr_array

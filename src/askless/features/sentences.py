@@ -3,35 +3,35 @@
 import json
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from askless.arrays import Floats
 from askless.errors import AsklessError, require
 from askless.execution.local import cores
-from askless.features.base import Encoder
-from askless.features.ngrams import texts_of
+from askless.features.base import Choices, model_name
+from askless.features.text import TextEncoder, sentence_model, texts_of
 from askless.sources import Source
 
-USUAL_MODEL = "Xenova/all-MiniLM-L6-v2"
 LONGEST_IN_TOKENS = 256
 TEXTS_AT_ONCE = 32
 
 
-def is_installed() -> bool:
-    return all(find_spec(module) for module in ("onnxruntime", "tokenizers", "huggingface_hub"))
-
-
 @dataclass
-class Sentences(Encoder):
+class Sentences(TextEncoder):
     model: str
     """A hub name or a folder, with tokenizer.json and onnx/model.onnx."""
 
-    is_slow = True
-    has_one_unit = True
+    @classmethod
+    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
+        name = sentence_model(choices)
+        return [cls(columns, model_name(name))] if name else []
+
+    @property
+    def pretrained(self) -> str:
+        return self.model
 
     def encode(self, source: Source) -> Floats:
         tokenizer, session = load(self.model)

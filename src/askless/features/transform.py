@@ -1,38 +1,21 @@
 """The fitted way from any data like the project's to its features."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from askless.arrays import Array, Arrays, Floats, Mask
 from askless.errors import AsklessError, listing
-from askless.features.appearance import Appearance, PictureEncoder
+from askless.features.appearance import PictureEncoder
 from askless.features.base import Encoder
-from askless.features.categories import Categories
-from askless.features.dates import Dates
-from askless.features.network import Network
-from askless.features.ngrams import NGrams
 from askless.features.normalising import Normaliser
 from askless.features.numbers import Numbers
-from askless.features.projection import Sparse
-from askless.features.sentences import Sentences
+from askless.features.registry import ENCODERS
+from askless.features.text import TextEncoder
 from askless.sources import Source
 
-KINDS: dict[str, Any] = {
-    kind.__name__: kind
-    for kind in (
-        Numbers,
-        Categories,
-        Dates,
-        Sparse,
-        NGrams,
-        Sentences,
-        Appearance,
-        Network,
-        Normaliser,
-    )
-}
+SAVEABLE: dict[str, Any] = {kind.__name__: kind for kind in (*ENCODERS, Normaliser)}
 ROWS_CHECKED = 2000
 
 
@@ -63,7 +46,7 @@ class Transform:
 
     def blank(self, features: Floats) -> Mask:
         """The items with no text, where text is all that there is to go by."""
-        only_text = all(isinstance(encoder, NGrams | Sentences) for encoder in self.encoders)
+        only_text = all(isinstance(encoder, TextEncoder) for encoder in self.encoders)
         return (
             np.count_nonzero(features, axis=1) == 0 if only_text else np.zeros(len(features), bool)
         )
@@ -100,17 +83,16 @@ class Transform:
         """As JSON and as arrays, neither of which can hold code."""
         steps, arrays = [], {"fill": self.fill}
         for at, step in enumerate(filter(None, [*self.encoders, self.normaliser])):
-            values = {field.name: getattr(step, field.name) for field in fields(step)}
-            plain = {name: v for name, v in values.items() if not isinstance(v, np.ndarray)}
-            arrays |= {f"{at}.{name}": v for name, v in values.items() if name not in plain}
+            plain, own = step.save()
+            arrays |= {f"{at}.{name}": array for name, array in own.items()}
             steps.append([type(step).__name__, plain])
         return {"steps": steps, "all_columns": self.all_columns}, arrays
 
     @classmethod
     def from_parts(cls, saved: dict[str, Any], arrays: Arrays) -> Self:
         steps = [
-            KINDS[kind](
-                **plain, **{k.split(".")[1]: v for k, v in arrays.items() if k.startswith(f"{at}.")}
+            SAVEABLE[kind].load(
+                plain, {k.split(".")[1]: v for k, v in arrays.items() if k.startswith(f"{at}.")}
             )
             for at, (kind, plain) in enumerate(saved["steps"])
         ]

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from askless.arrays import Floats, Indices
+from askless.arrays import Arrays, Floats, Indices
 from askless.learners.answers import Answers
 
 
@@ -27,6 +27,11 @@ class Learner(ABC):
             twin.fit(some)
         shares[:, codes] = twin.predict_proba(features) if len(codes) > 1 else 1
         return shares
+
+    def saved(self, answered: Indices) -> dict[str, Arrays]:
+        """What it has worked out from the pool, by the keys that the pool remembers it under. With
+        this, it predicts the same from a pool of only the `answered` rows."""
+        return {}
 
     def explain(self, features: Floats) -> Floats | None:
         """For one row, how much say each answer has in its prediction; or None if unknown."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askless.arrays import Floats, Indices
+from askless.arrays import Arrays, Floats, Indices
 from askless.execution import stack_chunks
 from askless.learners.answers import Answers
 from askless.learners.base import Learner
@@ -27,6 +27,9 @@ class _Prototypes(Learner):
         self._codes = answers.codes[order]
         self._positions = order
         """Which answer each prototype comes from."""
+
+    def saved(self, answered: Indices) -> dict[str, Arrays]:
+        return self._cube.saved()
 
     def explain(self, features: Floats) -> Floats:
         squared = self._squared_distances(features[None])[0]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from askless.arrays import Arrays, Floats
+from askless.arrays import Arrays, Floats, Indices
 from askless.learners.answers import Answers, Follower
 from askless.learners.prototypes import NearestNeighbour
-from askless.pool.cells import kmeans, span_order
+from askless.pool.clusters import kmeans, span_order
 from askless.pool.cube import UnitCube
 from askless.pool.distances import nearest, squared_distances, squared_norms
 
@@ -19,8 +19,8 @@ class Quantiser(NearestNeighbour, Follower):
 
     def __init__(self, cube: UnitCube, clusters: int, rate: float) -> None:
         super().__init__(cube)
-        self._rate = rate
-        built = cube.pool.remember(f"fuzzy-clusters {clusters}", lambda: self._cluster(clusters))
+        self._rate, self._key = rate, f"fuzzy-clusters {clusters}"
+        built = cube.pool.remember(self._key, lambda: self._cluster(clusters))
         self._centres, self._parents = built["centres"], built["parents"]
         self.cluster_rows = built["rows"]
         """The row nearest to each centre: the clusters', and then their halves'."""
@@ -33,6 +33,12 @@ class Quantiser(NearestNeighbour, Follower):
             np.array(self._classes)[order],
         )
         self._positions = np.array(self._founders)[order]
+
+    def saved(self, answered: Indices) -> dict[str, Arrays]:
+        place = {row: at for at, row in enumerate(answered.tolist())}
+        rows = np.array([place.get(row, -1) for row in self.cluster_rows.tolist()])
+        own = {"centres": self._centres, "parents": self._parents, "rows": rows}
+        return super().saved(answered) | {self._key: own}
 
     def restart(self, answers: Answers) -> None:
         self._prototypes: list[Floats] = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askless.arrays import Floats
+from askless.arrays import Arrays, Floats, Indices
 from askless.errors import check_number
 from askless.execution import one_thread, stack_chunks
 from askless.learners.answers import Answers
@@ -53,6 +53,9 @@ class SupportVectors(Learner):
 
     def predict_proba(self, features: Floats) -> Floats:
         return softmax(SLOPE / 2 * self._standing(features))
+
+    def saved(self, answered: Indices) -> dict[str, Arrays]:
+        return self._kernel.saved()
 
     def margins(self, features: Floats) -> Floats:
         """|f(x)|; with many classes, that of the best class's narrowest win."""

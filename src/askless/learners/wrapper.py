@@ -8,6 +8,7 @@ from askless.arrays import Floats
 from askless.errors import AsklessError
 from askless.learners.answers import Answers
 from askless.learners.base import Learner
+from askless.learners.calibration import softmax
 from askless.learners.prototypes import NearestNeighbour
 from askless.pool import Pool
 from askless.pool.cube import UnitCube
@@ -62,5 +63,4 @@ class ScikitLearner(Learner):
         scores = self._model.decision_function(features)
         if scores.ndim == 1:
             scores = np.stack([-scores, scores], axis=1)
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(scores)

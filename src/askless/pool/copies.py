@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askless.arrays import Arrays, Indices
+from askless.arrays import Arrays, Indices, find_sorted
 from askless.execution import stack_chunks
 from askless.pool.pool import Pool
 
@@ -15,20 +15,17 @@ class Copies:
 
     def of(self, row: int) -> Indices:
         """The rows equal to `row`, itself included."""
-        at = np.searchsorted(self._rows, row)
-        if at == len(self._rows) or self._rows[at] != row:
+        if not len(self._rows) or not (found := find_sorted(self._rows, row))[1]:
             return np.array([row])
-        group = self._groups[at]
+        group = self._groups[found[0]]
         return self._by_group[self._starts[group] : self._starts[group + 1]]
 
     def first_of(self, rows: Indices) -> Indices:
         """For each row, the first row that equals it."""
         if not len(self._rows):
             return rows
-        at = np.searchsorted(self._rows, rows).clip(max=len(self._rows) - 1)
-        return np.where(
-            self._rows[at] == rows, self._by_group[self._starts[self._groups[at]]], rows
-        )
+        at, has_copies = find_sorted(self._rows, rows)
+        return np.where(has_copies, self._by_group[self._starts[self._groups[at]]], rows)
 
 
 def _find(pool: Pool) -> Arrays:

@@ -40,6 +40,9 @@ class UnitCube:
     def rows(self, rows: Indices | slice | int) -> Floats:
         return self(self.pool.matrix[rows])
 
+    def saved(self) -> dict[str, Arrays]:
+        return self.pool.recall("cube")
+
     def unit_columns(self, points: Floats) -> Floats:
         """The same points with the pool's columns running from 0 to 1, as float64."""
         return points * np.float64(self.pool.width**0.5) + self._middle

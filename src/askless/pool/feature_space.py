@@ -62,6 +62,9 @@ class CubeKernel:
         blocks = np.array_split(points, len(points) // 64 + 1)
         return np.concatenate([self(block, block).diagonal() for block in blocks])
 
+    def saved(self) -> dict[str, Arrays]:
+        return self.cube.saved() | self.cube.pool.recall("variance")
+
     def _total_variance(self) -> Arrays:
         sample = self.cube.rows(self.cube.pool.sample(2000))
         return {"total": np.array(squared_norms(sample).mean())}

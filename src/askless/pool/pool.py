@@ -51,6 +51,9 @@ class Pool:
                 self.remembered[key] = self._keeper.arrays(key, build) if self._keeper else build()
         return self.remembered[key]
 
+    def recall(self, *keys: str) -> dict[str, Arrays]:
+        return {key: self.remembered[key] for key in keys}
+
     def for_each_row(self, key: str, function: Callable[[slice], Array], width: int) -> Rows:
         """A result for every row, which may be too much for memory. A row takes `width` numbers."""
 

@@ -18,11 +18,11 @@ from askless.errors import AsklessError
 from askless.project import folder
 from askless.readers import Context, ReadOptions, open_files, open_source, paths_in
 from askless.readers.images.saving import pictures_from_json, pictures_to_json
-from askless.screen.plate_maps import FROM_THE_MAP
 from askless.sources import Ids, Shelf, Source
 from askless.sources.account import Account
 from askless.sources.extended import Extended
 from askless.sources.pictures import BODY, NUCLEUS
+from askless.sources.unused import Unused
 
 Record = dict[str, Any]
 ROLES = ("shown", "learnt")
@@ -106,7 +106,7 @@ class Batch:
                 files = source.files or [source.save(own / role)]
                 pictures = source.pictures and pictures_to_json(source.pictures)
                 if source.pictures and pictures:
-                    first = source.take(slice(1000)).cells(source.pictures.files[0]).max()
+                    first = source.take(slice(1000)).column(source.pictures.files[0]).max()
                     pictures |= {"root": folder.way_to(source.pictures.root, place), "probe": first}
                 self.record[role] = {
                     "files": [folder.tie_to(file, place) for file in files],
@@ -126,7 +126,7 @@ class Batch:
     @property
     def plate_map(self) -> Path | None:
         tie, saved = self.record.get("plate_map"), self.record.get("shown", {})
-        if not tie and FROM_THE_MAP in saved.get("reserved", {}).values():
+        if not tie and Unused.PLATE_MAP in saved.get("reserved", {}).values():
             tie = saved["inputs"][-1]  # In format 1.
         return folder.follow(tie, self._place or Path.cwd()) if tie else None
 

@@ -18,6 +18,7 @@ from askless.project.items import Items
 from askless.sources import MatrixSource, Pictures
 from askless.sources.pictures import CHECKSUM, Reference
 from askless.sources.resizing import shrunk, thinned
+from askless.sources.unused import Unused
 
 SAMPLE_ROWS = 1000
 PICTURES_FOR_LIMITS = 12
@@ -37,7 +38,9 @@ class Display:
         # Labels that the data has, in a column or as a folder's name, would sway the expert.
         hidden = {items.ids.column, account["label_column"], CHECKSUM, "folder"}
         hidden |= {"id"} if "id" in source.reserved else set()
-        bookkeeping = (name for name, why in account["left_out"].items() if why == "bookkeeping")
+        bookkeeping = (
+            name for name, why in account["left_out"].items() if why == Unused.BOOKKEEPING
+        )
         self._noise = {name for name in bookkeeping if not PROVENANCE.search(name)}
         self._noise.difference_update(account["show"])
         shown = [n for n in source.user_columns if n not in hidden and n.lower() != "label"]

@@ -12,10 +12,10 @@ from askless.arrays import Floats, Indices, Mask
 from askless.errors import AsklessError
 from askless.execution import one_thread
 from askless.learners import Answers, Committee, Learner, NearestPrototypes, ScikitLearner
+from askless.learners.committee.views import Views
 from askless.pool import Pool
 from askless.pool.copies import Copies
 from askless.pool.cube import UnitCube
-from askless.pool.views import Views
 from askless.project.ledger import Ledger
 from askless.quality import Advice, advise, chance_of_slip, potential_left, restlessness
 from askless.strategies import Strategy, Turn
@@ -108,14 +108,14 @@ class Engine:
             return []
         with one_thread():
             mix = self.committee.mix(answers)
-            chance = chance_of_slip(self.committee.experts, mix)
+            chance = chance_of_slip(self.committee.members, mix)
         rows = answers.rows[self.committee.positions(len(chance))]
         others = np.where(np.eye(len(names))[mix.codes], -np.inf, mix.left_out).argmax(axis=1)
         order = np.argsort(-chance, kind="stable")
         return [(int(rows[at]), float(chance[at]), names[others[at]]) for at in order]
 
     def guess_from(self, answers: Answers, kept: Indices, features: Floats) -> Indices:
-        return self._learner.shares_from(answers, kept, features).argmax(axis=1)
+        return self.learner.shares_from(answers, kept, features).argmax(axis=1)
 
     @cached_property
     def committee(self) -> Committee:
@@ -150,7 +150,7 @@ class Engine:
             sample = self.pool.matrix[self.pool.sample(ROWS_FOR_ADVICE)]
             with one_thread():
                 potential = potential_left(density, answers.rows)
-                change, doubt = restlessness(self._learner, answers, sample)
+                change, doubt = restlessness(self.learner, answers, sample)
             self._advised = answers, advise(answers, potential, threshold, change, doubt)
         return self._advised[1]
 
@@ -166,7 +166,7 @@ class Engine:
         return Copies(self.pool)
 
     @cached_property
-    def _learner(self) -> Learner:
+    def learner(self) -> Learner:
         if self._classifier is None:
             return self._strategy.default_learner(self.pool)
         return ScikitLearner(self.pool, self._classifier)
@@ -174,9 +174,9 @@ class Engine:
     def _fit(self, answers: Answers) -> Learner:
         if answers is not self._fitted:
             self._fitted = None
-            self._learner.fit(answers)
+            self.learner.fit(answers)
             self._fitted = answers
-        return self._learner
+        return self.learner
 
     def _free_rows(self, ledger: Ledger) -> Mask:
         """Rows that are not answered or skipped, nor copies of one that is."""

@@ -15,7 +15,7 @@ from askless.project.display import Display
 from askless.project.labels import Label, check_label
 from askless.project.results import Results
 from askless.sources.table import column_of
-from askless.strategies.auto.reach import Reach
+from askless.strategies.auto.index import PoolIndex
 
 ROWS_FOR_SUGGESTIONS = 5000
 ROWS_NEAR_AN_ITEM = 20_000
@@ -108,7 +108,9 @@ class Finding(Results):
         row, views = items.ids.row(item), engine.committee.views
         others = np.ones(len(items), bool)
         others[row] = False
-        rows = Reach(views.plain).around(views.plain.rows(row), others, max(ROWS_NEAR_AN_ITEM, n))
+        rows = PoolIndex(views.plain).around(
+            views.plain.rows(row), others, max(ROWS_NEAR_AN_ITEM, n)
+        )
         squared = squared_norms(views.whitened(rows) - views.whitened(np.array([row])))
         return [items.ids[each] for each in rows[squared.argsort(kind="stable")[:n]]]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from askless.errors import AsklessError, listing
-from askless.pool.novelty import unfamiliar_rows
+from askless.learners.committee.novelty import unfamiliar_rows
 from askless.project.batch import Batch
 from askless.project.core import Core, locked
 from askless.project.items import Items

@@ -1,6 +1,6 @@
 """How some data would be read, with no project made."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -39,6 +39,6 @@ def inspect(
         batch = Batch.read(data, features, reading, Path(scratch), Context(is_preview=True))
         source = batch.shown
         jobs = starting.other_jobs(batch, find_ids(source, id_column), label_column)
-        found = reading_of([batch], choose_columns(batch.learnt, jobs, choices)[1])
+        found = reading_of([batch], asdict(choose_columns(batch.learnt, jobs, choices)[1]))
         drawn = previews(source, fields)
     return Inspection(source.name, {"items": len(source), **found}, drawn, batch.inputs)

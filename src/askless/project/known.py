@@ -16,6 +16,7 @@ from askless.project.project import Project
 from askless.project.starting import split_options
 from askless.readers import Context, open_source
 from askless.sources import MatrixSource, Source
+from askless.sources.unused import Unused
 
 
 @dataclass
@@ -45,7 +46,7 @@ def read_known(
         [] if test is None else [open_source(test, reading, Context(earlier=batch.shown.settings))]
     )
     labels = read_labels([cell for each in (batch.shown, *others) for cell in each.values(label)])
-    reserved = {batch.shown.column_named(label): "the answers"} if features is None else {}
+    reserved = {batch.shown.column_named(label): Unused.ANSWERS} if features is None else {}
     transform = fit_transform(batch.learnt, reserved, choices)[0]
     matrix = np.vstack([encode(transform, source)["rows"] for source in (batch.learnt, *others)])
     rows = np.flatnonzero([each is not None for each in labels])

@@ -34,8 +34,6 @@ from askless.sources.settings import ImageSettings
 from askless.store import Entry
 
 BUNDLE_VERSION = 2
-# What the built-in learners work out from the pool.
-FITTED = ("cube", "variance", "fuzzy-clusters", "scaling", "graphs")
 
 
 @dataclass
@@ -131,12 +129,8 @@ class Model:
         rows, pool = ledger.encoded()[0].rows, engine.pool
         transform, arrays = self.transform.to_parts()
         arrays = {f"transform/{name}": array for name, array in arrays.items()}
-        place = {row: at for at, row in enumerate(rows.tolist())}
-        for key in filter(lambda key: key.split()[0] in FITTED, pool.remembered):
-            for name, array in pool.remembered[key].items():
-                if name == "rows":
-                    array = np.array([place.get(row, -1) for row in array.tolist()])
-                arrays[f"{key}/{name}"] = array
+        for key, own in engine.learner.saved(rows).items():
+            arrays |= {f"{key}/{name}": array for name, array in own.items()}
         facts = {
             "version": BUNDLE_VERSION,
             "transform": transform,

@@ -50,7 +50,7 @@ def _preview(own: Source, pictures: Pictures) -> Preview:
     pixels = pictures.field(items[0])
     naming = next((name for name in ("field", "id") if name in own.columns), None)
     is_named = naming and own.reserved.get(naming) and (naming == "field" or not pictures.centre)
-    title = str(own.cells(naming)[0] if naming and is_named else items[0][pictures.files[0]])
+    title = str(own.column(naming)[0] if naming and is_named else items[0][pictures.files[0]])
     top = left = 0
     if pictures.centre:
         title += f": {counted(len(items), 'cell')}"

@@ -6,8 +6,7 @@ from typing import Any
 from askless.errors import counted, listing
 from askless.project.batch import Batch
 from askless.sources.account import Account
-
-ABOUT_THE_IMAGE = "about the image"
+from askless.sources.unused import Unused
 
 
 def reading_of(batches: Sequence[Batch], columns: dict[str, Any]) -> dict[str, Any]:
@@ -53,7 +52,7 @@ def in_words(reading: dict[str, Any]) -> list[str]:
     reasons: dict[str, list[str]] = {}
     for name, why in reading["left_out"].items():
         reasons.setdefault(why, []).append(name)
-    reasons.pop(ABOUT_THE_IMAGE, None)  # askless made these columns itself.
+    reasons.pop(Unused.ABOUT_THE_IMAGE, None)  # askless made these columns itself.
     lines += [f"Left out ({why}): {listing(names, 8)}." for why, names in reasons.items()]
     if filled := reading["filled"]:
         gaps = (f"{count:,} in {name}" for name, count in filled.items())

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from askless.project.batch import Batch
 from askless.project.labels import Label, check_class_count, check_label, read_labels
 from askless.readers import ReadOptions
 from askless.sources import Ids, Source
+from askless.sources.unused import Unused
 from askless.store import Entry, Store
 
 
@@ -46,9 +48,11 @@ def given_entries(
     declared = [] if classes is None else [check_label(label) for label in classes]
     given: dict[int, Label] = {}
     if label_column:
-        cells = source.cells(source.column_named(label_column))
-        rows = (cells.fill_nan(None) if cells.dtype.is_float() else cells).is_not_null().arg_true()
-        pairs = zip(rows, read_labels(cells[rows].to_list(), declared), strict=True)
+        series = source.column(source.column_named(label_column))
+        rows = (
+            (series.fill_nan(None) if series.dtype.is_float() else series).is_not_null().arg_true()
+        )
+        pairs = zip(rows, read_labels(series[rows].to_list(), declared), strict=True)
         given = {row: label for row, label in pairs if label is not None}
     if labels is not None and len(labels):
         items, values = zip(*labels.items(), strict=True)
@@ -58,10 +62,10 @@ def given_entries(
     return classes_first + [Entry("given", row, label) for row, label in given.items()]
 
 
-def other_jobs(batch: Batch, ids: Ids, label_column: str | None) -> dict[str, str]:
+def other_jobs(batch: Batch, ids: Ids, label_column: str | None) -> dict[str, Unused]:
     """The columns that can't be features, as they are the ids or the answers."""
     answers = label_column and batch.shown.column_named(label_column)
-    jobs = {ids.column: "the ids", answers: "the answers"} if batch.learnt is batch.shown else {}
+    jobs = {ids.column: Unused.IDS, answers: Unused.ANSWERS} if batch.learnt is batch.shown else {}
     return {name: job for name, job in jobs.items() if name}
 
 
@@ -71,8 +75,8 @@ def fit_features(
     """The transform, the settings that describe it and the data, and its arrays."""
     source, own_features = batch.shown, batch.learnt is not batch.shown
     label_column = label_column and source.column_named(label_column)
-    transform, account = fit_transform(batch.learnt, other_jobs(batch, ids, label_column), choices)
-    account |= {
+    transform, roles = fit_transform(batch.learnt, other_jobs(batch, ids, label_column), choices)
+    account = asdict(roles) | {
         "label_column": label_column,
         "own_features": own_features,
         "show": matching(source, show),

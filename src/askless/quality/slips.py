@@ -4,21 +4,21 @@ import numpy as np
 
 from askless.arrays import Floats
 from askless.learners.calibration import softmax
-from askless.learners.experts import Experts, Mix
+from askless.learners.committee.members import Members, Mix
 
 USUAL_SLIP_RATE = 0.1
 SHARPNESS = 5.0
 ROUNDS = 8
 
 
-def chance_of_slip(experts: Experts, mix: Mix) -> Floats:
+def chance_of_slip(members: Members, mix: Mix) -> Floats:
     """For each answer, the chance that its class is another, judging by all the other answers.
 
     One slip makes its right neighbours look wrong, and hides a second slip. So each round judges
     by the others as the last round believed them to be.
     """
     count, classes = mix.left_out.shape
-    factors, given = experts.factors[:, :count, :count], np.eye(classes, dtype="f4")[mix.codes]
+    factors, given = members.factors[:, :count, :count], np.eye(classes, dtype="f4")[mix.codes]
     precisions = np.einsum("eij,eij->ej", factors, factors)[:, :, None]
     likelihood = np.where(given, 1 - USUAL_SLIP_RATE, USUAL_SLIP_RATE / (classes - 1)).astype("f4")
     believed = given

@@ -6,7 +6,7 @@ import numpy as np
 
 from askless.arrays import Floats, Indices
 from askless.learners import Answers, Learner
-from askless.pool.potentials import Potentials
+from askless.strategies.papers.potentials import Potentials
 
 MOST_REDUCTIONS = 1500
 LEFT_OUT_SHARE = 0.25

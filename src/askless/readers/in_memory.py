@@ -27,16 +27,18 @@ def from_memory(data: Any) -> Source:
 def from_pandas(frame: Any) -> TableSource:
     # Column by column, because Polars' own conversion needs pyarrow.
     columns = []
-    for name, cells in frame.items():
-        if cells.dtype.kind not in "biuf":
-            values = cells.astype(str).to_numpy(object, na_value=None).tolist()
-            if isinstance(next(iter(cells), None), np.ndarray | list):  # An embedding in each cell.
-                values = [np.ravel(cell).tolist() for cell in cells]
+    for name, series in frame.items():
+        if series.dtype.kind not in "biuf":
+            values = series.astype(str).to_numpy(object, na_value=None).tolist()
+            if isinstance(
+                next(iter(series), None), np.ndarray | list
+            ):  # An embedding in each cell.
+                values = [np.ravel(cell).tolist() for cell in series]
             columns.append(column_of(str(name), values))
-        elif cells.hasnans:
-            columns.append(pl.Series(str(name), cells.to_numpy(float, copy=True, na_value=np.nan)))
+        elif series.hasnans:
+            columns.append(pl.Series(str(name), series.to_numpy(float, copy=True, na_value=np.nan)))
         else:
-            columns.append(pl.Series(str(name), cells.to_numpy(copy=True)))
+            columns.append(pl.Series(str(name), series.to_numpy(copy=True)))
     if len({column.name for column in columns}) < len(columns):
         raise AsklessError("Two of the table's columns have the same name; rename one.")
     source, index = TableSource(pl.DataFrame(columns)), frame.index

@@ -10,6 +10,7 @@ from askless.readers.folders import with_folders
 from askless.readers.request import Request
 from askless.sources import Ids, Source, TableSource
 from askless.sources.account import Reason
+from askless.sources.unused import Unused
 
 TEXT_ENDINGS = (".txt", ".md", ".rst", ".eml")
 LARGEST_TEXT_FILE = 1 << 24
@@ -35,5 +36,5 @@ def read(request: Request, paths: list[str]) -> Source:
     request.use(items["id"])
     source = TableSource(with_folders(items, items["id"]), request.root.name)
     source.index = Ids(len(items), items["id"])
-    source.reserved = {"id": "the ids", "folder": "a path"}
+    source.reserved = {"id": Unused.IDS, "folder": Unused.PATH}
     return source

@@ -15,8 +15,8 @@ from askless.screen.wells import Well
 from askless.sources import Source
 from askless.sources.extended import extend
 from askless.sources.spelling import parse_numbers
+from askless.sources.unused import Unused
 
-FROM_THE_MAP = "from the plate map"
 PLATE_WORD = re.compile(r"(?<!tem)plate(?!let)|barcode", re.IGNORECASE)
 
 
@@ -35,10 +35,10 @@ def join_plate_map(source: Source, layout: pl.DataFrame, name: str, must_fit: bo
         raise AsklessError(f"{name} and the items both need a column of wells; add one.")
     layout = layout.filter(layout[wells.of_map].cast(pl.String).str.strip_chars() != "")
     layout, notes = layout.unique(maintain_order=True), source.account.notes
-    ours = _wells(source.cells(wells.of_items)).to_frame()
+    ours = _wells(source.column(wells.of_items)).to_frame()
     theirs = _wells(layout[wells.of_map]).to_frame()
     if plates:
-        own, mapped = source.cells(plates.of_items), layout[plates.of_map]
+        own, mapped = source.column(plates.of_items), layout[plates.of_map]
         named = _match_plates(_distinct(own), _distinct(mapped), source.plate_aliases)
         # One folder's name says little; a table that names its plate is believed.
         if must_fit and not named and len(source.plate_aliases) == len(_distinct(mapped)) == 1:
@@ -48,7 +48,7 @@ def join_plate_map(source: Source, layout: pl.DataFrame, name: str, must_fit: bo
         theirs = theirs.with_columns(
             plate=_renamed(mapped, {n: _plain(n) for n in _distinct(mapped)})
         )
-    elif (column := column_for("plate", source.columns)) and source.cells(column).n_unique() > 1:
+    elif (column := column_for("plate", source.columns)) and source.column(column).n_unique() > 1:
         notes.append(f"{name} names no plates, so it was used for every plate.")
     if theirs.is_duplicated().any():
         raise AsklessError(
@@ -69,7 +69,9 @@ def join_plate_map(source: Source, layout: pl.DataFrame, name: str, must_fit: bo
     added = layout.drop(key.of_map for key in keys if _is_place(key.of_map))
     added = added.rename(lambda n: f"{n}_right" if n in source.columns else n)
     return (
-        extend(source, added.select(pl.all().gather(rows)), FROM_THE_MAP) if added.width else source
+        extend(source, added.select(pl.all().gather(rows)), Unused.PLATE_MAP)
+        if added.width
+        else source
     )
 
 
@@ -85,7 +87,7 @@ def _best_pair(source: Source, layout: pl.DataFrame, role: Role) -> _Pair | None
     """Of several columns that are named for the role, those whose values agree most."""
 
     def agreement(pair: _Pair) -> int:
-        own, mapped = source.cells(pair.of_items), layout[pair.of_map]
+        own, mapped = source.column(pair.of_items), layout[pair.of_map]
         if role == "well":
             return len(set(_distinct(_wells(own))) & set(_distinct(_wells(mapped))))
         return len(_match_plates(_distinct(own), _distinct(mapped), source.plate_aliases))
@@ -99,7 +101,7 @@ def _best_pair(source: Source, layout: pl.DataFrame, role: Role) -> _Pair | None
             [name for name in names if PLATE_WORD.search(name)]
             for names in (source.columns, layout.columns)
         )
-        theirs += [cells.name for cells in layout if not parse_numbers(cells)[0].count()]
+        theirs += [series.name for series in layout if not parse_numbers(series)[0].count()]
         pairs = [pair for each in product(ours, theirs) if agreement(pair := _Pair(*each))]
     return max(pairs, key=agreement) if len(pairs) > 1 else next(iter(pairs), None)
 
@@ -147,15 +149,15 @@ def _loose(name: str) -> str:
     return ".".join(word.lstrip("0") or "0" for word in words)
 
 
-def _wells(cells: pl.Series) -> pl.Series:
+def _wells(series: pl.Series) -> pl.Series:
     """As B07, or as written where that is no well's name."""
-    names = {name: str(Well.parse(name) or _plain(name)) for name in _distinct(cells)}
-    return _renamed(cells, names).alias("well")
+    names = {name: str(Well.parse(name) or _plain(name)) for name in _distinct(series)}
+    return _renamed(series, names).alias("well")
 
 
-def _renamed(cells: pl.Series, names: dict[str, str]) -> pl.Series:
-    return cells.cast(pl.String).replace_strict(names, default=None, return_dtype=pl.String)
+def _renamed(series: pl.Series, names: dict[str, str]) -> pl.Series:
+    return series.cast(pl.String).replace_strict(names, default=None, return_dtype=pl.String)
 
 
-def _distinct(cells: pl.Series) -> list[str]:
-    return cells.cast(pl.String).drop_nulls().unique(maintain_order=True).to_list()
+def _distinct(series: pl.Series) -> list[str]:
+    return series.cast(pl.String).drop_nulls().unique(maintain_order=True).to_list()

@@ -15,6 +15,7 @@ from askless.errors import check_choice
 from askless.sources.account import Account
 from askless.sources.pictures import INTERNAL_COLUMNS, Pictures
 from askless.sources.settings import ImageSettings
+from askless.sources.unused import Unused
 
 if TYPE_CHECKING:
     from askless.sources.ids import Ids
@@ -34,7 +35,7 @@ class Source(ABC):
     """Other tables that went into it."""
     index: "Ids | None" = None
     """The data's own ids, such as a DataFrame's index."""
-    reserved: Mapping[str, str] = MappingProxyType({})
+    reserved: Mapping[str, Unused] = MappingProxyType({})
     """Columns that describe an item but are no features, each with the reason."""
     pictures: Pictures | None = None
     one_unit: bool | None = None
@@ -59,7 +60,7 @@ class Source(ABC):
     def _take(self, rows: Indices) -> "Source": ...
 
     @abstractmethod
-    def cells(self, column: str) -> pl.Series:
+    def column(self, column: str) -> pl.Series:
         """A column as the user wrote it."""
 
     @abstractmethod
@@ -75,12 +76,14 @@ class Source(ABC):
         return taken
 
     def frame(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        return pl.DataFrame([self.cells(n) for n in (self.columns if columns is None else columns)])
+        return pl.DataFrame(
+            [self.column(n) for n in (self.columns if columns is None else columns)]
+        )
 
     def values(self, column: str) -> list[Any]:
         """Cells as Python values, with None for an empty one."""
-        cells = self.cells(self.column_named(column))
-        return (cells.fill_nan(None) if cells.dtype.is_float() else cells).to_list()
+        series = self.column(self.column_named(column))
+        return (series.fill_nan(None) if series.dtype.is_float() else series).to_list()
 
     def record(self, columns: Sequence[str]) -> Sequence[Any]:
         """The first row's cells."""
@@ -120,7 +123,7 @@ def consecutive(rows: Indices) -> slice | None:
     return None
 
 
-def join_cells(parts: Sequence[pl.Series]) -> pl.Series:
+def join_parts(parts: Sequence[pl.Series]) -> pl.Series:
     """One column from several parts, which may disagree on its type."""
     kinds = {part.dtype for part in parts} - {pl.Null}
     if len(kinds) > 1 and not all(kind.is_numeric() for kind in kinds):

@@ -8,6 +8,7 @@ import polars as pl
 from askless.arrays import Array, Indices
 from askless.sources.base import Source
 from askless.sources.table import TableSource
+from askless.sources.unused import Unused
 
 
 class Extended(Source):
@@ -21,8 +22,8 @@ class Extended(Source):
     def _take(self, rows: Indices) -> Source:
         return Extended(self._base.take(rows), self.added[rows])
 
-    def cells(self, column: str) -> pl.Series:
-        return self._holder(column).cells(column)
+    def column(self, column: str) -> pl.Series:
+        return self._holder(column).column(column)
 
     def frame(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
         return self._base.frame().hstack(self.added) if columns is None else super().frame(columns)
@@ -39,7 +40,7 @@ class Extended(Source):
         return self._beside if column in self._beside.columns else self._base
 
 
-def extend(source: Source, added: pl.DataFrame, why: str) -> Source:
+def extend(source: Source, added: pl.DataFrame, why: Unused) -> Source:
     """`source` with a row of `added` beside each item. `why` says why those are no features."""
     if isinstance(source, Extended):
         extended: Source = Extended(source._base, source.added.hstack(added))

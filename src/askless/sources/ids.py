@@ -11,7 +11,7 @@ import polars as pl
 
 from askless.arrays import Indices
 from askless.errors import AsklessError
-from askless.sources.base import Source, join_cells
+from askless.sources.base import Source, join_parts
 
 # "id", "cell_id", "Sample ID", "cellId", and the index column that pandas or R writes.
 ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|index|idx|unnamed: 0)|.*[a-z](Id|ID)")
@@ -83,7 +83,7 @@ class Ids:
             return Ids(count)
         if later.values is None:
             raise AsklessError(f"{name} has no ids and the project has; give it an id column.")
-        values = join_cells([each.series(slice(None)) for each in (self, later)])
+        values = join_parts([each.series(slice(None)) for each in (self, later)])
         if self._is_json and later._is_json:
             values = pl.concat([self.values, later.values])
         if values.n_unique() < count:
@@ -111,24 +111,24 @@ def find_ids(source: Source, column: str | None) -> Ids:
         return source.index
     if column is None:
         named = sorted(filter(ID_NAME.fullmatch, source.columns), key=lambda n: n.lower() != "id")
-        column = next((name for name in named if not _unfit(source.cells(name))), None)
+        column = next((name for name in named if not _unfit(source.column(name))), None)
     if column is None:
         return Ids(len(source))
-    cells = source.cells(column := source.column_named(column))
-    if fault := _unfit(cells):
+    series = source.column(column := source.column_named(column))
+    if fault := _unfit(series):
         raise AsklessError(f"Column {column!r} {fault}; choose another id column, or none.")
-    if not cells.dtype.is_integer() or cells.dtype == pl.UInt64:
-        cells = cells.cast(pl.String)
-    numbers = cells.cast(pl.Int64, strict=False)
-    whole = numbers.cast(cells.dtype).equals(cells)  # Not so for 007, which must stay as written.
-    return Ids(len(source), (numbers if whole else cells).alias("id"), column)
+    if not series.dtype.is_integer() or series.dtype == pl.UInt64:
+        series = series.cast(pl.String)
+    numbers = series.cast(pl.Int64, strict=False)
+    whole = numbers.cast(series.dtype).equals(series)  # Not so for 007, which must stay as written.
+    return Ids(len(source), (numbers if whole else series).alias("id"), column)
 
 
-def _unfit(cells: pl.Series) -> str | None:
-    if cells.has_nulls():
-        return f"is empty in data row {cells.is_null().arg_true()[0] + 1}"
-    if cells.n_unique() < len(cells):
-        return f"has {cells.filter(cells.is_duplicated())[0]!r} more than once"
+def _unfit(series: pl.Series) -> str | None:
+    if series.has_nulls():
+        return f"is empty in data row {series.is_null().arg_true()[0] + 1}"
+    if series.n_unique() < len(series):
+        return f"has {series.filter(series.is_duplicated())[0]!r} more than once"
     return None
 
 

@@ -10,6 +10,7 @@ import polars as pl
 from askless.arrays import Array, Floats, Indices
 from askless.errors import AsklessError
 from askless.sources.base import Source, consecutive
+from askless.sources.unused import Unused
 
 WIDEST_ARRAY = 2**21
 
@@ -37,7 +38,7 @@ class MatrixSource(Source):
             )
         if self.width > WIDEST_ARRAY:
             raise AsklessError(f"{name} has over {WIDEST_ARRAY:,} columns; give it fewer.")
-        self.reserved = dict.fromkeys(self._beside.columns, "beside the array")
+        self.reserved = dict.fromkeys(self._beside.columns, Unused.BESIDE_THE_ARRAY)
 
     @property
     def columns(self) -> list[str]:  # type: ignore[override]
@@ -54,11 +55,11 @@ class MatrixSource(Source):
         taken._columns = self.columns
         return taken
 
-    def cells(self, column: str) -> pl.Series:
+    def column(self, column: str) -> pl.Series:
         if column in self._beside.columns:
             return self._beside[column]
-        cells = self.numbers([column])[:, 0]
-        return pl.Series(column, cells.astype("f4" if cells.dtype == "f2" else cells.dtype.name))
+        series = self.numbers([column])[:, 0]
+        return pl.Series(column, series.astype("f4" if series.dtype == "f2" else series.dtype.name))
 
     def record(self, columns: Sequence[str]) -> Sequence[Any]:
         return list(self.numbers(columns)[0])

@@ -19,21 +19,21 @@ FORMULA_START = "=+-@\t\r"
 HARMLESS = re.compile(rf"[+-]|[+-]?(\d+\.?\d*|\.\d+){_EXPONENT}")
 
 
-def parse_numbers(cells: pl.Series, file_mark: str | None = ".") -> tuple[pl.Series, int]:
+def parse_numbers(series: pl.Series, file_mark: str | None = ".") -> tuple[pl.Series, int]:
     """A column as floats, and how many of its cells hold something else that is not missing.
 
     `file_mark` is the decimal mark to assume where the column itself does not show one.
     """
-    if cells.dtype == pl.Float32:
-        return cells, 0
-    if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
-        return cells.cast(pl.Float64), 0
-    if cells.dtype != pl.String:
-        return pl.Series(cells.name, [None] * len(cells), pl.Float64), cells.count()
-    numbers = cells.cast(pl.Float64, strict=False)
-    if numbers.null_count() == cells.null_count() and file_mark != ",":
+    if series.dtype == pl.Float32:
+        return series, 0
+    if series.dtype.is_numeric() or series.dtype in (pl.Boolean, pl.Null):
+        return series.cast(pl.Float64), 0
+    if series.dtype != pl.String:
+        return pl.Series(series.name, [None] * len(series), pl.Float64), series.count()
+    numbers = series.cast(pl.Float64, strict=False)
+    if numbers.null_count() == series.null_count() and file_mark != ",":
         return numbers, 0
-    text = _tidy(cells)
+    text = _tidy(series)
     marks = decimal_marks(text)
     if len(marks) > 1:
         raise AsklessError(
@@ -59,9 +59,9 @@ def parse_numbers(cells: pl.Series, file_mark: str | None = ".") -> tuple[pl.Ser
     return numbers, numbers.null_count() - text.null_count()
 
 
-def are_numbers(cells: list[str]) -> list[bool]:
+def are_numbers(series: list[str]) -> list[bool]:
     """Whether each cell is a number, with either decimal mark."""
-    text = _tidy(pl.Series(cells, dtype=pl.String))
+    text = _tidy(pl.Series(series, dtype=pl.String))
     numeric = text.str.contains(DECIMAL_POINT) | text.str.contains(DECIMAL_COMMA)
     return (numeric & text.str.contains(r"\d")).fill_null(False).to_list()
 
@@ -70,11 +70,11 @@ def decimal_marks(text: pl.Series) -> dict[str, str]:
     """Each decimal mark that some cell can't be read without, with such a cell."""
     point, comma = text.str.contains(DECIMAL_POINT), text.str.contains(DECIMAL_COMMA)
     proofs = {".": text.filter(point & ~comma), ",": text.filter(comma & ~point)}
-    return {mark: cells[0] for mark, cells in proofs.items() if len(cells)}
+    return {mark: series[0] for mark, series in proofs.items() if len(series)}
 
 
-def _tidy(cells: pl.Series) -> pl.Series:
-    text = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase().replace(TRUTH)
+def _tidy(series: pl.Series) -> pl.Series:
+    text = series.str.normalize("NFKC").str.strip_chars().str.to_lowercase().replace(TRUTH)
     text = text.set(text.is_in(MISSING), None)
     text = text.str.replace("\u2212", "-").str.replace_all("[%$\u20ac\u00a3]", "").str.strip_chars()
     text = text.str.replace(ACCOUNTING_MINUS, "-${1}${2}")

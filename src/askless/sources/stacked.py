@@ -10,11 +10,12 @@ import polars as pl
 from askless.arrays import Array, Indices
 from askless.errors import AsklessError, listing
 from askless.sources.account import Account
-from askless.sources.base import Source, consecutive, join_cells
+from askless.sources.base import Source, consecutive, join_parts
 from askless.sources.table import TableSource
+from askless.sources.unused import Unused
 
 ROWS_READ_SINGLY = 30
-CELLS_IN_A_RECORD_BATCH = 1 << 15
+VALUES_IN_A_RECORD_BATCH = 1 << 15
 
 Shelf = Callable[[Path, Callable[[Path], None]], Path]
 """From a data file, and a function that fills a folder with its parts, to that folder."""
@@ -43,8 +44,8 @@ class Stacked(Source):
         ] or [self._parts[0].take(rows)]
         return taken[0] if len(taken) == 1 else Stacked(taken, self.name)
 
-    def cells(self, column: str) -> pl.Series:
-        return join_cells([part.cells(column) for part in self._parts])
+    def column(self, column: str) -> pl.Series:
+        return join_parts([part.column(column) for part in self._parts])
 
     def numbers(self, columns: Sequence[str]) -> Array:
         return np.vstack([part.numbers(columns) for part in self._parts])
@@ -77,7 +78,7 @@ class Shelved(Source):
                 frame = pl.read_ipc(frame.write_ipc(None).getvalue())
         return TableSource(frame, self.name, self._decimal_mark)
 
-    def cells(self, column: str) -> pl.Series:
+    def column(self, column: str) -> pl.Series:
         return (
             pl.scan_ipc(self._file, glob=False)
             .select(pl.nth(self.columns.index(column)))
@@ -92,7 +93,7 @@ class Shelved(Source):
 def shelve(parts: Iterable[TableSource], folder: Path) -> None:
     described = []
     for at, part in enumerate(parts):
-        batch = max(CELLS_IN_A_RECORD_BATCH // max(len(part.columns), 1), 256)
+        batch = max(VALUES_IN_A_RECORD_BATCH // max(len(part.columns), 1), 256)
         part.frame().write_ipc(folder / f"{at}.arrow", record_batch_size=batch)
         facts = {"columns": part.columns, "named": part.named, "reserved": dict(part.reserved)}
         facts |= part.account.to_json()
@@ -106,5 +107,6 @@ def unshelve(folder: Path, name: str) -> list[Source]:
         parts.append(Shelved(folder / f"{at}.arrow", rows, mark))
         part = parts[-1]
         part.name, part.columns, part.named = name, facts["columns"], facts["named"]
-        part.reserved, part.account = facts.get("reserved", {}), Account.from_json(facts)
+        part.reserved = {name: Unused(why) for name, why in facts.get("reserved", {}).items()}
+        part.account = Account.from_json(facts)
     return parts

@@ -11,7 +11,7 @@ from askless.sources.base import Source, consecutive
 from askless.sources.spelling import parse_numbers
 
 MOST_COLUMNS = 50_000
-CELLS_IN_A_PART = 1 << 24
+VALUES_IN_A_PART = 1 << 24
 
 
 class TableSource(Source):
@@ -32,7 +32,7 @@ class TableSource(Source):
             return self
         return TableSource(self._frame[consecutive(rows) or rows], self.name, self.decimal_mark)
 
-    def cells(self, column: str) -> pl.Series:
+    def column(self, column: str) -> pl.Series:
         return self._frame[column]
 
     def frame(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
@@ -68,28 +68,30 @@ def _flatten(frame: pl.DataFrame, name: str) -> pl.DataFrame:
     if all(kind.is_numeric() or kind in (pl.String, pl.Boolean) for kind in frame.dtypes):
         columns = frame.get_columns()
     else:
-        columns = [flat for cells in frame for flat in _flat_columns(cells)]
+        columns = [flat for series in frame for flat in _flat_columns(series)]
         frame = pl.DataFrame(columns)
     if len(columns) > MOST_COLUMNS:
         raise AsklessError(f"{name} has over {MOST_COLUMNS:,} columns; save it as a .npy array.")
     return frame
 
 
-def _flat_columns(cells: pl.Series) -> list[pl.Series]:
-    kind = cells.dtype
+def _flat_columns(series: pl.Series) -> list[pl.Series]:
+    kind = series.dtype
     if isinstance(kind, pl.Struct):
-        fields = (field.alias(f"{cells.name}.{field.name}") for field in cells.struct.unnest())
+        fields = (field.alias(f"{series.name}.{field.name}") for field in series.struct.unnest())
         return [flat for field in fields for flat in _flat_columns(field)]
     if isinstance(kind, pl.Array):
-        return _flat_columns(cells.arr.to_list())
+        return _flat_columns(series.arr.to_list())
     if isinstance(kind, pl.List):
-        lengths = cells.list.len().drop_nulls().unique()
+        lengths = series.list.len().drop_nulls().unique()
         if kind.inner.is_numeric() and len(lengths) == 1 and lengths[0] <= MOST_COLUMNS:
-            return [cells.list.get(at).alias(f"{cells.name}_{at}") for at in range(lengths[0])]
+            return [series.list.get(at).alias(f"{series.name}_{at}") for at in range(lengths[0])]
     if kind.is_nested() or kind in (pl.Object, pl.Binary):
         return [
-            pl.Series(cells.name, [c and str(c) for c in cells.to_list()], pl.String, strict=False)
+            pl.Series(
+                series.name, [c and str(c) for c in series.to_list()], pl.String, strict=False
+            )
         ]
     if kind == pl.Duration:
-        return [cells.dt.total_milliseconds() / 1000]
-    return [cells if kind.is_numeric() or kind == pl.Boolean else cells.cast(pl.String)]
+        return [series.dt.total_milliseconds() / 1000]
+    return [series if kind.is_numeric() or kind == pl.Boolean else series.cast(pl.String)]

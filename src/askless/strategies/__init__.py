@@ -2,17 +2,17 @@
 
 from askless.strategies.auto import Auto
 from askless.strategies.base import Strategy, Turn
-from askless.strategies.kernel_synthesis import KernelSynthesis
-from askless.strategies.llr import LLR
-from askless.strategies.lvq import ActiveLVQ
-from askless.strategies.margin_svm import MarginSVM
-from askless.strategies.names import DEFAULT, STRATEGIES, by_name
-from askless.strategies.pbac import PBAC
+from askless.strategies.papers.kernel_synthesis import KernelSynthesis
+from askless.strategies.papers.llr import LLR
+from askless.strategies.papers.lvq import ActiveLVQ
+from askless.strategies.papers.margin_svm import MarginSVM
+from askless.strategies.papers.pbac import PBAC
+from askless.strategies.papers.representative_svm import RepresentativeSVM
+from askless.strategies.papers.synthesis import Synthesis
+from askless.strategies.papers.uncertainty import Uncertainty
 from askless.strategies.random import Random
-from askless.strategies.representative_svm import RepresentativeSVM
+from askless.strategies.registry import DEFAULT, STRATEGIES, by_name
 from askless.strategies.scanning import Scanning
-from askless.strategies.synthesis import Synthesis
-from askless.strategies.uncertainty import Uncertainty
 
 __all__ = [
     "DEFAULT",

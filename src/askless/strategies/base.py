@@ -9,7 +9,7 @@ from askless.learners import Answers, Learner, NearestNeighbour
 from askless.pool import Pool
 from askless.pool.cube import UnitCube
 from askless.pool.distances import squared_norms
-from askless.pool.potentials import Potentials
+from askless.strategies.papers.potentials import Potentials
 
 ROWS_SCANNED_FOR_A_CLASS = 100_000
 

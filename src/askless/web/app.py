@@ -15,10 +15,10 @@ from starlette.background import BackgroundTask
 
 from askless.errors import AsklessError
 from askless.project import Project
-from askless.web.desk import Desk
 from askless.web.guard import LOOPBACK, Guard
+from askless.web.queries import queries
+from askless.web.reservations import Reservations
 from askless.web.steps import Step, take
-from askless.web.views import views
 
 STATIC = Path(__file__).parent / "static"
 
@@ -26,8 +26,8 @@ STATIC = Path(__file__).parent / "static"
 def make_app(project: Project, token: str, host: str = "localhost", overlap: float = 0) -> Guard:
     app = FastAPI(openapi_url=None)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.include_router(views(project))
-    desk, is_shared = Desk(), overlap > 0 or not LOOPBACK.fullmatch(host)
+    app.include_router(queries(project))
+    reservations, is_shared = Reservations(), overlap > 0 or not LOOPBACK.fullmatch(host)
 
     @app.exception_handler(AsklessError)
     def explain(_: Request, error: AsklessError) -> JSONResponse:
@@ -44,7 +44,7 @@ def make_app(project: Project, token: str, host: str = "localhost", overlap: flo
 
     @app.post("/api/step")
     def step(step: Step) -> JSONResponse:
-        return JSONResponse(take(step, project, desk, overlap))
+        return JSONResponse(take(step, project, reservations, overlap))
 
     @app.get("/api/export")
     def export(

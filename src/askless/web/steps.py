@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from askless.project import Project, typed_label
-from askless.web.desk import Desk
+from askless.web.reservations import Reservations
 
 MOST_HELD = 100
 
@@ -35,13 +35,15 @@ class Step(BaseModel):
     """The class that the modes `like` and `grid` are about."""
 
 
-def take(step: Step, project: Project, desk: Desk, overlap: float) -> dict[str, Any]:
+def take(
+    step: Step, project: Project, reservations: Reservations, overlap: float
+) -> dict[str, Any]:
     if step.do == "leave":
-        desk.release(step.page)
+        reservations.release(step.page)
         return {}
-    with desk.lock:
+    with reservations.lock:
         undone = _apply(step, project)
-        new, lost = desk.deal(
+        new, lost = reservations.reserve(
             step.page, step.holds, lambda held: _pick(step, project, overlap, held)
         )
     progress = project.progress()
@@ -51,10 +53,10 @@ def take(step: Step, project: Project, desk: Desk, overlap: float) -> dict[str, 
         "classes": list(progress["counts"].items()),
         "name": project.path.stem if project.path else "",
         # A second opinion is given blind.
-        "dealt": [card(project, item, longest=longest) | {"label": None} for item in new],
+        "reserved": [card(project, item, longest=longest) | {"label": None} for item in new],
         "lost": lost,
         "undone": None if undone is None else card(project, undone),
-        "othersWorking": desk.others_are_working(step.page),
+        "othersWorking": reservations.others_are_working(step.page),
     }
 
 

@@ -11,6 +11,7 @@ from askless.readers.scanning import scan
 from askless.sources import Source
 from askless.sources.account import Account
 from askless.sources.extended import extend
+from askless.sources.unused import Unused
 
 ABOUT_THE_IMAGE = re.compile(
     r"(?:Metadata_)?(?:Image_)?((?:FileName|PathName|Frame|Series|MD5Digest)_.+)"
@@ -24,7 +25,7 @@ def as_merged_objects(source: Source, options: ReadOptions) -> Source | None:
     centre = pictures.centre_columns(source.columns, "Cells", {})
     if not (channels and centre):
         return None
-    rows = pl.DataFrame([source.cells(own).cast(pl.String).alias(n) for n, own in about.items()])
+    rows = pl.DataFrame([source.column(own).cast(pl.String).alias(n) for n, own in about.items()])
     images, file = rows.unique(maintain_order=True), next(iter(source.files), Path("table"))
     root = options.images or file.parent
     # A table may lie anywhere, so only the folders right beside it are searched unasked.
@@ -39,11 +40,11 @@ def as_merged_objects(source: Source, options: ReadOptions) -> Source | None:
     area = next(
         (n for n in ("Cells_AreaShape_Area", "AreaShape_Area") if n in source.columns), None
     )
-    side = pictures.crop_side(source.cells(area) if area else None, {})
+    side = pictures.crop_side(source.column(area) if area else None, {})
     source.account.guess("read as CellProfiler's objects", "by the names of its columns", "--use")
     of_images = [name for name in source.columns if name.startswith("Image_")]
-    source.reserved = {**source.reserved, **dict.fromkeys(of_images, "bookkeeping")}
+    source.reserved = {**source.reserved, **dict.fromkeys(of_images, Unused.BOOKKEEPING)}
     if shown := pictures.pictures_of(located, root, centre, side, source.account):
-        source = extend(source, located.drop(source.columns, strict=False), "about the image")
+        source = extend(source, located.drop(source.columns, strict=False), Unused.ABOUT_THE_IMAGE)
         source.pictures = shown
     return source

@@ -21,6 +21,7 @@ from askless.screen import Well, column_for
 from askless.sources import Ids, Source, TableSource
 from askless.sources.account import Account, Guess
 from askless.sources.pictures import REFERENCES
+from askless.sources.unused import Unused
 
 ENDINGS = (".properties", ".sqlite", ".sqlite3", ".db", "image.csv", "image.txt", "image.csv.gz")
 
@@ -70,9 +71,9 @@ def read(request: Request, paths: list[str]) -> Source:
     source = TableSource(items, root.resolve().name)
     source.index, source.inputs = Ids(len(items), items["id"]), inputs
     ignored = dict.fromkeys(
-        ignored_columns(export.properties, items.columns), "in classifier_ignore_columns"
+        ignored_columns(export.properties, items.columns), Unused.IGNORED_BY_ANALYST
     )
-    source.reserved = ignored | dict.fromkeys(["id", *located], "about the image")
+    source.reserved = ignored | dict.fromkeys(["id", *located], Unused.ABOUT_THE_IMAGE)
     centre = pictures.centre_columns(items.columns, name, export.properties)
     side = pictures.crop_side(
         items.get_column(f"{name}_AreaShape_Area", default=None), export.properties

@@ -27,6 +27,7 @@ from askless.sources import Ids, TableSource
 from askless.sources.account import Reason
 from askless.sources.pictures import CHECKSUM, INTERNAL_COLUMNS, REFERENCES, STAMP, references_text
 from askless.sources.settings import ImageSettings
+from askless.sources.unused import Unused
 
 T = TypeVar("T")
 
@@ -245,5 +246,7 @@ def _source(
     pictures.internal = [name for name in INTERNAL_COLUMNS if name in items.columns]
     source = TableSource(items, request.root.resolve().name)
     source.index, source.pictures = Ids(len(items), items["id"]), pictures
-    source.reserved = {name: "about the image" for name in items.columns if name not in measured}
+    source.reserved = {
+        name: Unused.ABOUT_THE_IMAGE for name in items.columns if name not in measured
+    }
     return source

@@ -24,12 +24,12 @@ def with_tables(items: pl.DataFrame, request: Request) -> tuple[pl.DataFrame, li
                 table = whole_table(request.root / path)
         except AsklessError:
             continue
-        for cells in table.select(pl.col(pl.String)):
-            named = cells.str.replace_all("\\", "/", literal=True).str.strip_prefix("./")
+        for series in table.select(pl.col(pl.String)):
+            named = series.str.replace_all("\\", "/", literal=True).str.strip_prefix("./")
             named = named.str.normalize("NFC").alias(KEY)
             fitting = (s for s in spellings if 2 * named.is_in(s.implode()).sum() > len(named))
             if (ours := next(fitting, None)) is not None and named.is_unique().all():
-                new = table.drop(items.columns, cells.name, strict=False).with_columns(named)
+                new = table.drop(items.columns, series.name, strict=False).with_columns(named)
                 keyed = items.with_columns(ours.alias(KEY))
                 items = keyed.join(new, KEY, "left", maintain_order="left").drop(KEY)
                 note = f"Joined {path}; its columns are never features."

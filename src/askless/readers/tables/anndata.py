@@ -13,7 +13,8 @@ from askless.execution import spans
 from askless.readers.explaining import explaining
 from askless.readers.in_memory import from_pandas
 from askless.sources import MatrixSource, Source, SparseSource, TableSource
-from askless.sources.table import CELLS_IN_A_PART
+from askless.sources.table import VALUES_IN_A_PART
+from askless.sources.unused import Unused
 
 # Up to this many variables, as in imaging and cytometry, are columns with names of their own.
 MOST_NAMED_VARIABLES = 5000
@@ -42,12 +43,12 @@ def read_h5ad(file: Path, table: str | None) -> Iterator[TableSource]:
         variables = [f"{each} (var)" if each == "id" else each for each in variables]
         beside = beside.rename(lambda n: f"{n} (obs)" if n in variables else n)
         matrix = matrix if hasattr(matrix, "shape") else _element(matrix).tocsr()
-        for span in spans(len(beside), CELLS_IN_A_PART // max(len(variables), 1)):
+        for span in spans(len(beside), VALUES_IN_A_PART // max(len(variables), 1)):
             block = matrix[span]
             block = block.toarray() if hasattr(block, "toarray") else block
             numbers = pl.DataFrame(block, variables, orient="row")
             part = TableSource(beside[span].hstack(numbers), file.name)
-            part.reserved = dict.fromkeys(beside.columns, "annotations of the cells")
+            part.reserved = dict.fromkeys(beside.columns, Unused.ANNOTATIONS)
             _say_which(part, name, table)
             yield part
 

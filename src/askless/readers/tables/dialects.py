@@ -16,15 +16,15 @@ from askless.sources import Source
 def with_image_paths(source: Source, options: ReadOptions) -> Source | None:
     """With pictures from the first column of image paths whose files are there."""
     beside = [file.parent for file in source.files[:1]]
-    for cells in source.take(slice(20)).frame().select(pl.col(pl.String)):
-        paths = [cell.strip().replace("\\", "/") for cell in cells.drop_nulls()]
+    for series in source.take(slice(20)).frame().select(pl.col(pl.String)):
+        paths = [cell.strip().replace("\\", "/") for cell in series.drop_nulls()]
         if paths and all(path.lower().endswith(IMAGE_ENDINGS) for path in paths):
             for root in [options.images] if options.images else [*beside, Path()]:
                 if any(_exists(root, path) for path in paths):
-                    source.pictures = FilePictures(root, [cells.name], learn=False)
+                    source.pictures = FilePictures(root, [series.name], learn=False)
                     return source
             source.account.notes.append(
-                f"The pictures that {cells.name} names were not found; --images names their folder."
+                f"The pictures in {series.name} were not found; --images names their folder."
             )
     return None
 

@@ -13,7 +13,8 @@ from askless.arrays import Floats
 from askless.errors import check_choice, require
 from askless.execution import spans
 from askless.readers.explaining import explaining
-from askless.sources.table import CELLS_IN_A_PART, TableSource
+from askless.sources.table import VALUES_IN_A_PART, TableSource
+from askless.sources.unused import Unused
 
 ABOUT_THE_RUN = re.compile(
     r"time|event[ _]?(#|number|count)|(file|cell)[ _]?(number|id)", re.IGNORECASE
@@ -39,10 +40,10 @@ def read_fcs(file: Path, table: str | None) -> Iterator[TableSource]:
         marker if marker and [*markers, *detectors].count(marker) == 1 else detector
         for marker, detector in zip(markers, detectors, strict=True)
     ]
-    for span in spans(max(len(events), 1), CELLS_IN_A_PART // len(names)):
+    for span in spans(max(len(events), 1), VALUES_IN_A_PART // len(names)):
         numbers = pl.DataFrame(events[span].astype("f4"), names, orient="row")
         part = TableSource(numbers.with_columns(file=pl.lit(file.name)), file.name)
-        part.reserved = {n: "about the run" for n in names if ABOUT_THE_RUN.fullmatch(n)}
+        part.reserved = {n: Unused.ABOUT_THE_RUN for n in names if ABOUT_THE_RUN.fullmatch(n)}
         if is_compensated and table is None:
             part.account.guess("compensated", "by the spillover matrix in the file", "--table raw")
         yield part

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from askless.readers.options import ReadOptions
 from askless.sources import Source
+from askless.sources.unused import Unused
 
 CENTROID = re.compile(r"Centroid [XY]( \S+)?")
 # An object's name repeats its class, once it has one.
@@ -23,10 +24,10 @@ def as_qupath(source: Source, options: ReadOptions) -> Source | None:
     about = [name for name in source.columns if name in ABOUT_THE_OBJECT]
     if not (centroids and about):
         return None
-    classes = {name: "looks like answers" for name in source.columns if name in CLASSES}
+    classes = {name: Unused.LIKE_ANSWERS for name in source.columns if name in CLASSES}
     source.reserved = {
         **source.reserved,
-        **dict.fromkeys(about + centroids, "bookkeeping"),
+        **dict.fromkeys(about + centroids, Unused.BOOKKEEPING),
         **classes,
     }
     source.account.guess("read as QuPath's measurements", "by the names of its columns", "--use")

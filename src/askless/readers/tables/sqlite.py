@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from askless.errors import AsklessError, check_choice, listing
-from askless.sources.table import CELLS_IN_A_PART, TableSource, column_of
+from askless.sources.table import VALUES_IN_A_PART, TableSource, column_of
 
 SQLITE = (".sqlite", ".sqlite3", ".db")
 
@@ -39,6 +39,6 @@ def read_sqlite(file: Path, table: str | None) -> Iterator[TableSource]:
         quoted = table.replace('"', '""')
         cursor = database.execute(f'SELECT * FROM "{quoted}"')
         names = [column[0] for column in cursor.description]
-        while rows := cursor.fetchmany(CELLS_IN_A_PART // 8 // len(names)):
+        while rows := cursor.fetchmany(VALUES_IN_A_PART // 8 // len(names)):
             columns = map(column_of, names, zip(*rows, strict=True))
             yield TableSource(pl.DataFrame(list(columns)), file.name)

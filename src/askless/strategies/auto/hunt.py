@@ -1,11 +1,11 @@
-"""Finding more members of one class, anywhere in the pool."""
+"""Finding more examples of one class, anywhere in the pool."""
 
 import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
 from askless.learners import Answers
 from askless.pool.distances import squared_norms
-from askless.strategies.auto.reach import Reach
+from askless.strategies.auto.index import PoolIndex
 
 FELLOWS = 8
 ROWS_COMPARED = 12_000
@@ -34,16 +34,16 @@ def rare_class(answers: Answers, predicted: Floats, position: int) -> int | None
     return int(codes[position // HUNT_EVERY % len(codes)]) if len(codes) else None
 
 
-def rows_near(reach: Reach, members: Indices, free: Mask, count: int, turn: int) -> Indices:
-    """Free rows around some of a class's members, likeliest first. Each `turn` starts elsewhere."""
-    points = reach.space.rows(members[-500:])
+def rows_near(index: PoolIndex, examples: Indices, free: Mask, count: int, turn: int) -> Indices:
+    """Free rows around a class's examples, likeliest first. Each `turn` starts elsewhere."""
+    points = index.space.rows(examples[-500:])
     anchor = points[-1 - turn % len(points)]
     middle = points[squared_norms(points - anchor).argsort(kind="stable")[:FELLOWS]].mean(axis=0)
-    # In many dimensions a crowd's fringe is nearer to a lone member than its own kind is. A query
+    # In many dimensions a crowd's fringe is nearer to a lone example than its own kind is. A query
     # pushed away from the crowd finds its kind.
-    pushed = middle + PUSH * (middle - reach.crowd_at(middle))
-    rows = reach.around((middle + pushed) / 2, free, max(ROWS_COMPARED, count))
-    around = reach.space.rows(rows)
+    pushed = middle + PUSH * (middle - index.crowd_at(middle))
+    rows = index.around((middle + pushed) / 2, free, max(ROWS_COMPARED, count))
+    around = index.space.rows(rows)
     beyond, nearest = (squared_norms(around - q).argsort(kind="stable") for q in (pushed, middle))
     both = np.roll(np.c_[beyond[:count], nearest[:count]], turn, axis=1).ravel()
     return rows[both[np.sort(np.unique(both, return_index=True)[1])]]

@@ -7,10 +7,10 @@ import numpy as np
 from askless.arrays import Arrays, Floats, Indices, Mask
 from askless.execution import stack_chunks
 from askless.learners import Answers, Follower
-from askless.learners.schedule import epoch
+from askless.learners.committee.schedule import epoch
+from askless.learners.committee.views import Views
 from askless.pool.distances import Points, nearest, squared_norms
-from askless.pool.views import Views
-from askless.strategies.auto.reach import Reach
+from askless.strategies.auto.index import PoolIndex
 
 ROWS_TESTED_FOR_ISOLATION = 100_000
 MOST_ISOLATED = 2000
@@ -27,9 +27,9 @@ ISOLATION_RANK = 3
 class Scout(Follower):
     """Offers the strangest landmark: one that is far from other rows, and from every answer."""
 
-    def __init__(self, views: Views, reach: Reach) -> None:
+    def __init__(self, views: Views, index: PoolIndex) -> None:
         self._views = views
-        found = views.pool.remember("landmarks", lambda: _find_landmarks(views, reach))
+        found = views.pool.remember("landmarks", lambda: _find_landmarks(views, index))
         self._rows, self._isolation = found["rows"], found["isolation"]
         self._is_typical = found["is_typical"]
         self._points = Points(views.whitened(self._rows))
@@ -70,12 +70,12 @@ class Scout(Follower):
         np.minimum(self._squared, squared, out=self._squared)
 
 
-def _find_landmarks(views: Views, reach: Reach) -> Arrays:
+def _find_landmarks(views: Views, index: PoolIndex) -> Arrays:
     """The most isolated rows, beside typical ones from every corner of the pool."""
     typical, tested = views.nodes[:MOST_ISOLATED], views.pool.sample(ROWS_TESTED_FOR_ISOLATION)
-    if reach.cells:
-        typical = reach.cells.layer(0)
-        tested = np.unique(np.r_[tested, typical, reach.cells.rims()])
+    if index.clusters:
+        typical = index.clusters.layer(0)
+        tested = np.unique(np.r_[tested, typical, index.clusters.rims()])
 
     def isolation_of(rows: Indices) -> Floats:
         return stack_chunks(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
-from askless.learners.kernels import Kernel
+from askless.learners.committee.kernels import Kernel
 
-# The variance of an answer about the expert's score, however much is known.
+# The variance of an answer about the member's score, however much is explained.
 ANSWER_NOISE = 0.1
 
 
@@ -22,7 +22,7 @@ class Shortlist:
     variance: Floats
     covariance: Floats
     """With each reference row, times the root of how much that row matters."""
-    known: Floats
+    explained: Floats
     """Shape (answers, rows). Its columns' products are the covariance that answers removed."""
 
     def picks(self, free: Mask, most: int) -> Iterator[int]:
@@ -31,18 +31,23 @@ class Shortlist:
         A row that is not free, being in this batch or with someone else, counts as answered: the
         variance that an answer removes does not depend on what the answer is.
         """
-        covariance, known, variance = self.covariance, self.known, self.variance + ANSWER_NOISE
+        covariance, explained, variance = (
+            self.covariance,
+            self.explained,
+            self.variance + ANSWER_NOISE,
+        )
         counted = np.zeros(len(self.rows), bool)
         while (taken := ~free[self.rows]).sum() < most:
             if len(new := np.flatnonzero(taken & ~counted)):
                 shared = (
-                    self.kernel.against(self.points[new])(self.points).T - known[:, new].T @ known
+                    self.kernel.against(self.points[new])(self.points).T
+                    - explained[:, new].T @ explained
                 )
                 variances, axes = np.linalg.eigh(shared[:, new])
                 whiten = (axes / np.sqrt(variances.clip(0) + ANSWER_NOISE)).T
                 steps = whiten @ shared
                 covariance = covariance - steps.T @ (whiten @ covariance[new])
                 variance = np.maximum(variance - (steps**2).sum(axis=0), ANSWER_NOISE)
-                known, counted = np.vstack([known, steps]), taken
+                explained, counted = np.vstack([explained, steps]), taken
             gain = np.einsum("ij,ij->i", covariance, covariance) / variance * self.worth
             yield int(self.rows[np.where(taken, -1, gain).argmax()])

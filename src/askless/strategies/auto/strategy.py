@@ -8,12 +8,12 @@ import numpy as np
 
 from askless.arrays import Indices
 from askless.learners import Answers, Committee
-from askless.learners.experts import Mix, lead
+from askless.learners.committee.members import Mix, lead
+from askless.learners.committee.views import Views
 from askless.pool import Pool
 from askless.pool.copies import Copies
-from askless.pool.views import Views
 from askless.strategies.auto.hunt import rare_class, rows_near
-from askless.strategies.auto.reach import SMALL_POOL, Reach
+from askless.strategies.auto.index import SMALL_POOL, PoolIndex
 from askless.strategies.auto.scout import Scout
 from askless.strategies.auto.working_set import WorkingSet
 from askless.strategies.base import Strategy, Turn
@@ -36,8 +36,8 @@ class Auto(Strategy):
     def prepare(self, pool: Pool) -> None:
         super().prepare(pool)
         self._committee = self.default_learner(pool)
-        self._reach = Reach(self._committee.views.plain)
-        self._scout, self._copies = Scout(self._committee.views, self._reach), Copies(pool)
+        self._index = PoolIndex(self._committee.views.plain)
+        self._scout, self._copies = Scout(self._committee.views, self._index), Copies(pool)
 
     def default_learner(self, pool: Pool) -> Committee:
         self._shared = self._shared or Committee(Views(pool))
@@ -61,11 +61,11 @@ class Auto(Strategy):
 
     def like(self, turn: Turn, code: int) -> Iterator[int]:
         answers, views = turn.answers, self._committee.views
-        members = answers.rows[answers.codes == code]
+        examples = answers.rows[answers.codes == code]
         mix = self._committee.mix(answers) if answers.class_count > 1 else None
         for step in count():
             size = ROWS_IN_A_HUNT * 2**step
-            rows = rows_near(self._reach, members, turn.free, size, len(answers) + step)
+            rows = rows_near(self._index, examples, turn.free, size, len(answers) + step)
             if not len(rows):
                 return
             if mix and _recognises(mix, code):
@@ -75,9 +75,9 @@ class Auto(Strategy):
             yield from rows[: size // 2]
 
     def _on_the_edge_of(self, code: int, turn: Turn, position: int) -> int | None:
-        """Of the rows around a class's members, the one nearest to its boundary, if known."""
-        members = turn.answers.rows[turn.answers.codes == code]
-        rows = rows_near(self._reach, members, turn.free, ROWS_IN_A_HUNT, position // 4)
+        """Of the rows around a class's examples, the one nearest to its boundary, if known."""
+        examples = turn.answers.rows[turn.answers.codes == code]
+        rows = rows_near(self._index, examples, turn.free, ROWS_IN_A_HUNT, position // 4)
         if not len(rows):
             return None
         if not _recognises(mix := self._committee.mix(turn.answers), code):
@@ -88,7 +88,7 @@ class Auto(Strategy):
     def _working_set(self, answers: Answers) -> WorkingSet:
         committee = self._committee
         committee.follow(answers)
-        if not self._working or self._working.experts is not committee.experts:
+        if not self._working or self._working.members is not committee.members:
             drawn = self._draw(answers.first(committee.checkpoint(answers)))
             self._working = WorkingSet(committee, *map(self._copies.first_of, drawn))
         self._working.catch_up()
@@ -99,10 +99,10 @@ class Auto(Strategy):
         sample, rng = self._committee.views.nodes, self.pool.rng("working set", len(answers))
         if len(sample) > SMALL_POOL:
             sample = rng.choice(sample, RANDOM_ROWS, replace=False)
-        return sample, self._reach.along_boundaries(answers, SYNTHESISED_ROWS, rng)
+        return sample, self._index.along_boundaries(answers, SYNTHESISED_ROWS, rng)
 
 
 def _recognises(mix: Mix, code: int) -> bool:
     """Whether the committee gets most of a class's answers right, each left out in turn. Until it
-    does, nearness to the members is the better guide."""
+    does, nearness to its examples is the better guide."""
     return bool(np.mean(mix.left_out[mix.codes == code].argmax(axis=1) == code) > 0.5)

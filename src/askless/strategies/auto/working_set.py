@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from askless.arrays import Floats, Indices, Mask
+from askless.arrays import Floats, Indices, Mask, find_sorted
 from askless.execution import map_jobs, spans
 from askless.learners import Committee
-from askless.learners.experts import Mix, lead
-from askless.learners.kernels import BIAS, Linear
+from askless.learners.committee.kernels import BIAS, Linear
+from askless.learners.committee.members import Mix, lead
 from askless.strategies.auto.shortlist import Shortlist
 
 # The shortlist is this share of the working set, and there are twice as many reference rows.
@@ -29,14 +29,14 @@ class WorkingSet:
     def __init__(self, committee: Committee, sample: Indices, others: Indices) -> None:
         """`sample` stands for the pool; `others` are only candidates. Rows may repeat."""
         rows, self._sample = np.r_[sample, others], slice(len(sample))
-        self.experts, self._blocks, self._rows = committee.experts, committee.blocks, rows
+        self.members, self._blocks, self._rows = committee.members, committee.blocks, rows
         self._rng = committee.views.pool.rng
         self._distinct, self._firsts = np.unique(rows, return_index=True)
         self._points = committee.views.rows(rows)
-        # A linear expert scores rows more quickly from its weights than from their likeness.
-        kept = {at: k for at, k in enumerate(self.experts.kernels) if not isinstance(k, Linear)}
+        # A linear member scores rows more quickly from its weights than from their likeness.
+        kept = {at: k for at, k in enumerate(self.members.kernels) if not isinstance(k, Linear)}
         self._likeness_of = {at: kernel.against(self._points) for at, kernel in kept.items()}
-        self._likeness = {at: np.empty((len(self.experts.codes), len(rows)), "f4") for at in kept}
+        self._likeness = {at: np.empty((len(self.members.codes), len(rows)), "f4") for at in kept}
         self._blocks_seen = 0
         self._shortlist_size = max(round(SHORTLIST_SHARE * len(rows)), SHORTEST_SHORTLIST)
 
@@ -54,8 +54,8 @@ class WorkingSet:
         count = self._count = self._blocks[-1].stop
         self._shortlists: dict[int, Shortlist] = {}
         self._doubt, self.predicted = np.ones(len(self._rows), "f4"), None
-        if count >= ANSWERS_BEFORE_DOUBT and self.experts.codes[:count].any():
-            self._scores = self._score(self.experts.mix(count))
+        if count >= ANSWERS_BEFORE_DOUBT and self.members.codes[:count].any():
+            self._scores = self._score(self.members.mix(count))
             best = self._scores.max(axis=0)
             is_best = self._scores == best
             runner_up = np.where(is_best, -np.inf, self._scores).max(axis=0)
@@ -65,7 +65,7 @@ class WorkingSet:
 
     def _measure(self, answers: slice) -> None:
         for at, likeness_of in self._likeness_of.items():
-            self._likeness[at][answers] = likeness_of(self.experts.points[answers])
+            self._likeness[at][answers] = likeness_of(self.members.points[answers])
 
     def _score(self, mix: Mix) -> Floats:
         """Shape (classes, rows)."""
@@ -98,24 +98,24 @@ class WorkingSet:
             size *= 4
 
     def _shortlist(self, answered: Indices, size: int) -> Shortlist:
-        at = np.searchsorted(self._distinct, answered).clip(max=len(self._distinct) - 1)
-        short = np.delete(self._firsts, at[self._distinct[at] == answered])
+        at, is_here = find_sorted(self._distinct, answered)
+        short = np.delete(self._firsts, at[is_here])
         rng, doubt = self._rng("shortlist", self._count), self._doubt
         short = np.sort(short[_draw(doubt[short] ** ODDS_POWER, size, rng)[0]])
         matter = doubt[self._sample] ** REFERENCE_POWER
         reference, weights = _draw(matter, 2 * self._shortlist_size, rng)
         kernel, factor = (
-            self.experts.kernels[0],
-            self.experts.factors[0, : self._count, : self._count],
+            self.members.kernels[0],
+            self.members.factors[0, : self._count, : self._count],
         )
         likeness = self._likeness[0][: self._count]
-        known, points = factor @ likeness.take(short, axis=1), self._points.take(short, axis=0)
+        explained, points = factor @ likeness.take(short, axis=1), self._points.take(short, axis=0)
         covariance = kernel.against(self._points.take(reference, axis=0))(points)
-        covariance -= (known.T @ factor) @ likeness.take(reference, axis=1)
+        covariance -= (explained.T @ factor) @ likeness.take(reference, axis=1)
         covariance *= np.sqrt(weights)
-        variance = 1 + BIAS - np.einsum("ij,ij->j", known, known)
+        variance = 1 + BIAS - np.einsum("ij,ij->j", explained, explained)
         worth = doubt[short] ** WORTH_POWER
-        return Shortlist(self._rows[short], points, kernel, worth, variance, covariance, known)
+        return Shortlist(self._rows[short], points, kernel, worth, variance, covariance, explained)
 
 
 def _draw(weights: Floats, count: int, rng: np.random.Generator) -> tuple[Indices, Floats]:

@@ -1,4 +1,4 @@
-// This page's dealings with the project: a hand of items ready to show, and an outbox of steps.
+// This page's connection to the project: a queue of items ready to show, and an outbox of steps.
 // Steps go one at a time, in order, and none is taken for saved until the server says so.
 
 import { byId } from "./dom.js";
@@ -9,7 +9,7 @@ const SECONDS_BETWEEN_RENEWALS = 45;
 export const session = {
   state: null,
   who: localStorage.getItem("who") ?? "",
-  hand: { mode: "ask", among: null, size: 0, cards: [] },
+  queue: { mode: "ask", among: null, size: 0, cards: [] },
   onchange: () => {},
 };
 
@@ -35,9 +35,9 @@ export function undo() {
   if (!isHeldUp()) return act({ do: "undo", of: history.pop() }, "the last step is undone.");
 }
 
-/** Gives up the items in hand for `size` others, after any that are in `cards`. */
-export function deal(mode, among, size, cards = []) {
-  session.hand = { mode, among, size, cards };
+/** Gives up the items in its queue for `size` others, after any that are in `cards`. */
+export function reserve(mode, among, size, cards = []) {
+  session.queue = { mode, among, size, cards };
   return act({ do: "look" });
 }
 
@@ -45,14 +45,14 @@ async function deliver() {
   stalled = false;
   while (outbox.length) {
     const [{ step, summary, done }] = outbox;
-    const { hand } = session;
+    const { queue } = session;
     const unsent = outbox.slice(1).flatMap(({ step }) => step.item ?? Object.keys(step.answers ?? {}));
-    const holds = [...hand.cards.map((card) => card.id), ...unsent].slice(0, 400);
-    const wants = Math.max(hand.size - hand.cards.length, 0);
+    const holds = [...queue.cards.map((card) => card.id), ...unsent].slice(0, 400);
+    const wants = Math.max(queue.size - queue.cards.length, 0);
     let saved = true;
     try {
-      session.state = await send({ ...step, holds, wants, mode: hand.mode, among: hand.among });
-      if (hand === session.hand) takeIn(session.state);
+      session.state = await send({ ...step, holds, wants, mode: queue.mode, among: queue.among });
+      if (queue === session.queue) takeIn(session.state);
       if (summary) byId("last").textContent = `Saved: ${summary}`;
       if (summary || !byId("retry").hidden) byId("trouble").hidden = true;
     } catch (error) {
@@ -68,12 +68,12 @@ async function deliver() {
   }
 }
 
-function takeIn({ dealt, lost, undone }) {
-  const { hand } = session;
+function takeIn({ reserved, lost, undone }) {
+  const { queue } = session;
   // The item on screen stays even if someone else has it now: two answers are both kept.
-  const kept = hand.cards.filter((card, at) => !at || !lost.includes(card.id));
-  const back = undone && hand.size && hand.mode !== "grid" ? [undone] : [];
-  hand.cards = [...back, ...kept, ...dealt].filter(
+  const kept = queue.cards.filter((card, at) => !at || !lost.includes(card.id));
+  const back = undone && queue.size && queue.mode !== "grid" ? [undone] : [];
+  queue.cards = [...back, ...kept, ...reserved].filter(
     (card, at, all) => all.findIndex((other) => other.id === card.id) === at,
   );
 }

@@ -2,14 +2,14 @@
 
 import { button, element, hint, kbd, number, swatch } from "../dom.js";
 import { read } from "../server.js";
-import { act, deal, session, undo } from "../session.js";
+import { act, reserve, session, undo } from "../session.js";
 import { drawTiles } from "../tiles.js";
 
 const list = element("div");
 const said = element("p.hint", { role: "status" });
 
 function enter() {
-  deal("ask", null, 0);
+  reserve("ask", null, 0);
   said.textContent = "";
   const name = element("input", { placeholder: "A new class", ariaLabel: "A new class", maxLength: 500, required: true });
   const adding = element("form.row", name, element("button", "Add"));

@@ -2,12 +2,12 @@
 
 import { awaiting, button, element, hint, kbd, number, table } from "../dom.js";
 import { read } from "../server.js";
-import { deal, session } from "../session.js";
+import { reserve, session } from "../session.js";
 
 const label = () => dispatchEvent(new CustomEvent("show-view", { detail: ["Label"] }));
 
 function enter() {
-  deal("ask", null, 0);
+  reserve("ask", null, 0);
   const start = button(".primary", label, session.state?.answered ? "Go on labelling " : "Start labelling ", kbd("Enter"));
   const head = element("div.head", element("h2", "How the data was read"), start);
   return [element("div.panel", { tabIndex: 0 }, head, awaiting(read("reading"), drawAccount), awaiting(read("previews"), drawPreviews))];

@@ -2,13 +2,13 @@
 
 import { awaiting, button, element, hint, kbd, select } from "../dom.js";
 import { read } from "../server.js";
-import { deal, session } from "../session.js";
+import { reserve, session } from "../session.js";
 import { answerTile, drawTiles, makeCurrent } from "../tiles.js";
 
 const results = element("div");
 
 function enter({ by = "outliers", what = "" } = {}) {
-  deal("ask", null, 0);
+  reserve("ask", null, 0);
   const input = element("input", { type: "search", placeholder: "Text or id", ariaLabel: "Search by text or id" });
   const search = element("form.row", input, element("button", "Search"));
   search.onsubmit = (event) => {

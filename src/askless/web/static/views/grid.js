@@ -1,7 +1,7 @@
 // A screenful under one suggested class: mend the exceptions, and confirm the rest with one key.
 
 import { button, element, hint, kbd, select } from "../dom.js";
-import { act, deal, session } from "../session.js";
+import { act, reserve, session } from "../session.js";
 import { drawTiles, makeCurrent, mark } from "../tiles.js";
 
 const [PICTURE_TILE, WORDY_TILE] = [[150, 176], [270, 138]];
@@ -13,7 +13,7 @@ let [suggested, cards, hasPictures] = [undefined, [], false];
 const answeredClasses = () => session.state.classes.filter(([, count]) => count).map(([name]) => name);
 
 function enter() {
-  hasPictures ||= session.hand.cards.some((card) => card.picture);
+  hasPictures ||= session.queue.cards.some((card) => card.picture);
   const names = answeredClasses();
   queueMicrotask(() => suggest(names.includes(suggested) ? suggested : names[0]));
   const confirming = button(".primary", confirm, "Confirm all ", kbd("Enter"));
@@ -33,12 +33,12 @@ async function suggest(name) {
   const [width, height] = hasPictures ? PICTURE_TILE : WORDY_TILE;
   const across = Math.max(Math.floor(body.clientWidth / width), 1);
   const down = Math.max(Math.min(Math.floor(body.clientHeight / height), Math.floor(60 / across)), 1);
-  const dealing = deal("grid", name, across * down);
-  const { hand } = session;
-  await dealing;
-  if (hand !== session.hand) return;
-  hand.size = 0;
-  cards = hand.cards.map((card) => ({ ...card, label: name }));
+  const reserving = reserve("grid", name, across * down);
+  const { queue } = session;
+  await reserving;
+  if (queue !== session.queue) return;
+  queue.size = 0;
+  cards = queue.cards.map((card) => ({ ...card, label: name }));
   body.style.setProperty("--across", across);
   body.style.setProperty("--down", down);
   body.replaceChildren(drawTiles(cards, `The model suggests “${name}” for no unanswered item.`));

@@ -1,13 +1,13 @@
-// One item at a time. The next ones are already in hand, so a key never waits for the server.
+// One item at a time. The next ones are already in its queue, so a key never waits for the server.
 
 import { awaiting, button, byId, element, hint, kbd, percent } from "../dom.js";
 import { drawItem } from "../item.js";
 import { drawPicture, pictureControls } from "../picture.js";
 import { read } from "../server.js";
-import { act, deal, isBusy, isHeldUp, session } from "../session.js";
+import { act, reserve, isBusy, isHeldUp, session } from "../session.js";
 import { drawTiles } from "../tiles.js";
 
-const IN_HAND = 3;
+const QUEUED = 3;
 
 const title = element("h2", { id: "item-title" });
 const banner = element("span.banner");
@@ -18,11 +18,11 @@ const controls = element("div.toolbar");
 let shown; // The card that is drawn; it takes keys only once it has been painted.
 let [painted, controlsFor] = [false, ""];
 
-const card = () => session.hand.cards[0];
+const card = () => session.queue.cards[0];
 
 function enter({ mode = "ask", among = null, card: first } = {}) {
   shown = undefined;
-  deal(mode, among, IN_HAND, first ? [first] : []);
+  reserve(mode, among, QUEUED, first ? [first] : []);
   const leave = button(".quiet", () => dispatchEvent(new CustomEvent("show-view", { detail: ["Label"] })), "Leave");
   const about = { audit: "Audit: these are random items, answered blind.", like: `Looking for more of “${among}”.` }[mode];
   banner.replaceChildren(...(about ? [about, leave] : []));
@@ -53,7 +53,7 @@ function draw() {
   title.textContent = shown ? `Item ${shown.id}` : "Nothing left to ask";
   if (shown?.label != null) title.append(" ", element("span.tag", `answered ${shown.label}`));
   body.replaceChildren(...(shown ? drawItem(shown) : [hint(whyNothingIsLeft())]));
-  const signature = JSON.stringify([!shown, shown?.picture?.shape[2], session.hand.mode]);
+  const signature = JSON.stringify([!shown, shown?.picture?.shape[2], session.queue.mode]);
   if (signature !== controlsFor) controls.replaceChildren(...(shown ? drawControls(shown.picture) : []));
   controlsFor = signature;
   if (shown && !session.state.classes.length && !isBusy()) byId("class-name").focus();
@@ -63,19 +63,19 @@ function drawControls(picture) {
   return [
     ...(picture ? pictureControls(picture) : []),
     picture?.in_field && button(".quiet", toggleField, kbd("F"), " In its field"),
-    session.hand.mode !== "audit" && button(".quiet", toggleGuess, kbd("G"), " The model's guess"),
+    session.queue.mode !== "audit" && button(".quiet", toggleGuess, kbd("G"), " The model's guess"),
   ].filter(Boolean);
 }
 
 function whyNothingIsLeft() {
-  if (session.hand.mode === "audit") return "The audit is answered. Trust shows what it measured.";
+  if (session.queue.mode === "audit") return "The audit is answered. Trust shows what it measured.";
   if (session.state.othersWorking) return "The last items are open on other pages.";
   return "Every item is answered, skipped or in an audit. Export the labels from the Overview.";
 }
 
 /** Puts the item on screen away, and gives it; or nothing, if none has been seen. */
 function takeShown() {
-  return painted && shown && shown === card() ? session.hand.cards.shift() : undefined;
+  return painted && shown && shown === card() ? session.queue.cards.shift() : undefined;
 }
 
 function answer(label) {

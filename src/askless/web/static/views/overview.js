@@ -2,10 +2,10 @@
 
 import { awaiting, classColour, element, hint, number, panel, select, swatch } from "../dom.js";
 import { address, read } from "../server.js";
-import { deal, session } from "../session.js";
+import { reserve, session } from "../session.js";
 
 function enter() {
-  deal("ask", null, 0);
+  reserve("ask", null, 0);
   const note = hint("Similar items lie together. Ringed ones are answered; the rest have the model's class. Click one to open it.");
   return [
     panel("The pool", note, awaiting(read("map"), drawMap)),

@@ -2,7 +2,7 @@
 
 import { awaiting, button, element, hint, panel, percent, table } from "../dom.js";
 import { read } from "../server.js";
-import { act, deal, session } from "../session.js";
+import { act, reserve, session } from "../session.js";
 import { answerTile, drawTiles } from "../tiles.js";
 import { drawCounts } from "./counts.js";
 
@@ -13,7 +13,7 @@ const range = (found, digits = 0) =>
   found ? `${percent(found.estimate, digits)} (${found.interval.map((end) => percent(end, digits)).join(" to ")})` : "none audited";
 
 function enter() {
-  const reply = deal("ask", null, 0).then(() => read("trust"));
+  const reply = reserve("ask", null, 0).then(() => read("trust"));
   return [awaiting(reply, draw)];
 }
 

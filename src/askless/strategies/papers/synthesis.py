@@ -14,13 +14,13 @@ from askless.arrays import Floats, Indices, Mask
 from askless.errors import check_choice, check_count, check_number
 from askless.learners import Answers, Follower
 from askless.pool import Pool
-from askless.pool.cells import Space
-from askless.pool.compact import CompactPool, WholePool
+from askless.pool.clusters import Space
 from askless.pool.cube import UnitCube
 from askless.pool.distances import squared_norms
 from askless.strategies.base import Strategy, Turn
-from askless.strategies.borders import Borders
 from askless.strategies.covering import Covering
+from askless.strategies.papers.borders import Borders
+from askless.strategies.papers.compact import CompactPool, WholePool
 
 FIRST_EXPLORING_QUESTIONS = 10
 

@@ -8,11 +8,11 @@ import numpy as np
 from askless.arrays import Indices
 from askless.errors import check_count
 from askless.learners import Answers
-from askless.pool.cells import kmeans, span_order
+from askless.pool.clusters import kmeans, span_order
 from askless.pool.cube import UnitCube
 from askless.pool.distances import nearest
 from askless.strategies.base import Turn
-from askless.strategies.margin_svm import MarginSVM
+from askless.strategies.papers.margin_svm import MarginSVM
 
 MOST_CLUSTERED = 8000
 

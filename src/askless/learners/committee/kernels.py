@@ -1,4 +1,4 @@
-"""The ways in which the default learner's experts judge two rows alike."""
+"""The ways in which the default learner's members judge two rows alike."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import numpy as np
 from askless.arrays import Floats, Indices
 from askless.pool.distances import lift_left, lift_right
 
-# Added to every kernel, so that an expert can learn how common each class is.
+# Added to every kernel, so that a member can learn how common each class is.
 BIAS = np.float32(0.1)
 NUMBERS_IN_CACHE = 1 << 17
 LOG_OF_HALF = np.float32(np.log(0.5))
@@ -23,6 +23,8 @@ Likeness = Callable[[Floats], Floats]
 class Kernel(ABC):
     noise: float
     """How far an answer may stray from what is smooth by this kernel, as a variance."""
+    view: str
+    """The costliest view that it reads, which need not be worked out if it has no weight."""
 
     @abstractmethod
     def against(self, fixed: Floats) -> Likeness:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from askless.arrays import Arrays, Floats
+from askless.learners.committee.strokes import picture_width, strokes
 from askless.pool.distances import squared_norms, unit
 from askless.pool.neighbours import NeighbourLists
-from askless.pool.strokes import picture_width, strokes
 
 MOST_AXES = 64
 DETAILED_AXES = 256
@@ -32,7 +32,7 @@ class Scaling:
         return scaled if self.one_unit else 2 * np.arcsinh(scaled / 2)
 
     def detailed(self, columns: Floats) -> Floats:
-        """What the linear expert sees: more axes than `plain` keeps, or the columns themselves."""
+        """What the linear member sees: more axes than `plain` keeps, or the columns themselves."""
         if not self.one_unit:
             return self._ranked(columns)
         points = columns - self._fitted["middle"]

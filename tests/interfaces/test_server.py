@@ -8,7 +8,7 @@ import pytest
 from helpers import blobs, run
 
 from askless import Project
-from askless.web import desk
+from askless.web import reservations
 
 TABLE = "x,y\n0,0\n1,1\n8,8\n9,9\n"
 
@@ -50,19 +50,19 @@ def test_eight_people_at_once(overlap, serve, tmp_path):
 
             def send(**step):
                 reply = client.post(address, json={"page": who, "who": who, **step})
-                return [card["id"] for card in reply.raise_for_status().json()["dealt"]]
+                return [card["id"] for card in reply.raise_for_status().json()["reserved"]]
 
-            hand = send(do="look", wants=3)
+            queue = send(do="look", wants=3)
             for _ in range(15):
-                answered.append(item := hand.pop(0))
+                answered.append(item := queue.pop(0))
                 step = {
                     "do": "answer",
                     "item": item,
                     "label": str(y[int(item)]),
                     "key": f"{who} {item}",
                 }
-                send(**step, holds=hand)  # As if the reply had been lost.
-                hand += send(**step, holds=hand, wants=1)
+                send(**step, holds=queue)  # As if the reply had been lost.
+                queue += send(**step, holds=queue, wants=1)
         return answered
 
     with ThreadPoolExecutor(8) as threads:
@@ -79,13 +79,13 @@ def test_an_abandoned_item_returns_to_the_pool(monkeypatch):
     def first_free(held):
         return [next(item for item in "abc" if item not in held)]
 
-    table = desk.Desk()
-    assert table.deal("one", [], first_free) == (["a"], [])
-    monkeypatch.setattr(desk, "SECONDS_HELD", -1)
-    assert table.deal("two", [], first_free) == (["b"], [])
+    table = reservations.Reservations()
+    assert table.reserve("one", [], first_free) == (["a"], [])
+    monkeypatch.setattr(reservations, "SECONDS_HELD", -1)
+    assert table.reserve("two", [], first_free) == (["b"], [])
     monkeypatch.undo()
-    assert table.deal("three", [], first_free) == (["b"], [])
-    assert table.deal("two", ["b"], first_free) == (["c"], ["b"])
+    assert table.reserve("three", [], first_free) == (["b"], [])
+    assert table.reserve("two", ["b"], first_free) == (["c"], ["b"])
 
 
 def test_another_host_still_needs_the_token_and_serves_only_the_projects_items(serve, write):

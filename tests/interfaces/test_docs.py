@@ -27,7 +27,7 @@ def label_on_the_page(server):
             address, json={"page": "p", "wants": 1, **step}, trust_env=False, timeout=60
         ).json()
         names = [name for name, _ in reply["classes"]] + ["one", "two"]
-        step = {"do": "answer", "item": reply["dealt"][0]["id"], "label": names[turn % 2]}
+        step = {"do": "answer", "item": reply["reserved"][0]["id"], "label": names[turn % 2]}
     server.stop()
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from askless.arrays import Indices
-from askless.pool.cells import span_order
+from askless.learners.committee.views import Views
+from askless.pool.clusters import span_order
 from askless.pool.pool import Pool
-from askless.pool.views import Views
 
 ROWS_COMPARED = 20_000
 # A new row is unfamiliar if it lies this much farther from the old rows than 99% of them do.

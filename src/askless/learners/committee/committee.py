@@ -1,19 +1,18 @@
-"""The default learner: a few kernel experts, mixed by how well each predicts answers left out."""
+"""The default learner: a few kernel members, mixed by how well each predicts answers left out."""
 
 import numpy as np
 
-from askless.arrays import Floats, Indices
+from askless.arrays import Arrays, Floats, Indices
 from askless.execution import one_thread, stack_chunks
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
 from askless.learners.calibration import fit_sharpness, softmax
-from askless.learners.experts import Experts, Mix, lead
-from askless.learners.kernels import Blend, Kernel, Laplace, Linear
-from askless.learners.relevance import column_relevance
-from askless.learners.schedule import epoch, stride
-from askless.pool.views import Views
+from askless.learners.committee.kernels import Blend, Kernel, Laplace, Linear
+from askless.learners.committee.members import Members, Mix, lead
+from askless.learners.committee.relevance import column_relevance
+from askless.learners.committee.schedule import epoch, stride
+from askless.learners.committee.views import Views
 
-VIEW_OF_EXPERT = ("whitened_graph", "graph", "columns", "columns")
 MOST_RELEVANT_COLUMNS = 32
 ANSWERS_FOR_RELEVANCE = 8
 EXPLAINING_SHARPNESS = 10
@@ -27,9 +26,9 @@ SPARE_RELEVANCE = 0.15
 class Committee(Learner, Follower):
     """The first kernel is the one whose covariance the default strategy reads."""
 
-    experts: Experts
+    members: Members
     blocks: list[slice]
-    """Where each group of answers that was taken in at once lies among the experts' points."""
+    """Where each group of answers that was taken in at once lies among the members' points."""
 
     def __init__(self, views: Views) -> None:
         self.views = views
@@ -40,7 +39,7 @@ class Committee(Learner, Follower):
     def restart(self, answers: Answers) -> None:
         kept = self._kept = self._worth_keeping(answers)
         self._epoch_start = len(answers)
-        self.experts = self._train(answers, kept, room=len(epoch(len(answers))))
+        self.members = self._train(answers, kept, room=len(epoch(len(answers))))
         self.blocks = [slice(0, len(kept))]
         self.taken, self._stride = len(answers), stride(len(answers))
 
@@ -52,7 +51,7 @@ class Committee(Learner, Follower):
     def mix(self, answers: Answers) -> Mix:
         """From all the answers, including those that still wait for their block to fill."""
         self.follow(answers)
-        return self.experts.mix(self._write_rest(answers).stop)
+        return self.members.mix(self._write_rest(answers).stop)
 
     def fit(self, answers: Answers) -> None:
         with one_thread():
@@ -61,7 +60,7 @@ class Committee(Learner, Follower):
 
     def predict_proba(self, features: Floats) -> Floats:
         mix = self._mix
-        wanted = {view for view, weight in zip(VIEW_OF_EXPERT, mix.weights, strict=False) if weight}
+        wanted = {k.view for k, weight in zip(mix.kernels, mix.weights, strict=True) if weight}
 
         def shares(rows: slice) -> Floats:
             return softmax(self._sharpness * mix.scores(self.views(features[rows], wanted)))
@@ -78,31 +77,34 @@ class Committee(Learner, Follower):
         say = np.exp(EXPLAINING_SHARPNESS * (likeness - np.max(likeness)))
         return np.bincount(self.positions(len(say)), say / say.sum()).astype(float)
 
+    def saved(self, answered: Indices) -> dict[str, Arrays]:
+        return self.views.saved()
+
     def positions(self, count: int) -> Indices:
-        """Where among the answers the experts' first `count` points come from."""
+        """Where among the answers the members' first `count` points come from."""
         later = self._epoch_start + np.arange(count - len(self._kept))
         return np.r_[self._kept, later]
 
     def _write_rest(self, answers: Answers) -> slice:
         rest, start = slice(self.taken, None), self.blocks[-1].stop
         if count := len(answers) - self.taken:
-            self.experts.write(start, self.views.rows(answers.rows[rest]), answers.codes[rest])
+            self.members.write(start, self.views.rows(answers.rows[rest]), answers.codes[rest])
         return slice(start, start + count)
 
-    def _train(self, answers: Answers, kept: Indices, room: int = 0) -> Experts:
+    def _train(self, answers: Answers, kept: Indices, room: int = 0) -> Members:
         points, codes = self.views.rows(answers.rows[kept]), answers.codes[kept]
-        experts = Experts(self._kernels(points, codes), len(kept) + room, points.shape[1])
-        experts.write(0, points, codes)
-        return experts
+        members = Members(self._kernels(points, codes), len(kept) + room, points.shape[1])
+        members.write(0, points, codes)
+        return members
 
     def _kernels(self, points: Floats, codes: Indices) -> list[Kernel]:
         parts, one_unit = self.views.parts, self.views.plain.scaling.one_unit
         columns = points[:, parts["columns"]]
         width = columns.shape[1]
         kernels: list[Kernel] = [
-            Blend(0.1, parts["whitened_graph"], parts["whitened"], sharpness=1.2),
-            Linear(0.2, parts["graph"]),
-            Linear(1.5, parts["columns"], 1 if one_unit else 1.4 / width),
+            Blend(0.1, "whitened_graph", parts["whitened_graph"], parts["whitened"], sharpness=1.2),
+            Linear(0.2, "graph", parts["graph"]),
+            Linear(1.5, "columns", parts["columns"], 1 if one_unit else 1.4 / width),
         ]
         if one_unit:
             return kernels
@@ -113,7 +115,7 @@ class Committee(Learner, Follower):
         relevance = relevance / relevance.sum() + SPARE_RELEVANCE / width
         best = np.argsort(-relevance, kind="stable")[:MOST_RELEVANT_COLUMNS]
         weights = (relevance[best] / relevance[best].sum() / LAPLACE_LENGTH).astype("f4")
-        return [*kernels, Laplace(0.02, parts["columns"].start + best, weights)]
+        return [*kernels, Laplace(0.02, "columns", parts["columns"].start + best, weights)]
 
     def _worth_keeping(self, answers: Answers) -> Indices:
         """All the answers; or of very many, some of each class and those nearest a boundary."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from askless.arrays import Floats, Indices
 from askless.execution import map_jobs, spans
-from askless.learners.kernels import Kernel, Likeness
+from askless.learners.committee.kernels import Kernel, Likeness
 
 LARGEST_BLOCK = 128
 ROWS_IN_CACHE = 512
@@ -17,7 +17,7 @@ ANSWERS_WORTH_THREADS = 500
 EQUAL_WEIGHTS_PRIOR = 8.0
 
 
-class Experts:
+class Members:
     """Holds the inverse Cholesky factor of each kernel on the answers. New answers add rows to it
     and change none, so to go back to fewer answers is only to read fewer rows."""
 
@@ -32,12 +32,12 @@ class Experts:
         stop = start + len(points)
         self.points[start:stop], self.codes[start:stop] = points, codes
 
-        def grow(expert: int) -> None:
-            kernel = self.kernels[expert]
+        def grow(member: int) -> None:
+            kernel = self.kernels[member]
             for low in range(start, stop, LARGEST_BLOCK):
                 high = min(low + LARGEST_BLOCK, stop)
                 likeness = kernel.against(self.points[low:high])(self.points[:high])
-                _extend(self.factors[expert], likeness, kernel.noise)
+                _extend(self.factors[member], likeness, kernel.noise)
 
         map_jobs(grow, range(len(self.kernels)), at_once=stop > ANSWERS_WORTH_THREADS)
 
@@ -65,7 +65,7 @@ class Mix:
     codes: Indices
     weights: Floats
     duals: Floats
-    """Shape (experts, answers, classes), with the weights multiplied in."""
+    """Shape (members, answers, classes), with the weights multiplied in."""
     left_out: Floats
     """Each answer's scores from all the others: shape (answers, classes)."""
 
@@ -79,8 +79,8 @@ class Mix:
 
     @cached_property
     def _scorers(self) -> list[Likeness]:
-        experts = zip(self.kernels, self.duals, self.weights, strict=True)
-        return [kernel.scorer(self.points, dual) for kernel, dual, weight in experts if weight]
+        members = zip(self.kernels, self.duals, self.weights, strict=True)
+        return [kernel.scorer(self.points, dual) for kernel, dual, weight in members if weight]
 
 
 def lead(scores: Floats, codes: Indices | int) -> Floats:
@@ -96,10 +96,10 @@ def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
     old = len(likeness) - new
     # Rows are zero to the right of their own block, so the upper half needs only its left part.
     half = old // 2 // LARGEST_BLOCK * LARGEST_BLOCK
-    reach = min(half + LARGEST_BLOCK, old)
-    upper, lower = factor[:half, :reach], factor[half:old, :old]
-    known = np.vstack([upper @ likeness[:reach], lower @ likeness[:old]])
-    unexplained = (likeness[old:] - known.T @ known).astype(float)
+    right = min(half + LARGEST_BLOCK, old)
+    upper, lower = factor[:half, :right], factor[half:old, :old]
+    whitened = np.vstack([upper @ likeness[:right], lower @ likeness[:old]])
+    unexplained = (likeness[old:] - whitened.T @ whitened).astype(float)
     if new == 1:
         corner = (np.maximum(unexplained, 0) + noise) ** -0.5
     else:
@@ -108,13 +108,13 @@ def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
         corner = (axes / np.sqrt(np.maximum(variances, 0) + noise)).T
     factor[old : old + new, old : old + new] = corner
     factor[old : old + new, old + new :] = 0
-    explained = known[half:].T @ lower
-    explained[:, :reach] += known[:half].T @ upper
+    explained = whitened[half:].T @ lower
+    explained[:, :right] += whitened[:half].T @ upper
     factor[old : old + new, :old] = -corner.astype("f4") @ explained
 
 
 def _weigh(predictions: Floats, targets: Floats) -> Floats:
-    """The weights, none negative, under which the experts best predict the answers left out."""
+    """The weights, none negative, under which the members best predict the answers left out."""
     count = len(predictions)
     gram = predictions @ predictions.T + EQUAL_WEIGHTS_PRIOR * np.eye(count)
     pull = predictions @ targets + EQUAL_WEIGHTS_PRIOR / count

@@ -6,15 +6,15 @@ from typing import Any
 from askless.errors import AsklessError, check_choice
 from askless.strategies.auto import Auto
 from askless.strategies.base import Strategy
-from askless.strategies.kernel_synthesis import KernelSynthesis
-from askless.strategies.llr import LLR
-from askless.strategies.lvq import ActiveLVQ
-from askless.strategies.margin_svm import MarginSVM
-from askless.strategies.pbac import PBAC
+from askless.strategies.papers.kernel_synthesis import KernelSynthesis
+from askless.strategies.papers.llr import LLR
+from askless.strategies.papers.lvq import ActiveLVQ
+from askless.strategies.papers.margin_svm import MarginSVM
+from askless.strategies.papers.pbac import PBAC
+from askless.strategies.papers.representative_svm import RepresentativeSVM
+from askless.strategies.papers.synthesis import Synthesis
+from askless.strategies.papers.uncertainty import Uncertainty
 from askless.strategies.random import Random
-from askless.strategies.representative_svm import RepresentativeSVM
-from askless.strategies.synthesis import Synthesis
-from askless.strategies.uncertainty import Uncertainty
 
 STRATEGIES: dict[str, type[Any]] = {
     "auto": Auto,

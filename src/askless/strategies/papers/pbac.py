@@ -10,8 +10,8 @@ from askless.learners import Answers, Follower, Learner, NearestPrototypes
 from askless.learners.prototypes import RunningVotes
 from askless.pool import Pool
 from askless.pool.cube import Pairwise, UnitCube, pairwise
-from askless.pool.potentials import Density, Potentials
 from askless.strategies.base import Strategy, Turn
+from askless.strategies.papers.potentials import Density, Potentials
 
 
 @dataclass

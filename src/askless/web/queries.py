@@ -16,7 +16,7 @@ MOST_COUNT_ROWS = 20_000
 MOST_FILES_LISTED = 2000
 
 
-def views(project: Project) -> APIRouter:
+def queries(project: Project) -> APIRouter:
     router = APIRouter(prefix="/api")
 
     def tiles(items: list[Any], notes: list[str] | None = None) -> list[dict[str, Any]]:

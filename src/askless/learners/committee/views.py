@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from askless.arrays import Arrays, Floats, Indices
+from askless.arrays import Arrays, Floats, Indices, find_sorted
 from askless.execution import map_jobs, spans, stack_chunks
 from askless.execution.local import CHUNK_NUMBERS
+from askless.learners.committee.scaling import Scaling, fit_scaling, local_whitening
+from askless.learners.committee.spectrum import Spectrum, fit_spectrum
 from askless.pool.pool import Pool
-from askless.pool.scaling import Scaling, fit_scaling, local_whitening
-from askless.pool.spectrum import Spectrum, fit_spectrum
 from askless.rows import Rows
 
 ROWS_FOR_SCALING = 8000
@@ -89,15 +89,18 @@ class Views:
                 spectrum.place(points, result[:, parts[name]])
         return result
 
+    def saved(self) -> dict[str, Arrays]:
+        return self.pool.recall("scaling", "graphs")
+
     def in_chunks(self, function: Callable[[slice], Floats], count: int) -> Floats:
         """For a function that views rows. Many rows at once share the lists that they search."""
         step = np.clip(count // 8, 1000, 16_000)
         return stack_chunks(function, count, max(CHUNK_NUMBERS // step, self.pool.width // 32))
 
     def rows(self, rows: Indices) -> Floats:
-        at = np.searchsorted(self._sorted_nodes, rows).clip(max=len(self.nodes) - 1)
+        at, is_node = find_sorted(self._sorted_nodes, rows)
         result = self._of_nodes()[self._by_row[at]]
-        if (others := self._sorted_nodes[at] != rows).any():
+        if (others := ~is_node).any():
             result[others] = self(self.pool.matrix[rows[others]])
         return result
 

@@ -9,10 +9,10 @@ from askless.arrays import Arrays, Floats, Indices
 from askless.errors import check_count, check_number
 from askless.learners import Answers, Follower
 from askless.pool import Pool
-from askless.pool.compact import CompactPool
 from askless.pool.cube import UnitCube
 from askless.pool.distances import nearest, squared_distances, squared_norms
 from askless.strategies.base import Strategy, Turn
+from askless.strategies.papers.compact import CompactPool
 
 # Memory grows with the square of the rows, so a larger pool runs on its compact pool.
 MOST_ROWS = 4000
@@ -39,7 +39,7 @@ class LLR(Strategy, Follower):
         self._cube = UnitCube(pool)
         self._rows: Indices = np.arange(len(pool))
         if len(pool) > MOST_ROWS:
-            self._rows = CompactPool(self._cube).cells.layer(0)
+            self._rows = CompactPool(self._cube).clusters.layer(0)
         self._points = self._cube.rows(self._rows)
         self._initial = pool.remember(f"llr {self.neighbours} {self.mu} {self.rho}", self._build)
 

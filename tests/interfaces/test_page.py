@@ -87,7 +87,7 @@ def test_fast_keys_never_answer_an_unseen_item(serve, visit, project):
         if key != "2":
             page.wait_for_selector("body:not(.waiting)")
             seen.append(int(page.inner_text("#item-title").split()[1]))
-    page.keyboard.type("1111")  # The hand is empty, so nothing is on screen for these.
+    page.keyboard.type("1111")  # The queue is empty, so nothing is on screen for these.
     assert on_screen(page) not in seen
     assert (project.labels, project.skipped) == ({seen[0]: "cat", seen[2]: "dog"}, [seen[1]])
 

@@ -7,10 +7,10 @@ import numpy as np
 from askless.arrays import Floats, Indices, Mask
 from askless.learners import Learner, SupportVectors, SVMSettings
 from askless.pool import Pool
-from askless.pool.cells import Space
+from askless.pool.clusters import Space
 from askless.pool.cube import UnitCube
 from askless.pool.feature_space import CubeKernel, FeatureSpace
-from askless.strategies.synthesis import OppositePair, Synthesis
+from askless.strategies.papers.synthesis import OppositePair, Synthesis
 
 MOST_ROWS_IN_A_CENTROID = 500
 
@@ -47,7 +47,7 @@ class KernelSynthesis(SVMSettings, Synthesis):
             points = cube.rows(rows)
             return kernel.diagonal(points) + kernel(points, anchors) @ weights
 
-        # The point only says in which cells an approximate search looks.
+        # The point only says in which clusters an approximate search looks.
         point = pair.midperpendicular(self._space.rows(random_row)[0], reach)
         return self._candidates.nearest(point, free, cost)
 

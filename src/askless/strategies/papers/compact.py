@@ -6,11 +6,9 @@ import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
 from askless.execution import stack_chunks
-from askless.pool.cells import Cells, Space
+from askless.pool.clusters import Clusters, Space, cluster_count
 from askless.pool.distances import Points, squared_norms
 
-SMALLEST_COMPACT_POOL = 10
-LARGEST_COMPACT_POOL = 2000
 LARGEST_EXACT_SEARCH = 20_000
 ROWS_TO_COMPARE = 1000
 
@@ -18,24 +16,17 @@ Cost = Callable[[Indices], Floats]
 """For some rows, numbers that rise with their distance from the point."""
 
 
-def cell_count(rows: int, size: float = 0.1) -> int:
-    """`size` is a share of the rows if below 1, else a count."""
-    if size < 1:
-        size = np.clip(rows * size + 1e-9, SMALLEST_COMPACT_POOL, LARGEST_COMPACT_POOL)
-    return min(int(size), rows)
-
-
 class CompactPool:
     """The row nearest to each k-means centre. When those are used up, the next nearest."""
 
     def __init__(self, space: Space, size: float = 0.1) -> None:
         self._space = space
-        self.cells = Cells(space, cell_count(len(space.pool), size))
+        self.clusters = Clusters(space, cluster_count(len(space.pool), size))
         self._layer = self._load(0)
 
     def nearest(self, point: Floats, free: Mask, cost: Cost | None = None) -> int | None:
-        for depth in range(self.cells.sizes.max()):
-            if free[self.cells.layer(depth)].any():
+        for depth in range(self.clusters.sizes.max()):
+            if free[self.clusters.layer(depth)].any():
                 if self._layer[0] != depth:
                     self._layer = self._load(depth)
                 _, rows, points = self._layer
@@ -43,25 +34,25 @@ class CompactPool:
         return None
 
     def _load(self, depth: int) -> tuple[int, Indices, Points]:
-        rows = self.cells.layer(depth)
+        rows = self.clusters.layer(depth)
         return depth, rows, Points(self._space.rows(rows))
 
 
 class WholePool:
-    """Every row, searched exactly or within the cells nearest to the point."""
+    """Every row, searched exactly or within the clusters nearest to the point."""
 
     def __init__(self, space: Space, search: str) -> None:
         self._space = space
         self._rows = np.arange(len(space.pool))
         small = len(self._rows) <= LARGEST_EXACT_SEARCH
         exact = search == "exact" or (search == "auto" and small)
-        self._cells = None if exact else Cells(space, cell_count(len(self._rows)))
+        self._clusters = None if exact else Clusters(space, cluster_count(len(self._rows)))
         self._points = Points(space.rows(slice(None))) if exact and small else None
 
     def nearest(self, point: Floats, free: Mask, cost: Cost | None = None) -> int | None:
         if self._points and not cost:
             return _best(self._rows, self._points.squared_distances_to(point), free)
-        rows = self._cells.around(point, free, ROWS_TO_COMPARE) if self._cells else self._rows
+        rows = self._clusters.around(point, free, ROWS_TO_COMPARE) if self._clusters else self._rows
         measure = cost or (lambda some: squared_norms(self._space.rows(some) - point))
         costs = stack_chunks(lambda chunk: measure(rows[chunk]), len(rows), len(point))
         return _best(rows, costs, free)

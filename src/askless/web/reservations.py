@@ -9,12 +9,12 @@ from typing import Any
 SECONDS_HELD = 150
 
 
-class Desk:
+class Reservations:
     def __init__(self) -> None:
         self._held: dict[str, tuple[list[str], float]] = {}
         self.lock = RLock()
 
-    def deal(
+    def reserve(
         self, page: str, keeps: Sequence[str], more: Callable[[list[str]], Sequence[Any]]
     ) -> tuple[list[Any], list[str]]:
         """The page now holds `keeps`, and what `more` picks when told what is held anywhere.

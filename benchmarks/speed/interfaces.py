@@ -104,17 +104,17 @@ def http(scratch: Path, scale: float) -> Table:
                 reply = client.post(
                     url.replace("/?", "/api/step?"), json={"page": "p", "wants": 1, **fields}
                 )
-                hand[:] = [card["id"] for card in reply.raise_for_status().json()["dealt"]]
+                queue[:] = [card["id"] for card in reply.raise_for_status().json()["reserved"]]
 
             def read(path: str) -> float:
                 return seconds(
                     lambda: client.get(url.replace("/?", f"/api/{path}")).raise_for_status()
                 )
 
-            hand: list[str] = []
+            queue: list[str] = []
             step(do="look")
             each = [
-                seconds(step, do="answer", item=hand[0], label=str(y[int(hand[0])]))
+                seconds(step, do="answer", item=queue[0], label=str(y[int(queue[0])]))
                 for _ in range(200)
             ]
             found = {

@@ -7,8 +7,7 @@ import numpy as np
 from askless.arrays import Arrays, Floats, Indices
 from askless.errors import AsklessError
 from askless.execution import stack_chunks
-from askless.pool.cells import Cells
-from askless.pool.compact import cell_count
+from askless.pool.clusters import Clusters, cluster_count
 from askless.pool.cube import UnitCube
 from askless.pool.distances import squared_norms
 
@@ -68,14 +67,14 @@ class Potentials:
     def outliers(self) -> Indices:
         """Rows by rising potential; among equals, those farthest from their neighbours first.
 
-        Of a large pool, the rows considered are the working set and the outermost of each cell.
+        Of a large pool, the rows considered are the working set and the outermost of each cluster.
         """
         return self._cube.pool.remember(f"outliers {self.radius}", self._rank_outliers)["rows"]
 
     def _rank_outliers(self) -> Arrays:
         rows, pool = self.rows, self._cube.pool
         if len(rows) < len(pool):
-            rows = np.union1d(rows, Cells(self._cube, cell_count(len(pool))).rims())
+            rows = np.union1d(rows, Clusters(self._cube, cluster_count(len(pool))).rims())
 
         def measure(chunk: slice) -> Floats:
             squared = self._from(self._cube.rows(rows[chunk]))

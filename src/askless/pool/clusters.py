@@ -1,4 +1,4 @@
-"""The pool cut into k-means cells, which serve as the compact pool and as the neighbour index."""
+"""The pool cut into k-means clusters, for the compact pool and the neighbour index."""
 
 import math
 import warnings
@@ -11,9 +11,11 @@ from askless.execution import one_thread
 from askless.pool.distances import Points, nearest, squared_distances, squared_norms
 from askless.pool.pool import Pool
 
+FEWEST_CLUSTERS = 10
+MOST_CLUSTERS = 2000
 # Past this many multiplications a round, k-means runs in two levels on a sample.
 PLAIN_KMEANS_WORK = 1e9
-SAMPLE_ROWS_PER_CELL = 20
+SAMPLE_ROWS_PER_CLUSTER = 20
 
 
 class Space(Protocol):
@@ -25,33 +27,33 @@ class Space(Protocol):
     def rows(self, rows: Indices | slice | int) -> Floats: ...
 
 
-class Cells:
+class Clusters:
     def __init__(self, space: Space, count: int) -> None:
-        """About `count` cells; fewer where the pool has fewer distinct rows."""
+        """About `count` clusters; fewer where the pool has fewer distinct rows."""
         self._space = space
         built = space.pool.remember(f"cells {space.name} {count}", lambda: _build(space, count))
         self.centres = Points(built["centres"])
-        self._members, self._starts = built["members"], built["starts"]
+        self._rows, self._starts = built["members"], built["starts"]
         self.sizes = np.diff(self._starts)
 
-    def members(self, cell: int) -> Indices:
-        """A cell's rows, nearest to its centre first."""
-        return self._members[self._starts[cell] : self._starts[cell + 1]]
+    def rows_of(self, cluster: int) -> Indices:
+        """A cluster's rows, nearest to its centre first."""
+        return self._rows[self._starts[cluster] : self._starts[cluster + 1]]
 
     def layer(self, depth: int) -> Indices:
-        """From each cell that is large enough, the row that is `depth`-th nearest to its centre."""
-        return self._members[self._starts[:-1][self.sizes > depth] + depth]
+        """From each large enough cluster, the row `depth`-th nearest to its centre."""
+        return self._rows[self._starts[:-1][self.sizes > depth] + depth]
 
     def rims(self) -> Indices:
-        """From each cell, the row that is farthest from its centre."""
-        return self._members[self._starts[1:] - 1]
+        """From each cluster, the row that is farthest from its centre."""
+        return self._rows[self._starts[1:] - 1]
 
     def around(self, point: Floats, free: Mask, at_least: int) -> Indices:
-        """The free rows of the cells nearest to `point`, in enough cells to hold `at_least`."""
+        """The free rows of enough of the clusters nearest to `point` to hold `at_least`."""
         found, count = [np.empty(0, int)], 0
-        for cell in np.argsort(self.centres.squared_distances_to(point)):
-            members = self.members(cell)
-            found.append(members[free[members]])
+        for cluster in np.argsort(self.centres.squared_distances_to(point)):
+            rows = self.rows_of(cluster)
+            found.append(rows[free[rows]])
             count += len(found[-1])
             if count >= at_least:
                 break
@@ -59,7 +61,9 @@ class Cells:
 
 
 def kmeans(points: Floats, count: int, rng: np.random.Generator, rounds: int = 100) -> Floats:
-    from sklearn.cluster import KMeans  # Slow to import, and not needed once the cells are cached.
+    from sklearn.cluster import (
+        KMeans,
+    )  # Slow to import, and not needed once the clusters are cached.
 
     model = KMeans(min(count, len(points)), max_iter=rounds, random_state=int(rng.integers(2**31)))
     with one_thread(), warnings.catch_warnings():
@@ -91,15 +95,15 @@ def _build(space: Space, count: int) -> Arrays:
     def place(rows: slice) -> Floats:
         points = space.rows(rows)
         branch = squared_distances(points, branches).argmin(axis=1)
-        cell = np.empty(len(points), int)
+        cluster = np.empty(len(points), int)
         order = np.argsort(branch, kind="stable")
         for inside in np.split(order, np.flatnonzero(np.diff(branch[order])) + 1):
             index = branch[inside[0]]
             offsets = squared_distances(points[inside], leaves[index]).argmin(axis=1)
-            cell[inside] = first_leaf[index] + offsets
-        distance = squared_norms(points - centres[cell]).astype(float)
-        # One key sorts by cell, then by distance within it.
-        return cell + distance / (2 + 2 * distance)
+            cluster[inside] = first_leaf[index] + offsets
+        distance = squared_norms(points - centres[cluster]).astype(float)
+        # One key sorts by cluster, then by distance within it.
+        return cluster + distance / (2 + 2 * distance)
 
     keys = pool.for_each_row(f"places {space.name} {count}", place, max(width, 64) // 4)[:]
     sizes = np.bincount(keys.astype(int), minlength=len(centres))
@@ -111,9 +115,9 @@ def _build(space: Space, count: int) -> Arrays:
 
 
 def _two_levels(space: Space, count: int) -> tuple[Floats, list[Floats]]:
-    """Branches, and each one's cells. Placing a row then costs about 2 sqrt(count) distances."""
+    """Branches, and each one's clusters. Placing a row then costs about 2 sqrt(count) distances."""
     rng = space.pool.rng("cells")
-    sample = space.rows(space.pool.shuffled()[: count * SAMPLE_ROWS_PER_CELL])
+    sample = space.rows(space.pool.shuffled()[: count * SAMPLE_ROWS_PER_CLUSTER])
     branches = kmeans(sample[: max(len(sample) // 4, count)], math.isqrt(count), rng, rounds=15)
     branch = nearest(sample, branches)
     used, sizes = np.unique(branch, return_counts=True)
@@ -123,3 +127,10 @@ def _two_levels(space: Space, count: int) -> tuple[Floats, list[Floats]]:
         for index, share in zip(used, shares, strict=True)
     ]
     return branches[used], leaves
+
+
+def cluster_count(rows: int, size: float = 0.1) -> int:
+    """`size` is a share of the rows if below 1, else a count."""
+    if size < 1:
+        size = np.clip(rows * size + 1e-9, FEWEST_CLUSTERS, MOST_CLUSTERS)
+    return min(int(size), rows)

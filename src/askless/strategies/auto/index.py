@@ -4,10 +4,9 @@ import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
 from askless.learners import Answers
-from askless.pool.cells import Cells
-from askless.pool.compact import cell_count
+from askless.learners.committee.views import PlainSpace
+from askless.pool.clusters import Clusters, cluster_count
 from askless.pool.distances import nearest, squared_distances, squared_norms
-from askless.pool.views import PlainSpace
 
 SMALL_POOL = 4000
 CROWD_SHARE = 0.02
@@ -16,23 +15,27 @@ ROWS_COMPARED_PER_QUERY = 256
 LATEST_ANSWERS = 1000
 
 
-class Reach:
+class PoolIndex:
     def __init__(self, space: PlainSpace) -> None:
         self.space, size = space, len(space.pool)
-        self.cells = Cells(space, cell_count(size)) if size > SMALL_POOL else None
+        self.clusters = Clusters(space, cluster_count(size)) if size > SMALL_POOL else None
 
     def around(self, point: Floats, free: Mask, at_least: int) -> Indices:
-        return self.cells.around(point, free, at_least) if self.cells else np.flatnonzero(free)
+        return (
+            self.clusters.around(point, free, at_least) if self.clusters else np.flatnonzero(free)
+        )
 
     def crowd_at(self, point: Floats) -> Floats:
         """The middle of the part of the pool that is nearest to `point`."""
-        points = self.cells.centres.coordinates if self.cells else self.space.rows(slice(None))
+        points = (
+            self.clusters.centres.coordinates if self.clusters else self.space.rows(slice(None))
+        )
         order = squared_norms(points - point).argsort(kind="stable")
         return points[order[: max(round(CROWD_SHARE * len(points)), 1)]].mean(axis=0)
 
     def along_boundaries(self, answers: Answers, count: int, rng: np.random.Generator) -> Indices:
         """Up to `count` rows near queries synthesised midway between opposite pairs."""
-        if not self.cells or answers.class_count < 2:
+        if not self.clusters or answers.class_count < 2:
             return np.empty(0, int)
         points = self.space.rows(answers.rows[-LATEST_ANSWERS:])
         codes = answers.codes[-LATEST_ANSWERS:]
@@ -42,10 +45,10 @@ class Reach:
         squared[codes[ends, None] == codes] = np.inf
         queries = (points[ends] + points[squared.argmin(axis=1)]) / 2
         groups = []
-        for cell in nearest(queries, self.cells.centres.coordinates):
-            members = self.cells.members(cell)
-            step = -(-len(members) // ROWS_COMPARED_PER_QUERY)
-            groups.append(members[rng.integers(step) :: step])
+        for cluster in nearest(queries, self.clusters.centres.coordinates):
+            inside = self.clusters.rows_of(cluster)
+            step = -(-len(inside) // ROWS_COMPARED_PER_QUERY)
+            groups.append(inside[rng.integers(step) :: step])
         ends = np.cumsum([len(rows) for rows in groups])
         coordinates = np.split(self.space.rows(np.concatenate(groups)), ends[:-1])
         return np.concatenate(

@@ -1,0 +1,1 @@
+"""The strategies of the two papers and their rivals, with the geometry that they work on."""
