@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from askless import Project
 from askless.arrays import Array
-from askless.project import KnownData
+from askless.simulate import LabelledData
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -44,12 +44,12 @@ def mnist(data: Path) -> tuple[Array, Array]:
         return arrays["X"].reshape(len(arrays["y"]), -1), arrays["y"]
 
 
-def split_set(file: Path, seed: int) -> KnownData:
+def split_set(file: Path, seed: int) -> LabelledData:
     """From a .npz of `X` and `y`: a third to test on, up to 2,000, and a pool of up to 4,000."""
     with np.load(file) as arrays:
         X, y = arrays["X"].astype("f4"), arrays["y"]
     test, rest = np.split(np.random.default_rng(seed).permutation(len(X)), [min(2000, len(X) // 3)])
-    return KnownData(X[rest[:4000]], y[rest[:4000]], X[test], y[test])
+    return LabelledData(X[rest[:4000]], y[rest[:4000]], X[test], y[test])
 
 
 def drive(project: Project, y: Array, count: int, batch: int = 1) -> list[int]:

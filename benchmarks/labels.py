@@ -9,8 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from askless import Project
 from askless.arrays import Array
-from askless.project import KnownData, read_known
-from askless.simulate import learning_curve, measure
+from askless.simulate import LabelledData, learning_curve, measure, read_labelled
 from benchmarks.common import drive, fresh_file, mnist, parser, report, run_all, table
 
 THINNED_TO = 0.001
@@ -37,7 +36,7 @@ def whole_pool(job: Job) -> list[float]:
         (mnist(job.data), 60_000) if job.name == "mnist" else (table(job.data, "letter"), 16_000)
     )
     curve = learning_curve(
-        KnownData(X[:size], y[:size], X[size:], y[size:]), 1000, 1, 100, seed=job.seed
+        LabelledData(X[:size], y[:size], X[size:], y[size:]), 1000, 1, 100, seed=job.seed
     )
     return [point["accuracy"] for point in curve if point["labels"] in (200, 500, 1000)]
 
@@ -114,7 +113,7 @@ def main() -> None:
         rows = []
         for path, budget, reading in REAL:
             split, seeds = (
-                read_known(args.data / path, "label", **reading),
+                read_labelled(args.data / path, "label", **reading),
                 range(1 if args.quick else 5),
             )
             runs = [

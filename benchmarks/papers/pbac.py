@@ -13,8 +13,7 @@ from askless.arrays import Array
 from askless.learners.prototypes import RunningVotes
 from askless.pool import Pool
 from askless.pool.cube import UnitCube
-from askless.project import KnownData
-from askless.simulate import Point, average, draw_curves, learning_curve
+from askless.simulate import LabelledData, Point, average, draw_curves, learning_curve
 from askless.strategies.papers.potentials import Potentials
 from benchmarks.common import fresh_file, parser, report, run_all, table
 
@@ -47,8 +46,8 @@ def methods(name: str) -> dict[str, Any]:
     return chosen
 
 
-def load(data: Path, name: str) -> KnownData:
-    return KnownData(*table(data, f"{name}_train"), *table(data, f"{name}_test"))
+def load(data: Path, name: str) -> LabelledData:
+    return LabelledData(*table(data, f"{name}_train"), *table(data, f"{name}_test"))
 
 
 @dataclass
@@ -77,7 +76,7 @@ def worst_drop(curve: list[Point]) -> float:
     return float(-np.diff(values).min(initial=0))
 
 
-def on_all_labels(known: KnownData, strategy: st.Strategy) -> float:
+def on_all_labels(known: LabelledData, strategy: st.Strategy) -> float:
     project = Project(known.pool, strategy=strategy, labels=dict(enumerate(known.pool_labels)))
     return float(np.mean(project.predict(known.test) == known.test_labels))
 

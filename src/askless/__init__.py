@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from askless.errors import AsklessError, AsklessWarning
 
 if TYPE_CHECKING:
-    from askless.public import Model, Project
+    from askless.api import Model, Project
 
 __all__ = ["AsklessError", "AsklessWarning", "Model", "Project"]
 
@@ -14,7 +14,7 @@ __all__ = ["AsklessError", "AsklessWarning", "Model", "Project"]
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `askless --help` loads nothing heavy.
     if name in ("Model", "Project"):
-        return getattr(import_module("askless.public"), name)
+        return getattr(import_module("askless.api"), name)
     if name in ("strategies", "learners", "estimators"):
         return import_module(f"askless.{name}")
     raise AttributeError(f"module 'askless' has no attribute {name!r}")

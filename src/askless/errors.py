@@ -12,6 +12,10 @@ class AsklessError(ValueError):
     """Bad input. The message is one sentence that says what to do, and nothing has changed."""
 
 
+class DataChanged(AsklessError):
+    """A project's data is missing, or is no longer what the project was made from."""
+
+
 class AsklessWarning(UserWarning):
     """A notice about data that was read for one call, and so has no project to keep its account."""
 

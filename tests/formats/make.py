@@ -29,6 +29,9 @@ if __name__ == "__main__":
         project.second_opinion("c1", "left", who="second")
         project.skip("c9"), project.unskip(), project.skip("c10")
         project.tell("c11", "wrong"), project.undo()
+        project.tell("c12", truth[12], who="first"), project.undo(), project.redo()
+        project.update(frame.reverse())
+        truth.reverse(), ids.reverse()
         for release in (True, False):
             for item in project.audit(4)[:3]:
                 project.tell(item, truth[ids.index(item)])

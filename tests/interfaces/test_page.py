@@ -301,3 +301,46 @@ def test_every_view_is_accessible_and_asks_nothing_of_other_hosts(
         assert [(view, v["id"], v["nodes"][0]["html"][:150]) for v in violations] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert {url.split("/")[2] for url in asked} == {server.url.split("/")[2]}
+
+
+def test_undo_leaves_other_peoples_steps_alone(serve, visit, project):
+    project.tell_all({0: "cat", 1: "dog", 2: "cat"})
+    project.rename("dog", "wolf", who="Ann")
+    audited = project.audit(5, who="Ann")
+    page = visit(serve("label", project.path), "Bo")
+    press(page, "u")
+    expect(page.locator("#last")).to_have_text("There is nothing of yours to undo.")
+    assert (project.labels, project.to_audit) == ({0: "cat", 1: "wolf", 2: "cat"}, audited)
+
+
+def test_undo_names_the_step_and_redo_puts_it_back(serve, visit, project):
+    page = visit(serve("label", project.path), "Ann")
+    item = press(page, "2")
+    press(page, "u")
+    expect(page.locator("#last")).to_contain_text(f"Withdrew Ann's answer dog for item {item}.")
+    assert (on_screen(page), project.labels) == (item, {})
+    press(page, "Shift+U")
+    expect(page.locator("#last")).to_contain_text("Put back Ann's answer dog")
+    assert on_screen(page) != item and project.labels == {item: "dog"}
+
+
+def test_undo_asks_before_a_step_from_an_earlier_visit(serve, visit, project, write):
+    project.tell_all(write("id,label\n0,cat\n1,dog\n", "monday.csv"), who="Ann")
+    page = visit(serve("label", project.path), "Ann")
+    for choice, left in (("Keep it", 2), ("Undo it", 0)):
+        press(page, "u")
+        expect(page.get_by_role("dialog")).to_contain_text("import of 2 answers from monday.csv")
+        page.get_by_role("button", name=choice).click()
+        expect(page.locator("#progress")).to_have_text(f"{left} of 60 answered")
+
+
+def test_a_second_opinion_stays_blind_after_undo_and_can_be_skipped(serve, visit, project):
+    project.tell_all({5: "cat", 6: "cat"}, who="Ann")
+    page = visit(serve("label", project.path, "--overlap", 1), "Bo")
+    assert press(page, "1") == 5
+    press(page, "u")
+    assert on_screen(page) == 5 and "cat" not in page.inner_text("#view")
+    press(page, "2")
+    assert (project.labels[5], project.is_disputed(5)) == ("cat", True)
+    assert press(page, "s") == 6
+    assert 6 not in [press(page, "1") for _ in range(8)]

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askless import AsklessError, Project
+from askless.cache import shards
 from askless.features import Transform
-from askless.project import keeper
 from askless.rows import DiskRows
 
 X, Y = blobs(600)
@@ -70,7 +70,7 @@ def test_rows_on_disk_are_indexed_as_an_array_is(tmp_path_factory, index):
 
 
 def test_a_pool_in_many_shards_behaves_as_one_in_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(keeper, "NUMBERS_IN_A_SHARD", 9000)
+    monkeypatch.setattr(shards, "NUMBERS_IN_A_SHARD", 9000)
     X, y = blobs(5000, spread=2)
     for at, part in enumerate(np.split(X, 4)):
         pl.DataFrame(part).write_parquet(tmp_path / f"{at}.parquet")
@@ -83,7 +83,7 @@ def test_a_pool_in_many_shards_behaves_as_one_in_memory(tmp_path, monkeypatch):
 
 
 def test_an_interrupted_start_or_add_resumes(tmp_path, monkeypatch):
-    monkeypatch.setattr(keeper, "NUMBERS_IN_A_SHARD", 500)
+    monkeypatch.setattr(shards, "NUMBERS_IN_A_SHARD", 500)
     encode, made = Transform.__call__, []
 
     def interrupted(transform, source):

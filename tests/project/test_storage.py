@@ -49,10 +49,10 @@ def test_the_log_only_grows(saved):
         project.skip(8)
         project.undo()
     with closing(sqlite3.connect(saved / "project.sqlite")) as db:
-        kinds = [kind for (kind,) in db.execute("SELECT kind FROM log ORDER BY position")]
-        assert kinds == ["join", *["answer"] * 5, "skip", "undo"]
+        kinds = [kind for (kind,) in db.execute("SELECT kind FROM entries ORDER BY position")]
+        assert kinds == ["items", *["answer"] * 5, "skip", "undo"]
         with pytest.raises(sqlite3.IntegrityError, match="append only"):
-            db.execute("DELETE FROM log")
+            db.execute("DELETE FROM entries")
 
 
 def test_two_open_projects_answer_at_once_and_see_each_other(tmp_path):
@@ -92,10 +92,10 @@ def test_changed_or_missing_data_is_named(saved):
     Project.open(saved).close()
     write_table(data, X[::-1])
     with pytest.raises(AsklessError, match=r"t\.csv has changed"):
-        Project.open(saved)
+        Project.open(saved).ask()
     data.unlink()
     with pytest.raises(AsklessError, match="data is missing"):
-        Project.open(saved)
+        Project.open(saved).predict()
 
 
 def test_a_newer_or_damaged_store_is_named(saved):

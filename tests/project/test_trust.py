@@ -7,7 +7,7 @@ from helpers import answer, blobs, rows_of, run
 from scipy import optimize, stats
 from sklearn.metrics import cohen_kappa_score
 
-from askless import AsklessError, Project, quality
+from askless import AsklessError, Project
 
 X, Y = blobs(1500, 4, spread=3)
 

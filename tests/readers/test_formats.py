@@ -53,7 +53,7 @@ WRITERS = {
 
 
 def features_of(project):
-    return np.asarray(project._engine()[2].pool.matrix)
+    return np.asarray(project._open.loop.pool.matrix)
 
 
 @pytest.mark.parametrize("saved", [False, True])

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 
 from askless import AsklessError, Project
 from askless.execution.local import on_this_thread
-from askless.project import project as making
+from askless.project import starting as making
 from askless.readers.images import files as pixels
 from askless.readers.images import items as images
 
@@ -70,7 +70,7 @@ def test_a_deep_tiff_shows_a_ramp_and_keeps_its_depth(kind, top, tmp_path):
     shown = project.show("0.tif")["picture"]["pixels"].ravel().astype(int)
     assert shown[0] < 5 < 240 < shown[-1]
     assert len(set(shown)) > 50
-    first, dimmer, _ = project._engine()[2].pool.matrix
+    first, dimmer, _ = project._open.loop.pool.matrix
     assert (first != dimmer).any()
 
 
@@ -168,7 +168,7 @@ def test_many_pictures_start_on_a_sample_and_the_rest_join_at_a_logged_position(
     tmp_path, monkeypatch
 ):
     monkeypatch.setattr(making, "MOST_SLOW_ITEMS_AT_ONCE", 50)
-    monkeypatch.setattr("askless.project.core.ROWS_TO_START_ON", 30)
+    monkeypatch.setattr("askless.project.open_project.ROWS_TO_START_ON", 30)
     labels = write_cells(tmp_path / "a", 90)
     live = Project(tmp_path / "a", tmp_path / "p", labels={"089.png": "long"})
     answer(live, labels, 6)
@@ -195,7 +195,7 @@ def test_a_pretrained_network_from_a_folder(tmp_path):
     labels = write_cells(tmp_path / "a", 30)
     project, plain = Project(tmp_path / "a", network=tmp_path / "net"), Project(tmp_path / "a")
     answer(project, labels, 6)
-    assert project._engine()[2].pool.width == plain._engine()[2].pool.width + 16
+    assert project._open.loop.pool.width == plain._open.loop.pool.width + 16
     assert list(project.predict(tmp_path / "a")) == list(labels.values())
 
 

@@ -21,3 +21,9 @@ def replacing(target: Path) -> Iterator[Path]:
             shutil.rmtree(draft)
         else:
             draft.unlink(missing_ok=True)
+
+
+def stamp_of(file: Path) -> list[int]:
+    """While this is the same, the file is taken to be."""
+    status = file.stat()
+    return [status.st_size, status.st_mtime_ns]

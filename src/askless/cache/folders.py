@@ -6,13 +6,14 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from shutil import rmtree
 
 import numpy as np
 
 from askless.arrays import Arrays
-from askless.cache.atomic import replacing
+from askless.cache.atomic import replacing, stamp_of
 from askless.errors import AsklessError
 
 # Raise this when the code behind any cached file changes what it computes.
@@ -25,6 +26,8 @@ class Cache:
     root: Path
     origin: str = ""
     """Names the data, so that a cache copied from another project is never used."""
+    must_keep: bool = False
+    """Whether a disk that can't be written is an error. If not, results stay in memory."""
 
     def holds(self, key: str) -> bool:
         """Whether the group is there, and every file of it as it was written."""
@@ -32,7 +35,7 @@ class Cache:
         with suppress(OSError, ValueError, TypeError, AttributeError):
             contents, moved = json.loads((place / CONTENTS).read_text()), False
             for name, (stamp, checksum) in contents.items():
-                if (now := _stamp(place / name)) != stamp:
+                if (now := stamp_of(place / name)) != stamp:
                     if _checksum(place / name) != checksum:
                         return False
                     contents[name], moved = [now, checksum], True
@@ -46,8 +49,9 @@ class Cache:
         digest = hashlib.sha256(f"{RECIPE_VERSION} {self.origin} {key}".encode()).hexdigest()
         return self.root / f"{key.split()[0]}-{digest[:16]}"
 
-    def folder(self, key: str, fill: Callable[[Path], object]) -> Path:
-        """The folder kept under `key`; filled first if it is missing or damaged."""
+    def folder(self, key: str, fill: Callable[[Path], object]) -> Path | None:
+        """The folder kept under `key`; filled first if it is missing or damaged. None, if it can't
+        be written."""
         place = self.place(key)
         if self.holds(key):
             return place
@@ -57,30 +61,32 @@ class Cache:
             with replacing(place) as draft:
                 draft.mkdir()
                 fill(draft)
-                contents = {file.name: [_stamp(file), _checksum(file)] for file in draft.iterdir()}
+                contents = {
+                    file.name: [stamp_of(file), _checksum(file)] for file in draft.iterdir()
+                }
                 (draft / CONTENTS).write_text(json.dumps(contents))
         except OSError as error:
-            if not self.holds(key):  # Else another process got there first.
+            if self.holds(key):  # Another process got there first.
+                return place
+            if self.must_keep:
                 raise AsklessError(
                     f"{self.root} can't be written ({error.strerror or error}); check the disk's"
                     " space and your permission to write, and try again."
                 ) from error
+            return None
         return place
 
     def arrays(self, key: str, build: Callable[[], Arrays]) -> Arrays:
         """The arrays kept under `key`, mapped from disk and read-only."""
+        built = cache(build)
 
         def fill(folder: Path) -> None:
-            for name, array in build().items():
+            for name, array in built().items():
                 np.save(folder / f"{name}.npy", np.require(array, requirements="C"), False)
 
-        files = self.folder(key, fill).glob("*.npy")
-        return {file.stem: np.asarray(np.load(file, "r")) for file in files}
-
-
-def _stamp(file: Path) -> list[int]:
-    status = file.stat()
-    return [status.st_size, status.st_mtime_ns]
+        if (folder := self.folder(key, fill)) is None:
+            return built()
+        return {file.stem: np.asarray(np.load(file, "r")) for file in folder.glob("*.npy")}
 
 
 def _checksum(file: Path) -> int:

@@ -11,13 +11,15 @@ from askless.cli.words import notice
 from askless.errors import counted
 
 if TYPE_CHECKING:
-    from askless.project import Project
+    from askless.api import Project
+
+Owner = Annotated[str | None, Option(metavar="NAME", help="Take only this person's steps.")]
 
 
 def _print_sheet(project: "Project", items: list[Any], **columns: list[Any]) -> None:
     import polars as pl
 
-    from askless.project import write_csv
+    from askless.export.tables import write_csv
 
     sheet = project.sheet(items)
     for at, (name, values) in enumerate(columns.items(), 1):
@@ -42,41 +44,50 @@ def ask(
 def tell(
     folder: opt.Folder,
     file: Annotated[Path, Argument(metavar="FILE", help="A table with columns id and label.")],
-    who: Annotated[str | None, Option(metavar="NAME", help="Who gave the answers.")] = None,
+    who: opt.Who = None,
 ) -> None:
     """Take in answers. A blank label, or one whose source is the model, is no answer."""
     with opt.open_project(folder) as project:
-        saved = project.tell_all(file, who=who)
-        notice(f"Saved {counted(saved, 'new answer')}; {project.progress()['answered']:,} in all.")
+        notice("\n".join([*project.tell_all(file, who=who).sentences(), _in_all(project)]))
 
 
-def undo(folder: opt.Folder) -> None:
-    """Withdraw the latest step: an answer, a skip, a renaming or a whole `tell`."""
+def undo(folder: opt.Folder, who: Owner = None) -> None:
+    """Withdraw the latest step, such as an answer, a whole `tell`, a renaming or an `add`."""
     with opt.open_project(folder) as project:
-        project.undo()
-        notice(f"Undone; {counted(project.progress()['answered'], 'answer')} in all.")
+        notice(f"Withdrew {project.undo(who=who)}; `askless redo` puts it back. {_in_all(project)}")
 
 
-def rename(folder: opt.Folder, old: str, new: str) -> None:
+def redo(folder: opt.Folder, who: Owner = None) -> None:
+    """Put back what `undo` withdrew."""
+    with opt.open_project(folder) as project:
+        notice(f"Put back {project.redo(who=who)}. {_in_all(project)}")
+
+
+def _in_all(project: "Project") -> str:
+    return f"The project has {counted(project.progress()['answered'], 'answer')} in all."
+
+
+def rename(folder: opt.Folder, old: str, new: str, who: opt.Who = None) -> None:
     """Rename a class. Onto an existing class, this merges the two."""
-    from askless.project import typed_label
+    from askless.labels import typed_label
 
     with opt.open_project(folder) as project:
-        project.rename(old, typed_label(new, project.classes))
+        project.rename(old, typed_label(new, project.classes), who=who)
 
 
 def audit(
     folder: opt.Folder,
     n: opt.Count = 100,
     release: Annotated[bool, Option("--release", help="Let the model learn from it.")] = False,
+    who: opt.Who = None,
 ) -> None:
     """Print a random sample to answer with `tell`, which measures accuracy."""
     with opt.open_project(folder) as project:
         if release:
-            project.release_audit()
+            project.release_audit(who=who)
             notice("The audit's answers are now learnt from.")
         else:
-            _print_sheet(project, project.audit(n))
+            _print_sheet(project, project.audit(n, who=who))
 
 
 def doubtful(folder: opt.Folder, n: opt.Count = 30) -> None:
@@ -98,4 +109,4 @@ def outliers(folder: opt.Folder, n: opt.Count = 20) -> None:
         _print_sheet(project, project.outliers(n))
 
 
-COMMANDS = [ask, tell, undo, rename, audit, doubtful, outliers]
+COMMANDS = [ask, tell, undo, redo, rename, audit, doubtful, outliers]

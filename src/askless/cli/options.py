@@ -12,7 +12,7 @@ from typer import Argument, Option
 from askless.errors import AsklessError
 
 if TYPE_CHECKING:
-    from askless.public import Project
+    from askless.api import Project
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -31,6 +31,7 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="A setting of the strategy. May be repeated."),
 ]
+Who = Annotated[str | None, Option(metavar="NAME", help="Whose step this is.")]
 Count = Annotated[int, Option("-n", help="How many items.")]
 Seed = Annotated[int | None, Option(help="Fixes every random choice.", show_default="0")]
 Port = Annotated[int | None, Option(help="The port to listen on.", show_default="8765, if free")]
@@ -121,15 +122,15 @@ def default_folder(data: Path) -> Path:
 
 def open_project(path: Path, scheduler: str | None = None) -> "Project":
     """The project at `path`, or the one that `label` keeps for the data there."""
+    from askless.api import Project
     from askless.project import is_project
-    from askless.public import Project
 
     beside = not is_project(path) and is_project(default_folder(path))
     return Project.open(default_folder(path) if beside else path, scheduler=scheduler)
 
 
 def choose_strategy(name: str | None, settings: list[str] | None) -> Any:
-    from askless.project import make_strategy
+    from askless.strategies import by_name
 
     values: dict[str, Any] = {}
     for setting in settings or ():
@@ -141,4 +142,4 @@ def choose_strategy(name: str | None, settings: list[str] | None) -> Any:
         with suppress(ValueError):
             values[key] = float(text)
             values[key] = json.loads(text)
-    return make_strategy(name, **values)
+    return by_name(name, **values)

@@ -50,7 +50,7 @@ def counts(
     scheduler: opt.Scheduler = None,
 ) -> None:
     """Count each class by well, plate or any column, with intervals and enrichment scores."""
-    from askless.project import write_csv, write_table
+    from askless.export.tables import write_csv, write_table
 
     with opt.open_project(folder, scheduler) as project:
         if output:
@@ -93,7 +93,8 @@ def predict(
     **options: Any,
 ) -> None:
     """Write the same columns as `export`, for new data."""
-    from askless.project import Model, is_project
+    from askless.api import Model
+    from askless.project import is_project
 
     options = opt.given(options) | {"columns": columns, "probabilities": probabilities}
     if folder.suffix == ".npz" and not is_project(opt.default_folder(folder)):
@@ -128,10 +129,10 @@ def export_model(
 
 def export_answers(
     folder: opt.Folder,
-    to: Annotated[str, Option(metavar="FORMAT", help="label-studio, analyst or folders.")],
+    to: Annotated[str, Option(metavar="FORMAT", help="table, label-studio, analyst or folders.")],
     output: Annotated[Path, Option("--output", "-o", help="A file, or a new folder.")],
 ) -> None:
-    """Write the expert's answers for another tool."""
+    """Write the expert's answers alone, whatever has happened to the data."""
     with opt.open_project(folder) as project:
         project.export_answers(output, to)
     notice(f"Wrote {output}.")

@@ -35,25 +35,25 @@ def simulate(
 ) -> None:
     """Answer from known labels, and measure accuracy on rows kept out of the pool."""
     from askless import simulate as sim
-    from askless.project import DEFAULT_STRATEGY, read_known
+    from askless.strategies import DEFAULT
 
-    names = opt.names_in(strategies or []) or [DEFAULT_STRATEGY]
+    names = opt.names_in(strategies or []) or [DEFAULT]
     chosen = {name: opt.choose_strategy(name, settings) for name in names}
     metric = metric.replace("-", "_")
     check_choice("metric", metric, sim.METRICS)
     check_count("the repeats", repeats, 1)
     sim.check_plot_file(plot)
-    split = read_known(opt.one_or_many(data), label_column, test, **opt.given(options))
+    split = sim.read_labelled(opt.one_or_many(data), label_column, test, **opt.given(options))
     runs: dict[str, list[list[sim.Point]]] = {name: [] for name in chosen}
     for run in range(seed or 0, (seed or 0) + repeats):
-        known = split(run)
+        labelled = split(run)
         for name, strategy in chosen.items():
-            curve = sim.learning_curve(known, budget, batch, every, strategy=strategy, seed=run)
+            curve = sim.learning_curve(labelled, budget, batch, every, strategy=strategy, seed=run)
             runs[name].append(list(curve))
             notice(f"{name}, seed {run}: {runs[name][-1][-1][metric]:.1%} at the end.")
     curves = {name: sim.average(each) for name, each in runs.items()}
     if as_json:
-        sizes = {"pool": len(known.pool), "test": len(known.test), "repeats": repeats}
+        sizes = {"pool": len(labelled.pool), "test": len(labelled.test), "repeats": repeats}
         print(
             json.dumps({"strategy": names[0], **sizes, "curve": curves[names[0]], "curves": curves})
         )

@@ -1,6 +1,7 @@
 """Commands that make a project, grow it, and serve its page."""
 
 import json
+import sys
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from askless.cli import options as opt
-from askless.cli.words import notice, what_was_read
+from askless.cli.words import notice, update_text, what_was_read
 from askless.errors import check_number, counted
 
 if TYPE_CHECKING:
-    from askless.project import Project
+    from askless.api import Project
 
 FIELDS_ON_A_SHEET = 6
 
@@ -21,7 +22,7 @@ def demo(port: opt.Port = None, browser: opt.Browser = True) -> None:
     """Try the labelling page on 1,797 handwritten digits. Nothing is kept."""
     from sklearn.datasets import load_digits
 
-    from askless.project import Project
+    from askless.api import Project
     from askless.web import listen, serve
 
     ink_on_paper = 16 - load_digits().images
@@ -49,14 +50,15 @@ def inspect(
     **options: Any,
 ) -> None:
     """Show how the data would be read, and make no project."""
-    from askless import project
+    from askless.explore import inspecting
+    from askless.export.files import check_target
 
     options = opt.given(options)
     for name in opt.MAKING.keys() - {"id_column", "label_column"}:
         options.pop(name, None)  # These say nothing about reading.
     if output:
-        project.check_target(output, data, None, (".html", ".htm"))
-    found = project.inspect(opt.one_or_many(data), FIELDS_ON_A_SHEET * bool(output), **options)
+        check_target(output, data, None, (".html", ".htm"))
+    found = inspecting.inspect(opt.one_or_many(data), FIELDS_ON_A_SHEET * bool(output), **options)
     print(json.dumps(found.reading) if as_json else what_was_read(found.reading))
     if output:
         from askless.report import write_sheet
@@ -84,7 +86,8 @@ def label(
     **options: Any,
 ) -> None:
     """Make or resume a project, and serve the labelling page."""
-    from askless.project import Project, is_project
+    from askless.api import Project
+    from askless.project import is_project
     from askless.web import listen, serve
 
     check_number("the overlap", overlap, 0, 1)
@@ -107,7 +110,9 @@ def label(
 def _make(
     data: list[Path], options: dict[str, Any], scheduler: str | None, hurry: bool
 ) -> "Project":
-    from askless.project import Project, is_project, is_unfinished, typed_label
+    from askless.api import Project
+    from askless.labels import typed_label
+    from askless.project import is_project, is_unfinished
 
     folder = options.pop("project", None) or opt.default_folder(data[0])
     if is_project(folder) and is_unfinished(folder):
@@ -130,12 +135,15 @@ def add(
     folder: opt.Folder,
     data: opt.Data,
     label_column: opt.LabelColumn = None,
+    who: opt.Who = None,
     scheduler: opt.Scheduler = None,
     **options: Any,
 ) -> None:
     """Take in more items. Every answer is kept, and only the new items' features are made."""
     with opt.open_project(folder, scheduler) as project:
-        added = project.add(opt.one_or_many(data), label_column=label_column, **opt.given(options))
+        added = project.add(
+            opt.one_or_many(data), label_column=label_column, who=who, **opt.given(options)
+        )
         total = project.progress()["items"]
         notice(
             "\n".join(
@@ -147,6 +155,34 @@ def add(
         project.prepare()
 
 
+@opt.taking(opt.READING, opt.OWN_FEATURES)
+def update(
+    folder: opt.Folder,
+    data: Annotated[list[Path] | None, Argument(metavar="[DATA]", help="Where it is now.")] = None,
+    who: opt.Who = None,
+    scheduler: opt.Scheduler = None,
+    **options: Any,
+) -> None:
+    """Carry a project over to its edited data, or give it a new plate map.
+
+    Prints the answers whose items can't be found, as CSV.
+    """
+    import polars as pl
+
+    from askless.export.tables import write_csv
+
+    with opt.open_project(folder, scheduler) as project:
+        found = project.update(
+            opt.one_or_many(data) if data else None, who=who, **opt.given(options)
+        )
+        notice(update_text(found))
+        if lost := found["unmatched"]:
+            sys.stdout.write(
+                write_csv(pl.DataFrame([{n: str(v) for n, v in each.items()} for each in lost]))
+            )
+        project.prepare()
+
+
 def prepare(folder: opt.Folder, scheduler: opt.Scheduler = None) -> None:
     """Make every item's features and the index now. Labelling can go on meanwhile."""
     with opt.open_project(folder, scheduler) as project:
@@ -154,4 +190,4 @@ def prepare(folder: opt.Folder, scheduler: opt.Scheduler = None) -> None:
         notice(f"All {counted(project.progress()['items'], 'item')} are prepared.")
 
 
-COMMANDS = [demo, examples, inspect, label, init, add, prepare]
+COMMANDS = [demo, examples, inspect, label, init, add, update, prepare]

@@ -13,10 +13,25 @@ def notice(text: str) -> None:
 
 
 def what_was_read(reading: dict[str, Any]) -> str:
-    from askless.project import in_words
+    from askless.project.reading import in_words
 
     answers = f" and {counted(reading['answered'], 'answer')}" if "answered" in reading else ""
     return "\n".join([f"Read {counted(reading['items'], 'item')}{answers}.", *in_words(reading)])
+
+
+def update_text(found: dict[str, Any]) -> str:
+    lines = [
+        *found["notes"],
+        f"The project has {counted(found['items'], 'item')}. Matched"
+        f" {counted(found['by_id'], 'answer')} by id, and {found['by_content']:,} by content.",
+    ]
+    if lost := found["unmatched"]:
+        lines.append(
+            f"Could not match {counted(len(lost), 'answer')}, of the items"
+            f" {listing(each['id'] for each in lost)}. They are kept: `askless export-answers --to"
+            " table` writes them, and `askless undo` takes the update back."
+        )
+    return "\n".join(lines)
 
 
 def status_text(status: dict[str, Any]) -> str:
@@ -31,7 +46,11 @@ def status_text(status: dict[str, Any]) -> str:
         f" {status['skipped']:,} skipped; strategy {status['strategy']}.",
         *(f"{count:>8,}  {name}" for name, count in status["counts"].items()),
         *(f"Equal items with different answers: {listing(ids)}." for ids in status["conflicts"]),
-        *(note for note in status["notes"] if note.startswith("New beside")),
+        *status["changes"],
+        *[f"{counted(status['disputed'], 'conflict')} open; see `askless agreement`."]
+        * bool(status["disputed"]),
+        *[f"{counted(status['unmatched'], 'answer')} unmatched; see `askless export-answers`."]
+        * bool(status["unmatched"]),
         f"{'You can stop' if advice['stop'] else 'Keep going'}. {advice['reason']}",
         measured,
     ]

@@ -11,7 +11,7 @@ from askless.execution import one_thread, stack_chunks
 from askless.rows import Rows
 
 
-class Keeper(Protocol):
+class PoolCache(Protocol):
     """Keeps what has been worked out beyond the life of the process."""
 
     def arrays(self, key: str, build: Callable[[], Arrays]) -> Arrays: ...
@@ -24,20 +24,20 @@ class Pool:
         self,
         matrix: Rows,
         seed: int = 0,
-        keeper: Keeper | None = None,
+        cache: PoolCache | None = None,
         one_unit: bool | None = None,
     ) -> None:
         """`matrix` is finite float32 of shape (rows, columns). `one_unit` says whether its columns
         share a unit, as an embedding's do, where that is known."""
         self.matrix, self.seed, self.one_unit = matrix, seed, one_unit
-        self._keeper = keeper
+        self._cache = cache
         self.remembered: dict[str, Arrays] = {}
 
     def __len__(self) -> int:
         return len(self.matrix)
 
     def __getstate__(self) -> dict[str, Any]:
-        # A worker reads what it needs from the keeper's shared folder.
+        # A worker reads what it needs from the cache's shared folder.
         return {**vars(self), "remembered": {}}
 
     @property
@@ -48,7 +48,7 @@ class Pool:
         """Build once. `key` is a word, then every setting that the arrays depend on."""
         if key not in self.remembered:
             with one_thread():
-                self.remembered[key] = self._keeper.arrays(key, build) if self._keeper else build()
+                self.remembered[key] = self._cache.arrays(key, build) if self._cache else build()
         return self.remembered[key]
 
     def recall(self, *keys: str) -> dict[str, Arrays]:
@@ -63,8 +63,8 @@ class Pool:
 
             return stack_chunks(shifted, span.stop - span.start, width)
 
-        if self._keeper:
-            return self._keeper.rows(key, build, len(self), width)
+        if self._cache:
+            return self._cache.rows(key, build, len(self), width)
         return self.remember(key, lambda: {"rows": build(slice(0, len(self)))})["rows"]
 
     def rng(self, purpose: str, *position: int) -> np.random.Generator:

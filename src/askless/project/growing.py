@@ -1,15 +1,18 @@
 """Taking in more items."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from askless.errors import AsklessError, listing
+from askless.labels.classes import check_class_count
+from askless.labels.givers import check_name
 from askless.learners.committee.novelty import unfamiliar_rows
-from askless.project.batch import Batch
-from askless.project.core import Core, locked
-from askless.project.items import Items
-from askless.project.labels import check_class_count
-from askless.project.starting import given_entries, split_options
+from askless.project.dataset import Dataset
+from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
+from askless.project.starting import labels_in, split_options, store_items
 from askless.readers import Context
 from askless.readers.scanning import scan
 from askless.readers.tables.files import TABLE_ENDINGS
@@ -18,84 +21,108 @@ from askless.sources.account import Account
 from askless.store import Entry
 
 
-class Growing(Core):
-    @locked
-    def add(
-        self, /, data: Any, *, features: Any = None, label_column: str | None = None, **options: Any
-    ) -> dict[str, Any]:
-        """Take in more items, keeping every answer.
+def add(
+    project: OpenProject,
+    data: Any,
+    features: Any,
+    label_column: str | None,
+    who: str | None,
+    options: dict[str, Any],
+) -> dict[str, Any]:
+    old, pool, who = project.items, project.state.pool, check_name(who)
+    views = project.loop.committee.views
+    if old.fit.has_own_features != (features is not None):
+        raise AsklessError("Give features with new items if, and only if, the first had them.")
+    reading = split_options(options, choosing=False)[0]
+    maps = (dataset.path_for("plate_map") for dataset in reversed(old.datasets))
+    plate_map = None if reading.plate_map else next(filter(None, maps), None)
+    if plate_map and not plate_map.is_file():
+        raise AsklessError(f"The plate map {plate_map} is missing; name one with --plate-map.")
+    context = Context(None, old.datasets[0].record.images, places_of(old.datasets), plate_map)
+    dataset = Dataset.read(data, features, reading, project.place, context)
+    source = dataset.shown
+    if any(_repeats(dataset, earlier) for earlier in old.datasets):
+        raise AsklessError(f"{source.name} holds files that the project has; name new ones.")
+    old.transform.adapted_to(dataset.learnt)  # Refuses data of another kind.
+    ids = ids_with(old.ids, dataset)
+    given = labels_in(source, label_column, project.state.classes.values()) if label_column else {}
+    check_class_count([*project.state.classes, *given.values()])
 
-        Gives how many were `added`, the share that is `unfamiliar`, and those `asked_first`.
-        """
-        ledger, old, old_engine = self._engine()
-        if self._store.setting("account")["own_features"] != (features is not None):
-            raise AsklessError("Give features with new items if, and only if, the first had them.")
-        reading = split_options(options, choosing=False)[0]
-        plate_map = next(filter(None, (each.plate_map for each in reversed(old.batches))), None)
-        if plate_map and not reading.plate_map and not plate_map.is_file():
-            raise AsklessError(f"The plate map {plate_map} is missing; name one with --plate-map.")
-        context = Context(None, old.image_settings, _places(old), plate_map)
-        batch = Batch.read(data, features, reading, self.path, context)
-        source, column = batch.shown, old.ids.column
-        if any(batch.repeats(earlier) for earlier in old.batches):
-            raise AsklessError(f"{source.name} holds files that the project has; name new ones.")
-        old.transform.adapted_to(batch.learnt)  # Refuses data of another kind.
-        own = Ids(len(source)) if old.ids.values is None else find_ids(source, column)
-        ids = old.ids.followed_by(batch.distinguished(own, old.ids), source.name)
-        given = given_entries(source, own, label_column)
-        check_class_count([*ledger.classes, *(entry.value for entry in given)])
-
-        record = batch.seal(ids, self.path)
-        batches = [*old.batches, Batch(record, self.path) if self.path else batch]
-        items = Items(batches, self._store, self.path, self._scheduler)
-        items.ids, items.transform, items.built = ids, old.transform, dict(old.built)
-        whole = self._start_engine(items)
-        share, first = unfamiliar_rows(old_engine.committee.views, whole.engine.pool, len(old))
-        joined = {"batches": len(batches), "is_whole": True, "unfamiliar": first.tolist()}
-        answers = [Entry("answer", len(old) + (entry.row or 0), entry.value) for entry in given]
-        with self._store.writing():
-            if self._journal.ledger().batches != len(old.batches):
-                raise AsklessError("Another process added items meanwhile; add these again.")
-            self._store.add_setting(f"batch {len(old.batches)}", record)
-            self._store.append([Entry("join", value=joined), *answers])
-        self._loaded, self._whole = items, whole
-        self._tidy(items)
-        return {
-            "added": len(source),
-            "unfamiliar": share,
-            "asked_first": [ids[row] for row in first],
-            "notes": source.account.sentences(),
-        }
-
-    @locked
-    def files_beside(self) -> list[str]:
-        """A note on tables that have appeared in the folder that the project was made from."""
-        batches = self._now()[1].batches
-        folders = [origin for origin in batches[0].made_from() if origin.is_dir()]
-        if not folders or batches[0].record["shown"]["is_copy"]:
-            return []
-        known = {file.resolve() for batch in batches for file in batch.inputs}
-        files = (each / path for each in folders for path in scan(each, [""], Account()))
-        found = (file for file in files if file.resolve() not in known)
-        new = listing(file.name for file in found if file.name.endswith(TABLE_ENDINGS))
-        return (
-            [f"New beside the data, and not in the project: {new}; see `askless add`."]
-            if new
-            else []
+    dataset.save(ids)
+    items = old.with_datasets([*old.datasets, dataset], ids)
+    share, first = unfamiliar_rows(
+        views, project.start_loop(prepared := Prepared(items)).pool, len(old)
+    )
+    entries = [Entry("given", len(old) + row, label) for row, label in given.items()]
+    with project.writing():
+        if project.state.pool.datasets != pool.datasets:
+            raise AsklessError("Another process changed the items meanwhile; add these again.")
+        change = store_items(project.store, items, pool.fit, unfamiliar=first.tolist())
+        keep_fingerprints(project.store, items, [len(old) + row for row in given])
+        project.store.append(
+            [Entry("items", value=asdict(change)), *entries], who, file=source.name
         )
+    project.adopt(change, prepared)
+    project.delete_old_indexes()
+    return {
+        "added": len(source),
+        "unfamiliar": share,
+        "asked_first": [ids[row] for row in first],
+        "notes": source.account.sentences(),
+    }
 
-    @locked
-    def check_made_from(self, data: list[Path]) -> None:
-        origins = [origin for origin in self._now()[1].batches[0].made_from() if origin.exists()]
-        if not all(path.exists() and any(map(path.samefile, origins)) for path in data):
-            raise AsklessError(f"{self.path} is a project on other data; choose another folder.")
+
+def ids_with(earlier: Ids, dataset: Dataset) -> Ids:
+    """Ids that askless made from paths or object numbers start again in each folder. Where they
+    would clash with earlier ones, they get the folder's name in front."""
+    source = dataset.shown
+    own = Ids(len(source)) if earlier.values is None else find_ids(source, earlier.column)
+    if "id" in source.reserved and own.values is not None and earlier.values is not None:
+        clashes = own.values.is_in(earlier.values.cast(pl.String).implode()).any()
+        own = Ids(own.count, f"{source.name}/" + own.values, own.column) if clashes else own
+    return earlier.followed_by(own, source.name)
 
 
-def _places(items: Items) -> frozenset[tuple[str | None, ...]]:
+def places_of(datasets: list[Dataset]) -> frozenset[tuple[str | None, ...]]:
     """The plates, wells and sites of the fields that came from folders of images."""
     places: set[tuple[str | None, ...]] = set()
-    for source in (batch.shown for batch in items.batches):
+    for source in (dataset.shown for dataset in datasets):
         if source.pictures and {"id", "plate", "well"} <= source.reserved.keys():
             named = [name for name in ("plate", "well", "site") if name in source.columns]
             places.update((*row, None)[:3] for row in source.frame(named).unique().iter_rows())
     return frozenset(places)
+
+
+def _repeats(dataset: Dataset, earlier: Dataset) -> bool:
+    """Whether it has one of that dataset's table files, or starts with the same picture."""
+    had = [file for file in earlier.inputs if file.exists()]
+    if any(file.samefile(other) for file in dataset.shown.files for other in had):
+        return True
+    firsts = [
+        (source.pictures.root / str(source.take([0]).values(source.pictures.files[0])[0])).resolve()
+        for source in (dataset.shown, earlier.shown)
+        if source.pictures and "id" in source.reserved
+    ]
+    return len(firsts) == 2 and firsts[0] == firsts[1]
+
+
+def files_beside(project: OpenProject) -> list[str]:
+    """A note on tables that have appeared in the folder that the project was made from."""
+    datasets = project.items.datasets
+    folders = [origin for origin in datasets[0].made_from if origin.is_dir()]
+    if not folders or not datasets[0].can_change:
+        return []
+    had = {file.resolve() for dataset in datasets for file in dataset.inputs}
+    files = (each / path for each in folders for path in scan(each, [""], Account()))
+    new = listing(
+        f.name for f in files if f.name.endswith(TABLE_ENDINGS) and f.resolve() not in had
+    )
+    return (
+        [f"New beside the data, and not in the project: {new}; see `askless add`."] if new else []
+    )
+
+
+def check_made_from(project: OpenProject, data: list[Path]) -> None:
+    origins = [origin for origin in project.items.datasets[0].made_from if origin.exists()]
+    if not all(path.exists() and any(map(path.samefile, origins)) for path in data):
+        raise AsklessError(f"{project.place} is a project on other data; choose another folder.")

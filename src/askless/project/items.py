@@ -3,87 +3,106 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from askless.arrays import Array, Arrays, Floats, Indices
-from askless.cache import Cache
+from askless.cache import ShardedCache, shard_rows
+from askless.cache.shards import Shard, array_of, rows_of
 from askless.execution import run_tasks, spans
 from askless.features import Transform
 from askless.project import folder
-from askless.project.batch import Batch
-from askless.project.keeper import Keeper, shard_rows
-from askless.readers.images import format_1
-from askless.rows import Rows, open_rows
+from askless.project.dataset import Dataset
+from askless.project.fingerprints import content_columns, fingerprints
+from askless.project.records import Fit
+from askless.rows import Rows
 from askless.sources import Ids, Source
-from askless.sources.settings import ImageSettings
-from askless.store import Store
 
 SLOW_ROWS_IN_A_SHARD = 1000
+
+
+class Features(NamedTuple):
+    matrix: Rows
+    gaps: Array
+    """How many values of each feature were filled in."""
+
+
+class Home(NamedTuple):
+    """Where a project's work is kept and done."""
+
+    place: Path | None
+    identity: str
+    scheduler: str | None
 
 
 class Items:
     """Everything is loaded when first needed: taking an answer needs no features."""
 
     def __init__(
-        self, batches: list[Batch], store: Store, place: Path | None, scheduler: str | None
+        self, datasets: list[Dataset], fit: Fit, arrays: Callable[[], Arrays], home: Home
     ) -> None:
-        self.batches, self._store, self._place, self._scheduler = batches, store, place, scheduler
-        self._starts = np.cumsum([0, *(batch.rows for batch in batches)])
-        self.shape: dict[str, Any] = store.setting("shape")
-        """The features' `width`, and whether they have `one_unit` or are `slow` to make."""
-        self._identity = store.setting("identity")
-        self.built: dict[int, Arrays] = {}
-        """For a project in memory, each batch's features."""
+        """`arrays` gives those of the fit's transform."""
+        self.datasets, self.fit, self._arrays, self._home = datasets, fit, arrays, home
+        self.starts = np.cumsum([0, *map(len, datasets)])
+        self.must_keep = False
+        """Whether its features are being made in order to be kept."""
+        self.built: dict[str, Arrays] = {}
+        """For a project in memory, each dataset's features by its identity."""
 
     def __len__(self) -> int:
-        return int(self._starts[-1])
+        return int(self.starts[-1])
 
     @cached_property
     def ids(self) -> Ids:
-        saved = self.batches[-1].record["ids"]
-        if saved["file"] is None or self._place is None:
-            return Ids(len(self), None, saved["column"])
-        values = pl.read_parquet(folder.follow(saved["file"], self._place), glob=False).to_series()
-        return Ids(len(self), values, saved["column"])
+        record, place = self.datasets[-1].record, self._home.place
+        if record.ids is None or place is None:
+            return Ids(len(self), None, record.id_column)
+        values = pl.read_parquet(record.ids.follow(place), glob=False).to_series()
+        return Ids(len(self), values, record.id_column)
 
     @cached_property
     def transform(self) -> Transform:
-        return Transform.from_parts(self._store.setting("transform"), self._store.arrays())
+        return Transform.from_parts(self.fit.transform, self._arrays())
 
-    @cached_property
-    def image_settings(self) -> ImageSettings | None:
-        """How the first pictures were read, so that later ones are read alike."""
-        record = self.batches[0].record
-        if "images" not in record:
-            return format_1.settings_of(self.transform.all_columns)
-        return record["images"] and ImageSettings(**record["images"])
+    def with_datasets(self, datasets: list[Dataset], ids: Ids) -> "Items":
+        """Other items, with the same fit, whose features are about to be made."""
+        items = Items(datasets, self.fit, self._arrays, self._home)
+        items.ids, items.transform = ids, self.transform
+        items.built, items.must_keep = dict(self.built), True
+        return items
 
-    def changed_rows(self) -> Indices:
-        starts = zip(self._starts, self.batches, strict=False)
-        return np.concatenate([start + batch.changed_rows() for start, batch in starts])
+    def check(self) -> None:
+        for dataset in self.datasets:
+            dataset.check()
 
-    def keeper(self, purpose: str) -> Keeper | None:
-        if self._place is None:
+    def cache(self, purpose: str) -> ShardedCache | None:
+        place, identity, scheduler = self._home
+        if place is None:
             return None
-        cache = Cache(self._place / folder.CACHE / purpose, self._identity)
-        return Keeper(cache, self._scheduler)
+        origin = identity + self.fit.identity
+        return ShardedCache(place / folder.CACHE / purpose, origin, self.must_keep, scheduler)
 
     def source_of(self, row: int) -> tuple[Source, int]:
-        at = int(np.searchsorted(self._starts, row, "right")) - 1
-        return self.batches[at].shown, int(row - self._starts[at])
+        at = int(np.searchsorted(self.starts, row, "right")) - 1
+        return self.datasets[at].shown, int(row - self.starts[at])
+
+    def by_dataset(self, rows: Indices) -> Iterator[tuple[Dataset, Indices]]:
+        """Rising rows, counted within each dataset that has any of them."""
+        ends = np.searchsorted(rows, self.starts)
+        for at in np.flatnonzero(np.diff(ends)):
+            yield self.datasets[at], rows[ends[at] : ends[at + 1]] - self.starts[at]
 
     def frame(
         self, rows: Indices | Sequence[int], columns: Sequence[str] | None = None
     ) -> pl.DataFrame:
-        """The rows' cells, in the order given. A column that a batch lacks is empty there."""
+        """The rows' values, in the order given. A column that a dataset lacks is empty there."""
         wanted, order = np.unique(np.asarray(rows, int), return_inverse=True)
-        ends, frames = np.searchsorted(wanted, self._starts), []
-        for at, batch in enumerate(self.batches):
-            if ends[at] < ends[at + 1] or not at:
-                taken = batch.shown.take(wanted[ends[at] : ends[at + 1]] - self._starts[at])
+        frames = []
+        for dataset, own in [(self.datasets[0], wanted[:0]), *self.by_dataset(wanted)]:
+            if len(own) or not len(wanted) or len(self.datasets) > 1:
+                taken = dataset.shown.take(own)
                 present = set(taken.columns)
                 names = [
                     n for n in (taken.user_columns if columns is None else columns) if n in present
@@ -95,44 +114,53 @@ class Items:
         frame = pl.concat(frames, how="diagonal_relaxed").drop(" ")
         return frame[order] if frame.width else frame
 
-    def parts(self) -> Iterator[slice]:
-        """Spans of rows whose cells fit in memory."""
-        return iter(spans(len(self), shard_rows(4 * len(self.batches[0].shown.columns))))
+    def parts(self) -> list[slice]:
+        """Spans of rows whose values fit in memory."""
+        return spans(len(self), shard_rows(4 * len(self.datasets[0].shown.columns)))
 
-    def features(self) -> tuple[Rows, Array]:
-        """The matrix, and how many gaps each of its columns had."""
-        keeper = self.keeper("features")
-        if keeper is None:
-            for at, batch in enumerate(self.batches):
-                if at not in self.built:
-                    self.built[at] = encode(self.transform, batch.learnt)
-            blocks = [self.built[at]["rows"] for at in range(len(self.batches))]
-            gaps = sum(each["gaps"] for each in self.built.values())
-            return blocks[0] if len(blocks) == 1 else np.vstack(blocks), np.asarray(gaps)
-        shards = [shard for batch in self.batches for shard in self._shards(batch, keeper)]
-        gaps = sum(np.load(shard / "gaps.npy") for shard in shards)
-        return open_rows([shard / "rows.npy" for shard in shards]), np.asarray(gaps)
+    def fingerprints(self, dataset: Dataset, rows: Indices, like: Fit | None = None) -> Array:
+        """Of a dataset's rising rows; over this fit's columns, or those of the one it is `like`."""
+        fit = like or self.fit
+        source = dataset.learnt.take(rows)
+        return fingerprints(source, content_columns(source, fit.roles.features))
+
+    def changed_rows(self) -> Indices:
+        starts = zip(self.starts, self.datasets, strict=False)
+        return np.concatenate([start + dataset.changed_rows() for start, dataset in starts])
+
+    def features(self) -> Features:
+        self.check()
+        shards = [shard for dataset in self.datasets for shard in self._shards(dataset)]
+        return Features(rows_of(shards), np.sum([array_of(s, "gaps") for s in shards], axis=0))
 
     def features_of(self, rows: Indices) -> Floats:
-        """For some rows of the first batch, made now."""
-        source = self.batches[0].learnt
-        return encode(self.transform.adapted_to(source), source.take(rows), adapted=True)["rows"]
+        """For some rows of the first dataset, made now."""
+        source = self.datasets[0].learnt
+        return encode(self.transform.adapted_to(source), source.take(rows))["rows"]
 
-    def _shards(self, batch: Batch, keeper: Keeper) -> list[Path]:
-        step = SLOW_ROWS_IN_A_SHARD if self.shape["slow"] else shard_rows(self.shape["width"])
-        jobs, key = spans(batch.rows, step), f"features {batch.record['identity']}"
+    def _shards(self, dataset: Dataset) -> list[Shard]:
+        identity = dataset.record.identity
+        if (cache := self.cache("features")) is None:
+            if identity not in self.built:
+                source = dataset.learnt
+                self.built[identity] = encode(self.transform.adapted_to(source), source)
+            return [self.built[identity]]
 
         def builder() -> Callable[[slice], Arrays]:
-            source = batch.learnt
+            source = dataset.learnt
             transform = self.transform.adapted_to(source)
             return lambda span: transform(source.take(span))
 
-        return keeper.shards(key, builder, jobs, "Making features")
+        jobs = feature_spans(len(dataset), self.fit.width, self.fit.is_slow)
+        return cache.shards(f"features {identity}", builder, jobs, "Making features")
 
 
-def encode(transform: Transform, source: Source, adapted: bool = False) -> Arrays:
-    """The features of all of a source, in memory."""
-    transform = transform if adapted else transform.adapted_to(source)
+def feature_spans(rows: int, width: int, is_slow: bool) -> list[slice]:
+    return spans(rows, SLOW_ROWS_IN_A_SHARD if is_slow else shard_rows(width))
+
+
+def encode(transform: Transform, source: Source) -> Arrays:
+    """The features of all of a source, in memory. The transform is adapted to it already."""
     rows = np.empty((len(source), len(transform.fill)), "f4")
 
     def fill(span: slice) -> Array:
@@ -140,6 +168,5 @@ def encode(transform: Transform, source: Source, adapted: bool = False) -> Array
         rows[span] = part["rows"]
         return part["gaps"]
 
-    step = SLOW_ROWS_IN_A_SHARD if transform.is_slow else shard_rows(rows.shape[1])
-    gaps = sum(run_tasks(fill, spans(len(source), step), "Making features"))
-    return {"rows": rows, "gaps": np.asarray(gaps)}
+    jobs = feature_spans(*rows.shape, transform.is_slow)
+    return {"rows": rows, "gaps": np.asarray(sum(run_tasks(fill, jobs, "Making features")))}

@@ -3,27 +3,53 @@
 from collections.abc import Sequence
 from typing import Any
 
-from askless.errors import counted, listing
-from askless.project.batch import Batch
+import numpy as np
+
+from askless.errors import DataChanged, counted, listing
+from askless.features import ColumnRoles
+from askless.project.dataset import Dataset
+from askless.project.growing import files_beside
+from askless.project.open_project import OpenProject
 from askless.sources.account import Account
+from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
 
 
-def reading_of(batches: Sequence[Batch], columns: dict[str, Any]) -> dict[str, Any]:
-    """`columns` is the account of which of them are features."""
-    whole, first = Account(), batches[0]
-    for batch in batches:
-        whole.include(batch.account)
-    images = first.record.get("images") or {}
+def reading(project: OpenProject) -> dict[str, Any]:
+    items = project.items
+    found, roles = reading_of(items.datasets, items.fit.roles), items.fit.roles
+    try:
+        items.check()
+        gaps = project.gaps if project.state.pool.is_whole else np.zeros(1)
+    except DataChanged as error:
+        gaps, found["changes"] = np.zeros(1), [str(error)]
+    if "pictures" in roles.kinds and (count := items.transform.undecoded(gaps)):
+        found["notes"].append(undecoded_note(count))
+    counts = zip(roles.kinds.get("numbers", []), gaps.tolist(), strict=False)
+    found["filled"] = {name: count for name, count in counts if count}
+    found["changes"] += files_beside(project)
+    found["notes"] += found["changes"]
+    return found
+
+
+def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> dict[str, Any]:
+    whole, first = Account(), datasets[0]
+    for dataset in datasets:
+        whole.include(dataset.account)
+    images = first.record.images or ImageSettings()
     return {
-        "features": [name for names in columns["kinds"].values() for name in names],
+        "features": roles.features,
+        "kinds": roles.kinds,
+        "left_out": {name: why.value for name, why in roles.left_out.items()},
         "filled": {},
-        "notes": [sentence for batch in batches for sentence in batch.account.sentences()],
-        "columns": first.record["columns"],
-        **{key: columns.get(key, []) for key in ("kinds", "left_out", "models", "normalised_by")},
+        "models": roles.models,
+        "normalised_by": roles.normalised_by,
+        "notes": [sentence for each in datasets for sentence in each.account.sentences()],
+        "changes": [],
+        "columns": first.record.columns,
         "found": {f"{noun.replace(' ', '_')}s": n for noun, n in first.account.counts.items()},
-        "channels": images.get("channels", []),
-        "nuclei": images.get("nuclei"),
+        "channels": images.channels,
+        "nuclei": images.nuclei,
         "guesses": [
             {"reading": guess.reading, "reason": guess.reason, "option": guess.option}
             for guess in whole.guesses

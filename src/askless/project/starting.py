@@ -1,24 +1,97 @@
-"""From data and options to the store of a new project."""
+"""Making a new project from data and options, and opening a saved one."""
 
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from askless.arrays import Arrays
 from askless.cache import replacing
-from askless.errors import AsklessError, listing
-from askless.features import Choices, Transform, fit_transform
+from askless.errors import AsklessError, check_count, listing
+from askless.features import Choices, fit_transform
 from askless.features.choosing import matching
+from askless.labels import Label
+from askless.labels.classes import check_class_count, check_label, read_labels
 from askless.project import folder
-from askless.project.batch import Batch
-from askless.project.labels import Label, check_class_count, check_label, read_labels
+from askless.project.dataset import Dataset
+from askless.project.items import Home, Items
+from askless.project.methods import Methods
+from askless.project.migration import migrated
+from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
+from askless.project.records import Fit, ProjectRecord
+from askless.project.state import ItemsChange
 from askless.readers import ReadOptions
-from askless.sources import Ids, Source
+from askless.sources import Ids, Source, find_ids
 from askless.sources.unused import Unused
 from askless.store import Entry, Store
+
+MOST_SLOW_ITEMS_AT_ONCE = 20_000
+MOST_ITEMS_AT_ONCE_WHEN_HURRIED = 300_000
+
+
+@dataclass
+class Start:
+    """The arguments of `Project` that say what it starts with."""
+
+    labels: Mapping[Any, Label] | None = None
+    classes: Iterable[Label] | None = None
+    seed: int = 0
+    id_column: str | None = None
+    label_column: str | None = None
+    features: Any = None
+    show: Sequence[str] = ()
+    hurry: bool = False
+
+
+def create_project(
+    data: Any,
+    place: Path | None,
+    methods: Methods,
+    start: Start,
+    scheduler: str | None,
+    options: Mapping[str, Any],
+) -> OpenProject:
+    check_count("seed", start.seed, 0)
+    reading, choices = split_options(options)
+    if scheduler and not place:
+        raise AsklessError("Workers share a project's folder; give a path with the scheduler.")
+    record = ProjectRecord(int(start.seed), secrets.token_hex(8), methods.to_json())
+    with folder.making(place) if place else nullcontext():
+        dataset = Dataset.read(data, start.features, reading, place)
+        ids = find_ids(dataset.shown, start.id_column)
+        given = given_entries(dataset.shown, ids, start.label_column, start.labels, start.classes)
+        home = Home(place, record.identity, scheduler)
+        items = fit_items([dataset], ids, start.label_column, start.show, choices, home)
+        dataset.save(ids)
+        most = MOST_ITEMS_AT_ONCE_WHEN_HURRIED if start.hurry else len(items)
+        is_whole = len(items) <= (MOST_SLOW_ITEMS_AT_ONCE if items.fit.is_slow else most)
+        # On disk, the store appears whole or not at all.
+        with replacing(place / folder.STORE) if place else nullcontext() as draft:
+            store = Store.create(draft)
+            with store.writing():
+                store.add_setting("project", asdict(record))
+                change = store_items(store, items, None, is_whole=is_whole)
+                store.append([Entry("items", value=asdict(change)), *given])
+                keep_fingerprints(store, items, [e.row for e in given if e.row is not None])
+            if draft:
+                store.close()
+                Path(f"{draft}-journal").unlink(missing_ok=True)
+    project = OpenProject(
+        Store.open(place / folder.STORE) if place else store, place, methods, scheduler
+    )
+    project.adopt(change, Prepared(items))
+    # Features are made now, so that nothing the caller does to the data can reach them.
+    _ = project.sample or project.loop
+    return project
+
+
+def open_project(place: Path, strategy: Any, learner: Any, scheduler: str | None) -> OpenProject:
+    if not folder.is_project(place):
+        raise AsklessError(f"There is no project at {place}; make one with `askless init`.")
+    store = migrated(Store.open(place / folder.STORE), place)
+    methods = Methods(strategy, learner, store.setting("project")["methods"])
+    return OpenProject(store, place, methods, scheduler)
 
 
 def split_options(options: Mapping[str, Any], choosing: bool = True) -> tuple[ReadOptions, Choices]:
@@ -46,14 +119,7 @@ def given_entries(
     if labels is not None and not hasattr(labels, "items"):
         raise AsklessError("Give the labels as a dict from id to label.")
     declared = [] if classes is None else [check_label(label) for label in classes]
-    given: dict[int, Label] = {}
-    if label_column:
-        series = source.column(source.column_named(label_column))
-        rows = (
-            (series.fill_nan(None) if series.dtype.is_float() else series).is_not_null().arg_true()
-        )
-        pairs = zip(rows, read_labels(series[rows].to_list(), declared), strict=True)
-        given = {row: label for row, label in pairs if label is not None}
+    given = labels_in(source, label_column, declared) if label_column else {}
     if labels is not None and len(labels):
         items, values = zip(*labels.items(), strict=True)
         given |= dict(zip(ids.rows(items).tolist(), map(check_label, values), strict=True))
@@ -62,47 +128,59 @@ def given_entries(
     return classes_first + [Entry("given", row, label) for row, label in given.items()]
 
 
-def other_jobs(batch: Batch, ids: Ids, label_column: str | None) -> dict[str, Unused]:
+def labels_in(source: Source, column: str, classes: Iterable[Label]) -> dict[int, Label]:
+    series = source.column(source.column_named(column))
+    rows = (series.fill_nan(None) if series.dtype.is_float() else series).is_not_null().arg_true()
+    pairs = zip(rows, read_labels(series[rows].to_list(), classes), strict=True)
+    return {row: label for row, label in pairs if label is not None}
+
+
+def other_jobs(dataset: Dataset, ids: Ids, label_column: str | None) -> dict[str, Unused]:
     """The columns that can't be features, as they are the ids or the answers."""
-    answers = label_column and batch.shown.column_named(label_column)
-    jobs = {ids.column: Unused.IDS, answers: Unused.ANSWERS} if batch.learnt is batch.shown else {}
-    return {name: job for name, job in jobs.items() if name}
+    answers = label_column and dataset.shown.column_named(label_column)
+    jobs = {ids.column: Unused.IDS, answers: Unused.ANSWERS}
+    return {name: job for name, job in jobs.items() if name and dataset.learnt is dataset.shown}
 
 
-def fit_features(
-    batch: Batch, ids: Ids, label_column: str | None, show: Sequence[str], choices: Choices
-) -> tuple[Transform, dict[str, Any], Arrays]:
-    """The transform, the settings that describe it and the data, and its arrays."""
-    source, own_features = batch.shown, batch.learnt is not batch.shown
+def fit_items(
+    datasets: list[Dataset],
+    ids: Ids,
+    label_column: str | None,
+    show: Sequence[str],
+    choices: Choices,
+    home: Home,
+) -> Items:
+    """With a transform that is fitted on the first of the datasets."""
+    source, learnt = datasets[0].shown, datasets[0].learnt
     label_column = label_column and source.column_named(label_column)
-    transform, roles = fit_transform(batch.learnt, other_jobs(batch, ids, label_column), choices)
-    account = asdict(roles) | {
-        "label_column": label_column,
-        "own_features": own_features,
-        "show": matching(source, show),
-        "searched": _searchable(source, label_column),
-    }
-    one_unit = transform.one_unit if batch.learnt.one_unit is None else batch.learnt.one_unit
-    shape = {"width": len(transform.fill), "one_unit": one_unit, "slow": transform.is_slow}
+    transform, roles = fit_transform(learnt, other_jobs(datasets[0], ids, label_column), choices)
     described, arrays = transform.to_parts()
-    return transform, {"transform": described, "shape": shape, "account": account}, arrays
+    fit = Fit(
+        described,
+        len(transform.fill),
+        transform.one_unit if learnt.one_unit is None else learnt.one_unit,
+        transform.is_slow,
+        roles,
+        label_column,
+        has_own_features=learnt is not source,
+        shown=matching(source, show),
+        searched=_searchable(source, label_column),
+    )
+    items = Items(datasets, fit, lambda: arrays, home)
+    items.ids, items.transform, items.must_keep = ids, transform, True
+    return items
 
 
-def start_store(
-    place: Path | None, settings: dict[str, Any], arrays: Arrays, opening: list[Entry]
-) -> Store:
-    """On disk, the store appears whole or not at all."""
-    given = sum(entry.kind == "given" for entry in opening)
-    settings = settings | {"identity": secrets.token_hex(8), "given": given}
-    with replacing(place / folder.STORE) if place else nullcontext() as file:
-        store = Store.create(file, settings, arrays)
-        with store.writing():
-            store.append(opening)
-        if place is None:
-            return store
-        store.close()
-        Path(f"{file}-journal").unlink(missing_ok=True)
-    return folder.open_store(place)
+def store_items(store: Store, items: Items, fit: int | None, **change: Any) -> ItemsChange:
+    """Within a transaction, add the records that the store lacks. `fit` is its number, if any."""
+    if fit is None:
+        fit = store.add_numbered("fit", asdict(items.fit))
+        store.add_arrays(fit, items.transform.to_parts()[1])
+    for dataset in items.datasets:
+        if dataset.number < 0:
+            dataset.number = store.add_numbered("dataset", asdict(dataset.record))
+    numbers = [dataset.number for dataset in items.datasets]
+    return ItemsChange(fit, numbers, list(map(len, items.datasets)), **change)
 
 
 def _searchable(source: Source, label_column: str | None) -> list[str]:

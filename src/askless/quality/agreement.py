@@ -5,16 +5,24 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import Any
 
+from askless.project import OpenProject
 
-def agreement(views: Iterable[Mapping[str, str]]) -> list[dict[str, Any]]:
+
+def agreement(project: OpenProject) -> dict[str, Any]:
+    state, ids = project.state, project.items.ids
+    conflicts = [{"id": ids[row], "answers": dict(state.opinions[row])} for row in state.conflicts]
+    return {"pairs": pairs_of_people(state.opinions.values()), "conflicts": conflicts}
+
+
+def pairs_of_people(opinions: Iterable[Mapping[str, str]]) -> list[dict[str, Any]]:
     """For each two people: their shared items, the share they agree on, and Cohen's kappa.
 
-    Each of `views` maps the people who answered one item to their answers.
+    Each of `opinions` maps the people who answered one item to their answers.
     """
     shared: dict[tuple[str, str], list[tuple[str, str]]] = {}
-    for view in views:
-        for one, other in combinations(sorted(view), 2):
-            shared.setdefault((one, other), []).append((view[one], view[other]))
+    for said in opinions:
+        for one, other in combinations(sorted(said), 2):
+            shared.setdefault((one, other), []).append((said[one], said[other]))
     result = []
     for people, pairs in shared.items():
         first, second = (Counter(side) for side in zip(*pairs, strict=True))

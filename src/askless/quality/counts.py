@@ -1,83 +1,63 @@
-"""Class shares by group, allowing for audited errors, and Analyst's enrichment score."""
+"""Each class's count and share in each group of items, such as a well."""
 
 import numpy as np
+import polars as pl
 
-from askless.arrays import Floats, Indices
-from askless.quality.accuracy import wilson_bounds
+from askless.arrays import Indices
+from askless.errors import AsklessError
+from askless.project import OpenProject
+from askless.project.items import Items
+from askless.project.predicting import decisions
+from askless.quality.audits import audited
+from askless.quality.shares import class_shares
+from askless.screen.enrichment import enrichment
+from askless.sources.table import column_of
 
-DRAWS = 300
-EM_STEPS = 40
-FEWEST_GROUPS_FOR_SCORES = 4
-
-
-def class_shares(
-    known: Indices, predicted: Indices, confusion: Floats | None, rng: np.random.Generator
-) -> tuple[Floats, Floats, Floats]:
-    """Each class's share of each group, and its 95% bounds, all of shape (groups, classes).
-
-    `known` counts the expert's answers and `predicted` the model's. `confusion` counts audited
-    items by true class (rows) and predicted class; without it, the model is taken to be right.
-    """
-    sizes = (known + predicted).sum(axis=1, keepdims=True).clip(1)
-    raw = (known + predicted) / sizes
-    low, high = wilson_bounds(raw, sizes.astype(float))
-    if confusion is None:
-        return raw, low, high
-    # Jeffreys' half an item for right and half for wrong, in each true class.
-    count = len(confusion)
-    prior = np.where(np.eye(count), 0.5, 0.5 / max(count - 1, 1))
-    draws = np.empty((DRAWS, *known.shape), "f4")
-    for draw in draws:
-        errors = _normalise(rng.gamma(confusion + prior))
-        seen = _normalise(rng.gamma(predicted + 0.5 / count))
-        shares = _before_errors(seen, errors) * predicted.sum(axis=1, keepdims=True)
-        draw[:] = (rng.gamma(known + 1e-9) + shares) / sizes
-    draws = _normalise(draws)
-    middle = _normalise(np.median(draws, axis=0))
-    lowest, highest = np.quantile(draws, [0.025, 0.975], axis=0)
-    # A class that a group never shows may still be there, or not be there at all.
-    absent = known + predicted == 0
-    return middle, np.where(absent, 0, lowest), np.where(absent, np.maximum(high, highest), highest)
+MOST_COUNTS = 200_000
 
 
-def _before_errors(seen: Floats, errors: Floats) -> Floats:
-    """The true shares that most likely gave the `seen` ones. Groups differ in their shares, but a
-    class is misread in the same way in each, so it is P(predicted | true) that carries over."""
-    shares = 0.9 * seen + 0.1 / seen.shape[1]
-    for _ in range(EM_STEPS):
-        shares = shares * ((seen / (shares @ errors + 1e-300)) @ errors.T)
-    return shares
+def counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
+    state, items = project.state, project.items
+    source = items.datasets[0].shown
+    names = [source.column_named(name) for name in ([by] if isinstance(by, str) else by)]
+    groups, group_of = _group(items, names)
+    classes = list(state.classes.values())
+    if groups.height * len(classes) > MOST_COUNTS:
+        raise AsklessError(f"That makes over {MOST_COUNTS:,} counts; count by fewer groups.")
+    pair = group_of * len(classes) + decisions(project)
+    total, answered = (
+        np.bincount(each, minlength=groups.height * len(classes)).reshape(groups.height, -1)
+        for each in (pair, pair[list(state.all_answers)])
+    )
+    confusion, note = None, "No audit allows for the model's errors."
+    if state.audited:
+        found = audited(project)
+        confusion, note = np.zeros((len(classes),) * 2), found.stale or ""
+        weights = found.weights * found.weights.sum() / (found.weights @ found.weights)
+        np.add.at(confusion, (found.true, found.guessed), weights)
+    share, low, high = class_shares(answered, total - answered, confusion, np.random.default_rng(0))
+    scores, why_not = enrichment(total)
+    columns = {"count": total, "share": share, "low": low, "high": high, "enrichment": scores}
+    table = groups[np.arange(groups.height).repeat(len(classes))]
+    table = table.rename(lambda n: f"{n} (data)" if n in (*columns, "class", "note") else n)
+    return table.with_columns(
+        column_of("class", classes * groups.height),
+        pl.Series("count", total.ravel()),
+        *(
+            pl.Series(n, v.ravel().astype(float).round(4), nan_to_null=True)
+            for n, v in columns.items()
+            if n != "count"
+        ),
+        note=pl.lit(f"{note} {why_not if why_not and names else ''}".strip()),
+    ).drop(" group")
 
 
-def _normalise(values: Floats) -> Floats:
-    return values / (values.sum(axis=-1, keepdims=True) + 1e-30)
-
-
-def enrichment(counts: Indices) -> tuple[Floats, str | None]:
-    """log10 of the odds that a group's share passes that of a group drawn from the fitted prior;
-    or NaN, with the reason."""
-    from scipy import special
-
-    scores, filled = np.full(counts.shape, np.nan), counts.sum(axis=1) > 0
-    seen = counts.sum(axis=0) > 0
-    if filled.sum() < FEWEST_GROUPS_FOR_SCORES:
-        return scores, f"Enrichment needs at least {FEWEST_GROUPS_FOR_SCORES} groups with items."
-    if seen.sum() < 2:
-        return scores, "Enrichment needs at least two classes with items."
-    table = counts[filled][:, seen]
-    sizes = table.sum(axis=1, keepdims=True)
-    alpha = table.sum(axis=0) / table.sum()
-    for _ in range(1000):  # Minka's fixed point for a Dirichlet-multinomial.
-        gained = (special.digamma(table + alpha) - special.digamma(alpha)).sum(axis=0)
-        spent = (special.digamma(sizes + alpha.sum()) - special.digamma(alpha.sum())).sum()
-        alpha, before = np.maximum(alpha * gained / spent, 1e-6), alpha
-        if np.allclose(alpha, before, rtol=1e-5):
-            break
-    rest = alpha.sum() - alpha
-    chance = np.zeros(table.shape)
-    for level in (levels := (np.arange(64) + 0.5) / 64):
-        posterior = special.betaincinv(alpha + table, rest + sizes - table, level)
-        chance += special.betainc(alpha, rest, posterior) / len(levels)
-    chance = chance.clip(1e-9, 1 - 1e-9)
-    scores[np.ix_(filled, seen)] = np.log10(chance / (1 - chance))
-    return scores, None
+def _group(items: Items, names: list[str]) -> tuple[pl.DataFrame, Indices]:
+    """The distinct values of some columns, numbered as " group", and each item's number."""
+    if not names:
+        return pl.DataFrame({" group": [0]}), np.zeros(len(items), int)
+    parts = (items.frame(np.arange(span.start, span.stop), names) for span in items.parts())
+    values = pl.concat(parts, how="diagonal_relaxed")
+    groups = values.unique().sort(names, nulls_last=True).with_row_index(" group")
+    joined = values.join(groups, names, nulls_equal=True, maintain_order="left")
+    return groups, joined[" group"].to_numpy().astype(int)

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from askless.arrays import Floats, Indices
+from askless.execution import one_thread
 from askless.learners import Answers, Learner
+from askless.project import OpenProject
 from askless.strategies.papers.potentials import Potentials
 
+ROWS_FOR_ADVICE = 2000
 MOST_REDUCTIONS = 1500
 LEFT_OUT_SHARE = 0.25
 TRIALS = 3
@@ -30,6 +33,29 @@ class Advice:
     """The share of predictions that would differ without a quarter of the answers."""
     unseen: float | None = None
     """The chance that the next question is of a new class."""
+
+
+def advice(project: OpenProject) -> Advice:
+    project.methods.check_learner()
+    sample, state = project.sample, project.state
+    if len(state.all_answers) == len(project.items):
+        return Advice(True, "Every item has an answer.")
+    loop = sample.loop if sample else project.loop
+    answers = (state.within(sample.rows) if sample else state).encoded()[0]
+    if answers.class_count < 2:
+        return Advice(False, "Fewer than two classes have been seen.")
+
+    def judge() -> Advice:
+        density, threshold = loop.stop_rule()
+        features = loop.pool.matrix[loop.pool.sample(ROWS_FOR_ADVICE)]
+        with one_thread():
+            potential = potential_left(density, answers.rows)
+            change, doubt = restlessness(loop.learner, answers, features)
+        return advise(answers, potential, threshold, change, doubt)
+
+    return project.remember(
+        "advice", (loop, answers.rows.tobytes(), answers.codes.tobytes()), judge
+    )
 
 
 def potential_left(density: Potentials, answered: Indices) -> float:

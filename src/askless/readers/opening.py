@@ -43,9 +43,14 @@ def open_source(
     if source.pictures and context.earlier and context.earlier.is_format_1:
         source.pictures = Format1Pictures(**vars(source.pictures))
     if file := options.plate_map or context.remembered_map:
-        with explaining(file):
-            source = join_plate_map(source, whole_table(file), file.name, bool(options.plate_map))
-        source.inputs = [*source.inputs, file]
+        return with_plate_map(source, file, must_fit=bool(options.plate_map))
+    return source
+
+
+def with_plate_map(source: Source, file: Path, must_fit: bool) -> Source:
+    with explaining(file):
+        source = join_plate_map(source, whole_table(file), file.name, must_fit)
+    source.inputs = [*source.inputs, file]
     return source
 
 
@@ -72,7 +77,7 @@ def _read(paths: list[Path], options: ReadOptions, context: Context) -> Source:
         reader, claimed = sure[0] if sure else max(claims, key=lambda each: len(each[1]))
         if len(paths) == 1 and paths[0].is_file() and not sure and reader.kind != "images":
             _refuse_unsupported(request.paths)
-            source = open_files(paths, options.table, context.shelf)  # As CSV, whatever its ending.
+            source = open_files(paths, options, context.shelf)  # As CSV, whatever its ending.
             request.use(request.paths)
         else:
             _check_claim(request, claimed)

@@ -54,6 +54,11 @@ class ReadOptions:
             )
 
     @property
+    def variant(self) -> str | None:
+        """What sets this reading of a table's file apart from others."""
+        return self.table
+
+    @property
     def for_folders_of_images(self) -> list[str]:
         """Those that were given, and that mean nothing for other data."""
         names = ("nuclei", "diameter", "pattern", "channels", "stack", "wells")

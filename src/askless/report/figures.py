@@ -3,7 +3,7 @@
 import base64
 import io
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -12,13 +12,16 @@ from matplotlib.ticker import PercentFormatter
 from PIL import Image
 
 from askless.errors import AsklessError
-from askless.project import Project, writing
+from askless.export.files import writing
 from askless.screen import Well, column_for, columns_for, plate_shape
+
+if TYPE_CHECKING:
+    from askless.api import Project
 
 MOST_PANELS = 12
 
 
-def curves(project: Project) -> Figure:
+def curves(project: "Project") -> Figure:
     figure = Figure(figsize=(10, 3.4), dpi=110, layout="constrained")
     left, right = figure.subplots(1, 2)
     labels = [str(label) for label in project.labels.values()]

@@ -3,25 +3,29 @@
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from askless.errors import AsklessError
-from askless.project import Project, writing
+from askless.export.files import writing
 from askless.report.figures import curves, heat_map
 from askless.report.templates import template
 from askless.screen import column_for
+
+if TYPE_CHECKING:
+    from askless.api import Project
 
 MOST_CLASSES_IN_A_MATRIX = 20
 MOST_COUNT_ROWS = 400
 
 
-def write_report(project: Project, file: Path, by: str | None = None) -> None:
+def write_report(project: "Project", file: Path, by: str | None = None) -> None:
     project.check_target(file, (".html", ".htm"))
     html = report_html(project, by)
     with writing(file) as stream:
         stream.write(html.encode())
 
 
-def report_html(project: Project, by: str | None = None) -> str:
+def report_html(project: "Project", by: str | None = None) -> str:
     status = project.status()
     if status["answered"] == status["audited"]:
         raise AsklessError("There are no answers to report on; answer a few items first.")

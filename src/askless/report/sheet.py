@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from askless.project import Inspection, in_words, writing
+from askless.explore.inspecting import Inspection
+from askless.export.files import writing
+from askless.project.reading import in_words
 from askless.report.templates import template
 
 

@@ -34,7 +34,8 @@ def join_plate_map(source: Source, layout: pl.DataFrame, name: str, must_fit: bo
     if wells is None:
         raise AsklessError(f"{name} and the items both need a column of wells; add one.")
     layout = layout.filter(layout[wells.of_map].cast(pl.String).str.strip_chars() != "")
-    layout, notes = layout.unique(maintain_order=True), source.account.notes
+    layout, notes = layout.unique(maintain_order=True), source.account.on_plate_map
+    notes.clear()
     ours = _wells(source.column(wells.of_items)).to_frame()
     theirs = _wells(layout[wells.of_map]).to_frame()
     if plates:

@@ -7,7 +7,7 @@ import numpy as np
 
 from askless.arrays import Array
 from askless.errors import check_count
-from askless.project import KnownData
+from askless.simulate.labelled import LabelledData
 
 METRICS = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy", "macro_f1": "Macro-F1"}
 
@@ -16,7 +16,7 @@ Point: TypeAlias = dict[str, float]
 
 
 def learning_curve(
-    data: KnownData, budget: int, batch: int = 1, every: int | None = None, **options: Any
+    data: LabelledData, budget: int, batch: int = 1, every: int | None = None, **options: Any
 ) -> Iterator[Point]:
     """Test after `every` answers and at the end. `options` go to the project."""
     check_count("the budget", budget, 1)

@@ -67,6 +67,8 @@ class Account:
     files_read: int = 0
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    on_plate_map: list[str] = field(default_factory=list)
+    """Notes that another map would make untrue."""
 
     def guess(self, reading: str, reason: str, option: str, is_headline: bool = False) -> None:
         self.guesses.append(Guess(reading, reason, option, is_headline))
@@ -100,7 +102,11 @@ class Account:
             names = listing(paths, 50 if reason is Reason.UNREADABLE else MOST_NAMES_IN_A_SENTENCE)
             why = "; ".join(filter(None, [reason.value, detail]))
             said.append(f"left out {counted(len(paths), 'file')} ({why}): {names}")
-        return [f"{text[0].upper()}{text[1:]}." for text in said if text] + self.notes
+        return (
+            [f"{text[0].upper()}{text[1:]}." for text in said if text]
+            + self.notes
+            + self.on_plate_map
+        )
 
     def losses(self) -> list[str]:
         """The sentences about files that would have been items."""
@@ -113,15 +119,16 @@ class Account:
             "files_read": self.files_read,
             "left_out": [[file.path, file.reason.name, file.detail] for file in self.left_out],
             "notes": self.notes,
+            "on_plate_map": self.on_plate_map,
         }
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        """Format 1 saved only the notes."""
         return cls(
             saved.get("counts", {}),
             [Guess(**guess) for guess in saved.get("guesses", [])],
             saved.get("files_read", 0),
             [LeftOut(path, Reason[why], detail) for path, why, detail in saved.get("left_out", [])],
             list(saved.get("notes", [])),
+            list(saved.get("on_plate_map", [])),
         )

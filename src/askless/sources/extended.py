@@ -1,6 +1,7 @@
 """A table with more columns beside it, such as a plate map's. The table itself may stay on disk."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 import polars as pl
@@ -46,7 +47,23 @@ def extend(source: Source, added: pl.DataFrame, why: Unused) -> Source:
         extended: Source = Extended(source._base, source.added.hstack(added))
     else:
         extended = Extended(source, added)
+    return _described_as(source, extended, {**source.reserved, **dict.fromkeys(added.columns, why)})
+
+
+def without(source: Source, why: Unused) -> Source:
+    """`source` without the columns that were added for this reason."""
+    reserved = {name: own for name, own in source.reserved.items() if own is not why}
+    gone = source.reserved.keys() - reserved.keys()
+    if isinstance(source, Extended):
+        rest = source.added.drop(gone)
+        bare = Extended(source._base, rest) if rest.width else copy(source._base)
+    else:
+        bare = TableSource(source.frame().drop(gone), source.name) if gone else copy(source)
+    return _described_as(source, bare, reserved)
+
+
+def _described_as(source: Source, other: Source, reserved: dict[str, Unused]) -> Source:
     for name in ("files", "inputs", "index", "pictures", "account", "plate_aliases", "settings"):
-        setattr(extended, name, getattr(source, name))
-    extended.reserved = {**source.reserved, **dict.fromkeys(added.columns, why)}
-    return extended
+        setattr(other, name, getattr(source, name))
+    other.name, other.reserved = source.name, reserved
+    return other

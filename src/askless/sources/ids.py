@@ -76,6 +76,10 @@ class Ids:
             )
         return rows.to_numpy()
 
+    def find(self, items: Iterable[Any]) -> list[int | None]:
+        """The rows of exactly these ids, with None for any that no item has."""
+        return self._find(pl.Series("id", [_text(item) for item in items], pl.String)).to_list()
+
     def followed_by(self, later: "Ids", name: str) -> "Ids":
         """These ids, then those of the data called `name`. Row numbers run on."""
         count = self.count + later.count

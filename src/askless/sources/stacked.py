@@ -17,8 +17,9 @@ from askless.sources.unused import Unused
 ROWS_READ_SINGLY = 30
 VALUES_IN_A_RECORD_BATCH = 1 << 15
 
-Shelf = Callable[[Path, Callable[[Path], None]], Path]
-"""From a data file, and a function that fills a folder with its parts, to that folder."""
+Shelf = Callable[[Path, Callable[[Path], None]], Path | None]
+"""From a data file, and a function that fills a folder with its parts, to that folder; or to None,
+where nothing can be written."""
 
 
 class Stacked(Source):

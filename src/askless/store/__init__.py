@@ -1,5 +1,6 @@
-"""What can't be rebuilt, in SQLite: the log of answers, the settings and the items' ids."""
+"""What can't be rebuilt, in SQLite: the log of steps, the settings and the fitted transforms."""
 
-from askless.store.database import FORMAT_VERSION, Entry, Kind, Store
+from askless.store.database import FORMAT_VERSION, Store
+from askless.store.records import Entry, Kind, Step, from_json
 
-__all__ = ["FORMAT_VERSION", "Entry", "Kind", "Store"]
+__all__ = ["FORMAT_VERSION", "Entry", "Kind", "Step", "Store", "from_json"]

@@ -7,81 +7,67 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from askless.arrays import Arrays
 from askless.errors import AsklessError
+from askless.store.records import Entry, Step
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"askl")
 SECONDS_TO_WAIT_FOR_LOCK = 30
 
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE arrays (name TEXT PRIMARY KEY, npy BLOB NOT NULL);
-CREATE TABLE actions (action INTEGER PRIMARY KEY, time TEXT NOT NULL, key TEXT UNIQUE);
-CREATE TABLE log (
-    position INTEGER PRIMARY KEY,
-    action INTEGER NOT NULL REFERENCES actions,
-    kind TEXT NOT NULL,
-    row INTEGER,
-    value TEXT NOT NULL,
-    who TEXT
-);
-CREATE INDEX log_by_action ON log (action);
-CREATE TRIGGER no_update BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END;
-CREATE TRIGGER no_delete BEFORE DELETE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END;
-"""
-
-Kind = Literal[
-    "given", "answer", "opinion", "skip", "unskip", "class", "rename", "remove",
-    "audit", "release", "join", "undo",
-]  # fmt: skip
-
-
-class Entry(NamedTuple):
-    kind: Kind
-    row: int | None = None
-    value: Any = None
-    who: str | None = None
+SCHEMA = (
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE arrays (fit INTEGER, name TEXT, npy BLOB NOT NULL, PRIMARY KEY (fit, name))",
+    """CREATE TABLE steps (
+        step INTEGER PRIMARY KEY, time TEXT NOT NULL, key TEXT UNIQUE, who TEXT, file TEXT)""",
+    """CREATE TABLE entries (
+        position INTEGER PRIMARY KEY, step INTEGER NOT NULL REFERENCES steps,
+        kind TEXT NOT NULL, row INTEGER, value TEXT NOT NULL)""",
+    """CREATE TABLE fingerprints (
+        dataset INTEGER, row INTEGER, hashes BLOB NOT NULL, PRIMARY KEY (dataset, row)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX entries_by_step ON entries (step)",
+    *(
+        f"CREATE TRIGGER no_{change} BEFORE {change} ON entries"
+        " BEGIN SELECT RAISE(ABORT, 'append only'); END"
+        for change in ("update", "delete")
+    ),
+)
 
 
 class Store:
-    """An append-only log of actions, each a list of entries, beside settings written once."""
+    """An append-only log of steps, beside settings that are each written once."""
 
     def __init__(self, file: Path | None, mode: str) -> None:
-        self._name = file or "The project"
+        self.name = file or "The project"
         address = f"{file.resolve().as_uri()}?mode={mode}" if file else ":memory:"
-        with self._explaining_failures():
-            self._db = sqlite3.connect(
+        with self.explaining_failures():
+            self.connection = sqlite3.connect(
                 address,
                 uri=True,
                 timeout=SECONDS_TO_WAIT_FOR_LOCK,
                 isolation_level=None,
                 check_same_thread=False,  # The project serialises its threads.
             )
-            self._db.execute("PRAGMA synchronous = FULL")
-            self._db.execute("PRAGMA trusted_schema = OFF")  # The file may be someone else's.
+            self.connection.execute("PRAGMA synchronous = FULL")
+            self.connection.execute("PRAGMA trusted_schema = OFF")  # It may be someone else's.
             # Unlike WAL, a rollback journal works on network drives and keeps every answer in
             # the one file. Keeping the journal between commits saves a folder sync on each.
-            self._db.execute("PRAGMA journal_mode = TRUNCATE")
+            self.connection.execute("PRAGMA journal_mode = TRUNCATE")
 
     @classmethod
-    def create(cls, file: Path | None, settings: Mapping[str, Any], arrays: Arrays) -> Self:
+    def create(cls, file: Path | None) -> Self:
         """A new store in `file`, or in memory."""
         store = cls(file, "rwc")
-        with store._explaining_failures():
-            store._db.executescript(f"BEGIN; {SCHEMA} COMMIT;")
         with store.writing():
-            for name, value in settings.items():
-                store.add_setting(name, value)
-            for name, array in arrays.items():
-                np.save(npy := io.BytesIO(), array, allow_pickle=False)
-                store._db.execute("INSERT INTO arrays VALUES (?, ?)", (name, npy.getvalue()))
+            for statement in SCHEMA:
+                store.connection.execute(statement)
         return store
 
     @classmethod
@@ -89,73 +75,105 @@ class Store:
         store = cls(file, "rw")
         if store._query("PRAGMA application_id") != [(APPLICATION_ID,)]:
             raise AsklessError(f"{file} is not an askless store; restore it from a backup.")
-        if store._query("PRAGMA user_version")[0][0] > FORMAT_VERSION:
+        if store.version > FORMAT_VERSION:
             raise AsklessError(f"{file} was saved by a newer askless; upgrade to open it.")
         if store._query("PRAGMA quick_check(1)") != [("ok",)]:
             raise AsklessError(f"{file} is damaged; restore it from a backup.")
         return store
 
-    def setting(self, name: str) -> Any:
-        found = self._query("SELECT value FROM settings WHERE name = ?", name)
-        with self._explaining_failures():
-            return json.loads(found[0][0] if found else "")
-
-    def add_setting(self, name: str, value: Any) -> None:
-        """Within `writing`."""
-        self._db.execute("INSERT INTO settings VALUES (?, ?)", (name, json.dumps(value)))
-
-    def arrays(self) -> Arrays:
-        return {name: np.load(io.BytesIO(npy)) for name, npy in self._query("SELECT * FROM arrays")}
-
-    def times(self) -> dict[int, str]:
-        """When each action was saved."""
-        return dict(self._query("SELECT action, time FROM actions"))
+    @property
+    def version(self) -> int:
+        return self._query("PRAGMA user_version")[0][0]
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Keep other writers out. What the block appends is on disk when it ends."""
-        with self._explaining_failures(), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
+        """Keep other writers out. What the block adds is on disk when it ends, or none of it is."""
+        with self.explaining_failures(), self.connection:
+            self.connection.execute("BEGIN IMMEDIATE")
             yield
 
-    def append(self, entries: Iterable[Entry], key: str | None = None) -> None:
-        """Add one action, within `writing`."""
-        now = datetime.now(UTC).isoformat(timespec="milliseconds")
-        action = self._db.execute("INSERT INTO actions VALUES (NULL, ?, ?)", (now, key)).lastrowid
-        self._db.executemany(
-            "INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)",
-            [(action, e.kind, e.row, json.dumps(e.value), e.who) for e in entries],
+    def setting(self, name: str) -> Any:
+        found = self._query("SELECT value FROM settings WHERE name = ?", name)
+        with self.explaining_failures():
+            return json.loads(found[0][0] if found else "")
+
+    def add_setting(self, name: str, value: Any) -> None:
+        self.connection.execute("INSERT INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+
+    def add_numbered(self, series: str, value: Any) -> int:
+        """As the setting "`series` N", with the next N, which it gives."""
+        (number,) = self._query("SELECT count(*) FROM settings WHERE name LIKE ?", f"{series} %")[0]
+        self.add_setting(f"{series} {number}", value)
+        return number
+
+    def arrays(self, fit: int) -> Arrays:
+        found = self._query("SELECT name, npy FROM arrays WHERE fit = ?", fit)
+        return {name: np.load(io.BytesIO(npy)) for name, npy in found}
+
+    def add_arrays(self, fit: int, arrays: Arrays) -> None:
+        for name, array in arrays.items():
+            np.save(npy := io.BytesIO(), array, allow_pickle=False)
+            self.connection.execute(
+                "INSERT INTO arrays VALUES (?, ?, ?)", (fit, name, npy.getvalue())
+            )
+
+    def fingerprints(self, dataset: int) -> dict[int, bytes]:
+        return dict(self._query("SELECT row, hashes FROM fingerprints WHERE dataset = ?", dataset))
+
+    def add_fingerprints(self, dataset: int, by_row: Mapping[int, bytes]) -> None:
+        values = [(dataset, row, hashes) for row, hashes in by_row.items()]
+        self.connection.executemany("INSERT OR IGNORE INTO fingerprints VALUES (?, ?, ?)", values)
+
+    def append(
+        self,
+        entries: Iterable[Entry],
+        who: str | None = None,
+        key: str | None = None,
+        file: str | None = None,
+    ) -> None:
+        """Add one step."""
+        about = datetime.now(UTC).isoformat(timespec="milliseconds"), key, who, file
+        step = self.connection.execute(
+            "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?)", about
+        ).lastrowid
+        self.connection.executemany(
+            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)",
+            [(step, entry.kind, entry.row, json.dumps(entry.value)) for entry in entries],
         )
 
-    def action_with(self, key: str) -> int | None:
-        found = self._query("SELECT action FROM actions WHERE key = ?", key)
+    def step_with(self, key: str | None) -> int | None:
+        found = [] if key is None else self._query("SELECT step FROM steps WHERE key = ?", key)
         return found[0][0] if found else None
 
-    def actions_after(self, action: int) -> dict[int, list[Entry]]:
-        actions: dict[int, list[Entry]] = {}
-        columns = "action, kind, row, value, who"
-        query = f"SELECT {columns} FROM log WHERE action > ? ORDER BY action, position"
-        with self._explaining_failures():
-            for number, kind, row, value, who in self._db.execute(query, [action]).fetchall():
-                actions.setdefault(number, []).append(Entry(kind, row, json.loads(value), who))
-        return actions
+    def steps_after(self, number: int) -> list[Step]:
+        steps: list[Step] = []
+        query = (
+            "SELECT step, time, who, file, kind, row, value FROM entries JOIN steps USING (step)"
+            " WHERE step > ? ORDER BY step, position"
+        )
+        with self.explaining_failures():
+            for *about, kind, row, value in self.connection.execute(query, [number]).fetchall():
+                if not steps or steps[-1].number != about[0]:
+                    steps.append(Step._make([*about, []]))
+                steps[-1].entries.append(Entry(kind, row, json.loads(value)))
+        return steps
 
     def close(self) -> None:
-        self._db.close()
+        self.connection.close()
 
     def _query(self, sql: str, *values: object) -> list[Any]:
-        with self._explaining_failures():
-            return self._db.execute(sql, values).fetchall()
+        with self.explaining_failures():
+            return self.connection.execute(sql, values).fetchall()
 
     @contextmanager
-    def _explaining_failures(self) -> Iterator[None]:
+    def explaining_failures(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.ProgrammingError as error:
             raise AsklessError("The project is closed; open it again to go on.") from error
         except sqlite3.OperationalError as error:
             advice = "check the disk's space and your permission to write, and try again"
-            raise AsklessError(f"{self._name} can't be used ({error}); {advice}.") from error
+            raise AsklessError(f"{self.name} can't be used ({error}); {advice}.") from error
         except (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError) as error:
             advice = "restore it from a backup"
-            raise AsklessError(f"{self._name} is damaged ({error}); {advice}.") from error
+            raise AsklessError(f"{self.name} is damaged ({error}); {advice}.") from error

@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -14,16 +14,18 @@ from fastapi.staticfiles import StaticFiles
 from starlette.background import BackgroundTask
 
 from askless.errors import AsklessError
-from askless.project import Project
 from askless.web.guard import LOOPBACK, Guard
 from askless.web.queries import queries
 from askless.web.reservations import Reservations
 from askless.web.steps import Step, take
 
+if TYPE_CHECKING:
+    from askless.api import Project
+
 STATIC = Path(__file__).parent / "static"
 
 
-def make_app(project: Project, token: str, host: str = "localhost", overlap: float = 0) -> Guard:
+def make_app(project: "Project", token: str, host: str = "localhost", overlap: float = 0) -> Guard:
     app = FastAPI(openapi_url=None)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.include_router(queries(project))
@@ -66,10 +68,10 @@ def make_app(project: Project, token: str, host: str = "localhost", overlap: flo
     return Guard(app, token, host)
 
 
-def _needs_a_look(project: Project) -> bool:
+def _needs_a_look(project: "Project") -> bool:
     """Whether something was guessed or lost in reading, and nobody has answered here yet."""
     reading = project.reading
-    return (reading["guesses"] or reading["losses"]) and not project.has_steps
+    return bool(reading["guesses"] or reading["losses"]) and project.to_undo() is None
 
 
 def _page(token: str, is_shared: bool, first_view: str) -> HTMLResponse:

@@ -1,14 +1,17 @@
 """What the page's views read. None of it changes the project."""
 
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from fastapi import APIRouter
 
 from askless.errors import AsklessError
-from askless.project import Project, in_words
+from askless.project.reading import in_words
 from askless.screen import Well, column_for, plate_shape
 from askless.web.steps import card
+
+if TYPE_CHECKING:
+    from askless.api import Project
 
 TILES = 24
 THUMBNAIL = 160
@@ -16,7 +19,7 @@ MOST_COUNT_ROWS = 20_000
 MOST_FILES_LISTED = 2000
 
 
-def queries(project: Project) -> APIRouter:
+def queries(project: "Project") -> APIRouter:
     router = APIRouter(prefix="/api")
 
     def tiles(items: list[Any], notes: list[str] | None = None) -> list[dict[str, Any]]:
@@ -42,6 +45,12 @@ def queries(project: Project) -> APIRouter:
     @router.get("/previews")
     def previews() -> Any:
         return list(map(asdict, project.previews()))
+
+    @router.get("/earlier")
+    def earlier(who: str) -> Any:
+        """That person's latest step, which the page asks about before it undoes it."""
+        step = project.to_undo(who) if who.strip() else None
+        return step and {"number": step.number, "text": str(step), "time": step.time}
 
     @router.get("/item")
     def item(id: str, field: bool = False) -> Any:

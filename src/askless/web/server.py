@@ -8,13 +8,16 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import uvicorn
 
 from askless.errors import AsklessError, check_number
-from askless.project import Project
 from askless.web.app import make_app
 from askless.web.guard import LOOPBACK
+
+if TYPE_CHECKING:
+    from askless.api import Project
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8765
@@ -44,7 +47,7 @@ def listen(port: int | None, host: str = HOST) -> socket.socket:
 
 
 def serve(
-    project: Project, listener: socket.socket, browser: bool, host: str = HOST, overlap: float = 0
+    project: "Project", listener: socket.socket, browser: bool, host: str = HOST, overlap: float = 0
 ) -> None:
     """Serve the page until interrupted."""
     url, server = _start(project, listener, host, overlap)
@@ -59,7 +62,7 @@ def serve(
 
 
 def serve_in_background(
-    project: Project, port: int, overlap: float
+    project: "Project", port: int, overlap: float
 ) -> tuple[str, Callable[[], None]]:
     """The page's address, and a function that stops serving it."""
     check_number("the overlap", overlap, 0, 1)
@@ -75,7 +78,7 @@ def serve_in_background(
 
 
 def _start(
-    project: Project, listener: socket.socket, host: str, overlap: float
+    project: "Project", listener: socket.socket, host: str, overlap: float
 ) -> tuple[str, uvicorn.Server]:
     for item in project.ask():  # Do the slow first work now, so that the page never waits for it.
         project.show(item)
@@ -90,7 +93,7 @@ def _start(
     return f"http://{name}:{listener.getsockname()[1]}/?token={token}", uvicorn.Server(config)
 
 
-def _prepare(project: Project) -> None:
+def _prepare(project: "Project") -> None:
     try:
         project.prepare()
     except AsklessError as error:
@@ -99,7 +102,7 @@ def _prepare(project: Project) -> None:
         pass
 
 
-def _token(project: Project) -> str:
+def _token(project: "Project") -> str:
     """Kept with the project, so that an open page can still save after the server restarts.
 
     It is tied to the folder's path, so a copy of the project gets a token of its own.

@@ -1,12 +1,18 @@
 """What a page does to a project, and the items that it gets back."""
 
 import base64
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from askless.project import Project, typed_label
+from askless.errors import AsklessError
+from askless.labels import typed_label
+from askless.labels.givers import check_name
+from askless.project.undoing import StepSummary
 from askless.web.reservations import Reservations
+
+if TYPE_CHECKING:
+    from askless.api import Project
 
 MOST_HELD = 100
 
@@ -17,7 +23,7 @@ class Step(BaseModel):
     page: str = Field(max_length=64)
     do: Literal[
         "look", "answer", "correct", "confirm", "skip", "unskip", "class", "rename", "remove",
-        "undo", "audit", "release", "leave",
+        "undo", "redo", "audit", "release", "leave",
     ]  # fmt: skip
     key: str | None = Field(None, max_length=64)
     who: str | None = None
@@ -26,7 +32,8 @@ class Step(BaseModel):
     to: str = ""
     answers: dict[str, str] = {}
     count: int = Field(100, ge=0, le=10_000)
-    of: str | None = None
+    of: str | int | None = None
+    """The step to undo or redo: the key of this page's own, or the number of this person's."""
     holds: list[str] = Field([], max_length=4 * MOST_HELD)
     """The items that the page still has on screen or in hand."""
     wants: int = Field(0, ge=0, le=MOST_HELD)
@@ -36,13 +43,13 @@ class Step(BaseModel):
 
 
 def take(
-    step: Step, project: Project, reservations: Reservations, overlap: float
+    step: Step, project: "Project", reservations: Reservations, overlap: float
 ) -> dict[str, Any]:
     if step.do == "leave":
         reservations.release(step.page)
         return {}
     with reservations.lock:
-        undone = _apply(step, project)
+        named = _apply(step, project)
         new, lost = reservations.reserve(
             step.page, step.holds, lambda held: _pick(step, project, overlap, held)
         )
@@ -55,12 +62,15 @@ def take(
         # A second opinion is given blind.
         "reserved": [card(project, item, longest=longest) | {"label": None} for item in new],
         "lost": lost,
-        "undone": None if undone is None else card(project, undone),
+        "disputed": step.do == "correct" and project.is_disputed(step.item),
+        "named": named and str(named),
+        "undone": _reopened(project, named) if step.do == "undo" else None,
+        "redone": None if step.do != "redo" or not named or named.item is None else str(named.item),
         "othersWorking": reservations.others_are_working(step.page),
     }
 
 
-def card(project: Project, item: Any, **options: Any) -> dict[str, Any]:
+def card(project: "Project", item: Any, **options: Any) -> dict[str, Any]:
     """An item as JSON can carry it."""
     shown = project.show(item, **options)
     if picture := shown["picture"]:
@@ -72,40 +82,51 @@ def card(project: Project, item: Any, **options: Any) -> dict[str, Any]:
     }
 
 
-def _apply(step: Step, project: Project) -> Any:
-    """Gives the item whose answer or skip was undone, if that is what the step did."""
+def _reopened(project: "Project", step: StepSummary | None) -> dict[str, Any] | None:
+    """The item whose answer or skip was undone. Another person's answer to it stays unseen."""
+    if step is None or step.item is None:
+        return None
+    found = card(project, step.item)
+    return found if project.who_answered(step.item) == step.who else found | {"label": None}
+
+
+def _apply(step: Step, project: "Project") -> StepSummary | None:
+    """Gives the step that was undone or redone, if that is what this one did."""
 
     def label(text: str) -> Any:
         return typed_label(text, project.classes)
 
-    key, who = step.key, step.who
+    by: dict[str, Any] = {"who": step.who, "key": step.key}
     match step.do:
-        case "answer" if project.answered_by_another(step.item, who):
-            project.second_opinion(step.item, label(step.label), who=who or "", key=key)
+        case "correct" if project.is_disputed(step.item):
+            project.tell(step.item, label(step.label), **by)
         case "answer" | "correct":
-            project.tell(step.item, label(step.label), who=who, key=key)
+            project.second_opinion(step.item, label(step.label), **by)
         case "confirm":
-            project.tell_all({i: label(text) for i, text in step.answers.items()}, who=who, key=key)
+            answers = {item: label(text) for item, text in step.answers.items()}
+            project.tell_all(answers, blind=True, **by)
         case "skip":
-            project.skip(step.item, key=key)
+            project.skip(step.item, **by)
         case "unskip":
-            project.unskip(key=key)
+            project.unskip(**by)
         case "class":
-            project.add_class(label(step.label), key=key)
+            project.add_class(label(step.label), **by)
         case "rename":
-            project.rename(step.label, label(step.to), key=key)
+            project.rename(step.label, label(step.to), **by)
         case "remove":
-            project.remove_class(step.label, key=key)
+            project.remove_class(step.label, **by)
         case "audit":
-            project.audit(step.count, key=key)
+            project.audit(step.count, **by)
         case "release":
-            project.release_audit(key=key)
-        case "undo":
-            return project.undo(of=step.of, who=who or "", key=key)
+            project.release_audit(**by)
+        case "undo" | "redo":
+            if not (isinstance(step.of, str) or (step.of and check_name(step.who))):
+                raise AsklessError(f"There is nothing of yours to {step.do}.")
+            return (project.undo if step.do == "undo" else project.redo)(of=step.of, **by)
     return None
 
 
-def _pick(step: Step, project: Project, overlap: float, held: list[str]) -> list[Any]:
+def _pick(step: Step, project: "Project", overlap: float, held: list[str]) -> list[Any]:
     def unheld(items: list[Any]) -> list[Any]:
         taken = set(held)
         return [item for item in items if str(item) not in taken][: step.wants]

@@ -12,7 +12,7 @@ from threading import Lock
 import numpy as np
 
 from askless.arrays import Array, Floats
-from askless.errors import AsklessError, MissingExtra
+from askless.errors import AsklessError, DataChanged, MissingExtra
 from askless.readers.images.formats import ACQUISITION_ENDINGS, FORMATS, ImageFile, Scene
 from askless.readers.images.formats.base import check_size
 from askless.readers.images.formats.common import CommonFile
@@ -121,7 +121,7 @@ def _stamp(file: Path) -> Stamp:
     try:
         status = file.stat()
     except OSError as error:
-        raise AsklessError(f"{file} can't be read ({error.strerror}); put it back.") from error
+        raise DataChanged(f"{file} can't be read ({error.strerror}); put it back.") from error
     if not status.st_size and not file.is_dir():
         raise BadImage(f"{file.name} is empty; save it again.")
     return status.st_size, status.st_mtime_ns

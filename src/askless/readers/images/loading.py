@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from askless.arrays import Floats
-from askless.errors import AsklessError
+from askless.errors import AsklessError, DataChanged
 from askless.readers.images import files
 from askless.sources.pictures import CHECKSUM, STAMP, BadImage, Item, Layer, Pictures, Stack
 
@@ -18,7 +18,10 @@ class FilePictures(Pictures):
         layers = self.layers(item)
         if self.checked and self._differs(item, layers):
             changed = self.root / layers[0][0].path
-            raise AsklessError(f"{changed} has changed since the project was made; put it back.")
+            raise DataChanged(
+                f"{changed} has changed since the project was made; put it back, or run"
+                " `askless update`."
+            )
         return self.read(layers, item[CHECKSUM] if self.checked else None)
 
     def read(self, layers: tuple[Layer, ...], version: int | None = None) -> Floats:

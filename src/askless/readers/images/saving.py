@@ -17,5 +17,5 @@ def pictures_to_json(pictures: Pictures) -> dict[str, Any]:
 
 
 def pictures_from_json(saved: dict[str, Any], root: Path) -> Pictures:
-    kind = Format1Pictures if saved.get("format", 1) == 1 else FilePictures
+    kind = Format1Pictures if saved["format"] == 1 else FilePictures
     return kind(root, **{name: value for name, value in saved.items() if name != "format"})

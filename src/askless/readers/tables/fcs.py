@@ -42,7 +42,7 @@ def read_fcs(file: Path, table: str | None) -> Iterator[TableSource]:
     ]
     for span in spans(max(len(events), 1), VALUES_IN_A_PART // len(names)):
         numbers = pl.DataFrame(events[span].astype("f4"), names, orient="row")
-        part = TableSource(numbers.with_columns(file=pl.lit(file.name)), file.name)
+        part = TableSource(numbers, file.name)
         part.reserved = {n: Unused.ABOUT_THE_RUN for n in names if ABOUT_THE_RUN.fullmatch(n)}
         if is_compensated and table is None:
             part.account.guess("compensated", "by the spillover matrix in the file", "--table raw")

@@ -11,6 +11,7 @@ import polars as pl
 from askless.errors import AsklessError
 from askless.execution import run_tasks
 from askless.readers.explaining import explaining
+from askless.readers.options import ReadOptions
 from askless.readers.request import Request
 from askless.readers.tables.anndata import read_h5ad, read_h5ad_matrix
 from askless.readers.tables.arrays import read_npy, read_npz
@@ -22,7 +23,9 @@ from askless.readers.tables.qupath import is_qupath_file
 from askless.readers.tables.sqlite import SQLITE, read_sqlite
 from askless.readers.tables.workbook import read_workbook
 from askless.sources import Shelf, Source, Stacked, TableSource
+from askless.sources.extended import extend
 from askless.sources.stacked import shelve, unshelve
+from askless.sources.unused import Unused
 
 
 class Format(NamedTuple):
@@ -33,6 +36,8 @@ class Format(NamedTuple):
     """The table, in parts that fit in memory."""
     matrix: Callable[[Path, str | None], Source | None] = lambda file, table: None
     """The file as one array of numbers, if that is what it is."""
+    is_a_sample: bool = False
+    """Whether a column `file` says which file each row is from."""
 
 
 CSV = Format((".csv", ".tsv", ".tab", ".gz"), lambda file, table: read_delimited(file))
@@ -43,7 +48,7 @@ FORMATS = (
     Format((".json",), read_json),
     Format((".xlsx", ".xlsm", ".xls", ".ods"), read_workbook),
     Format(SQLITE, read_sqlite),
-    Format((".fcs",), read_fcs),
+    Format((".fcs",), read_fcs, is_a_sample=True),
     Format((".h5ad",), read_h5ad, read_h5ad_matrix),
     Format((".npy",), None, read_npy),
     Format((".npz",), None, read_npz),
@@ -64,28 +69,37 @@ def claim(request: Request) -> list[str]:
 def read(request: Request, paths: list[str]) -> Source:
     request.use(paths)
     files = [request.root / path for path in paths]
-    return open_files(files, request.options.table, request.context.shelf)
+    return open_files(files, request.options, request.context.shelf)
 
 
-def open_files(files: Sequence[Path], table: str | None, shelf: Shelf | None = None) -> Source:
+def open_files(files: Sequence[Path], options: ReadOptions, shelf: Shelf | None = None) -> Source:
     """Table and array files, one after another. With a `shelf`, tables stay on disk."""
+    table = options.table
 
     def parts_of(file: Path) -> list[Source]:
         with explaining(file):
             if (matrix := _format_of(file).matrix(file, table)) is not None:
                 return [matrix]
-            if shelf:
-                return unshelve(shelf(file, partial(shelve, read_table(file, table))), file.name)
-            return list(read_table(file, table))
+            folder = shelf and shelf(file, partial(shelve, read_table(file, table)))
+            parts = unshelve(folder, file.name) if folder else list(read_table(file, table))
+            return [
+                _with_its_name(part) if _format_of(file).is_a_sample else part for part in parts
+            ]
 
     parts = [part for each in run_tasks(parts_of, files, "Reading") for part in each]
     name = files[0].name if len(files) == 1 else files[0].resolve().parent.name
     parts = parts or [TableSource(pl.DataFrame(), name)]
-    source = parts[0] if len(parts) == 1 else Stacked(parts, name)
-    for part in parts if len(parts) > 1 else ():
+    is_one = len(parts) == 1 and not _format_of(files[0]).is_a_sample
+    source = parts[0] if is_one else Stacked(parts, name)
+    for part in () if is_one else parts:
         source.account.include(part.account)
     source.files, source.reserved = files, parts[0].reserved
     return source
+
+
+def _with_its_name(part: Source) -> Source:
+    names = pl.repeat(part.name, len(part), eager=True).to_frame("file")
+    return extend(part, names, Unused.BOOKKEEPING)
 
 
 def read_table(file: Path, table: str | None = None) -> Iterator[TableSource]:

@@ -7,7 +7,7 @@ import { classForKey, drawChooser, onChoice } from "./chooser.js";
 import { button, byId, element, number } from "./dom.js";
 import { contrast, toggleOutlines, zoom } from "./picture.js";
 import { read } from "./server.js";
-import { act, isBusy, isHeldUp, session, undo } from "./session.js";
+import { act, isBusy, isHeldUp, redo, session, setWho, undo } from "./session.js";
 import { currentCard, move } from "./tiles.js";
 import classes from "./views/classes.js";
 import data from "./views/data.js";
@@ -68,7 +68,7 @@ const skip = () => isHeldUp() || view.skip?.();
 
 const KEYS = {
   s: skip,
-  u: undo,
+  u: (event) => (event.shiftKey ? redo() : undo()),
   n: () => view.answer && byId("class-name").focus(),
   h: () => show("Find", { by: "history" }),
   m: () => cardInView() && show("Find", { by: "item", what: cardInView().id }),
@@ -98,7 +98,7 @@ addEventListener("keydown", (event) => {
   if (tab) action = () => show(tab);
   if (!action) return;
   event.preventDefault();
-  action();
+  action(event);
 });
 
 addEventListener("open-item", (event) => openItem(event.detail));
@@ -106,6 +106,7 @@ addEventListener("show-view", (event) => show(...event.detail));
 byId("views").append(...Object.keys(VIEWS).map((name) => button(".quiet", () => session.state && show(name), name)));
 byId("skip").onclick = skip;
 byId("undo").onclick = undo;
+byId("redo").onclick = redo;
 byId("unskip").onclick = () => act({ do: "unskip" }, "skipped items are back.");
 byId("help").onclick = KEYS["?"];
 byId("who").onclick = () => {
@@ -113,7 +114,7 @@ byId("who").onclick = () => {
   byId("naming").showModal();
 };
 byId("naming").onclose = () => {
-  localStorage.setItem("who", (session.who = byId("who-name").value.trim()));
+  setWho(byId("who-name").value.trim());
   start();
 };
 

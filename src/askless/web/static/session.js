@@ -2,7 +2,7 @@
 // Steps go one at a time, in order, and none is taken for saved until the server says so.
 
 import { byId } from "./dom.js";
-import { newKey, Refusal, send } from "./server.js";
+import { newKey, read, Refusal, send } from "./server.js";
 
 const SECONDS_BETWEEN_RENEWALS = 45;
 
@@ -14,25 +14,67 @@ export const session = {
 };
 
 const outbox = [];
-const history = []; // Keys of this page's steps, so that undo leaves other people's alone.
+// This visit's steps by their keys, so that undo leaves all others alone; and those it has undone.
+const [taken, undone] = [[], []];
+const isReversal = (step) => step.do === "undo" || step.do === "redo";
 let stalled = false;
 
 /** Whether what is on screen may be about to change, or answers can't be saved. */
-export const isHeldUp = () => stalled || outbox.some(({ step }) => step.do === "undo");
+export const isHeldUp = () => stalled || outbox.some(({ step }) => isReversal(step));
 export const isBusy = () => outbox.length > 0;
 
 /** Queues a step. The promise gives whether it was saved. */
 export function act(step, summary) {
   return new Promise((done) => {
     outbox.push({ step: { key: newKey(), who: session.who || null, ...step }, summary, done });
-    if (summary && step.do !== "undo") history.push(outbox.at(-1).step.key);
+    if (summary && !isReversal(step)) {
+      taken.push(outbox.at(-1).step.key);
+      undone.length = 0;
+    }
     if (outbox.length === 1) deliver();
     session.onchange();
   });
 }
 
-export function undo() {
-  if (!isHeldUp()) return act({ do: "undo", of: history.pop() }, "the last step is undone.");
+export async function undo() {
+  if (isHeldUp()) return;
+  const of = taken.pop() ?? (await earlierStep());
+  if (of !== undefined && (await act({ do: "undo", of }, "the undo."))) undone.push(of);
+}
+
+export async function redo() {
+  if (isHeldUp()) return;
+  const of = undone.pop();
+  if (of === undefined) say("There is nothing to redo.");
+  else if (await act({ do: "redo", of }, "the redo.")) taken.push(of);
+}
+
+/** Someone else's steps are not theirs to undo, even on the same page. */
+export function setWho(name) {
+  if (session.who && name !== session.who) taken.length = undone.length = 0;
+  localStorage.setItem("who", (session.who = name));
+}
+
+function say(text) {
+  for (const line of document.querySelectorAll(".said")) line.textContent = text;
+}
+
+/** The number of this person's latest step from before this visit, if they want it undone. */
+async function earlierStep() {
+  const [step, dialog] = [await read("earlier", { who: session.who }).catch(() => null), byId("asking")];
+  if (!step) return say("There is nothing of yours to undo.");
+  if (dialog.open) return;
+  byId("asking-text").textContent = `Undo ${step.text}, of ${new Date(step.time).toLocaleString()}? It is from before this visit.`;
+  dialog.returnValue = "";
+  dialog.showModal();
+  await new Promise((closed) => (dialog.onclose = closed));
+  return dialog.returnValue === "undo" ? step.number : undefined;
+}
+
+function report(step, summary, { named, disputed }) {
+  if (named) say(step.do === "undo" ? `Withdrew ${named}. Shift+U puts it back.` : `Put back ${named}.`);
+  else if (disputed) say("Saved as a second opinion: another person's answer stands. Answer it again to settle that.");
+  else if (summary) say(`Saved: ${summary}`);
 }
 
 /** Gives up the items in its queue for `size` others, after any that are in `cards`. */
@@ -53,13 +95,13 @@ async function deliver() {
     try {
       session.state = await send({ ...step, holds, wants, mode: queue.mode, among: queue.among });
       if (queue === session.queue) takeIn(session.state);
-      if (summary) byId("last").textContent = `Saved: ${summary}`;
+      report(step, summary, session.state);
       if (summary || !byId("retry").hidden) byId("trouble").hidden = true;
     } catch (error) {
       stalled = !(error instanceof Refusal);
       complain(step, summary, error);
       if (stalled) return session.onchange();
-      if (history.includes(step.key)) history.splice(history.indexOf(step.key), 1);
+      if (taken.includes(step.key)) taken.splice(taken.indexOf(step.key), 1);
       saved = false;
     }
     outbox.shift();
@@ -68,11 +110,11 @@ async function deliver() {
   }
 }
 
-function takeIn({ reserved, lost, undone }) {
+function takeIn({ reserved, lost, undone: reopened, redone }) {
   const { queue } = session;
   // The item on screen stays even if someone else has it now: two answers are both kept.
-  const kept = queue.cards.filter((card, at) => !at || !lost.includes(card.id));
-  const back = undone && queue.size && queue.mode !== "grid" ? [undone] : [];
+  const kept = queue.cards.filter((card, at) => card.id !== redone && (!at || !lost.includes(card.id)));
+  const back = reopened && queue.size && queue.mode !== "grid" ? [reopened] : [];
   queue.cards = [...back, ...kept, ...reserved].filter(
     (card, at, all) => all.findIndex((other) => other.id === card.id) === at,
   );
@@ -81,7 +123,7 @@ function takeIn({ reserved, lost, undone }) {
 function complain(step, summary, error) {
   const more = outbox.slice(1).filter((each) => each.summary).length;
   const unsaved = `Not saved: ${summary}${more && stalled ? ` ${more} more wait behind it.` : ""}`;
-  const what = summary && (stalled || step.do !== "undo") ? unsaved : "";
+  const what = summary && (stalled || !isReversal(step)) ? unsaved : "";
   byId("trouble-text").textContent = `${what} ${error.message}`;
   byId("retry").hidden = !stalled;
   byId("trouble").hidden = false;

@@ -2,11 +2,11 @@
 
 import { button, element, hint, kbd, number, swatch } from "../dom.js";
 import { read } from "../server.js";
-import { act, reserve, session, undo } from "../session.js";
+import { act, reserve, redo, session, undo } from "../session.js";
 import { drawTiles } from "../tiles.js";
 
 const list = element("div");
-const said = element("p.hint", { role: "status" });
+const said = element("p.hint.said", { role: "status" });
 
 function enter() {
   reserve("ask", null, 0);
@@ -15,16 +15,12 @@ function enter() {
   const adding = element("form.row", name, element("button", "Add"));
   adding.onsubmit = (event) => {
     event.preventDefault();
-    change({ do: "class", label: name.value }, `class ${name.value} added.`);
+    act({ do: "class", label: name.value }, `class ${name.value} added.`);
     name.value = "";
   };
   draw();
-  const tools = element("div.toolbar", element("h2", "Classes"), adding, button("", undo, kbd("U"), " Undo"), said);
+  const tools = element("div.toolbar", element("h2", "Classes"), adding, button("", undo, kbd("U"), " Undo"), button("", redo, "Redo"), said);
   return [element("div.panel", tools, hint("To merge two classes, give one the other's name. Each change can be undone."), list)];
-}
-
-async function change(step, summary) {
-  if (await act(step, summary)) said.textContent = `Saved: ${summary}`;
 }
 
 async function draw() {
@@ -42,13 +38,13 @@ function drawClass(label, count, index) {
   const save = element("button", { hidden: true });
   const merges = () => session.state.classes.some(([other]) => other === name.value.trim());
   name.oninput = () => Object.assign(save, { hidden: name.value.trim() === label, textContent: merges() ? "Merge" : "Rename" });
-  const remove = button(".quiet", () => change({ do: "remove", label }, `${label} and its ${count} answers deleted.`), "Delete");
+  const remove = button(".quiet", () => act({ do: "remove", label }, `${label} and its ${count} answers deleted.`), "Delete");
   remove.ariaLabel = `Delete ${label}`;
   const form = element("form.row", swatch(index), name, save, element("span.hint", `${number(count)} answered`), remove);
   form.onsubmit = (event) => {
     event.preventDefault();
     const to = name.value.trim();
-    if (to !== label) change({ do: "rename", label, to }, `${label} ${merges() ? "merged into" : "renamed"} ${to}.`);
+    if (to !== label) act({ do: "rename", label, to }, `${label} ${merges() ? "merged into" : "renamed"} ${to}.`);
   };
   return element("div.class-row", form);
 }

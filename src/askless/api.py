@@ -1,0 +1,553 @@
+"""`askless.Project`: what Python, the command line, the page and the simulator all drive."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Array, Floats
+from askless.explore import display, explaining, finding
+from askless.explore.map import pool_map
+from askless.explore.previews import Preview, previews
+from askless.export.answers import export_answers
+from askless.export.bundle import save_bundle
+from askless.export.files import TABLE_ENDINGS, check_output
+from askless.export.model import Model
+from askless.export.predictions import export_pool
+from askless.labels import Label
+from askless.labels.classes import label_array
+from askless.project import answering, asking, growing, predicting, progress, starting, undoing
+from askless.project.answering import Told
+from askless.project.methods import Methods
+from askless.project.reading import reading
+from askless.project.undoing import StepSummary
+from askless.project.updating import update
+from askless.quality import audits, stopping
+from askless.quality.accuracy import Accuracy
+from askless.quality.agreement import agreement
+from askless.quality.counts import counts
+from askless.quality.curve import learning_curve
+from askless.quality.slips import doubtful
+from askless.quality.status import status
+from askless.strategies import Strategy
+
+__all__ = ["Model", "Project"]
+
+PathLike = str | os.PathLike[str]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _current(
+    method: Callable[Concatenate["Project", P], T],
+) -> Callable[Concatenate["Project", P], T]:
+    """Run under the project's lock, on all that any process has saved."""
+
+    @wraps(method)
+    def locked(self: "Project", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._open.lock:
+            self._open.refresh()
+            try:
+                return method(self, *args, **kwargs)
+            except FileNotFoundError:
+                if not self.path:
+                    raise
+                self._open.forget()  # The cache may be deleted at any time. A method writes last.
+                return method(self, *args, **kwargs)
+
+    return locked
+
+
+class Project:
+    """A pool of items, an expert's answers about some of them, and predictions for the rest.
+
+    >>> project = Project([[0.0], [0.1], [5.0], [5.1]])
+    >>> for item in project.ask(2):
+    ...     project.tell(item, "low" if item < 2 else "high")
+    >>> project.predict().tolist()
+    ['low', 'low', 'high', 'high']
+
+    A method that changes the project takes one step, which `undo` can withdraw. `who` names the
+    step's owner. Of several calls with the same `key`, only the first is saved, so a call that may
+    have failed can be repeated.
+    """
+
+    _stop_serving: Callable[[], None] | None = None
+
+    def __init__(
+        self,
+        data: Any,
+        path: PathLike | None = None,
+        *,
+        strategy: str | Strategy | None = None,
+        learner: Any = None,
+        labels: Mapping[Any, Label] | None = None,
+        classes: Iterable[Label] | None = None,
+        seed: int = 0,
+        id_column: str | None = None,
+        label_column: str | None = None,
+        features: Any = None,
+        show: Sequence[str] = (),
+        hurry: bool = False,
+        scheduler: str | None = None,
+        **options: Any,
+    ) -> None:
+        """Start a project on an array, a DataFrame, texts, files or a folder. With `path`, it is
+        kept there. docs/data.md explains `features`, `show` and the `options` for reading.
+
+        Many slow items, such as pictures, start on a sample; with `hurry`, so does any large pool.
+        """
+        start = starting.Start(
+            labels, classes, seed, id_column, label_column, features, show, hurry
+        )
+        place, methods = None if path is None else Path(path).resolve(), Methods(strategy, learner)
+        self._open = starting.create_project(data, place, methods, start, scheduler, options)
+        if place:
+            self.ask()  # Fills the caches, so that the next process starts at once.
+
+    @classmethod
+    def open(
+        cls,
+        path: PathLike,
+        *,
+        strategy: str | Strategy | None = None,
+        learner: Any = None,
+        scheduler: str | None = None,
+    ) -> Self:
+        """Resume a saved project. A strategy or learner given here holds until it is closed."""
+        project = cls.__new__(cls)
+        project._open = starting.open_project(Path(path).resolve(), strategy, learner, scheduler)
+        return project
+
+    @property
+    def path(self) -> Path | None:
+        return self._open.place
+
+    # Questions and answers
+
+    @_current
+    def ask(
+        self, n: int = 1, *, like: Label | None = None, exclude: Iterable[Any] = ()
+    ) -> list[Any]:
+        """The ids of the next `n` questions, spread out. Asking changes nothing.
+
+        With `like`, they are the items most likely to be of that class. `exclude` names items that
+        someone else is answering.
+        """
+        return asking.ask(self._open, n, like, exclude)
+
+    @_current
+    def tell(
+        self, item: Any, label: Label, *, who: str | None = None, key: str | None = None
+    ) -> None:
+        """Answer for any item. It is on disk when this returns.
+
+        With no `who`, or from whoever answered, it corrects. Another person's different answer
+        opens a conflict and replaces nothing. Answering an item in conflict settles it.
+        """
+        answering.tell(self._open, item, label, who, key)
+
+    @_current
+    def second_opinion(
+        self, item: Any, label: Label, *, who: str | None, key: str | None = None
+    ) -> None:
+        """An answer that never takes the place of another person's, and settles nothing."""
+        answering.tell(self._open, item, label, who, key, blind=True)
+
+    @_current
+    def tell_all(
+        self, answers: Any, *, who: str | None = None, key: str | None = None, blind: bool = False
+    ) -> Told:
+        """Take in a mapping from id to label, a table with the columns `id` and `label`, an Analyst
+        training set, or Label Studio's JSON. All are saved as one step, or none is. If they are
+        `blind`, each is as in `second_opinion`.
+
+        Gives how many were new or changed, as a number that also has `new`, `changed`, `conflicts`,
+        `agreed` and `passed_over`.
+        """
+        return answering.tell_all(self._open, answers, who, key, blind)
+
+    @_current
+    def skip(self, item: Any, *, who: str | None = None, key: str | None = None) -> None:
+        """Leave an item out of the questions until `unskip`. It still gets a prediction."""
+        answering.skip(self._open, item, who, key)
+
+    @_current
+    def unskip(self, *, who: str | None = None, key: str | None = None) -> None:
+        """Let the skipped items be asked again."""
+        answering.unskip(self._open, who, key)
+
+    @_current
+    def add_class(self, label: Label, *, who: str | None = None, key: str | None = None) -> None:
+        answering.add_class(self._open, label, who, key)
+
+    @_current
+    def rename(
+        self, old: Label, new: Label, *, who: str | None = None, key: str | None = None
+    ) -> None:
+        """Rename a class. Onto an existing class, this merges the two."""
+        answering.rename(self._open, old, new, who, key)
+
+    @_current
+    def remove_class(self, label: Label, *, who: str | None = None, key: str | None = None) -> None:
+        """Withdraw a class and its answers, whose items can be asked again."""
+        answering.remove_class(self._open, label, who, key)
+
+    @_current
+    def undo(
+        self, *, of: str | int | None = None, who: str | None = None, key: str | None = None
+    ) -> StepSummary:
+        """Withdraw the latest step, or the latest of `who`'s, and name it. `of` picks a step by its
+        key or its number. A step that another person's later one rests on is refused."""
+        return undoing.undo(self._open, of, who, key)
+
+    @_current
+    def redo(
+        self, *, of: str | int | None = None, who: str | None = None, key: str | None = None
+    ) -> StepSummary:
+        """Put back the step that was withdrawn last, or the last such of `who`'s, and name it."""
+        return undoing.redo(self._open, of, who, key)
+
+    @_current
+    def to_undo(self, who: str | None = None) -> StepSummary | None:
+        """The step that `undo` would withdraw."""
+        return undoing.to_undo(self._open, who)
+
+    # The state
+
+    @property
+    @_current
+    def labels(self) -> dict[Any, Label]:
+        """The expert's answers by id, oldest first, and then those of an audit."""
+        return progress.labels(self._open)
+
+    @property
+    @_current
+    def classes(self) -> list[Label]:
+        """In order of first mention, which is the order of `predict_proba`'s columns."""
+        return list(self._open.state.classes.values())
+
+    @property
+    @_current
+    def skipped(self) -> list[Any]:
+        return [self._open.items.ids[row] for row in self._open.state.skipped]
+
+    @property
+    @_current
+    def unmatched(self) -> list[dict[str, Any]]:
+        """The answers whose items an `update` could not find: each `id`, `label` and `who`."""
+        return progress.unmatched(self._open)
+
+    @property
+    @_current
+    def reading(self) -> dict[str, Any]:
+        """How the data was read. `notes` has every notice as a sentence; docs/data.md explains the
+        other keys."""
+        return reading(self._open)
+
+    @_current
+    def history(self) -> list[dict[str, Any]]:
+        """The standing answers, oldest first: each `id`, `label`, `who`, `origin` and `time`."""
+        return progress.history(self._open)
+
+    @_current
+    def progress(self) -> dict[str, Any]:
+        """The counts in `status`, which cost nothing to work out."""
+        return progress.progress(self._open)
+
+    @_current
+    def status(self) -> dict[str, Any]:
+        """Counts, advice on stopping, audited accuracy, twins that differ, and what was read."""
+        return status(self._open)
+
+    @_current
+    def is_learnt(self, label: Label) -> bool:
+        """Whether the model has an answer of this class."""
+        return self._open.state.counts[str(label)] > 0
+
+    @_current
+    def who_answered(self, item: Any) -> str | None:
+        state, row = self._open.state, self._open.items.ids.row(item)
+        return state.givers[row].who if state.answer_of(row) else None
+
+    @_current
+    def is_disputed(self, item: Any) -> bool:
+        """Whether two people's answers about it differ, and nobody has settled that."""
+        return self._open.items.ids.row(item) in self._open.state.conflicts
+
+    # The items
+
+    @_current
+    def add(
+        self,
+        /,
+        data: Any,
+        *,
+        features: Any = None,
+        label_column: str | None = None,
+        who: str | None = None,
+        **options: Any,
+    ) -> dict[str, Any]:
+        """Take in more items, keeping every answer.
+
+        Gives how many were `added`, the share that is `unfamiliar`, those `asked_first`, and
+        `notes`.
+        """
+        return growing.add(self._open, data, features, label_column, who, options)
+
+    @_current
+    def update(
+        self, /, data: Any = None, *, features: Any = None, who: str | None = None, **options: Any
+    ) -> dict[str, Any]:
+        """Carry the project over to its data as that now is, or to other `data`, or give it a new
+        `plate_map`.
+
+        Gives the number of `items`, how many answers were matched `by_id` and `by_content`, those
+        that are `unmatched`, and `notes`.
+        """
+        return update(self._open, data, features, who, options)
+
+    def prepare(self) -> None:
+        """Prepare every item and the index now. Other threads can go on asking meanwhile."""
+        self._open.prepare()
+
+    @_current
+    def check_made_from(self, data: list[Path]) -> None:
+        growing.check_made_from(self._open, data)
+
+    # Predictions
+
+    @_current
+    def predict(self, data: Any = None) -> Array:
+        """A label for each row of `data`, or of the pool, where answers come back as given."""
+        if data is not None:
+            return Model.of(self._open).predict(data)
+        codes = predicting.decisions(self._open)
+        return label_array(self.classes)[codes]
+
+    @_current
+    def predict_proba(self, data: Any = None) -> Floats:
+        """Shape (rows, classes). With one class so far, a row sums to less than 1."""
+        if data is not None:
+            return Model.of(self._open).predict_proba(data)
+        return np.vstack([part for _, part in predicting.pool_parts(self._open, np.asarray)])
+
+    @_current
+    def guess(self, item: Any) -> dict[Label, float]:
+        """The model's probability of each class for one item, likeliest first."""
+        return explaining.guess(self._open, item)
+
+    @_current
+    def explain(self, item: Any, n: int = 5) -> list[dict[str, Any]]:
+        """The answers behind an item's prediction: each one's `id`, `label` and `weight`."""
+        return explaining.explain(self._open, item, n)
+
+    # Looking
+
+    @_current
+    def show(self, item: Any, *, longest: int = 512, field: bool = False) -> dict[str, Any]:
+        """What an expert needs to see of an item: its `fields`, its `picture`, and any `label`.
+
+        `longest` bounds the picture's sides. With `field`, a cell is shown within its field.
+        """
+        return display.show(self._open, item, longest, field)
+
+    @_current
+    def sheet(self, items: Sequence[Any]) -> pl.DataFrame:
+        """A table of the items with a blank `label` column, to fill in for `tell_all`."""
+        return display.sheet(self._open, items)
+
+    @_current
+    def cells(self, items: Sequence[Any]) -> pl.DataFrame:
+        """The items' rows of the data, with every column."""
+        return self._open.items.frame(self._open.items.ids.rows(items))
+
+    def previews(self, count: int = 4) -> list[Preview]:
+        """A few whole fields, channel by channel, with the outlines of their cells."""
+        with self._open.lock:
+            source = self._open.items.datasets[0].shown
+        return previews(source, count)
+
+    @_current
+    def outliers(self, n: int = 20) -> list[Any]:
+        """The ids of the items with the lowest potential: those with fewest others near them."""
+        return finding.outliers(self._open, n)
+
+    @_current
+    def similar(self, item: Any, n: int = 20) -> list[Any]:
+        """The ids of the items most like this one, nearest first."""
+        return finding.similar(self._open, item, n)
+
+    @_current
+    def search(self, text: str, n: int = 20) -> list[Any]:
+        """The item with this id, then those whose id or text holds it, in any letter case."""
+        return finding.search(self._open, text, n)
+
+    @_current
+    def suggestions(self, label: Label, n: int = 24, *, exclude: Iterable[Any] = ()) -> list[Any]:
+        """Unanswered items that the model gives this class, surest first, to confirm at a glance.
+
+        They span its confidence, with more from the doubtful end, where an answer teaches most.
+        """
+        return finding.suggestions(self._open, label, n, exclude)
+
+    @_current
+    def prototypes(self, n: int = 6) -> dict[Label, list[Any]]:
+        """For each class, the answered items that are the nearest answer to the most others."""
+        return finding.prototypes(self._open, n)
+
+    def map(self) -> list[dict[str, Any]]:
+        """A sample of the pool and the answers in two dimensions, from 0 to 1, by t-SNE.
+
+        Each point has its `id`, `x`, `y`, `label`, and whether it is `answered`.
+        """
+        return pool_map(self._open)
+
+    # Trust
+
+    @_current
+    def audit(self, n: int = 100, *, who: str | None = None, key: str | None = None) -> list[Any]:
+        """The ids of `n` items drawn at random, to answer with `tell` without seeing any guess.
+
+        Their answers are kept from learning until `release_audit`. Items that were drawn earlier
+        and still wait for an answer count towards `n`.
+        """
+        return audits.audit(self._open, n, who, key)
+
+    @property
+    @_current
+    def to_audit(self) -> list[Any]:
+        """The audit's items that still wait for an answer."""
+        return audits.to_audit(self._open)
+
+    @_current
+    def release_audit(self, *, who: str | None = None, key: str | None = None) -> None:
+        """Let the model learn from the audit's answers. They then no longer measure it."""
+        audits.release(self._open, who, key)
+
+    @_current
+    def accuracy(self) -> Accuracy:
+        """What the audits show of the predictions as they are now, with 95% intervals."""
+        return audits.accuracy(self._open)
+
+    @_current
+    def advice(self) -> stopping.Advice:
+        """Whether more answers are likely to be worth giving, and why."""
+        return stopping.advice(self._open)
+
+    @_current
+    def learning_curve(self, points: int = 8) -> list[dict[str, float]]:
+        """For the models of fewer `answers`: how far each had `settled` on the last one's
+        predictions, and its `accuracy` on the audit, if there is one."""
+        return learning_curve(self._open, points)
+
+    @_current
+    def doubtful(self, n: int = 30) -> list[dict[str, Any]]:
+        """The likeliest slips: each one's `id`, `label` and `chance`, and a `likelier` class."""
+        return doubtful(self._open, n)
+
+    @_current
+    def agreement(self) -> dict[str, Any]:
+        """How well each of the `pairs` of people agree, and the `conflicts` that are still open."""
+        return agreement(self._open)
+
+    @_current
+    def awaiting_second_opinion(self, who: str, share: float) -> list[Any]:
+        """Items that others answered and that fall in a fixed `share` to be answered twice."""
+        return asking.awaiting_second_opinion(self._open, who, share)
+
+    @_current
+    def counts(self, by: str | list[str]) -> pl.DataFrame:
+        """For each group of the columns `by` and each class: its `count`, its `share` with a 95%
+        interval, and Analyst's `enrichment`. An audit lets the share allow for errors."""
+        return counts(self._open, by)
+
+    # Writing
+
+    @_current
+    def export(
+        self,
+        /,
+        file: PathLike,
+        data: Any = None,
+        *,
+        columns: bool = False,
+        probabilities: bool = False,
+        who: bool = False,
+        **reading: Any,
+    ) -> list[str]:
+        """Write `id`, `label`, `confidence` and `source` for each item of the pool, or of `data`.
+
+        The file's ending picks the format. The options add the source's own `columns`, every
+        class's probability, and `who` answered. Gives notices about the data.
+        """
+        if data is None:
+            return export_pool(self._open, Path(file), columns, probabilities, who)
+        check_output(self._open, Path(file))
+        model = Model.of(self._open)
+        return model.export(file, data, columns=columns, probabilities=probabilities, **reading)
+
+    @_current
+    def export_model(self, file: PathLike) -> None:
+        """Write a .npz bundle with which `askless.Model` predicts, without the project."""
+        save_bundle(self._open, Path(file))
+
+    @_current
+    def export_answers(self, target: PathLike, to: str) -> None:
+        """Write the expert's answers as a table, or for label-studio, analyst or folders."""
+        export_answers(self._open, Path(target), to)
+
+    def report(self, file: PathLike, by: str | None = None) -> None:
+        """Write one self-contained HTML file. `by` names a column to count classes by."""
+        from askless.report import write_report
+
+        write_report(self, Path(file), by)
+
+    @_current
+    def check_target(self, file: Path, endings: tuple[str, ...] = TABLE_ENDINGS) -> None:
+        """Refuse an output of the wrong kind, or one that would take the place of the data."""
+        check_output(self._open, file, endings)
+
+    # The page
+
+    def label(self, *, port: int = 0, overlap: float = 0.0, height: int = 720) -> str:
+        """Serve the labelling page until the project is closed, and give its address.
+
+        In a notebook the page appears below the cell. Answers given there are in `labels` at once.
+        """
+        from askless.web import serve_in_background
+        from askless.web.notebook import show_in_notebook
+
+        if self._stop_serving:
+            self._stop_serving()
+        url, self._stop_serving = serve_in_background(self, port, overlap)
+        show_in_notebook(url, height)
+        return url
+
+    def close(self) -> None:
+        if self._stop_serving:
+            self._stop_serving()
+        with self._open.lock:
+            self._open.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        state = self.progress()
+        return (
+            f"<askless.Project: {state['answered']:,} of {state['items']:,} items answered,"
+            f" {len(state['classes'])} classes>"
+        )
+
+    def _repr_html_(self) -> str:
+        from askless.web.notebook import summary_html
+
+        return summary_html(self)

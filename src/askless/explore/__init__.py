@@ -1,0 +1,1 @@
+"""Looking at items, and finding them by likeness, class, strangeness or text."""

@@ -1,0 +1,199 @@
+"""What to show an expert of an item."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import cycle, islice
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Array, Floats
+from askless.errors import AsklessError
+from askless.project import OpenProject
+from askless.project.items import Items
+from askless.sources import MatrixSource, Pictures
+from askless.sources.pictures import CHECKSUM
+from askless.sources.resizing import shrunk, thinned
+from askless.sources.table import column_of
+from askless.sources.unused import Unused
+
+SAMPLE_ROWS = 1000
+PICTURES_FOR_LIMITS = 12
+MOST_FIELDS = 2000
+MOST_OF_A_WIDE_ROW = 60
+NUCLEAR_COLOUR = "#2a5cff"
+STAIN_COLOURS = ("#00e040", "#ff2020", "#c0a000", "#c000c0", "#00a0a0")
+PROVENANCE = re.compile("metadata|plate|well|site|batch|file|path|url", re.IGNORECASE)
+SHEET_COLUMNS = ("id", "label", "source")
+
+
+def display(project: OpenProject) -> "Display":
+    return project.remember("display", None, lambda: Display(project.items))
+
+
+def show(project: OpenProject, item: Any, longest: int, field: bool) -> dict[str, Any]:
+    state, items, shown = project.state, project.items, display(project)
+    row, picture, trouble = items.ids.row(item), None, None
+    try:
+        picture = shown.picture(row, longest, field)
+    except AsklessError as error:
+        trouble = str(error)
+    name = state.answer_of(row)
+    is_array = picture and not items.source_of(row)[0].pictures
+    return {
+        "id": items.ids[row],
+        "label": name and state.label_of(name),
+        "fields": [] if is_array else shown.fields(row, _ranks(project, row)),
+        "picture": picture,
+        "trouble": trouble,
+    }
+
+
+def _ranks(project: OpenProject, row: int) -> dict[str, float]:
+    """For each numeric feature, the share of the pool that has a smaller value."""
+    fit, sample = project.items.fit, project.sample
+    names = [] if fit.has_own_features else fit.roles.kinds.get("numbers", [])
+    pool = (sample.loop if sample else project.loop).pool
+    features = sample.features_of(row) if sample else pool.matrix[row]
+    if features is None or not names:
+        return {}
+    some = project.remember(
+        "ranked", pool, lambda: pool.matrix[pool.sample(SAMPLE_ROWS)][:, : len(names)]
+    )
+    ranks = (np.sign(features[: len(names)] - some).mean(axis=0) + 1) / 2
+    return dict(zip(names, ranks.tolist(), strict=True))
+
+
+def sheet(project: OpenProject, items: Sequence[Any]) -> pl.DataFrame:
+    rows = [project.items.ids.row(item) for item in items]
+    blank = pl.Series("label", [None] * len(rows), pl.String)
+    return pl.DataFrame([column_of("id", list(items)), *display(project).sheet(rows), blank])
+
+
+class Display:
+    def __init__(self, items: Items) -> None:
+        self._items = items
+        source, fit, kinds = items.datasets[0].shown, items.fit, items.fit.roles.kinds
+        # Labels that the data has, in a column or as a folder's name, would sway the expert.
+        hidden = {items.ids.column, fit.label_column, CHECKSUM, "folder"}
+        hidden |= {"id"} if "id" in source.reserved else set()
+        bookkeeping = (n for n, why in fit.roles.left_out.items() if why is Unused.BOOKKEEPING)
+        self._noise = {name for name in bookkeeping if not PROVENANCE.search(name)} - set(fit.shown)
+        shown = [n for n in source.user_columns if n not in hidden and n.lower() != "label"]
+        if isinstance(source, MatrixSource):
+            shown = source.columns[: source.width]
+        self._shown = fit.shown or shown[:MOST_FIELDS]
+        self._prose = set(kinds.get("text", []))
+
+    def sheet(self, rows: Sequence[int]) -> pl.DataFrame:
+        """Values by column, under names that `tell` will not take for its own."""
+        frame = self._items.frame(rows, self._shown)
+        return frame.rename(lambda n: f"{n} (data)" if n.lower() in SHEET_COLUMNS else n)
+
+    def fields(
+        self, row: int, rank_of: Mapping[str, float] = MappingProxyType({})
+    ) -> list[dict[str, Any]]:
+        """A field's `rank` is the share of the pool with a smaller value, for numeric features."""
+        source, local = self._items.source_of(row)
+        taken = source.take([local])
+        if isinstance(taken, MatrixSource) and taken.headings:
+            return _largest_values(taken)
+        present = set(taken.columns)
+        unwanted = self._noise.union(taken.pictures.files) if taken.pictures else self._noise
+        names = [name for name in self._shown if name in present and name not in unwanted]
+        fields = []
+        for name, value in zip(names, taken.record(names), strict=True):
+            text = "" if value is None or value != value else str(value)
+            rank = rank_of.get(name) if text else None
+            prose = name in self._prose
+            stands_out = 2 if prose else 0 if rank is None else abs(2 * rank - 1)
+            fields.append(
+                {
+                    "name": name,
+                    "value": text,
+                    "rank": rank,
+                    "prose": prose,
+                    "stands_out": stands_out,
+                }
+            )
+        return fields
+
+    def picture(self, row: int, longest: int, field: bool = False) -> dict[str, Any] | None:
+        """`pixels` of shape (height, width, channels) from 0 to 255, alike for every item."""
+        source, local = self._items.source_of(row)
+        pictures, mark, lines = source.pictures, None, []
+        if pictures and pictures.centre:
+            item = source.picture_item(local)
+            pixels: Floats | None = pictures.field(item) if field else pictures.load(item)
+            mark = [*pictures.position(item), pictures.side] if field else None
+            corner = (0, 0) if field else pictures.corner(item)[::-1]
+            lines = [
+                line - corner for each in pictures.outlines(item).values() for line in each.curves()
+            ]
+        else:
+            pixels = source.pixels(local)
+        if pixels is None:
+            return None
+        shrink = max(max(pixels.shape[:2]) / longest, 1)
+        black, white = self._limits.get(pixels.shape[2]) or _limits_of([pixels], pictures)
+        pixels = (shrunk(pixels, shrink) - black) / (white - black)
+        names = pictures.names if pictures and len(pictures.names) == pixels.shape[2] else []
+        return {
+            "pixels": (pixels.clip(0, 1) * 255).round().astype(np.uint8),
+            "channels": names,
+            "colours": _colours(
+                pixels.shape[2], bool(names), pictures.nuclei if pictures else None
+            ),
+            "in_field": bool(pictures and pictures.centre),
+            "mark": mark and [value / shrink for value in mark],
+            "outlines": [(line / shrink).round(1).ravel().tolist() for line in lines],
+        }
+
+    @cached_property
+    def _limits(self) -> dict[int, tuple[Array, Array]]:
+        """Black and white for pictures with each number of channels."""
+        groups: dict[int, list[Floats]] = {}
+        for row in np.linspace(0, len(self._items) - 1, PICTURES_FOR_LIMITS).astype(int):
+            source, local = self._items.source_of(row)
+            with suppress(AsklessError):
+                if source.pictures and source.pictures.centre:
+                    pixels: Floats | None = source.pictures.field(source.picture_item(local))
+                else:
+                    pixels = source.pixels(local)
+                if pixels is not None:
+                    groups.setdefault(pixels.shape[2], []).append(thinned(pixels))
+        pictures = self._items.datasets[0].shown.pictures
+        return {channels: _limits_of(group, pictures) for channels, group in groups.items()}
+
+
+def _largest_values(row: MatrixSource) -> list[dict[str, Any]]:
+    """Of thousands of genes, those that a cell has most of."""
+    values = row.numbers(row.columns[: row.width])[0]
+    top = np.argsort(-values, kind="stable")[:MOST_OF_A_WIDE_ROW]
+    plain = {"rank": None, "prose": False, "stands_out": 0}
+    return [{"name": row.headings[at], "value": f"{values[at]:g}", **plain} for at in top]
+
+
+def _colours(channels: int, are_stains: bool, nuclei: int | None) -> list[str]:
+    if channels == 1:
+        return ["#ffffff"]
+    if channels == 3 and not are_stains:
+        return ["#ff0000", "#00ff00", "#0000ff"]
+    colours = list(islice(cycle(STAIN_COLOURS), channels - 1))
+    colours.insert(nuclei or 0, NUCLEAR_COLOUR)
+    return colours
+
+
+def _limits_of(sample: list[Floats], pictures: Pictures | None) -> tuple[Array, Array]:
+    values = np.vstack(
+        [p.reshape(-1, p.shape[2])[:: p[:, :, 0].size // 20_000 + 1] for p in sample]
+    )
+    is_field = bool(pictures and pictures.centre and pictures.names)
+    black, white = np.quantile(values, [0.001, 0.998 if is_field else 0.9995], axis=0).astype("f4")
+    if not is_field and black.min() >= 0 and 0.6 < white.min() <= white.max() <= 1:  # A photograph.
+        return np.zeros_like(black), np.ones_like(white)
+    return black, np.where(white > black, white, black + np.maximum(np.abs(black), 1))

@@ -1,0 +1,28 @@
+"""What the model makes of one item, and why."""
+
+from typing import Any
+
+import numpy as np
+
+from askless.errors import AsklessError, check_count
+from askless.labels import Label
+from askless.project import OpenProject
+from askless.project.predicting import guesses
+
+
+def guess(project: OpenProject, item: Any) -> dict[Label, float]:
+    state, row = project.state, project.items.ids.row(item)
+    if row in state.held and row not in state.audited:
+        raise AsklessError("This item is in an audit, which is blind; answer it first.")
+    shares, classes = guesses(project, np.array([row]))[0], list(state.classes.values())
+    return {classes[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
+
+
+def explain(project: OpenProject, item: Any, count: int) -> list[dict[str, Any]]:
+    check_count("the number of answers", count, 1)
+    project.methods.check_learner()
+    state, ids = project.state, project.items.ids
+    return [
+        {"id": ids[row], "label": state.label_of(state.answers[row]), "weight": weight}
+        for row, weight in project.loop.explain(state, ids.row(item), count)
+    ]

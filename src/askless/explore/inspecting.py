@@ -1,0 +1,44 @@
+"""How some data would be read, with no project made."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from askless.explore.previews import Preview, previews
+from askless.features import choose_columns
+from askless.project import starting
+from askless.project.dataset import Dataset
+from askless.project.reading import reading_of
+from askless.readers import Context
+from askless.sources import find_ids
+
+
+@dataclass
+class Inspection:
+    name: str
+    reading: dict[str, Any]
+    """As a project's, with the number of `items`."""
+    previews: list[Preview]
+    inputs: list[Path]
+
+
+def inspect(
+    data: Any,
+    fields: int = 0,
+    *,
+    id_column: str | None = None,
+    label_column: str | None = None,
+    features: Any = None,
+    **options: Any,
+) -> Inspection:
+    """It takes a project's options, and draws so many `fields`. Of a large screen, it cuts only a
+    sample."""
+    reading, choices = starting.split_options(options)
+    with TemporaryDirectory() as scratch:  # A large table waits on disk.
+        dataset = Dataset.read(data, features, reading, Path(scratch), Context(is_preview=True))
+        source = dataset.shown
+        jobs = starting.other_jobs(dataset, find_ids(source, id_column), label_column)
+        found = reading_of([dataset], choose_columns(dataset.learnt, jobs, choices)[1])
+        drawn = previews(source, fields)
+    return Inspection(source.name, {"items": len(source), **found}, drawn, dataset.inputs)

@@ -1,0 +1,64 @@
+"""The pool in two dimensions."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from askless.arrays import Arrays, Floats, Indices
+from askless.pool.distances import nearest
+from askless.project import OpenProject
+from askless.project.predicting import guesses
+
+ROWS_ON_THE_MAP = 2000
+
+
+def pool_map(project: OpenProject) -> list[dict[str, Any]]:
+    """This takes the project's lock itself, and lets go of it for the slow part."""
+    while True:
+        with project.lock:
+            project.refresh()
+            loop = project.loop
+            sample = loop.committee.views.nodes[:ROWS_ON_THE_MAP]
+            points = loop.committee.views.whitened(sample)
+        layout = loop.pool.remember("map", partial(_lay_out, points))["xy"]
+        with project.lock:
+            project.refresh()
+            if project.loop is loop:
+                return _with_labels(project, sample, points, layout)
+
+
+def _with_labels(
+    project: OpenProject, sample: Indices, points: Floats, layout: Floats
+) -> list[dict[str, Any]]:
+    state, ids = project.state, project.items.ids
+    others = np.setdiff1d(list(state.all_answers)[-ROWS_ON_THE_MAP:], sample).astype(int)
+    if len(others):  # An answer outside the sample lies where its nearest neighbour does.
+        beside = nearest(project.loop.committee.views.whitened(others), points)
+        layout = np.vstack([layout, layout[beside]])
+    rows, names = np.r_[sample, others], list(state.classes)
+    decided = project.task.decide(guesses(project, rows)) if state.answers else None
+    found = []
+    for at, (row, (x, y)) in enumerate(zip(rows.tolist(), layout.tolist(), strict=True)):
+        if (own := state.answer_of(row)) or row not in state.held:
+            name = own or (None if decided is None else names[decided[at]])
+            label = name and state.label_of(name)
+            found.append({"id": ids[row], "x": x, "y": y, "label": label, "answered": bool(own)})
+    return found
+
+
+def _lay_out(points: Floats) -> Arrays:
+    from sklearn.manifold import TSNE
+
+    layout = np.pad(points, [(0, 0), (0, 2)])[:, :2]
+    if points.shape[1] > 2 and len(np.unique(points, axis=0)) > 10:
+        perplexity = min(25, len(points) / 4)
+        layout = TSNE(perplexity=perplexity, max_iter=400, angle=0.7, random_state=0).fit_transform(
+            points
+        )
+    extent = np.ptp(layout, axis=0)
+    return {
+        "xy": ((layout - layout.min(axis=0)) / np.where(extent > 0, extent, 1))
+        .astype(float)
+        .round(4)
+    }

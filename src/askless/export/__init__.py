@@ -1,0 +1,1 @@
+"""Results going out: tables, the model's bundle, and other tools' formats."""

@@ -1,0 +1,30 @@
+"""The expert's answers, for other tools. A new format is a file here, and a line in WRITERS."""
+
+from pathlib import Path
+
+from askless.errors import check_choice
+from askless.export.analyst import write_training_set
+from askless.export.files import check_output
+from askless.export.folders import write_class_folders
+from askless.export.label_studio import write_label_studio
+from askless.export.predictions import answers_table
+from askless.export.tables import write_table
+from askless.project import OpenProject
+
+
+def write_answers_table(project: OpenProject, file: Path) -> None:
+    check_output(project, file)
+    write_table([table := answers_table(project, unmatched=True)], len(table), file)
+
+
+WRITERS = {
+    "table": write_answers_table,
+    "label-studio": write_label_studio,
+    "analyst": write_training_set,
+    "folders": write_class_folders,
+}
+
+
+def export_answers(project: OpenProject, target: Path, to: str) -> None:
+    check_choice("format", to, WRITERS)
+    WRITERS[to](project, target)

@@ -1,0 +1,100 @@
+"""A model as one .npz file. The answered rows' features stand in for the pool."""
+
+import json
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from askless.arrays import Arrays
+from askless.errors import AsklessError
+from askless.export.files import check_output, writing
+from askless.features import Transform
+from askless.labels import Label
+from askless.pool import Pool
+from askless.project import OpenProject
+from askless.project.loop import Loop
+from askless.project.methods import Methods
+from askless.project.predicting import Predictor, predictor
+from askless.project.state import State
+from askless.readers.images import format_1
+from askless.sources.settings import ImageSettings
+from askless.store import Entry, Step
+
+BUNDLE_VERSION = 2
+
+
+class Bundle(NamedTuple):
+    predictor: Predictor
+    classes: list[Label]
+    id_column: str | None
+    images: ImageSettings | None
+
+
+def save_bundle(project: OpenProject, file: Path) -> None:
+    check_output(project, file, (".npz",))
+    predictor(project)  # Refuses a project with no answers.
+    methods, state, items, loop = (
+        project.methods.to_json(),
+        project.state,
+        project.items,
+        project.loop,
+    )
+    if methods["learner"] or methods["settings"] is None:
+        raise AsklessError(
+            "A bundle holds no code, and this project's learner or strategy is your own;"
+            " pickle that yourself, or use a built-in one."
+        )
+    rows, images = state.encoded()[0].rows, items.datasets[0].record.images
+    transform, arrays = items.transform.to_parts()
+    facts = {
+        "version": BUNDLE_VERSION,
+        "transform": transform,
+        "methods": methods,
+        "classes": list(state.classes.values()),
+        "answers": [state.label_of(name) for name in state.answers.values()],
+        "pool": {"seed": loop.pool.seed, "one_unit": loop.pool.one_unit},
+        "id_column": items.ids.column,
+        "images": images and asdict(images),
+    }
+    groups = loop.learner.saved(rows) | {
+        "transform": arrays,
+        "answered": {"matrix": loop.pool.matrix[rows]},
+        "about": {"json": np.frombuffer(json.dumps(facts).encode(), np.uint8)},
+    }
+    named = {f"{key}/{name}": array for key, own in groups.items() for name, array in own.items()}
+    with writing(file) as stream:
+        np.savez_compressed(stream, allow_pickle=False, **named)
+
+
+def load_bundle(file: Path) -> Bundle:
+    groups: dict[str, Arrays] = {}
+    try:
+        with np.load(file, allow_pickle=False) as archive:
+            for path, array in archive.items():
+                group, _, name = path.partition("/")
+                groups.setdefault(group, {})[name] = array
+        facts = json.loads(groups.pop("about")["json"].tobytes())
+        if facts["version"] > BUNDLE_VERSION:
+            raise AsklessError(f"{file} was saved by a newer askless; upgrade to open it.")
+        transform = Transform.from_parts(facts["transform"], groups.pop("transform"))
+        pool = Pool(groups.pop("answered")["matrix"], **facts["pool"])
+    except AsklessError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise AsklessError(
+            f"{file} is not a model; write one with `askless export-model`."
+        ) from error
+    pool.remembered, state = groups, State()
+    entries = [Entry("class", value=label) for label in facts["classes"]]
+    entries += [Entry("answer", row, label) for row, label in enumerate(facts["answers"])]
+    state.apply(Step(0, "", None, None, entries))
+    loop = Loop(pool, Methods(None, None, facts["methods"]).strategy, None)
+    images = facts.get("images") and ImageSettings(**facts["images"])
+    if facts["version"] == 1:
+        images = format_1.settings_of(transform.all_columns)
+    return Bundle(
+        Predictor(transform, loop.predictor(state)), facts["classes"], facts["id_column"], images
+    )

@@ -1,0 +1,115 @@
+"""A fitted transform and learner, which label new data with no project behind them."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Array, Floats
+from askless.errors import warn
+from askless.execution import run_tasks
+from askless.export.bundle import load_bundle
+from askless.export.files import check_target
+from askless.export.predictions import Predictions
+from askless.labels import Label, OneLabel, Task
+from askless.labels.classes import label_array
+from askless.project import OpenProject
+from askless.project.dataset import TableShelf
+from askless.project.items import feature_spans
+from askless.project.predicting import Predictor, predictor
+from askless.project.reading import undecoded_note
+from askless.project.starting import split_options
+from askless.readers import Context, ReadOptions, open_source
+from askless.sources import Shelf, Source, find_ids
+from askless.sources.settings import ImageSettings
+
+
+@dataclass
+class Model:
+    """From `Model.load`, or from a project."""
+
+    predictor: Predictor
+    classes: list[Label]
+    id_column: str | None
+    images: ImageSettings | None
+    scheduler: str | None = None
+    """A Dask scheduler that does the predicting."""
+    task: Task = field(default_factory=OneLabel)
+
+    @classmethod
+    def load(cls, file: str | os.PathLike[str]) -> Self:
+        """Read what `export_model` wrote. It holds numbers and JSON, and nothing in it is run."""
+        bundle = load_bundle(Path(file))
+        return cls(bundle.predictor, bundle.classes, bundle.id_column, bundle.images)
+
+    @classmethod
+    def of(cls, project: OpenProject) -> Self:
+        items, classes = project.items, list(project.state.classes.values())
+        images = items.datasets[0].record.images
+        return cls(
+            predictor(project),
+            classes,
+            items.ids.column,
+            images,
+            project.home.scheduler,
+            project.task,
+        )
+
+    def predict(self, data: Any) -> Array:
+        return label_array(self.classes)[self.task.decide(self.predict_proba(data))]
+
+    def predict_proba(self, data: Any) -> Floats:
+        return np.vstack([shares for _, shares in self._parts(self._read(data, ReadOptions()))])
+
+    def export(
+        self,
+        file: str | os.PathLike[str],
+        data: Any,
+        *,
+        columns: bool = False,
+        probabilities: bool = False,
+        **reading: Any,
+    ) -> list[str]:
+        """As `Project.export` does for new data. `reading` has options such as `images`."""
+        options = split_options(reading, choosing=False)[0]
+        # A large table waits on disk beside the output, where workers can reach it too.
+        with TemporaryDirectory(prefix=".", dir=Path(file).resolve().parent) as scratch:
+            source = self._read(data, options, TableShelf.of(Path(scratch), options.variant))
+            check_target(Path(file), [*source.files, *source.inputs], None)
+            ids = find_ids(source, self.id_column if self.id_column in source.columns else None)
+
+            def beside(span: slice) -> pl.DataFrame:
+                return source.take(span).frame(source.user_columns)
+
+            writer = Predictions(
+                ids, self.classes, self.task, probabilities, beside if columns else None
+            )
+            writer.write(self._parts(source), Path(file))
+        return source.account.sentences()
+
+    def _read(self, data: Any, options: ReadOptions, shelf: Shelf | None = None) -> Source:
+        source = open_source(data, options, Context(shelf, self.images))
+        warn(source.account.losses())
+        return source
+
+    def _parts(self, source: Source) -> Iterator[tuple[slice, Floats]]:
+        predict = self.predictor
+        transform = predict.transform.adapted_to(source)
+        jobs = feature_spans(len(source), len(transform.fill), transform.is_slow)
+
+        def run(span: slice) -> tuple[Floats, int]:
+            features = transform(source.take(span))
+            return predict(features["rows"]), transform.undecoded(features["gaps"])
+
+        results, undecoded = run_tasks(run, jobs, "Predicting", self.scheduler), 0
+        for span, (shares, count) in zip(jobs, results, strict=True):
+            undecoded += count
+            yield span, shares
+        if undecoded:
+            source.account.notes.append(note := undecoded_note(undecoded))
+            warn([note])

@@ -1,0 +1,137 @@
+"""The table of every item's label, for the pool or for new data."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Floats, Mask
+from askless.errors import DataChanged, counted, listing, warn
+from askless.export.files import check_output
+from askless.export.tables import write_table
+from askless.labels import Label, Task
+from askless.project import OpenProject
+from askless.project.predicting import pool_parts, predictor
+from askless.sources import Ids
+from askless.sources.table import column_of
+
+
+@dataclass
+class Predictions:
+    """How to write them. `beside` gives the data's own columns for a span of rows, if wanted."""
+
+    ids: Ids
+    classes: list[Label]
+    task: Task
+    with_probabilities: bool
+    beside: Callable[[slice], pl.DataFrame] | None
+    finish: Callable[[slice, pl.DataFrame], pl.DataFrame] = lambda span, table: table
+
+    def write(self, parts: Iterable[tuple[slice, Floats]], file: Path) -> None:
+        write_table(self._tables(parts), self.ids.count, file)
+
+    def _tables(self, parts: Iterable[tuple[slice, Floats]]) -> Iterator[pl.DataFrame]:
+        for span, shares in parts:
+            table = self.finish(span, self.table(self.ids.series(span), shares))
+            yield _with_data(table, self.beside(span), self.ids.column) if self.beside else table
+
+    def table(self, ids: pl.Series, shares: Floats) -> pl.DataFrame:
+        columns = [
+            ids,
+            column_of("label", self.classes).gather(self.task.decide(shares)),
+            pl.Series("confidence", self.task.confidence(shares).astype(float).round(6)),
+            pl.repeat("model", len(ids), eager=True).alias("source"),
+        ]
+        for label, column in (
+            zip(self.classes, shares.T, strict=True) if self.with_probabilities else ()
+        ):
+            columns.append(pl.Series(f"p({label})", column.astype(float).round(6)))
+        return pl.DataFrame(columns)
+
+
+def export_pool(
+    project: OpenProject, file: Path, columns: bool, probabilities: bool, who: bool
+) -> list[str]:
+    """Gives notices. Where the data is gone or has changed, it writes the answers alone."""
+    check_output(project, file)
+    state, items = project.state, project.items
+    try:
+        predictor(project)  # Refuses before any file is touched.
+        changed = items.changed_rows()
+    except DataChanged as error:
+        if not state.all_answers:
+            raise
+        write_table([table := answers_table(project, who)], len(table), file)
+        notes = [
+            f"Only the {counted(len(table), 'answer')} could be written, under their earlier ids.",
+            str(error),
+        ]
+        warn([" ".join(notes)])
+        return notes
+    answered = np.array(list(state.all_answers), int)
+
+    def finish(span: slice, table: pl.DataFrame) -> pl.DataFrame:
+        rows = np.arange(span.start, span.stop)
+        by_expert: Mask = np.isin(rows, answered)
+        if len(changed):  # The model's label was for a picture that is no longer there.
+            is_fresh = pl.Series(by_expert | ~np.isin(rows, changed))
+            table = table.with_columns(pl.when(is_fresh).then(pl.exclude("id", "source")))
+        table = table.with_columns(
+            pl.Series("source", ["model", "expert"]).gather(by_expert.astype(int))
+        )
+        if not who:
+            return table
+        names = {row: state.givers[row].who for row in rows[by_expert].tolist()}
+        return table.with_columns(
+            pl.Series("who", rows).replace_strict(names, default=None, return_dtype=pl.String)
+        )
+
+    def beside(span: slice) -> pl.DataFrame:
+        return items.frame(np.arange(span.start, span.stop))
+
+    classes = list(state.classes.values())
+    writer = Predictions(
+        items.ids, classes, project.task, probabilities, beside if columns else None, finish
+    )
+    writer.write(pool_parts(project, _single_precision, items.parts() if columns else None), file)
+    notes = [
+        f"The pictures of {counted(len(changed), 'item')} have changed since the project was"
+        f" made, so the model gives them no label: {listing(items.ids[row] for row in changed)}."
+    ] * bool(len(changed))
+    warn(notes)
+    return notes
+
+
+def answers_table(project: OpenProject, who: bool = True, unmatched: bool = False) -> pl.DataFrame:
+    """The expert's answers, from the store alone."""
+    state, ids = project.state, project.items.ids
+    rows = [(ids[row], name, state.givers[row]) for row, name in state.all_answers.items()]
+    rows += state.unmatched if unmatched else []
+    table = pl.DataFrame(
+        [
+            column_of("id", [item for item, _, _ in rows]),
+            column_of("label", [state.label_of(name) for _, name, _ in rows]),
+            pl.Series("confidence", [1.0] * len(rows), pl.Float64),
+            pl.Series(
+                "source",
+                ["expert"] * len(state.all_answers)
+                + ["unmatched"] * (len(rows) - len(state.all_answers)),
+                pl.String,
+            ),
+            pl.Series("who", [giver.who for _, _, giver in rows], pl.String),
+        ]
+    )
+    return table if who else table.drop("who")
+
+
+def _single_precision(shares: Floats) -> Floats:
+    return shares.astype("f4")
+
+
+def _with_data(table: pl.DataFrame, data: pl.DataFrame, id_column: str | None) -> pl.DataFrame:
+    """With the data's columns after its own, renamed where they would clash."""
+    taken = {name.lower() for name in table.columns}
+    data = data.drop("id") if id_column == "id" else data
+    return table.hstack(data.rename(lambda n: f"{n} (data)" if n.lower() in taken else n))

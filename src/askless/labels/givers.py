@@ -1,0 +1,29 @@
+"""Who or what gave an answer."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from askless.errors import AsklessError
+
+LONGEST_NAME = 100
+
+
+class Origin(StrEnum):
+    EXPERT = "expert"
+    """On the page, or by a call in Python."""
+    FILE = "file"
+    """In a sheet of answers."""
+    DATA = "data"
+    """In a column of the data, or as the project's first labels."""
+
+
+class Giver(NamedTuple):
+    origin: Origin
+    who: str | None
+    time: str
+
+
+def check_name(who: str | None) -> str | None:
+    if who is not None and (not isinstance(who, str) or len(who) > LONGEST_NAME):
+        raise AsklessError(f"Give who answered as text of at most {LONGEST_NAME} characters.")
+    return (who and who.encode(errors="replace").decode().strip()) or None

@@ -1,0 +1,174 @@
+"""The steps that give answers, skip items and edit classes."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from enum import Enum
+from typing import Any, Self
+
+from askless.errors import AsklessError, check_choice, counted, listing
+from askless.labels import Label
+from askless.labels.classes import MOST_CLASSES, check_class_count, check_label
+from askless.labels.givers import check_name
+from askless.project.open_project import OpenProject
+from askless.project.state import State
+from askless.readers.answers import AnswerSheet, PassedOver, read_answers
+from askless.store import Entry
+
+
+class Effect(Enum):
+    NEW = "new"
+    CHANGED = "changed"
+    SETTLED = "settled"
+    CONFLICT = "conflict"
+    AGREED = "agreed"
+
+
+class Told(int):
+    """How many answers were new or changed, with the account of the rest."""
+
+    new: int
+    changed: int
+    """Corrections, and answers that settle a conflict."""
+    conflicts: list[Any]
+    """The ids of the items whose answer differs from another person's, which still stands."""
+    agreed: int
+    """Answers that another person had given too."""
+    passed_over: dict[str, int]
+    """By the reason."""
+
+    @classmethod
+    def of(
+        cls, counts: Counter[Effect], conflicts: list[Any], passed_over: Counter[PassedOver]
+    ) -> Self:
+        changed = counts[Effect.CHANGED] + counts[Effect.SETTLED]
+        told = cls(counts[Effect.NEW] + changed)
+        told.new, told.changed, told.agreed = counts[Effect.NEW], changed, counts[Effect.AGREED]
+        told.conflicts = conflicts
+        told.passed_over = {reason.value: count for reason, count in passed_over.items() if count}
+        return told
+
+    def sentences(self) -> list[str]:
+        lines = [f"Saved {counted(self.new, 'new answer')}, and changed {self.changed:,}."]
+        if self.agreed:
+            lines.append(f"{self.agreed:,} agreed with another person's.")
+        if self.conflicts:
+            lines.append(
+                f"{len(self.conflicts):,} differed from another person's, which still stands, and"
+                f" opened a conflict: {listing(self.conflicts)}. See `askless agreement`."
+            )
+        return lines + [f"Passed over {n:,} ({why})." for why, n in self.passed_over.items()]
+
+
+def tell(
+    project: OpenProject,
+    item: Any,
+    label: Any,
+    who: str | None,
+    key: str | None,
+    blind: bool = False,
+) -> None:
+    label, who = project.task.check(label), check_name(who)
+    with project.writing():
+        state, row = project.state, project.items.ids.row(item)
+        if len(state.counts) >= MOST_CLASSES:
+            check_class_count([*state.classes, label])
+        project.record([_entry(state, row, label, who, blind)], who, key)
+
+
+def tell_all(
+    project: OpenProject, answers: Any, who: str | None, key: str | None, blind: bool
+) -> Told:
+    who = check_name(who)
+    if isinstance(answers, Mapping):
+        sheet = AnswerSheet(None, list(answers), list(map(project.task.check, answers.values())))
+    else:
+        sheet = read_answers(answers, project.state.classes.values())
+    with project.writing():
+        state, ids = project.state, project.items.ids
+        project.items.check()
+        by_row, entries, effects = sheet.by_row(ids), [], {}
+        check_class_count([*state.classes, *by_row.values()])
+        for row, label in by_row.items():
+            entry = _entry(state, row, label, who, blind)
+            if _is_repeat(state, entry, who, sheet, row in sheet.exported):
+                sheet.passed_over[PassedOver.REPEATED] += 1
+            else:
+                entries.append(entry)
+                effects[row] = _effect(state, entry, who)
+        project.record(entries, who, key, sheet.name)
+    conflicts = [ids[row] for row, effect in effects.items() if effect is Effect.CONFLICT]
+    return Told.of(Counter(effects.values()), conflicts, sheet.passed_over)
+
+
+def _entry(state: State, row: int, label: Label, who: str | None, blind: bool) -> Entry:
+    """An answer takes the place of any other. An opinion never takes that of someone else's."""
+    overrules = not blind and (who is None or row in state.conflicts)
+    return Entry("answer" if overrules else "opinion", row, label)
+
+
+def _is_repeat(
+    state: State, entry: Entry, who: str | None, sheet: AnswerSheet, is_exported: bool
+) -> bool:
+    """A file that is told twice changes nothing, and settles no conflict that it opened."""
+    assert entry.row is not None
+    row, name = entry.row, str(entry.value)
+    if who and sheet.name and state.opinions.get(row, {}).get(who) == name:
+        return True
+    if state.answer_of(row) != name:
+        return False
+    is_own = who is None or state.givers[row].who == who
+    return is_exported or (is_own and not (row in state.conflicts and entry.kind == "answer"))
+
+
+def _effect(state: State, entry: Entry, who: str | None) -> Effect:
+    assert entry.row is not None
+    if not (standing := state.answer_of(entry.row)):
+        return Effect.NEW
+    if entry.kind == "answer" and entry.row in state.conflicts:
+        return Effect.SETTLED
+    if entry.kind == "answer" or state.givers[entry.row].who == who:
+        return Effect.CHANGED
+    return Effect.AGREED if standing == str(entry.value) else Effect.CONFLICT
+
+
+def take_step(
+    project: OpenProject, build: Callable[[State], Entry | None], who: str | None, key: str | None
+) -> None:
+    """`build` sees the state that the step will be saved upon, and may refuse."""
+    who = check_name(who)
+    with project.writing():
+        if not project.log.has(key) and (entry := build(project.state)):
+            project.record([entry], who, key)
+
+
+def skip(project: OpenProject, item: Any, who: str | None, key: str | None) -> None:
+    take_step(project, lambda _: Entry("skip", project.items.ids.row(item)), who, key)
+
+
+def unskip(project: OpenProject, who: str | None, key: str | None) -> None:
+    take_step(project, lambda s: Entry("unskip") if s.skipped or s.declined else None, who, key)
+
+
+def add_class(project: OpenProject, label: Label, who: str | None, key: str | None) -> None:
+    def build(state: State) -> Entry:
+        check_class_count([*state.classes, check_label(label)])
+        return Entry("class", value=check_label(label))
+
+    take_step(project, build, who, key)
+
+
+def rename(project: OpenProject, old: Label, new: Label, who: str | None, key: str | None) -> None:
+    take_step(
+        project, lambda s: Entry("rename", value=[_class(s, old), check_label(new)]), who, key
+    )
+
+
+def remove_class(project: OpenProject, label: Label, who: str | None, key: str | None) -> None:
+    take_step(project, lambda state: Entry("remove", value=_class(state, label)), who, key)
+
+
+def _class(state: State, label: Label) -> Label:
+    if not state.classes:
+        raise AsklessError("There are no classes yet; answer a few items first.")
+    check_choice("class", str(check_label(label)), state.classes)
+    return check_label(label)

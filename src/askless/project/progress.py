@@ -1,0 +1,51 @@
+"""How far the labelling has come."""
+
+from typing import Any
+
+from askless.labels import Label
+from askless.project.open_project import OpenProject
+
+
+def labels(project: OpenProject) -> dict[Any, Label]:
+    state, ids = project.state, project.items.ids
+    return {ids[row]: state.label_of(name) for row, name in state.all_answers.items()}
+
+
+def unmatched(project: OpenProject) -> list[dict[str, Any]]:
+    state = project.state
+    return [
+        {"id": each.item, "label": state.label_of(each.name), "who": each.giver.who}
+        for each in state.unmatched
+    ]
+
+
+def history(project: OpenProject) -> list[dict[str, Any]]:
+    state, ids = project.state, project.items.ids
+    given = ((row, giver) for row, giver in state.givers.items() if state.answer_of(row))
+    return [
+        {
+            "id": ids[row],
+            "label": state.label_of(state.answer_of(row) or ""),
+            "who": giver.who,
+            "origin": giver.origin.value,
+            "time": giver.time,
+        }
+        for row, giver in given
+    ]
+
+
+def progress(project: OpenProject) -> dict[str, Any]:
+    state = project.state
+    counts = {name: state.counts[name] for name in state.classes}
+    for name in state.audited.values():
+        counts[name] += 1
+    return {
+        "items": sum(state.pool.sizes),
+        "prepared": state.pool.is_whole,
+        "answered": len(state.answers) + len(state.audited),
+        "audited": len(state.audited),
+        "to_audit": len(state.held.difference(state.audited, state.skipped)),
+        "skipped": len(state.skipped),
+        "classes": list(state.classes.values()),
+        "counts": counts,
+    }

@@ -1,0 +1,118 @@
+"""A project's items as they now are: read again, or beside a new plate map."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from askless.errors import AsklessError, DataChanged
+from askless.features import Choices
+from askless.project.dataset import Dataset
+from askless.project.growing import ids_with, places_of
+from askless.project.items import Items
+from askless.project.open_project import OpenProject
+from askless.project.starting import fit_items
+from askless.readers import Context, ReadOptions
+from askless.readers.opening import with_plate_map
+from askless.sources import Ids, find_ids
+from askless.sources.account import Account
+from askless.sources.extended import without
+from askless.sources.unused import Unused
+
+
+def is_intact(dataset: Dataset) -> bool:
+    try:
+        dataset.check()
+    except DataChanged:
+        return False
+    return all(path.exists() for path in dataset.made_from) and not len(dataset.changed_rows())
+
+
+def with_new_map(project: OpenProject, plate_map: Path) -> Items:
+    """The same items, without reading or cutting them again."""
+    old, datasets = project.items, []
+    keeps_fit = not _learns_from_the_map(old)
+    for earlier, end in zip(old.datasets, old.starts[1:].tolist(), strict=True):
+        source = without(earlier.shown, Unused.PLATE_MAP)
+        source.account = Account.from_json(earlier.record.account)
+        source = with_plate_map(source, plate_map, must_fit=len(old.datasets) == 1)
+        datasets.append(earlier.with_source(source, plate_map, keeps_fit))
+        values = None if old.ids.values is None else old.ids.values[:end]
+        datasets[-1].save(Ids(end, values, old.ids.column))
+    if keeps_fit:
+        return old.with_datasets(datasets, old.ids)
+    return _refitted(project, datasets, old.ids)
+
+
+def read_again(project: OpenProject, data: Any, features: Any, given: ReadOptions) -> Items | None:
+    """None if nothing has changed."""
+    old, datasets = project.items, _datasets(project, data, features, given)
+    first, column = datasets[0], old.ids.column
+    first.save(ids := find_ids(first.shown, column if column in first.shown.columns else None))
+    for dataset in datasets[1:]:
+        dataset.save(ids := ids_with(ids, dataset))
+    before, now = (
+        [(d.record.identity, d.made_from) for d in ds] for ds in (old.datasets, datasets)
+    )
+    return None if now == before else _refitted(project, datasets, ids)
+
+
+def _learns_from_the_map(items: Items) -> bool:
+    roles, reserved = items.fit.roles, items.datasets[0].shown.reserved
+    return any(
+        reserved.get(name or "") is Unused.PLATE_MAP
+        for name in (*roles.features, roles.normalised_by)
+    )
+
+
+def _datasets(project: OpenProject, data: Any, features: Any, given: ReadOptions) -> list[Dataset]:
+    """New `data` takes the place of the datasets that have changed, or else of them all."""
+    old = project.items
+    replaced = [] if data is None else [d for d in old.datasets if not is_intact(d)] or old.datasets
+    datasets: list[Dataset] = []
+    for earlier in old.datasets:
+        if earlier in replaced[1:]:
+            continue
+        is_replaced = earlier in replaced
+        own_data = data if is_replaced else earlier.made_from
+        if not is_replaced and not own_data:  # It came from memory, and so can't have changed.
+            datasets.append(earlier.with_source(earlier.shown, None, keeps_features=False))
+            continue
+        paths = {
+            name: earlier.path_for(name) for name in earlier.record.paths if name != "features"
+        }
+        overruling = {name: value for name, value in vars(given).items() if value is not None}
+        options: dict[str, Any] = earlier.record.options | paths | overruling
+        reading = ReadOptions(**options)
+        own_features = (
+            earlier.path_for("features")
+            if features is None or (data is not None and not is_replaced)
+            else features
+        )
+        if old.fit.has_own_features and own_features is None:
+            raise AsklessError("The project has features of its own; give those of the new data.")
+        # Fields are cut as before, so that their cells keep their numbers.
+        settings = None if overruling.keys() - {"plate_map"} else old.datasets[0].record.images
+        context = Context(None, settings, places_of(datasets))
+        datasets.append(Dataset.read(own_data, own_features, reading, project.place, context))
+    return datasets
+
+
+def _refitted(project: OpenProject, datasets: list[Dataset], ids: Ids) -> Items:
+    """By the choices that the project was made with, as far as the data still has those columns."""
+    fit, present = project.items.fit, {*datasets[0].shown.columns, *datasets[0].learnt.columns}
+    roles, encoders = fit.roles, project.items.transform.encoders
+    models = {encoder.kind: encoder.pretrained for encoder in encoders if encoder.pretrained}
+    was_chosen = Unused.NOT_CHOSEN in roles.left_out.values()
+    choices = Choices(
+        use=[name for name in roles.features if was_chosen and name in present],
+        ignore=[n for n, why in roles.left_out.items() if why is Unused.IGNORED and n in present],
+        normalise_by=roles.normalised_by,
+        network=models.get("pictures"),
+        text_model=models.get("text", "none" if "text" in roles.kinds else None),
+    )
+    label_column = fit.label_column if fit.label_column in present else None
+    shown = [name for name in fit.shown if name in present]
+    items = fit_items(datasets, ids, label_column, shown, choices, project.home)
+    content = repr([dataset.record.identity for dataset in datasets] + [items.fit.transform])
+    items.fit.identity = hashlib.sha256(content.encode()).hexdigest()[:12]
+    return items

@@ -1,0 +1,332 @@
+"""What the log adds up to: the items, answers, skips, classes and audits that stand."""
+
+from array import array
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from askless.arrays import Indices
+from askless.labels import Giver, Label, Origin
+from askless.learners import Answers
+from askless.store import Entry, Step
+
+
+class Outcome(Enum):
+    """What an entry did. Taking back an earlier step must not change this for someone else's."""
+
+    DONE = auto()
+    AUDITED = auto()
+    """An answer that measures the model, and does not teach it."""
+    SECOND = auto()
+    """An answer beside the one that stands."""
+    VOID = auto()
+    """It names a class or an audit that is not there, or draws items that have answers."""
+
+
+@dataclass
+class Audit:
+    rows: list[int]
+    weights: list[float]
+    """How many items each row stands for."""
+    items: int
+    """The size of the pool when it was drawn; `answers` is the number of answers then."""
+    answers: int
+
+
+@dataclass
+class ItemsChange:
+    """The pool after an `init`, an `add` or an `update`."""
+
+    fit: int
+    datasets: list[int]
+    sizes: list[int]
+    is_whole: bool = True
+    """Whether every item is prepared, or else questions come from a sample."""
+    unfamiliar: list[int] = field(default_factory=list)
+    moves: list[list[int]] | None = None
+    """After an update, each earlier row that a step mentions, and the row that it now is."""
+    lost: list[list[Any]] = field(default_factory=list)
+    """Each such row that was not found again, and the id that it had."""
+
+    def rows_shared_with(self, other: "ItemsChange") -> int:
+        """How many of the first rows are the same items in both."""
+        pairs = zip(self.datasets, other.datasets, self.sizes, strict=False)
+        same = [size if own == others else None for own, others, size in pairs] + [None]
+        return sum(size or 0 for size in same[: same.index(None)])
+
+
+class Unmatched(NamedTuple):
+    """An answer whose item is no longer in the data."""
+
+    item: Any
+    name: str
+    giver: Giver
+
+
+class State:
+    """A class is known by its name, which is its label as text."""
+
+    def __init__(self) -> None:
+        self.pool = ItemsChange(0, [], [])
+        self.answers: dict[int, str] = {}
+        """Row to class name, oldest first: what is learnt from."""
+        self.audited: dict[int, str] = {}
+        """Likewise for the answers of audits, which are kept from learning."""
+        self.givers: dict[int, Giver] = {}
+        """In the order in which the answers that stand were given."""
+        self.unmatched: list[Unmatched] = []
+        self.audits: list[Audit] = []
+        self.held: set[int] = set()
+        """The audits' rows, answered or not."""
+        self.last_accuracy: dict[str, Any] | None = None
+        """What the audits showed when they were released."""
+        self.skipped: dict[int, None] = {}
+        self.declined: set[tuple[int, str | None]] = set()
+        """Answered rows, each with someone who skipped giving a second opinion of it."""
+        self.counts: Counter[str] = Counter()
+        self.closed: list[int] = []
+        """Rows answered, skipped or held. It only grows; when one reopens, it is replaced."""
+        self.opinions: dict[int, dict[str, str]] = {}
+        """For rows that several people answered, what each one said."""
+        self.conflicts: dict[int, None] = {}
+        """Those on which they differ, until someone settles it."""
+        self.first_given: list[int] = []
+        """The rows whose answers the project was made with."""
+        self._settled: set[int] = set()
+        self._labels: dict[str, Label] = {}
+        self._declared: set[str] = set()
+        self._encoding: _Encoding | None = _Encoding({})
+        self._encoded: Answers | None = None
+
+    @property
+    def classes(self) -> dict[str, Label]:
+        """Those declared or in use, in order of first mention."""
+        kept = self._declared.union(self.audited.values())
+        return {n: label for n, label in self._labels.items() if self.counts[n] or n in kept}
+
+    @property
+    def all_answers(self) -> dict[int, str]:
+        """Of an audit or not."""
+        return self.answers | self.audited if self.audited else self.answers
+
+    @property
+    def to_audit(self) -> list[int]:
+        drawn = (row for audit in self.audits for row in audit.rows)
+        return [row for row in drawn if row not in self.audited and row not in self.skipped]
+
+    def answer_of(self, row: int) -> str | None:
+        return self.answers.get(row) or self.audited.get(row)
+
+    def label_of(self, name: str) -> Label:
+        return self._labels.get(name, name)
+
+    def columns_of(self, names: Any) -> Indices:
+        """Where these classes are among the `classes`."""
+        column = {name: at for at, name in enumerate(self.classes)}
+        return np.array([column[name] for name in names], int)
+
+    def encoded(self) -> tuple[Answers, list[str]]:
+        """The answers for learning, and the class name of each code."""
+        encoding = self._encoding = self._encoding or _Encoding(self.answers)
+        if self._encoded is None:
+            given = min(len(self.first_given), len(self.answers))
+            self._encoded = Answers(np.array(encoding.rows), np.array(encoding.codes), given)
+        return self._encoded, list(encoding.code_of)
+
+    def within(self, rows: Indices) -> "State":
+        """For a pool of only these rows."""
+        part, position = State(), {row: at for at, row in enumerate(rows.tolist())}
+        part._labels, part._declared = self._labels, set(self.classes)
+        for row, name in self.answers.items():
+            if row in position:
+                part._learn(position[row], name)
+        part.closed = [position[row] for row in self.closed if row in position]
+        return part
+
+    def apply(self, step: Step) -> list[Outcome]:
+        is_first = not self.pool.datasets and step.entries[0].kind == "items"
+        giver = Giver(Origin.FILE if step.file else Origin.EXPERT, step.who, step.time)
+        outcomes = [self._apply(entry, giver) or Outcome.DONE for entry in step.entries]
+        if is_first:
+            self.first_given = list(self.answers)
+        return outcomes
+
+    def _apply(self, entry: Entry, giver: Giver) -> Outcome | None:
+        match entry:
+            case ("opinion", int(row), label):
+                return self._give_opinion(row, self._mention(label), giver)
+            case ("answer", int(row), label):
+                if row in self.conflicts:
+                    self._settled.add(row)
+                return self._answer(row, self._mention(label), giver)
+            case ("given", int(row), label):
+                return self._answer(row, self._mention(label), giver._replace(origin=Origin.DATA))
+            case ("skip", int(row), _) if self.answer_of(row):
+                self.declined.add((row, giver.who))
+            case ("skip", int(row), _):
+                self.skipped[row] = None
+                self.closed.append(row)
+            case ("unskip", _, _):
+                self.skipped, self.declined = {}, set()
+                self._reopen()
+            case ("class", _, label):
+                self._declared.add(self._mention(label))
+            case ("rename", _, [old, new]):
+                return self._rename(str(old), new)
+            case ("remove", _, label):
+                was_there = str(label) in self.classes
+                self._declared.discard(str(label))
+                self._relabel(str(label), None)
+                return None if was_there else Outcome.VOID
+            case ("audit", _, drawn):
+                return self._draw(Audit(**drawn))
+            case ("release", _, accuracy):
+                return self._release(accuracy)
+            case ("items", _, change):
+                self._change_items(ItemsChange(**change))
+            case ("prepared", _, _):
+                self.pool = replace(self.pool, is_whole=True)
+        return None
+
+    def _mention(self, label: Label) -> str:
+        self._labels.setdefault(str(label), label)
+        return str(label)
+
+    def _give_opinion(self, row: int, name: str, giver: Giver) -> Outcome | None:
+        """It takes the place of that person's own answer, and never of someone else's."""
+        standing = self.answer_of(row)
+        owner = self.givers[row].who if standing else giver.who
+        outcome = self._answer(row, name, giver) if owner == giver.who else Outcome.SECOND
+        if standing and (owner != giver.who or (row in self.opinions and row not in self._settled)):
+            said = self.opinions.setdefault(row, {})
+            said[owner or ""] = standing
+            said[giver.who or ""] = name
+            is_open = name != standing if row in self._settled else len(set(said.values())) > 1
+            if is_open:
+                self.conflicts[row] = None
+            elif row not in self._settled:
+                self.conflicts.pop(row, None)
+        return outcome
+
+    def _answer(self, row: int, name: str, giver: Giver) -> Outcome | None:
+        self.givers.pop(row, None)
+        self.givers[row] = giver
+        self.skipped.pop(row, None)
+        self.conflicts.pop(row, None)
+        if row in self.held:
+            self.audited[row] = name
+            return Outcome.AUDITED
+        self._learn(row, name)
+        return None
+
+    def _learn(self, row: int, name: str) -> None:
+        if row in self.answers:
+            self.counts[self.answers[row]] -= 1
+            self._encoding = None
+        elif self._encoding:
+            self._encoding.add(row, name)
+        self.answers[row] = name
+        self.counts[name] += 1
+        self.closed.append(row)
+        self._encoded = None
+
+    def _draw(self, audit: Audit) -> Outcome | None:
+        overlaps = any(row in self.answers or row in self.held for row in audit.rows)
+        self.audits.append(audit)
+        self.held.update(audit.rows)
+        self.closed += audit.rows
+        for row in audit.rows:
+            self.skipped.pop(row, None)
+        return Outcome.VOID if overlaps else None
+
+    def _release(self, accuracy: dict[str, Any] | None) -> Outcome | None:
+        outcome = None if self.audits else Outcome.VOID
+        for row, name in self.audited.items():
+            self._learn(row, name)
+        self.audits, self.audited, self.held = [], {}, set()
+        self.last_accuracy = accuracy or self.last_accuracy
+        self._reopen()
+        return outcome
+
+    def _reopen(self) -> None:
+        self.closed = [*self.answers, *self.held, *self.skipped]
+
+    def _rename(self, old: str, label: Label) -> Outcome | None:
+        new, classes = str(label), self.classes
+        if old not in self._labels:
+            return Outcome.VOID
+        if new != old and new in classes:
+            del self._labels[old]
+        else:  # The class keeps its place in the order, and so its key on the page.
+            self._labels = dict(
+                (new, label) if name == old else (name, kept)
+                for name, kept in self._labels.items()
+                if name == old or name != new
+            )
+        self._declared = {new if name == old else name for name in self._declared}
+        self._relabel(old, new)
+        return None if old in classes else Outcome.VOID
+
+    def _relabel(self, old: str, new: str | None) -> None:
+        """With no `new` name, the answers go and their rows reopen."""
+
+        def mend(names: dict[Any, str]) -> dict[Any, str]:
+            return {
+                key: kept for key, name in names.items() if (kept := new if name == old else name)
+            }
+
+        self.answers, self.audited = mend(self.answers), mend(self.audited)
+        self.opinions = {r: mend(said) for r, said in self.opinions.items() if self.answer_of(r)}
+        self.conflicts = {
+            r: None for r in self.conflicts if len(set(self.opinions.get(r, {}).values())) > 1
+        }
+        self._settled &= self.opinions.keys()
+        renamed = mend(dict(enumerate(each.name for each in self.unmatched)))
+        self.unmatched = [self.unmatched[at]._replace(name=name) for at, name in renamed.items()]
+        self._recount()
+
+    def _recount(self) -> None:
+        self.counts = Counter(self.answers.values())
+        self._encoding = self._encoded = None
+        self._reopen()
+
+    def _change_items(self, change: ItemsChange) -> None:
+        if change.moves is None:
+            self.pool = replace(change, unfamiliar=[*change.unfamiliar, *self.pool.unfamiliar])
+            return
+        new: dict[int, int] = dict(change.moves)  # type: ignore[arg-type]
+
+        def moved(by_row: dict[int, Any]) -> dict[int, Any]:
+            return {new[row]: value for row, value in by_row.items() if row in new}
+
+        for row, item in change.lost:
+            if name := self.answer_of(row):
+                self.unmatched.append(Unmatched(item, name, self.givers[row]))
+        self.answers, self.audited = moved(self.answers), moved(self.audited)
+        self.givers, self.opinions = moved(self.givers), moved(self.opinions)
+        self.skipped, self.conflicts = moved(self.skipped), moved(self.conflicts)
+        self._settled = set(moved(dict.fromkeys(self._settled)))
+        self.first_given = list(moved(dict.fromkeys(self.first_given)))
+        self.declined = {(new[row], who) for row, who in self.declined if row in new}
+        for audit in self.audits:
+            kept = moved(dict(zip(audit.rows, audit.weights, strict=True)))
+            # With some of its sample gone, it no longer stands for the pool.
+            audit.items = audit.items if len(kept) == len(audit.rows) else 0
+            audit.rows, audit.weights = list(kept), list(kept.values())
+        self.held, self.pool = {row for audit in self.audits for row in audit.rows}, change
+        self._recount()
+
+
+class _Encoding:
+    def __init__(self, answers: dict[int, str]) -> None:
+        self.rows, self.codes = array("q"), array("q")
+        self.code_of: dict[str, int] = {}
+        for row, name in answers.items():
+            self.add(row, name)
+
+    def add(self, row: int, name: str) -> None:
+        self.rows.append(row)
+        self.codes.append(self.code_of.setdefault(name, len(self.code_of)))

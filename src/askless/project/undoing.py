@@ -1,0 +1,102 @@
+"""Taking steps back and putting them back, and saying in words which step that was."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from askless.errors import AsklessError, counted
+from askless.labels.givers import check_name
+from askless.project.open_project import OpenProject
+from askless.store import Step
+
+LONGEST_IN_WORDS = 60
+
+
+@dataclass(frozen=True)
+class StepSummary:
+    """As text, it names the step: "Ann's import of 2,500 answers from labels.csv"."""
+
+    number: int
+    who: str | None
+    time: str
+    what: str
+    item: Any = None
+    """The id of the item that it was about, if it was about one."""
+
+    def __str__(self) -> str:
+        return f"{self.who}'s {self.what}" if self.who else f"the {self.what}"
+
+
+def undo(
+    project: OpenProject, of: str | int | None, who: str | None, key: str | None
+) -> StepSummary:
+    who, log = check_name(who), project.log
+    with project.writing():
+        if not (step := log.named_by(key)):
+            if not (step := log.to_undo(who, of)):
+                own = f" of {who}'s" if who else ""
+                raise AsklessError(f"There is nothing{own} to undo; answer or skip an item first.")
+            log.undo(step, who, key)
+    return summary_of(project, step)
+
+
+def redo(
+    project: OpenProject, of: str | int | None, who: str | None, key: str | None
+) -> StepSummary:
+    who, log = check_name(who), project.log
+    with project.writing():
+        if not (step := log.named_by(key)):
+            if not (step := log.to_redo(who, of)):
+                own = f" of {who}'s" if who else ""
+                raise AsklessError(f"There is nothing{own} to redo; that follows an undo.")
+            log.redo(step, who, key)
+    return summary_of(project, step)
+
+
+def to_undo(project: OpenProject, who: str | None) -> StepSummary | None:
+    step = project.log.to_undo(check_name(who))
+    return step and summary_of(project, step)
+
+
+def summary_of(project: OpenProject, step: Step) -> StepSummary:
+    (kind, row, value), item = step.entries[0], None
+    made_in = project.log.pool_of(step)
+    if (
+        len(step.entries) == 1
+        and row is not None
+        and row < made_in.rows_shared_with(project.state.pool)
+    ):
+        item = project.items.ids[row]
+    about = "" if item is None else f" item {_short(item)}"
+    source, count = f" from {step.file}" if step.file else "", len(step.entries)
+    match kind:
+        case "answer" | "opinion" if step.file:
+            what = f"import of {counted(count, 'answer')}{source}"
+        case "answer" | "opinion" if count > 1:
+            what = f"{count:,} answers that were given together"
+        case "answer" | "opinion":
+            what = f"answer {_short(value)}{about and ' for'}{about}"
+        case "skip":
+            what = f"skip{about and ' of'}{about}"
+        case "unskip":
+            what = "return of the skipped items"
+        case "class":
+            what = f"new class {_short(value)}"
+        case "rename":
+            what = f"renaming of {_short(value[0])} to {_short(value[1])}"
+        case "remove":
+            what = f"deletion of the class {_short(value)}"
+        case "audit":
+            what = f"audit of {counted(len(value['rows']), 'item')}"
+        case "release":
+            what = "release of the audit"
+        case "items" if value.get("moves") is not None:
+            what = f"update{source}"
+        case _:
+            what = f"addition of {counted(value['sizes'][-1], 'item')}{source}"
+            what += f", with {counted(count - 1, 'answer')}" if count > 1 else ""
+    return StepSummary(step.number, step.who, step.time, what, item)
+
+
+def _short(value: Any) -> str:
+    text = str(value)
+    return text if len(text) <= LONGEST_IN_WORDS else f"{text[: LONGEST_IN_WORDS - 3]}..."

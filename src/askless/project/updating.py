@@ -1,0 +1,170 @@
+"""Carrying a project over to its edited data, or giving it a new plate map."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from askless.arrays import Array
+from askless.errors import AsklessError, DataChanged, counted
+from askless.execution import spans
+from askless.labels.classes import check_class_count
+from askless.labels.givers import check_name
+from askless.project.items import Items
+from askless.project.log import rows_of
+from askless.project.matching import Matches, match
+from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
+from askless.project.rereading import is_intact, read_again, with_new_map
+from askless.project.starting import labels_in, split_options, store_items
+from askless.readers import ReadOptions
+from askless.store import Entry
+
+ROWS_HASHED_AT_ONCE = 1 << 21
+
+
+def update(
+    project: OpenProject, data: Any, features: Any, who: str | None, options: dict[str, Any]
+) -> dict[str, Any]:
+    old, who, reading = project.items, check_name(who), split_options(options, choosing=False)[0]
+    plate_map = reading.plate_map
+    is_all = data is None and features is None and reading == ReadOptions(plate_map=plate_map)
+    if plate_map and is_all and all(map(is_intact, old.datasets)):
+        items = with_new_map(project, plate_map)
+        return _carry_over(project, items, who, plate_map.name, are_the_same=True)
+    if changed := read_again(project, data, features, reading):
+        return _carry_over(project, changed, who, changed.datasets[0].record.name)
+    return _reply(len(old), Matches(), [], ["The data has not changed."])
+
+
+def _carry_over(
+    project: OpenProject, items: Items, who: str | None, file: str, are_the_same: bool = False
+) -> dict[str, Any]:
+    old, pool = project.items, project.state.pool
+    project.start_loop(prepared := Prepared(items))
+    while True:  # Others may answer meanwhile, and matching is too slow to keep them out for.
+        rows = _rows_in_use(project)
+        found = Matches({r: r for r in rows}) if are_the_same else _match(project, items, rows)
+        moves = found.by_id | found.by_content
+        given = {} if are_the_same else _new_labels(project, items, set(moves.values()))
+        with project.writing():
+            if project.state.pool.datasets != pool.datasets:
+                raise AsklessError("Another process changed the items meanwhile; update again.")
+            if _rows_in_use(project) != rows:
+                continue
+            answered, unmatched_before = set(project.state.all_answers), project.state.unmatched[:]
+            change = store_items(
+                project.store,
+                items,
+                pool.fit if items.fit is old.fit else None,
+                moves=list(map(list, moves.items())),
+                lost=[[row, old.ids[row]] for row in rows if row not in moves],
+            )
+            keep_fingerprints(project.store, items, [*moves.values(), *given])
+            entries = [Entry("given", row, label) for row, label in given.items()]
+            project.store.append([Entry("items", value=asdict(change)), *entries], who, file=file)
+        break
+    project.adopt(change, prepared)
+    project.delete_old_indexes()
+
+    notes = [sentence for dataset in items.datasets for sentence in dataset.account.sentences()]
+    if found.is_renumbered and old.ids.values is not None:
+        notes.append("The ids were given out afresh, so answers followed their items' content.")
+    if given:
+        notes.append(f"Took {counted(len(given), 'new answer')} from {items.fit.label_column}.")
+    unmatched = [
+        {"id": each.item, "label": project.state.label_of(each.name)}
+        for each in project.state.unmatched[len(unmatched_before) :]
+    ]
+    return _reply(len(items), found.among(answered), unmatched, notes)
+
+
+def _reply(
+    items: int, found: Matches, unmatched: list[dict[str, Any]], notes: list[str]
+) -> dict[str, Any]:
+    return {
+        "items": items,
+        "by_id": len(found.by_id),
+        "by_content": len(found.by_content),
+        "unmatched": unmatched,
+        "notes": notes,
+    }
+
+
+def _rows_in_use(project: OpenProject) -> list[int]:
+    """All that the standing steps mention, since any of those may yet be undone."""
+    rows: set[int] = set()
+    for step in project.log.standing:
+        kind, _, value = step.entries[0]
+        if kind == "items" and value.get("moves") is not None:
+            rows = {new for _, new in value["moves"]}
+        rows.update(rows_of(step.entries))
+    return sorted(rows)
+
+
+def _match(project: OpenProject, items: Items, rows: list[int]) -> Matches:
+    old = project.items
+    has_ids = old.ids.values is not None and items.ids.values is not None
+    if has_ids:
+        same_id = {
+            row: new
+            for row, new in zip(rows, items.ids.find([old.ids[r] for r in rows]), strict=True)
+            if new is not None
+        }
+    else:
+        same_id = {row: row for row in rows if row < len(items)}
+
+    def new_parts() -> Iterator[Array]:
+        for dataset in items.datasets:
+            for span in spans(len(dataset), ROWS_HASHED_AT_ONCE // len(dataset.learnt.columns)):
+                yield items.fingerprints(dataset, np.arange(span.start, span.stop), old.fit)
+
+    # A cell's number means nothing once its field has changed.
+    are_cells = any(d.record.images and d.record.images.cells for d in old.datasets)
+    trusts_ids = (has_ids and not are_cells) or _is_appended_to(old, items)
+    found = match(_fingerprints_of(project, rows), same_id, new_parts, trusts_ids)
+    return found if has_ids else Matches({}, found.by_id | found.by_content)
+
+
+def _is_appended_to(old: Items, new: Items) -> bool:
+    """Whether the one file that there was still starts with all that it held."""
+    saved, files = old.datasets[0].record.shown, new.datasets[0].shown.files
+    if len(old.datasets) > 1 or not saved or len(saved.files) != 1 or len(files) != 1:
+        return False
+    with files[0].open("rb") as stream:
+        digest, left = hashlib.sha256(), (saved.files[0].stamp or [0])[0]
+        while left and (block := stream.read(min(left, 1 << 24))):
+            digest.update(block)
+            left -= len(block)
+    return digest.hexdigest() == saved.files[0].sha256
+
+
+def _fingerprints_of(project: OpenProject, rows: list[int]) -> dict[int, Array | None]:
+    """Those that were kept; or else from the data as it was, where that can still be had."""
+    items, found = project.items, dict.fromkeys(rows)
+    for dataset, own in items.by_dataset(np.array(rows, int)):
+        start = int(items.starts[items.datasets.index(dataset)])
+        kept = project.store.fingerprints(dataset.number)
+        found |= {start + r: np.frombuffer(kept[r], "<u4") for r in own.tolist() if r in kept}
+        if len(rest := own[[row not in kept for row in own.tolist()]]):
+            with suppress(DataChanged):
+                found |= dict(
+                    zip((start + rest).tolist(), items.fingerprints(dataset, rest), strict=True)
+                )
+    return found
+
+
+def _new_labels(project: OpenProject, items: Items, in_use: set[int]) -> dict[int, Any]:
+    """From the project's column of answers, for the items that no step has mentioned."""
+    column = items.fit.label_column
+    given: dict[int, Any] = {}
+    for start, dataset in zip(items.starts.tolist(), items.datasets, strict=False):
+        if column and column in dataset.shown.columns:
+            labels = labels_in(dataset.shown, column, project.state.classes.values())
+            given |= {
+                start + row: label for row, label in labels.items() if start + row not in in_use
+            }
+    check_class_count([*project.state.classes, *given.values()])
+    return given

@@ -1,0 +1,42 @@
+"""Everything about how a project stands, at once."""
+
+from dataclasses import asdict
+from typing import Any
+
+from askless.errors import DataChanged
+from askless.project import OpenProject
+from askless.project.progress import progress
+from askless.project.reading import reading
+from askless.quality.audits import accuracy
+from askless.quality.stopping import Advice, advice
+
+
+def status(project: OpenProject) -> dict[str, Any]:
+    state, can_predict = project.state, project.methods.has_learner
+    is_measured = can_predict and state.answers and (state.audited or state.last_accuracy)
+    try:
+        twins = _twins(project)
+        advised = (
+            advice(project) if can_predict else Advice(False, "Advice needs your own learner.")
+        )
+        measured = asdict(accuracy(project)) if is_measured else None
+    except DataChanged:
+        twins, advised, measured = [], Advice(False, "Advice needs the project's data."), None
+    return {
+        **progress(project),
+        "strategy": project.methods.to_json()["strategy"],
+        "advice": asdict(advised),
+        "accuracy": measured,
+        "conflicts": [[project.items.ids[row] for row in rows] for rows in twins],
+        "disputed": len(state.conflicts),
+        "unmatched": len(state.unmatched),
+        **reading(project),
+    }
+
+
+def _twins(project: OpenProject) -> list[list[int]]:
+    """Groups of equal rows that were given different answers."""
+    state, sample = project.state, project.sample
+    if sample:
+        return [sample.rows[at].tolist() for at in sample.loop.twins(state.within(sample.rows))]
+    return project.loop.twins(state)

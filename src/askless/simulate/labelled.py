@@ -1,0 +1,71 @@
+"""Data whose labels are already known, for simulation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from askless.api import Project
+from askless.arrays import Array
+from askless.errors import AsklessError
+from askless.features import fit_transform
+from askless.labels.classes import label_array, read_labels
+from askless.project.dataset import Dataset
+from askless.project.items import encode
+from askless.project.starting import split_options
+from askless.readers import Context, open_source
+from askless.sources import MatrixSource, Source
+from askless.sources.unused import Unused
+
+
+@dataclass
+class LabelledData:
+    pool: Array
+    pool_labels: Array
+    test: Array
+    test_labels: Array
+    one_unit: bool | None = None
+
+    def project(self, **options: Any) -> Project:
+        features = MatrixSource(self.pool, "The pool")
+        features.one_unit = self.one_unit
+        return Project(features, **options)
+
+
+def read_labelled(
+    data: Any, label: str, test: Any = None, features: Any = None, **options: Any
+) -> Callable[[int], LabelledData]:
+    """From a seed to the rows that have a label. With no `test`, a quarter is held out.
+
+    Features are made once, by a transform that sees all of `data` but none of its labels.
+    """
+    reading, choices = split_options(options)
+    dataset = Dataset.read(data, features, reading)
+    others: list[Source] = (
+        []
+        if test is None
+        else [open_source(test, reading, Context(earlier=dataset.shown.settings))]
+    )
+    labels = read_labels([cell for each in (dataset.shown, *others) for cell in each.values(label)])
+    reserved = {dataset.shown.column_named(label): Unused.ANSWERS} if features is None else {}
+    transform = fit_transform(dataset.learnt, reserved, choices)[0]
+    matrix = np.vstack(
+        [
+            encode(transform.adapted_to(source), source)["rows"]
+            for source in (dataset.learnt, *others)
+        ]
+    )
+    rows = np.flatnonzero([each is not None for each in labels])
+    given = label_array([each for each in labels if each is not None])
+
+    def split(seed: int) -> LabelledData:
+        held = rows >= len(dataset)
+        if test is None:
+            held = np.random.default_rng(seed).permutation(len(rows)) < len(rows) // 4
+        if held.all() or not held.any():
+            raise AsklessError(f"Too few rows have a value in {label!r}; give at least four.")
+        parts = matrix[rows[~held]], given[~held], matrix[rows[held]], given[held]
+        return LabelledData(*parts, transform.one_unit)
+
+    return split
