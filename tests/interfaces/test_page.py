@@ -128,7 +128,7 @@ def test_a_failed_save_is_shown_and_a_retry_stores_it_once(serve, visit, project
     page.get_by_role("button", name="Try again").click()
     expect(page.locator("#progress")).to_have_text("2 of 60 answered")
     assert project.labels == {first: "cat", second: "dog"}
-    assert (project.undo(), project.labels) == (second, {first: "cat"})
+    assert (project.undo().item, project.labels) == (second, {first: "cat"})
 
 
 def test_two_pages_get_different_items_and_undo_their_own(serve, visit, project):
@@ -201,7 +201,7 @@ def test_the_grid_confirms_all_but_the_exceptions_as_one_step(serve, visit, cell
     assert project.labels == before | {mended: "long"} | dict.fromkeys(rest, "round")
     assert left_out not in project.labels
     page.keyboard.press("u")
-    expect(page.locator("#last")).to_contain_text("undone")
+    expect(page.locator("#last")).to_contain_text("Withdrew the 14 answers")
     assert project.labels == before
 
 

@@ -72,7 +72,7 @@ def test_eight_people_at_once(overlap, serve, tmp_path):
     assert (bool(twice), len(answered) + len(twice)) == (overlap > 0, 120)
     assert sum(pair["items"] for pair in project.agreement()["pairs"]) == len(twice)
     with closing(sqlite3.connect(project.path / "project.sqlite")) as store:
-        assert store.execute("SELECT count(*) FROM log WHERE row NOT NULL").fetchone() == (120,)
+        assert store.execute("SELECT count(row) FROM entries").fetchone() == (120,)
 
 
 def test_an_abandoned_item_returns_to_the_pool(monkeypatch):

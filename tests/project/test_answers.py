@@ -73,9 +73,9 @@ def test_undo_goes_back_step_by_step():
     project.tell(5, "b")
     project.tell(5, "c")
     project.skip(7)
-    assert (project.undo(), project.skipped) == (7, [])
-    assert (project.undo(), project.labels) == (5, {0: "a", 5: "b"})
-    assert (project.undo(), project.ask(3)) == (5, first)
+    assert (project.undo().item, project.skipped) == (7, [])
+    assert (project.undo().item, project.labels) == (5, {0: "a", 5: "b"})
+    assert (project.undo().item, project.ask(3)) == (5, first)
     with pytest.raises(AsklessError, match="nothing to undo"):
         project.undo()
 

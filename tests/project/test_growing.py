@@ -45,8 +45,9 @@ def test_added_items_keep_the_answers_and_the_old_features(tmp_path):
     )
     with pytest.raises(AsklessError, match="repeats the id 'c5'"):
         project.add(write_plate(tmp_path / "3.parquet", X[:1], 5))
-    assert project.undo() == list(labels)[-1]
     assert project.progress()["items"] == 600
+    assert project.undo().what == "addition of 200 items from 2.parquet"
+    assert (project.progress()["items"], project.labels) == (400, labels)
 
 
 @pytest.mark.parametrize("strategy", ["auto", "random"])

@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import sqlite3
 import struct
 import subprocess
 import sys
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +39,7 @@ def limited(limit, size, *args):
 
 
 def test_no_acknowledged_answer_is_lost_to_a_kill(tmp_path):
-    assert kills.run(10, tmp_path) > 0
+    assert kills.run(2 * len(kills.JOBS), tmp_path).total() > 0
 
 
 @posix
@@ -122,7 +124,17 @@ def test_a_project_of_each_format_opens_whole(version, tmp_path):
     assert project.to_audit == expected["to_audit"]
     assert project.agreement()["conflicts"] == expected["conflicts"]
     assert np.mean(project.predict() == np.array(expected["truth"])) > 0.9
-    assert project.predict(project.cells(["c0"])).tolist() == expected["truth"][:1]
+    assert project.predict(project.cells(["c0"])).tolist() == ["left"]
+
+
+def test_a_migration_keeps_a_copy_of_the_old_store(tmp_path):
+    def dump(file):
+        with closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as store:
+            return list(store.iterdump()), store.execute("PRAGMA user_version").fetchone()
+
+    Project.open(place := shutil.copytree(FORMATS / "1", tmp_path / "p")).close()
+    assert dump(place / "project.format-1.sqlite") == dump(FORMATS / "1" / "project.sqlite")
+    assert dump(place / "project.sqlite")[1] == (FORMAT_VERSION,)
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

@@ -8,6 +8,9 @@ from scipy import optimize, stats
 from sklearn.metrics import cohen_kappa_score
 
 from askless import AsklessError, Project
+from askless.quality.accuracy import draw_audit, estimate_accuracy
+from askless.quality.shares import class_shares
+from askless.screen.enrichment import enrichment
 
 X, Y = blobs(1500, 4, spread=3)
 
@@ -71,8 +74,8 @@ def test_intervals_hold_the_truth_about_95_times_in_100(items, classes):
     )
     held = []
     for _ in range(300):
-        at, weights = quality.draw_audit(guessed, confidence, 100, rng)
-        found = quality.estimate_accuracy(
+        at, weights = draw_audit(guessed, confidence, 100, rng)
+        found = estimate_accuracy(
             true[at], guessed[at], weights, range(classes), items - 100, items
         )
         accuracy = 1 - np.delete(true != guessed, at).sum() / items
@@ -108,9 +111,7 @@ def test_shares_allow_for_audited_errors():
     true = np.array([[950, 50], [500, 500], [100, 900]])
     errors = np.array([[0.8, 0.2], [0.1, 0.9]])
     predicted = (true @ errors).astype(int)
-    share, low, high = quality.class_shares(
-        0 * true, predicted, 300 * errors, np.random.default_rng(0)
-    )
+    share, low, high = class_shares(0 * true, predicted, 300 * errors, np.random.default_rng(0))
     np.testing.assert_allclose(share, true / 1000, atol=0.025)
     assert ((low < true / 1000) & (true / 1000 < high)).all()
 
@@ -123,7 +124,7 @@ def test_enrichment_is_the_odds_of_passing_the_fitted_prior():
 
     alpha, rng = np.exp(optimize.minimize(misfit, [1, 1]).x), np.random.default_rng(0)
     chance = np.mean(rng.beta(*(alpha + counts[3]), 200_000) > rng.beta(*alpha, 200_000))
-    scores, why_not = quality.enrichment(counts)
+    scores, why_not = enrichment(counts)
     assert scores[3, 0] == pytest.approx(np.log10(chance / (1 - chance)), abs=0.03)
     assert np.isnan(scores[5]).all()
     assert why_not is None

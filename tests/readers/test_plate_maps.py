@@ -23,10 +23,10 @@ def test_each_plate_gets_its_own_rows_of_the_map(ours, theirs, write):
     data = write(ITEMS.format(*ours))
     layout = "{},Well,dose\n{},A1,5\n{},A1,7\n".format(*theirs)
     items, account = read(data, plate_map=write(layout, "map.csv"))
-    assert (items["dose"].to_list(), account.notes) == (["5", "7"], [])
+    assert (items["dose"].to_list(), account.on_plate_map) == (["5", "7"], [])
     items, account = read(data, plate_map=write(layout.rsplit("\n", 2)[0], "map.csv"))
     assert items["dose"].to_list() == ["5", None]
-    assert account.notes == [f"map.csv has no row for 1 item, in {ours[2]} a1."]
+    assert account.on_plate_map == [f"map.csv has no row for 1 item, in {ours[2]} a1."]
 
 
 def test_a_plate_goes_by_any_name_that_its_path_has(tmp_path, write):
@@ -36,7 +36,7 @@ def test_a_plate_goes_by_any_name_that_its_path_has(tmp_path, write):
     layout = write("barcode,well,dose\nBR1,A1,1\nBR1,r32c48,2\nBR2,A1,3\nBR2,AF48,4\nBR3,A1,5\n")
     items, account = read(tmp_path / "data", plate_map=layout)
     assert items["dose"].to_list() == ["1", "2", "3", "4"]
-    assert account.notes == ["t.csv has 1 well with no item."]
+    assert account.on_plate_map == ["t.csv has 1 well with no item."]
 
 
 @pytest.mark.parametrize(
