@@ -322,18 +322,18 @@ class Project:
     # Predictions
 
     @_current
-    def predict(self, data: Any = None) -> Array:
+    def predict(self, /, data: Any = None, **reading: Any) -> Array:
         """A label for each row of `data`, or of the pool, where answers come back as given."""
         if data is not None:
-            return Model.of(self._open).predict(data)
+            return Model.of(self._open).predict(data, **reading)
         codes = predicting.decisions(self._open)
         return label_array(self.classes)[codes]
 
     @_current
-    def predict_proba(self, data: Any = None) -> Floats:
+    def predict_proba(self, /, data: Any = None, **reading: Any) -> Floats:
         """Shape (rows, classes). With one class so far, a row sums to less than 1."""
         if data is not None:
-            return Model.of(self._open).predict_proba(data)
+            return Model.of(self._open).predict_proba(data, **reading)
         return np.vstack([part for _, part in predicting.pool_parts(self._open, np.asarray)])
 
     @_current

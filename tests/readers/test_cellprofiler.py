@@ -236,3 +236,9 @@ def test_cytotables_cells_show_their_own_crops(tmp_path):
     assert project.reading["features"] == ["Cells_AreaShape_Area"]
     assert project.show(7, field=True)["picture"]["mark"][:2] == list(CENTRES[7])
     assert project.show(7)["picture"]["pixels"].shape[0] < 100
+
+
+def test_a_table_with_fewer_rows_than_the_images_count_is_named(write, tmp_path):
+    write("ImageNumber,Count_Cells\n1,3.0\n", "Image.csv")
+    write("ImageNumber,ObjectNumber,AreaShape_Area\n1,1,50\n1,2,70\n", "Cells.csv")
+    assert "has 2 rows, but the Image table counts 3" in str(Project(tmp_path).reading["notes"])

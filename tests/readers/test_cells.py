@@ -260,3 +260,48 @@ def test_photographs_that_are_called_masks_stay(tmp_path):
     for name in ("ann", "ann_mask", "bo", "bo_mask"):
         save(tmp_path / f"{name}.png")
     assert len(read(tmp_path)[0]) == 4
+
+
+@pytest.mark.parametrize("side", [8, 20, 30])
+def test_a_saturated_speck_hides_no_nuclei(side, tmp_path):
+    dna = DNA.astype("u2") * 16
+    dna[:side, :side] = 65535
+    cells = read(write_screen(tmp_path, DAPI=dna, GFP=BODIES))[0].select("x", "y").to_numpy()
+    assert (np.linalg.norm(cells[:, None] - CENTRES, axis=2).min(axis=0) < 3).sum() >= 37
+
+
+def test_a_later_plate_in_other_channels_or_at_another_size_is_refused(tmp_path):
+    project = Project(write_screen(tmp_path / "first", w1=DNA, w2=BODIES))
+    project.tell_all(dict(zip(project.ask(4), "abab", strict=True)))
+    swapped = write_screen(tmp_path / "swapped", w1=BODIES, w2=DNA)
+    for options in ({}, {"nuclei": "w2"}):
+        with pytest.raises(AsklessError, match=r"project's nuclei are in w1.*--channels"):
+            project.predict(swapped, **options)
+    expected = project.predict_proba(tmp_path / "first")
+    np.testing.assert_array_equal(project.predict_proba(swapped, channels="w2,w1"), expected)
+    doubled = {"w1": DNA.repeat(2, 0).repeat(2, 1), "w2": BODIES.repeat(2, 0).repeat(2, 1)}
+    with pytest.raises(AsklessError, match="another magnification"):
+        project.add(write_screen(tmp_path / "larger", **doubled))
+    assert project.add(tmp_path / "larger", diameter=28)["added"] > 35
+
+
+def test_fields_of_two_bit_depths_are_pointed_out(tmp_path):
+    write_screen(tmp_path, DAPI=DNA, GFP=BODIES)
+    save(tmp_path / "A02_DAPI.png", DNA.astype("u2") * 16), save(tmp_path / "A02_GFP.png", BODIES)
+    assert "16 times as bright in A01 as in A02" in read(tmp_path)[1].notes[-1]
+
+
+@pytest.mark.parametrize(("inside", "outside"), [(1, 2), (2, 1), (0, 255)])
+def test_a_mask_whose_background_is_not_zero(inside, outside, tmp_path):
+    dna = make_field()[0][0]
+    mask = np.where(dna > 1500, inside, outside).astype("u1")
+    save(tmp_path / "masks" / "A01_DAPI_Simple Segmentation.png", mask)
+    screen = write_screen(tmp_path / "screen", DAPI=dna, GFP=dna)
+    assert len(read(screen, masks=tmp_path / "masks")[0]) == 25
+
+
+def test_a_mask_of_classes_of_pixels_is_refused(tmp_path):
+    nuclei, bodies = (channel > 1500 for channel in make_field()[0])
+    save(tmp_path / "masks" / "A01.png", 1 + nuclei.astype("u1") + bodies)
+    with pytest.raises(AsklessError, match="2 classes of pixels"):
+        read(write_screen(tmp_path / "screen", DAPI=DNA, GFP=BODIES), masks=tmp_path / "masks")

@@ -45,7 +45,7 @@ def test_a_plate_goes_by_any_name_that_its_path_has(tmp_path, write):
         ("well,dose\nA01,1\nA1,2\n", "lists A01 twice"),
         ("well,dose\nH12,1\n", "none of the items' wells"),
         ("plate,well,dose\n9,A01,1\n", "none of the items' wells"),
-        ("place,dose\nA01,1\n", "column of wells"),
+        ("place,dose\nA01,1\n", "no column called well"),
     ],
 )
 def test_a_map_that_does_not_fit_is_refused(layout, message, write):
@@ -72,3 +72,19 @@ def test_a_map_leaves_the_tables_numbers_as_they_were(write, tmp_path):
     Project(data, tmp_path / "p", labels=labels, plate_map=layout).close()
     expected = Project(data, labels=labels).predict_proba(new)
     np.testing.assert_allclose(Project.open(tmp_path / "p").predict_proba(new), expected)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "dose,1,2\nA,16,\nB,,2\n",
+        ",1,2\nA,16,\nB,,2\n",
+        "Row,Column,dose\nA,1,16\nB,2,2\n",
+        "plate,well,dose\np,A1,16\n,B2,2\n",
+    ],
+)
+def test_a_map_may_be_laid_out_as_people_do(layout, write):
+    data = write("plate,well,size\np,A01,1\np,B02,2\n")
+    project = Project(data, plate_map=write(layout, "dose.csv"), labels={0: "a"})
+    assert project.cells([0, 1])["dose"].to_list() == ["16", "2"]
+    assert project.counts("dose")["dose"].to_list() == ["2", "16"]

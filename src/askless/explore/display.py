@@ -105,8 +105,9 @@ class Display:
         present = set(taken.columns)
         unwanted = self._noise.union(taken.pictures.files) if taken.pictures else self._noise
         names = [name for name in self._shown if name in present and name not in unwanted]
-        fields = []
+        fields, centre = [], taken.pictures.centre if taken.pictures else []
         for name, value in zip(names, taken.record(names), strict=True):
+            value = round(value, 1) if name in centre and isinstance(value, float) else value
             text = "" if value is None or value != value else str(value)
             rank = rank_of.get(name) if text else None
             prose = name in self._prose

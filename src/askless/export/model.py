@@ -60,11 +60,13 @@ class Model:
             project.task,
         )
 
-    def predict(self, data: Any) -> Array:
-        return label_array(self.classes)[self.task.decide(self.predict_proba(data))]
+    def predict(self, data: Any, **reading: Any) -> Array:
+        """`reading` has options such as `images` and `channels`, here and below."""
+        return label_array(self.classes)[self.task.decide(self.predict_proba(data, **reading))]
 
-    def predict_proba(self, data: Any) -> Floats:
-        return np.vstack([shares for _, shares in self._parts(self._read(data, ReadOptions()))])
+    def predict_proba(self, data: Any, **reading: Any) -> Floats:
+        source = self._read(data, split_options(reading, choosing=False)[0])
+        return np.vstack([shares for _, shares in self._parts(source)])
 
     def export(
         self,
@@ -75,7 +77,7 @@ class Model:
         probabilities: bool = False,
         **reading: Any,
     ) -> list[str]:
-        """As `Project.export` does for new data. `reading` has options such as `images`."""
+        """As `Project.export` does for new data."""
         options = split_options(reading, choosing=False)[0]
         # A large table waits on disk beside the output, where workers can reach it too.
         with TemporaryDirectory(prefix=".", dir=Path(file).resolve().parent) as scratch:

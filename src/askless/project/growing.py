@@ -42,7 +42,10 @@ def add(
     dataset = Dataset.read(data, features, reading, project.place, context)
     source = dataset.shown
     if any(_repeats(dataset, earlier) for earlier in old.datasets):
-        raise AsklessError(f"{source.name} holds files that the project has; name new ones.")
+        raise AsklessError(
+            f"{source.name} holds files that the project has; name only new ones, or take them"
+            " all in with `askless update`."
+        )
     old.transform.adapted_to(dataset.learnt)  # Refuses data of another kind.
     ids = ids_with(old.ids, dataset)
     given = labels_in(source, label_column, project.state.classes.values()) if label_column else {}

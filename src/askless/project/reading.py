@@ -79,7 +79,7 @@ def in_words(reading: dict[str, Any]) -> list[str]:
     for name, why in reading["left_out"].items():
         reasons.setdefault(why, []).append(name)
     reasons.pop(Unused.ABOUT_THE_IMAGE, None)  # askless made these columns itself.
-    lines += [f"Left out ({why}): {listing(names, 8)}." for why, names in reasons.items()]
+    lines += [f"Not learnt from ({why}): {listing(names, 8)}." for why, names in reasons.items()]
     if filled := reading["filled"]:
         gaps = (f"{count:,} in {name}" for name, count in filled.items())
         lines.append(f"Filled cells that hold no finite number with the median: {listing(gaps)}.")

@@ -11,6 +11,7 @@ from askless.project.predicting import decisions
 from askless.quality.audits import audited
 from askless.quality.shares import class_shares
 from askless.screen.enrichment import enrichment
+from askless.sources.spelling import parse_numbers
 from askless.sources.table import column_of
 
 MOST_COUNTS = 200_000
@@ -29,7 +30,7 @@ def counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
         np.bincount(each, minlength=groups.height * len(classes)).reshape(groups.height, -1)
         for each in (pair, pair[list(state.all_answers)])
     )
-    confusion, note = None, "No audit allows for the model's errors."
+    confusion, note = None, "With no audit, the model's errors are not allowed for."
     if state.audited:
         found = audited(project)
         confusion, note = np.zeros((len(classes),) * 2), found.stale or ""
@@ -58,6 +59,8 @@ def _group(items: Items, names: list[str]) -> tuple[pl.DataFrame, Indices]:
         return pl.DataFrame({" group": [0]}), np.zeros(len(items), int)
     parts = (items.frame(np.arange(span.start, span.stop), names) for span in items.parts())
     values = pl.concat(parts, how="diagonal_relaxed")
-    groups = values.unique().sort(names, nulls_last=True).with_row_index(" group")
+    groups = values.unique()
+    order = [key for name in names for key in (parse_numbers(groups[name])[0], groups[name])]
+    groups = groups.sort([pl.lit(key) for key in order], nulls_last=True).with_row_index(" group")
     joined = values.join(groups, names, nulls_equal=True, maintain_order="left")
     return groups, joined[" group"].to_numpy().astype(int)

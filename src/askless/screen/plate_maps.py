@@ -11,6 +11,7 @@ import polars as pl
 
 from askless.errors import AsklessError, counted, listing
 from askless.screen.columns import Role, column_for, columns_for
+from askless.screen.layouts import with_a_row_for_each_well
 from askless.screen.wells import Well
 from askless.sources import Source
 from askless.sources.extended import extend
@@ -30,9 +31,15 @@ class _Pair(NamedTuple):
 def join_plate_map(source: Source, layout: pl.DataFrame, name: str, must_fit: bool) -> Source:
     """The items with the map's columns beside them. Items and rows with no match are counted, and
     if the map `must_fit`, one that matches nothing is refused."""
+    layout = with_a_row_for_each_well(layout, name)
     wells, plates = _best_pair(source, layout, "well"), _best_pair(source, layout, "plate")
     if wells is None:
-        raise AsklessError(f"{name} and the items both need a column of wells; add one.")
+        if column_for("well", layout.columns):
+            raise AsklessError(
+                f"The items have no wells to match with {name}; give them a column called well, or"
+                " find the wells in the files' names with --pattern."
+            )
+        raise AsklessError(f"{name} has no column called well, or row and column; add one.")
     layout = layout.filter(layout[wells.of_map].cast(pl.String).str.strip_chars() != "")
     layout, notes = layout.unique(maintain_order=True), source.account.on_plate_map
     notes.clear()

@@ -13,6 +13,8 @@ class ImageSettings:
     has_masks: bool = False
     nuclei: str | None = None
     diameter: float | None = None
+    judged: list[str] = field(default_factory=list)
+    """Which of those two askless worked out, and so can check on later fields."""
     side: int | None = None
     """The width of a cell's crop."""
     pattern: str | None = None

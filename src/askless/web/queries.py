@@ -8,6 +8,7 @@ from fastapi import APIRouter
 from askless.errors import AsklessError
 from askless.project.reading import in_words
 from askless.screen import Well, column_for, plate_shape
+from askless.sources.unused import Unused
 from askless.web.steps import card
 
 if TYPE_CHECKING:
@@ -116,6 +117,9 @@ def queries(project: "Project") -> APIRouter:
         conflicts = agreement["conflicts"][:TILES]
         places = [column_for("plate", status["columns"]), column_for("well", status["columns"])]
         learnt = set(status["kinds"].get("numbers", []) + status["kinds"].get("text", []))
+        why = status["left_out"]
+        others = [name for name in status["columns"] if name not in learnt and name not in places]
+        others.sort(key=lambda name: why.get(name) != Unused.PLATE_MAP)
         return {
             "advice": status["advice"],
             "accuracy": status["accuracy"],
@@ -128,10 +132,7 @@ def queries(project: "Project") -> APIRouter:
                 [each["id"] for each in conflicts],
                 ["; ".join(map(": ".join, each["answers"].items())) for each in conflicts],
             ),
-            "groups": [
-                *filter(None, places[::-1]),
-                *(n for n in status["columns"] if n not in learnt and n not in places),
-            ],
+            "groups": [*filter(None, places[::-1]), *others],
             "plate": places[0],
             "well": places[1],
         }

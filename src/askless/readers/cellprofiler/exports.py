@@ -42,6 +42,18 @@ class Export:
         self.images = self._each_once(self.images, self.keys, "images")
         for name, table in self.objects.items():
             self.objects[name] = self._each_once(table, [*self.keys, OBJECT], name)
+            self._compare_counts(name)
+
+    def _compare_counts(self, name: str) -> None:
+        column, rows = (
+            self.images.get_column(f"Count_{name}", default=None),
+            len(self.objects[name]),
+        )
+        if column is not None and (count := int(parse_numbers(column)[0].sum())) > rows:
+            self.notes.append(
+                f"The table of {name} has {counted(rows, 'row')}, but the Image table counts"
+                f" {count:,}; unless you filtered it, it is cut short."
+            )
 
     def _each_once(self, table: pl.DataFrame, keys: list[str], name: str) -> pl.DataFrame:
         if not table.select(keys).is_duplicated().any():

@@ -38,7 +38,7 @@ class Channels:
             [at for at in every if self.names[at].casefold() == text],
             [at for at in every if is_numbered and _number_in(self.names[at]) == number],
             [at for at in every if text and not is_numbered and text in self.called(at).casefold()],
-            [at for at in every if is_numbered and at + 1 == number and not self._has_numbers],
+            [at for at in every if is_numbered and at + 1 == number and not self.are_numbered],
             [at for at in every if is_numbered and text in self.called(at).casefold().split()],
         ):
             if len(found) == 1:
@@ -48,7 +48,7 @@ class Channels:
         )
 
     @property
-    def _has_numbers(self) -> bool:
+    def are_numbered(self) -> bool:
         return all(re.fullmatch(r"(?i)(channel|chan|ch|[cwd])?[ _-]?\d\d?", n) for n in self.names)
 
 
@@ -78,7 +78,10 @@ def find_channels(
             raise AsklessError(
                 f"The channels are {listing(channels.names, 12)}; --channels must name each."
             )
-        if sorted(given) == sorted(channels.names):  # These are the names that they have.
+        # Numbers in another order say which of the project's channels each of these is.
+        earlier = request.context.earlier
+        is_swap = earlier and channels.are_numbered and given != earlier.channels_given
+        if sorted(given) == sorted(channels.names) and not is_swap:
             return channels
         also = {new: channels.called(at) for at, new in enumerate(given)}
         channels = replace(channels, names=given, are_named=True, also=also)

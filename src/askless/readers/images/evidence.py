@@ -15,6 +15,7 @@ from askless.sources.resizing import shrunk
 SIDE_COMPARED = 64
 # A stain that was saved in a colour has nearly all its variation along that one colour.
 LEAST_SHARE_IN_ONE_TINT = 0.98
+LARGEST_SHARE_OF_A_SCALE_BAR = 0.03
 
 
 @dataclass
@@ -78,6 +79,8 @@ def _is_tinted(pixels: Floats, needs_dark: bool) -> bool:
     colours = pixels.reshape(-1, 3).astype(float)
     if not np.ptp(colours, axis=1).any():
         return True  # Grey, saved as colour.
+    if (is_white := colours.min(axis=1) > 0.8).mean() < LARGEST_SHARE_OF_A_SCALE_BAR:
+        colours = colours[~is_white]
     strengths, axes = np.linalg.eigh(colours.T @ colours)
     tint, level = np.abs(axes[:, -1]), colours.max(axis=1)
     is_dark = np.quantile(level, 0.1) < 0.35 * level.max()

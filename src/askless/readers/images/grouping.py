@@ -19,7 +19,8 @@ from askless.sources.pictures import Reference
 
 # More than this many are channels only where a name says "channel"; else they are running numbers.
 MOST_CHANNELS_BY_A_HINT = 16
-NUMBERED = re.compile(r"(?<![A-Za-z])(?i:channel|chan|ch)[_ -]?\d{1,2}(?!\d)")
+NUMBERED = re.compile(r"(?<![A-Za-z])(?i:channel\d{3}|(?:channel|chan|ch)[_ -]?\d\d?)(?!\d)")
+FIJI = re.compile(r"(?<![^/])C\d(?=-)")
 LETTERED = re.compile(r"(?<![A-Za-z])([wd]\d\d?|[cC]0?\d)(?!\d)")
 METAMORPH = re.compile(r"(?<=_)w\d[^_/\0]*")
 WAVELENGTH = re.compile(
@@ -59,12 +60,15 @@ def group(
 ) -> Grouping:
     """`given` are the names of the channels, if any are known; or "none", to keep files apart."""
     is_own = bool(naming and naming.is_own)
-    names = _with_planes(names, is_own, account)
+    names = names if given == ["none"] else _with_planes(names, is_own, account)
     for reading in () if given == ["none"] else _readings(names, naming, given):
         files = _by_field(_without_echoes(reading.names))
         channels, whole = _usual_channels(files)
         share = sum(len(each[c]) for each in whole.values() for c in channels) / len(names)
-        if not 1 < len(channels) <= reading.most or (share <= 0.5 and not reading.is_stated):
+        if not 1 < len(channels) <= reading.most:
+            continue
+        if share <= 0.5 and not reading.is_stated:
+            _refuse_several_panels(reading, files, channels, whole, evidence)
             continue
         if not reading.is_stated and (doubt := _doubt(reading, channels, whole, evidence)):
             account.guess(f"{listing(channels)} in the names are no channels", doubt, "--pattern")
@@ -73,13 +77,44 @@ def group(
         used = {name.path for each in whole.values() for c in channels for name in each[c]}
         account.leave_out((n.path for n in names if n.path not in used), Reason.INCOMPLETE)
         if not is_own:
-            account.guess(
-                f"the channels are {listing(channels, 8)}", "by their names", "--channels"
-            )
+            why = "by their names"
+            if not (reading.is_stated or _names_wells(channels, whole)):
+                is_alike = evidence.show_the_same_things(_some_paths(channels, whole))
+                why += "" if is_alike else ", though the files of one name do not look alike"
+            account.guess(f"the channels are {listing(channels, 8)}", why, "--channels")
+        account.notes += _on_missing_planes(fields)
         return Grouping(fields, channels)
     if not given and not is_own:
         _say_what_may_be_channels(names, evidence, account)
     return Grouping(_single_files(names, account))
+
+
+def _refuse_several_panels(
+    reading: _Reading, files: Files, channels: list[str], whole: Files, evidence: Evidence
+) -> None:
+    """Fields that were stained in different ways can't be measured alike."""
+    panels = Counter(tuple(sorted(each, key=natural)) for each in files.values() if len(each) > 1)
+    is_usual = 2 * sum(len(panel) * count for panel, count in panels.items()) > len(reading.names)
+    is_stained = is_usual and all(any(map(NUCLEAR_STAIN.search, panel)) for panel in panels)
+    if is_stained and len(panels) > 1 and not _doubt(reading, channels, whole, evidence):
+        (one, _), (other, _) = panels.most_common(2)
+        raise AsklessError(
+            f"Some fields have the channels {listing(one)}, and others {listing(other)}; make a"
+            " project of each, or keep every file apart with --channels none."
+        )
+
+
+def _on_missing_planes(fields: list[Field]) -> list[str]:
+    depths = [tuple(map(len, each.layers)) for each in fields]
+    usual = [
+        max(Counter(each).items(), key=lambda p: p[::-1])[0] for each in zip(*depths, strict=True)
+    ]
+    short = [
+        each.id
+        for each, own in zip(fields, depths, strict=True)
+        if any(count < most for count, most in zip(own, usual, strict=True))
+    ]
+    return [f"With fewer depth planes than the other fields: {listing(short)}."] if short else []
 
 
 def _say_what_may_be_channels(names: list[Name], evidence: Evidence, account: Account) -> None:
@@ -133,7 +168,12 @@ def _with_planes(names: list[Name], is_own: bool, account: Account) -> list[Name
 
     found = list(map(struck, names))
     depths = Counter(key for key, _ in {(n.key, n.plane) for n in found if n.plane} if key)
-    if not depths or max(depths.values()) == 1:
+    # A few files that are called only z1 and z2 are more likely a class, beside x and y.
+    planes = [name for name in found if name.plane]
+    is_a_class = 2 * len(planes) <= len(names) and all(
+        n.text.endswith(f"/{STRUCK * len(n.plane or '')}") for n in planes
+    )
+    if not depths or max(depths.values()) == 1 or is_a_class:
         return names
     if not is_own:
         reading = (
@@ -163,7 +203,7 @@ def _readings(names: list[Name], naming: Naming | None, given: list[str]) -> Ite
             yield _Reading(found, is_stated=True)
     yield _Reading(_with_unknown_stains(in_name(STAIN)))
     yield _Reading(in_name(NUMBERED), most=MOST_CHANNELS)
-    for pattern in (LETTERED, METAMORPH, WAVELENGTH):
+    for pattern in (FIJI, LETTERED, METAMORPH, WAVELENGTH):
         found = in_name(pattern)
         days = sorted({n.channel for n in found if n.channel and n.channel[0] == "d"}, key=natural)
         if days == [f"d{at}" for at in range(len(days))]:  # Dyes count from 0; days have gaps.
@@ -272,14 +312,20 @@ def _doubt(reading: _Reading, channels: list[str], whole: Files, evidence: Evide
     only_colours = all(COLOUR.fullmatch(channel) for channel in channels)
     if only_colours and list(whole) == [""]:
         return "as a colour is all that they say"
-    fields = list(whole.values())
-    some = fields[:: -(-len(fields) // FIELDS_CHECKED)]
-    paths = [[each[channel][0].path for channel in channels] for each in some]
+    paths = _some_paths(channels, whole)
     if not evidence.are_single_stains(paths, needs_dark=only_colours):
         return "as the files are colour pictures, or differ in size"
     is_plain = any(DYE.search(channel) or NUMBERED.search(channel) for channel in channels)
-    firsts = [each[channels[0]][0].text.replace(STRUCK, "_") for each in fields]
-    needs_proof = reading.needs_proof and not is_plain and not names_wells(firsts)
+    needs_proof = reading.needs_proof and not is_plain and not _names_wells(channels, whole)
     if needs_proof and not evidence.show_the_same_things(paths):
         return "as files of one name do not show the same things"
     return None
+
+
+def _some_paths(channels: list[str], whole: Files) -> list[list[str]]:
+    some = list(whole.values())[:: -(-len(whole) // FIELDS_CHECKED)]
+    return [[each[channel][0].path for channel in channels] for each in some]
+
+
+def _names_wells(channels: list[str], whole: Files) -> bool:
+    return names_wells([each[channels[0]][0].text.replace(STRUCK, "_") for each in whole.values()])

@@ -19,7 +19,13 @@ from askless.readers.images.fields import Field
 from askless.readers.images.format_1 import Format1Cutter
 from askless.readers.images.loading import FilePictures
 from askless.readers.images.masks import assign_masks
-from askless.readers.images.nuclei import choose_nuclei, middle_of, usual_diameter
+from askless.readers.images.nuclei import (
+    check_diameter,
+    check_nuclei,
+    choose_nuclei,
+    middle_of,
+    usual_diameter,
+)
 from askless.readers.images.stains import NUCLEAR_STAIN
 from askless.readers.images.tables import with_tables
 from askless.readers.request import Request
@@ -36,6 +42,7 @@ MOST_DECODED_AT_ONCE = 20_000
 PICTURES_IN_A_TASK, FIELDS_IN_A_TASK, JOBS_IN_A_TASK = 2000, 24, 24
 FIELDS_JUDGED = 6
 USUAL_DIAMETER = 20
+LARGEST_RATIO_OF_BRIGHTNESS = 8
 PLACE = ("plate", "well", "site", "time")
 MOST_PIXELS_CUT_FOR_A_PREVIEW = 50_000_000
 
@@ -85,6 +92,8 @@ def as_cells(
         cutter = _by_nuclei(fields, pictures, channels, request)
         pictures.nuclei, settings.diameter = cutter.nuclei, cutter.diameter
         settings.nuclei = channels.names[cutter.nuclei]
+        unsaid = [name for name in ("nuclei", "diameter") if not getattr(request.options, name)]
+        settings.judged = earlier.judged if earlier else unsaid
 
     def cut(field: Field) -> tuple[tuple[int, int], pl.DataFrame]:
         return _marks(field, pictures), cutter(pictures.read(field.layers), mask_of.get(id(field)))
@@ -105,6 +114,8 @@ def as_cells(
         account.notes.append(
             f"No cell was found in {counted(len(empty), 'field')}: {listing(empty)}."
         )
+    if settings.nuclei:
+        account.notes += _on_brightness(items, f"{settings.nuclei}_intensity_mean")
     failed = {id(field) for field in some} - {id(field) for field in read}
     fields = [field for field in fields if id(field) not in failed]
     request.use(mask_of[id(field)] for field in fields if masks)
@@ -112,6 +123,21 @@ def as_cells(
     guess = f", as a sample; all of them will give about {len(items) * len(fields) // len(read):,}"
     account.notes.insert(0, f"{whole}{guess * (len(read) < len(fields))}.")
     return _source(items, pictures, measured, request), fields
+
+
+def _on_brightness(cells: pl.DataFrame, column: str) -> list[str]:
+    """Brightness is learnt from, so the user should know of fields that differ in it throughout."""
+    if column not in cells.columns:
+        return []
+    fields = cells.group_by("field").agg(pl.col(column).median(), pl.len()).sort(column)
+    levels = fields.filter(pl.col("len") >= 10).select("field", column).rows()
+    if not levels or not 0 < LARGEST_RATIO_OF_BRIGHTNESS * levels[0][1] < levels[-1][1]:
+        return []
+    (dim, low), (bright, high) = levels[0], levels[-1]
+    return [
+        f"Nuclei are {high / low:.0f} times as bright in {bright} as in {dim}; check that all the"
+        " files have one bit depth and one exposure."
+    ]
 
 
 def no_image(request: Request, trouble: str | None = None) -> AsklessError:
@@ -154,6 +180,15 @@ def _by_nuclei(
         account.guess(f"nuclei from {channels.names[nuclei]}", why, "--nuclei", is_headline=True)
     else:
         nuclei = choose_nuclei(channels, sample, account)
+    if earlier and earlier.nuclei and nuclei != channels.find(earlier.nuclei):
+        raise AsklessError(
+            f"The project's nuclei are in {earlier.nuclei}; in place of --nuclei, give these"
+            " channels the project's names, in order, with --channels."
+        )
+    if earlier and "nuclei" in earlier.judged and not options.nuclei and len(channels.names) > 1:
+        check_nuclei(channels, sample(), nuclei)
+    if earlier and earlier.diameter and "diameter" in earlier.judged and not options.diameter:
+        check_diameter(sample(), nuclei, earlier.diameter)
     diameter = options.diameter or (earlier and earlier.diameter)
     if not diameter:
         diameter = usual_diameter(sample(), nuclei) or USUAL_DIAMETER

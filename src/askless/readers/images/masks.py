@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from askless.arrays import Array
+from askless.arrays import Array, Mask
 from askless.errors import AsklessError
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
@@ -19,11 +19,15 @@ from askless.readers.request import Request
 from askless.readers.scanning import scan
 from askless.sources.account import Account, Reason
 
-MASK_WORDS = re.compile(r"[_ .-]?(cp[_ -])?(masks?|labels?|seg|objects)$", re.IGNORECASE)
+MASK_WORDS = re.compile(
+    r"[_ .-]?(cp[_ -])?(masks?|labels?|seg|objects|simple segmentation|object identities)$",
+    re.IGNORECASE,
+)
 MASK_FOLDER = re.compile(r"(cp_)?masks?|labels?|seg(mentations?)?", re.IGNORECASE)
 IMAGE_FOLDER = re.compile(r"images?|imgs?|raw", re.IGNORECASE)
 CELLPOSE_MASK = "_cp_masks"
 MASKS_CHECKED = 3
+MOST_CLASSES_OF_PIXELS = 4
 
 
 def find_masks(paths: Sequence[str], request: Request) -> tuple[list[str], dict[Path, str]]:
@@ -41,6 +45,7 @@ def find_masks(paths: Sequence[str], request: Request) -> tuple[list[str], dict[
             beside += [path for path in paths if f"{path}/".startswith(f"{inside}/")]
         if not masks:
             _refuse_for_no_masks(place)
+        request.account.guess(f"cells come from the masks in {place.name}", "as asked", "--masks")
     elif options.cells is False or options.nuclei or options.diameter:
         masks = {}
     elif earlier:
@@ -76,7 +81,7 @@ def _refuse_for_no_masks(place: Path) -> None:
 
 def _masks_among(paths: Sequence[str], evidence: Evidence) -> list[str]:
     """Files that are named as the mask of another, and look like one."""
-    hinted = [path for path in paths if re.search("mask|label|seg|objects", path, re.IGNORECASE)]
+    hinted = [path for path in paths if re.search("mask|label|seg|object", path, re.IGNORECASE)]
     if not hinted:
         return []
 
@@ -151,12 +156,34 @@ def read_mask(file: Path, shape: tuple[int, ...]) -> tuple[Array, Array]:
         raise AsklessError(f"{file.name} is not the size of its field; match them.")
     is_numbered = values.shape[2] == 1 or not np.ptp(values.astype(float), axis=2).any()
     flat = values[:, :, 0] if is_numbered else values @ np.pi ** np.arange(values.shape[2])
-    inside, mask = flat > 0, np.zeros(flat.shape, "i4")
+    inside, mask = _foreground(flat), np.zeros(flat.shape, "i4")
     numbers, codes = np.unique(flat[inside], return_inverse=True)
     mask[inside] = codes + 1
     if len(numbers) == 1:  # Foreground and background, unless that is one object with its number.
         parts, count = ndimage.label(inside, np.ones((3, 3)))
         if count > 1 or numbers[0] in (255, 65535):
             return parts, np.arange(1, count + 1)
+    if len(numbers) <= MOST_CLASSES_OF_PIXELS and _count_patches(mask) > 10 * len(numbers):
+        raise AsklessError(
+            f"{file.name} has {len(numbers)} classes of pixels; save a number for each object."
+        )
     are_whole = is_numbered and (numbers == np.round(numbers.astype(float))).all()
     return mask, numbers.astype(int) if are_whole else np.arange(1, len(numbers) + 1)
+
+
+def _foreground(flat: Array) -> Mask:
+    """The background is 0, unless another value runs round the edge and between the objects, as in
+    ilastik's masks and inverted ones."""
+    edge = np.concatenate([flat[0], flat[-1], flat[:, 0], flat[:, -1]])
+    values, counts = np.unique(edge, return_counts=True)
+    if (usual := values[counts.argmax()]) > 0 and 2 * counts.max() > len(edge):
+        rest = flat != usual
+        if rest.any() and (flat.min() > 0 or _count_patches(rest) > MOST_CLASSES_OF_PIXELS):
+            return rest
+    return flat > 0
+
+
+def _count_patches(mask: Array) -> int:
+    from skimage.measure import label
+
+    return int(label(mask).max())

@@ -19,6 +19,7 @@ LARGEST_SIDE_JUDGED = 1100
 LEAST_LIKENESS = 0.33
 LEAST_LEAD = 1.15
 FEWEST_PIXELS_IN_A_RADIUS = 2.5
+LARGEST_CHANGE_OF_SIZE = 1.75
 
 
 class Blobs(NamedTuple):
@@ -65,6 +66,28 @@ def choose_nuclei(channels: Channels, sample: Callable[[], list[Floats]], accoun
         best, why = hinted[0], "which looks like nuclei, and is in the usual light for their stains"
     account.guess(f"nuclei from {channels.names[best]}", why, "--nuclei", is_headline=True)
     return best
+
+
+def check_nuclei(channels: Channels, fields: list[Floats], nuclei: int) -> None:
+    """Refuse new fields in which the project's nuclear channel is plainly another stain."""
+    found = _judge(fields, range(len(channels.names)))
+    if (other := _standing_out(found)) is not None and nuclei not in _contenders(found):
+        names = channels.names
+        raise AsklessError(
+            f"The project's nuclei are in {names[nuclei]}, but here {names[other]} looks like them;"
+            f" give these channels the project's names, in order, with --channels, or insist with"
+            f" --nuclei {names[nuclei]}."
+        )
+
+
+def check_diameter(fields: list[Floats], nuclei: int, diameter: float) -> None:
+    """Sizes are measured in pixels, so they mean something else at another magnification."""
+    own = usual_diameter(fields, nuclei) or diameter
+    if max(own / diameter, diameter / own) > LARGEST_CHANGE_OF_SIZE:
+        raise AsklessError(
+            f"Nuclei are about {own} pixels across here, and {diameter:g} in the project, as at"
+            f" another magnification; rescale the pictures, or insist with --diameter {own}."
+        )
 
 
 def usual_diameter(fields: Sequence[Floats], channel: int) -> int | None:

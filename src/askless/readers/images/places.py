@@ -28,7 +28,7 @@ TIME = re.compile(
 CROP = re.compile(r"\d")
 # Alone before a number, these more often mean a field, a plate, a channel or a day than a row.
 LIKELIER_TO_MEAN_ELSE = {"F": 3, "P": 2, "C": 1, "D": 1}
-LAST_USUAL_ROW = 16
+LAST_USUAL_ROW, LAST_USUAL_COLUMN = 16, 24
 
 
 @dataclass(slots=True)
@@ -74,6 +74,8 @@ def place_fields(
     placed = [(field, rest) for field, rest in zip(fields, rests, strict=True) if field.well]
     if unplaced := [field.id for field in fields if not field.well]:
         request.account.notes.append(f"{len(unplaced):,} name no well: {listing(unplaced)}.")
+    if not request.options.pattern:
+        _without_folders_of_treatments(placed)
     plates = _plates(placed)
     copies = _set_apart(placed, plates, may_be_crops, request)
     names, aliases = plate_names.name_plates(
@@ -173,6 +175,8 @@ def _well_spans(texts: Sequence[str]) -> list[Span | None]:
             is_folder = "/" in matches[0].string[matches[0].end() :]
             if sample.islower() or min(rows) > LAST_USUAL_ROW or (sample[0] == "P" and is_folder):
                 return None
+            if max(well.column for well in wells.values()) > LAST_USUAL_COLUMN:
+                return None
         doubt = LIKELIER_TO_MEAN_ELSE.get(sample[0], 0) if len(rows) == 1 else 0
         return len(rows), -doubt, len(wells), -slot
 
@@ -214,6 +218,18 @@ def _read_rest(field: Field, text: str, span: Span | None, naming: Naming | None
 
 def _joined(*parts: str | None) -> str | None:
     return ".".join(str(int(p)) if p.isdecimal() else p for p in filter(None, parts)) or None
+
+
+def _without_folders_of_treatments(placed: list[tuple[Field, _Rest]]) -> None:
+    """Folders such as DMSO and taxol, which share no well, are parts of one plate."""
+    wells = {(plate_names.telling(rest.folders), field.well) for field, rest in placed}
+    folders = {own for own, _ in wells}
+    are_words = all(
+        len(own) == 1 and re.fullmatch(r"(?i)(?!.*plate)\D{2,}", own[0]) for own in folders
+    )
+    if len(folders) > 1 and are_words and len(wells) == len({well for _, well in wells}):
+        for _, rest in placed:
+            rest.folders = ()
 
 
 def _plates(placed: list[tuple[Field, _Rest]]) -> list[tuple[str, ...]]:

@@ -34,7 +34,8 @@ def guess_stack(request: Request, paths: Sequence[str]) -> Stack:
     pages = {}
     for path in spread(tiffs, SAMPLE // 5):
         with suppress(AsklessError):
-            if (scene := scenes_of(request.root / path)[0]).is_plain_stack:
+            scene = scenes_of(request.root / path)[0]
+            if scene.is_plain_stack and not scene.are_slices:
                 pages[path] = scene.planes
     if not pages:
         return "depth"
@@ -84,9 +85,12 @@ def with_scenes(
         for each in (_split(field, scenes[id(field)]) if id(field) in scenes else [field])
     ]
     described = [scene for each in scenes.values() for scene in each]
-    if depth := max((s.planes for s in described if not s.is_plain_stack), default=1) - 1:
+    is_said = any(guess.option == "--stack" for guess in request.account.guesses)
+    if deep := [s for s in described if s.planes > 1 and not (s.is_plain_stack and is_said)]:
+        option = " (--stack)" * any(scene.is_plain_stack for scene in deep)
+        most = max(scene.planes for scene in deep)
         request.account.notes.append(
-            f"Up to {depth + 1} depth planes become their brightest projection."
+            f"Up to {most} depth planes become their brightest projection{option}."
         )
     return found, parts
 

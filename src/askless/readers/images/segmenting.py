@@ -20,6 +20,8 @@ LEAST_DIP = 0.015
 # Nucleoli and clumps of chromatin make dips too: parts that together fill an ellipse need this one.
 LEAST_DIP_IN_AN_ELLIPSE, ELLIPSE_FILL = 0.25, 0.96
 LEAST_SHARE_OF_USUAL_AREA = 0.25
+# Both are by area.
+LARGEST_SHARE_OF_SPECKS, LEAST_NUCLEI_TO_A_SPECK = 0.03, 5
 # In radii: every body has a rim of this width, and reaches no further than that.
 BODY_RIM, BODY_REACH = 0.5, 4.0
 
@@ -138,13 +140,25 @@ def _noise(image: Floats) -> float:
 
 
 def _threshold(flat: Floats, raw: Floats) -> float | None:
-    """The level between background and objects, or None if there is only noise.
+    """The level between background and objects, or None if there is only noise."""
+    values, least = np.sort(flat[::2, ::2], axis=None), 3 * _noise(raw)
+    least = max(least, 1e-4 * float(np.abs(raw).max()))  # Rounding alone is no object.
+    if (split := _first_object(values, least)) is None:
+        return None
+    # A speck of dust can outshine all the nuclei, which are then among what is left.
+    if (specks := len(values) - split) < LARGEST_SHARE_OF_SPECKS * len(values):
+        lower = _first_object(values[:split], 2 * least)
+        if lower is not None and split - lower > LEAST_NUCLEI_TO_A_SPECK * specks:
+            split = lower
+    return float(values[split - 1] + values[split]) / 2
+
+
+def _first_object(values: Floats, least_gap: float) -> int | None:
+    """Where rising values turn from background to objects.
 
     This is Otsu's threshold of the square roots, which a few very bright nuclei do not draw up.
     Where objects are so few that it only cuts the noise in two, it is taken again above that.
     """
-    values, least = np.sort(flat[::2, ::2], axis=None), 3 * _noise(raw)
-    least = max(least, 1e-4 * float(np.abs(raw).max()))  # Rounding alone is no object.
     roots, start = np.sqrt(values.clip(0), dtype=float), 0
     for _ in range(4):
         if len(values) - start < 2:
@@ -152,8 +166,8 @@ def _threshold(flat: Floats, raw: Floats) -> float | None:
         sums, below = np.cumsum(roots[start:]), np.arange(1, len(values) - start)
         gaps = sums[:-1] / below - (sums[-1] - sums[:-1]) / below[::-1]
         start += int((gaps**2 * below * below[::-1]).argmax()) + 1
-        if values[start:].mean() - values[:start].mean() > least:
-            return float(values[start - 1] + values[start]) / 2
+        if values[start:].mean() - values[:start].mean() > least_gap:
+            return start
     return None
 
 

@@ -118,9 +118,13 @@ def _find_header(head: list[Record]) -> Record:
 
 
 def _all_numbers(cells: list[str]) -> bool:
-    """Whether a first row is data. pandas names columns 0, 1, 2 and so on: that is a header."""
+    """Whether a first row is data. Columns may be numbered, from 0 by pandas, or from 1 after a
+    blank corner as on a plate: that is a header."""
     filled = [cell for cell in cells if cell.strip()]
-    if len(filled) > 1 and filled == [str(index) for index in range(len(filled))]:
+    starts = [0] if cells[0].strip() else [0, 1]
+    if len(filled) > 1 and any(
+        filled == [str(s + at) for at in range(len(filled))] for s in starts
+    ):
         return False
     return all(are_numbers(filled))
 

@@ -51,6 +51,7 @@ function redraw(savedStep) {
   // Advice takes a moment to work out, so it waits for a pause.
   clearTimeout(adviceTimer);
   if (Math.abs(answered - advisedAt) >= Math.max(ANSWERS_BETWEEN_ADVICE, answered / 10)) {
+    byId("advice").replaceChildren(); // It is out of date.
     adviceTimer = setTimeout(advise, 1000 * SECONDS_IDLE_BEFORE_ADVICE);
   }
 }

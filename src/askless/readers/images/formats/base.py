@@ -30,6 +30,8 @@ class Scene(NamedTuple):
     name: str = ""
     plate: str | None = None
     well: str | None = None
+    are_slices: bool = False
+    """ImageJ calls the pages of any stack that, so they are depth unless the user says not."""
 
 
 class ImageFile(ABC):

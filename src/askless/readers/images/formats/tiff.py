@@ -1,6 +1,7 @@
 """TIFF, with the axes that OME, ImageJ and microscopes' own metadata give it."""
 
 import logging
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ YCBCR_TO_RGB = np.array([[1, 1, 1], [0, -0.344136, 1.772], [1.402, -0.714136, 0]
 JPEG_COMPRESSIONS = (6, 7)
 # tifffile's letters: channels, samples and wavelengths; unnamed axes; positions and tiles.
 CHANNEL_AXES, UNNAMED_AXES, SCENE_AXES = "CSE", "QI", "RMP"
+MOST_CHANNELS_LAST = 8
 LARGEST_SHARE_OF_A_THUMBNAIL = 0.3
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # The account names bad files.
@@ -65,6 +67,10 @@ class _Series:
     def __init__(self, series: Any) -> None:
         self.series, self._page = series, series.keyframe
         self._axes: str = series.axes
+        # tifffile saves an array with its channels last as a great many pages of a few columns.
+        shape = series.shape
+        if re.search("[QI]YX$", self._axes) and shape[-1] <= MOST_CHANNELS_LAST < shape[-3] / 2:
+            self._axes = f"{self._axes[:-3]}YXS"
         # Unnamed axes are the planes, unless there are two, or a depth is named: then they end in
         # channels, as they do in ImageJ.
         unnamed = [at for at, axis in enumerate(self._axes) if axis in UNNAMED_AXES]
@@ -87,6 +93,7 @@ class _Series:
         names = about.channels or self._channel_names()
         in_colour = page.photometric in (RGB, PALETTE, CMYK, YCBCR) and page.bitspersample <= 8
         stored = [axis if axis in "TC" else "Z" for axis in self._axes if axis not in "YXS"]
+        is_slices = self.series.kind == "imagej" and self._axes == "ZYX"
         return Scene(
             self.count("Y"),
             self.count("X"),
@@ -95,7 +102,9 @@ class _Series:
             self.count(self._depth),
             tuple(names) if len(names) == channels else (),
             is_colour=in_colour and channels == 3,
-            is_plain_stack=self.count(self._depth) > 1 and not self._names_its_depth(),
+            is_plain_stack=self.count(self._depth) > 1
+            and (is_slices or not self._names_its_depth()),
+            are_slices=is_slices,
             frame_order="".join(dict.fromkeys([*stored, *"TZC"])),
             name=about.name,
             plate=about.plate,

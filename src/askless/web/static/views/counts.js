@@ -51,5 +51,5 @@ function drawPlate(name, rows, most, { letters, columns }) {
   const lines = letters.flatMap((letter, row) => [element("span", letter), ...numbers.map((column) => drawWell(letter, row, column))]);
   const plate = element("div.plate", { role: "img", ariaLabel: `Heat map of plate ${name}` }, ["", ...numbers].map((n) => element("span", n)), lines);
   plate.style.setProperty("--columns", columns + 1);
-  return element("figure", plate, element("figcaption.hint", `${name} Strongest colour: ${percent(most)}.`));
+  return element("figure", plate, element("figcaption.hint", `${name ? `${name}. ` : ""}The strongest colour is ${percent(most)}.`));
 }

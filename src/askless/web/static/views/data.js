@@ -18,7 +18,7 @@ function drawAccount({ lines, outlined, leftOut }) {
   const files = table(["File", "Why"], leftOut.map(({ path, reason, detail }) => [path, [reason, detail].filter(Boolean).join("; ")]));
   return [
     element("ul.account", lines.map((line) => element("li", withOptions(line)))),
-    leftOut.length > 0 && element("details", element("summary", `${number(leftOut.length)} of the files that were left out`), files),
+    leftOut.length > 0 && element("details", element("summary", "Files that were left out"), files),
     hint(outlined ? "Blue lines go round the nuclei, and yellow ones round the cells. " : "", "If anything here is wrong, start a new project with the option that is named beside it."),
   ];
 }

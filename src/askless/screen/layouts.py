@@ -1,0 +1,30 @@
+"""Plate maps as people lay them out, turned into a row for each well."""
+
+import polars as pl
+
+from askless.screen.columns import column_for, columns_for
+from askless.screen.wells import Well
+
+
+def with_a_row_for_each_well(layout: pl.DataFrame, file: str) -> pl.DataFrame:
+    """From a grid that looks like the plate, or from a column of rows and one of columns."""
+    # Of merged cells, only the first holds the plate's name.
+    for name in columns_for("plate", layout.columns):
+        text = layout[name].cast(pl.String).str.strip_chars().replace("", None)
+        layout = layout.with_columns(text.forward_fill()) if text.has_nulls() else layout
+    if column_for("well", layout.columns):
+        return layout
+    headed = {name.strip().casefold(): name for name in layout.columns}
+    row, column = headed.get("row"), headed.get("column") or headed.get("col")
+    if not (row and column):
+        corner, *numbers = layout.columns
+        if not numbers or not all(name.strip().isdecimal() for name in numbers):
+            return layout
+        is_named = corner.casefold() != "row" and not corner.startswith("Unnamed: ")
+        held, row, column = corner if is_named else file.partition(".")[0], " row", " column"
+        layout = layout.cast(pl.String).rename({corner: row})
+        layout = layout.unpivot(numbers, index=row, variable_name=column, value_name=held)
+        layout = layout.filter(pl.col(held).str.strip_chars() != "")
+    places = layout.select(pl.col(row, column).cast(pl.String).fill_null("").str.strip_chars())
+    wells = [well and str(well) for well in (Well.at(*pair) for pair in places.rows())]
+    return layout.drop(row, column).with_columns(well=pl.Series(wells, dtype=pl.String))
