@@ -56,6 +56,9 @@ def visit(browser):
         if name:
             page.evaluate("localStorage.clear()")
             page.reload()
+            page.wait_for_selector("#item > *, #naming[open]")
+            if not page.is_visible("#naming"):
+                page.click("#who")
             page.get_by_label("Your name").last.fill(name)
             page.keyboard.press("Enter")
         page.wait_for_selector("#item > *")

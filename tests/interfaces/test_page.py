@@ -344,3 +344,22 @@ def test_a_second_opinion_stays_blind_after_undo_and_can_be_skipped(serve, visit
     assert (project.labels[5], project.is_disputed(5)) == ("cat", True)
     assert press(page, "s") == 6
     assert 6 not in [press(page, "1") for _ in range(8)]
+
+
+def test_an_open_page_does_not_answer_for_rows_that_have_moved(serve, visit, project, tmp_path):
+    page = visit(serve("label", project.path))
+    settle(page)
+    write_table(tmp_path / "t.csv", blobs(60)[0][::-1])
+    project.update()
+    page.keyboard.press("1")
+    expect(page.get_by_role("alert")).to_contain_text("reload this page")
+    assert project.labels == {}
+
+
+def test_a_key_does_not_bring_back_a_class_that_someone_renamed(serve, visit, project):
+    page = visit(serve("label", project.path))
+    settle(page)
+    project.rename("cat", "lynx", who="Ann")
+    page.keyboard.press("1")
+    expect(page.get_by_role("alert")).to_contain_text("renamed or deleted the class cat")
+    assert {press(page, "1"): "lynx"} == project.labels

@@ -80,6 +80,26 @@ def test_a_new_step_ends_what_its_owner_can_redo(project):
         project.redo(who="Ann")
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda project: project.remove_class("cat", who="Ann"),
+        lambda project: project.rename("cat", "dog", who="Ann"),
+        lambda project: project.tell(5, "dog"),
+    ],
+)
+def test_a_redo_never_changes_someone_elses_later_answer(step, project):
+    step(project), project.undo()
+    project.tell(5, "cat", who="Bo")
+    with pytest.raises(AsklessError, match="would change Bo's later answers"):
+        project.redo()
+
+
+def test_a_blank_name_undoes_nothing(project):
+    project.tell(5, "cat", who="Ann")
+    assert "blank" in run("undo", project.path, "--who", "", ok=False).stderr
+
+
 def test_a_repeated_undo_or_redo_happens_once(project):
     project.tell(5, "cat"), project.tell(6, "cat")
     assert project.undo(key="u") == project.undo(key="u")

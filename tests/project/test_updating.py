@@ -132,11 +132,11 @@ def test_skips_audits_and_conflicts_are_carried_over(tmp_path):
         assert (project.labels, project.skipped, project.to_audit, project.agreement()) == before
 
 
-def test_pictures_that_were_renamed_keep_their_answers(tmp_path):
+def test_renamed_pictures_keep_their_answers_and_replaced_ones_do_not(tmp_path):
     truth = write_cells(folder := tmp_path / "cells", 12)
     with Project(folder, tmp_path / "p", labels=dict(list(truth.items())[:4])):
         (folder / "001.png").rename(folder / "renamed.png")
-        (folder / "002.png").unlink()
+        save(folder / "002.png")  # Another picture takes its name.
     with Project.open(tmp_path / "p") as project:
         assert project.update()["unmatched"] == [{"id": "002.png", "label": "round"}]
         assert project.labels == {"000.png": "round", "renamed.png": "long", "003.png": "long"}
@@ -161,3 +161,37 @@ def test_a_screen_takes_new_wells_and_a_new_plate_map(tmp_path, write):
         assert project.labels == labels
         assert project.cells(list(labels)).select("well", "x", "y").equals(places)
         assert np.isfinite(project.predict_proba()).all()
+
+
+def test_rounded_rows_are_known_though_their_running_ids_are_not(tmp_path):
+    (table := pl.DataFrame(X)).with_row_index("id").write_csv(tmp_path / "t.csv")
+    with Project(tmp_path / "t.csv", tmp_path / "p") as project:
+        project.tell_all(dict(zip(ANSWERED, LABELS, strict=True)))
+    table.reverse().select(pl.all().round(2)).with_row_index("id").write_csv(tmp_path / "t.csv")
+    with Project.open(tmp_path / "p") as project:
+        project.update()
+        assert project.labels == {79 - row: a for row, a in zip(ANSWERED, LABELS, strict=True)}
+        (table * 3 + 1).with_row_index("id").write_csv(tmp_path / "t.csv")
+        assert len(project.update()["unmatched"]) == 6
+
+
+@pytest.mark.parametrize("edit", ["mended", "deleted"])
+def test_an_answer_does_not_pass_to_a_twin_with_another_id(edit, tmp_path):
+    table = pl.concat([TABLE, TABLE[10].with_columns(id=pl.lit("twin"))])
+    table.write_csv(tmp_path / "t.csv")
+    Project(tmp_path / "t.csv", tmp_path / "p", labels={"item 11": "a", "twin": "b"}).close()
+    mended = table[80].with_columns(c0=pl.lit(9.0))
+    pl.concat([TABLE, mended][: 2 if edit == "mended" else 1]).write_csv(tmp_path / "t.csv")
+    with Project.open(tmp_path / "p") as project:
+        project.update()
+        assert list(project.labels) == ["item 11", "twin"][: 2 if edit == "mended" else 1]
+
+
+def test_other_columns_tell_equal_rows_apart(tmp_path):
+    table = pl.concat(TABLE.drop("id").with_columns(Metadata_Well=pl.lit(well)) for well in "AB")
+    table.write_csv(tmp_path / "t.csv")
+    Project(tmp_path / "t.csv", tmp_path / "p", labels={3: "a", 85: "b"}).close()
+    table.reverse().write_csv(tmp_path / "t.csv")
+    with Project.open(tmp_path / "p") as project:
+        project.update()
+        assert project.labels == {156: "a", 74: "b"}

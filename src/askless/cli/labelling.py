@@ -72,7 +72,10 @@ def rename(folder: opt.Folder, old: str, new: str, who: opt.Who = None) -> None:
     from askless.labels import typed_label
 
     with opt.open_project(folder) as project:
-        project.rename(old, typed_label(new, project.classes), who=who)
+        before = project.classes
+        project.rename(old, typed_label(new, before), who=who)
+        is_merged = len(project.classes) < len(before)
+        notice(f"Merged {old} into {new}." if is_merged else f"Renamed {old} to {new}.")
 
 
 def audit(

@@ -135,7 +135,8 @@ def export_answers(
     """Write the expert's answers alone, whatever has happened to the data."""
     with opt.open_project(folder) as project:
         project.export_answers(output, to)
-    notice(f"Wrote {output}.")
+        changes = project.reading["changes"]
+    notice("\n".join([f"Wrote {output}, with the ids as they were last read.", *changes]))
 
 
 COMMANDS = [

@@ -29,6 +29,8 @@ class Told(int):
     new: int
     changed: int
     """Corrections, and answers that settle a conflict."""
+    settled: int
+    """Those of the latter kind."""
     conflicts: list[Any]
     """The ids of the items whose answer differs from another person's, which still stands."""
     agreed: int
@@ -43,12 +45,14 @@ class Told(int):
         changed = counts[Effect.CHANGED] + counts[Effect.SETTLED]
         told = cls(counts[Effect.NEW] + changed)
         told.new, told.changed, told.agreed = counts[Effect.NEW], changed, counts[Effect.AGREED]
-        told.conflicts = conflicts
+        told.conflicts, told.settled = conflicts, counts[Effect.SETTLED]
         told.passed_over = {reason.value: count for reason, count in passed_over.items() if count}
         return told
 
     def sentences(self) -> list[str]:
         lines = [f"Saved {counted(self.new, 'new answer')}, and changed {self.changed:,}."]
+        if self.settled:
+            lines.append(f"That settled {counted(self.settled, 'conflict')} with other people.")
         if self.agreed:
             lines.append(f"{self.agreed:,} agreed with another person's.")
         if self.conflicts:

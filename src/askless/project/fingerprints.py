@@ -1,7 +1,9 @@
 """A few numbers that stand for an item's content, by which it is known again in edited data.
 
 An item's columns are dealt into groups, and each group is hashed by itself. So the others still
-match when one column has been changed or deleted throughout.
+match when one column has been changed or deleted throughout. After them comes a hash of the columns
+that are not learnt from, which tells equal items apart, and then a few of its numbers as they are,
+by which it is known once they have been rounded. Fingerprints are stored, so this never changes.
 """
 
 import zlib
@@ -11,26 +13,47 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Array
+from askless.features import ColumnRoles
 from askless.sources import MatrixSource, Source, SparseSource
 from askless.sources.pictures import CHECKSUM
+from askless.sources.unused import Unused
 
-MOST_GROUPS = 32
+MOST_GROUPS, NUMBERS_KEPT = 32, 12
+HASHES, CONTEXT, NUMBERS = slice(-NUMBERS_KEPT - 1), -NUMBERS_KEPT - 1, slice(-NUMBERS_KEPT, None)
+NO_CONTEXT = (Unused.IDS, Unused.LIKE_AN_ID, Unused.ANSWERS, Unused.LIKE_ANSWERS, Unused.PLATE_MAP)
 MISSING = np.uint32(0)
 """Stands for a group of which the data lacks a column."""
-# A fraction is compared to about six digits, as a spreadsheet may have rounded it.
+# A fraction is hashed to about six digits, so that it is the same in 32 bits and in 64.
 KEPT_BITS = np.uint32(0xFFFFFFF0)
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def content_columns(source: Source, features: Sequence[str]) -> list[str]:
-    """A picture is known by its checksum, a cell also by its place, and a row by its features."""
+def fingerprints(source: Source, roles: ColumnRoles) -> Array:
+    """A row of 32-bit numbers for each item. A picture is known by its checksum, a cell also by
+    its place, and anything else by its features."""
+    context = np.full((len(source), 1), MISSING)
+    numbers = np.zeros((len(source), NUMBERS_KEPT), "f4")
     if source.pictures and source.pictures.checked:
-        return [CHECKSUM, *source.pictures.centre]
-    return list(features)
+        hashes = _hashes(source, [CHECKSUM, *source.pictures.centre])
+        return np.hstack([hashes, context, numbers.view(np.uint32)])
+    present, numeric = set(source.columns), roles.kinds.get("numbers", [])
+    numeric = numeric[:: -(-len(numeric) // NUMBERS_KEPT) or 1]
+    if kept := {name: at for at, name in enumerate(numeric) if name in present}:
+        with np.errstate(over="ignore"):
+            numbers[:, list(kept.values())] = source.numbers(list(kept))
+    beside = [name for name, why in roles.left_out.items() if why not in NO_CONTEXT]
+    if (
+        beside
+        and present.issuperset(beside)
+        and not isinstance(source, MatrixSource | SparseSource)
+    ):
+        context = np.bitwise_xor.reduce(_hashes(source, beside), axis=1, keepdims=True)
+    numbers = np.nan_to_num(numbers, posinf=0, neginf=0)
+    return np.hstack([_hashes(source, roles.features), context, numbers.view(np.uint32)])
 
 
-def fingerprints(source: Source, columns: Sequence[str]) -> Array:
-    """Shape (rows, groups). They are stored, so the way that they are made never changes."""
+def _hashes(source: Source, columns: Sequence[str]) -> Array:
+    """Shape (rows, groups)."""
     if isinstance(source, SparseSource):
         return _of_sparse(source)
     if isinstance(source, MatrixSource):

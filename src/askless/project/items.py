@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +16,12 @@ from askless.execution import run_tasks, spans
 from askless.features import Transform
 from askless.project import folder
 from askless.project.dataset import Dataset
-from askless.project.fingerprints import content_columns, fingerprints
+from askless.project.fingerprints import fingerprints
 from askless.project.records import Fit
 from askless.rows import Rows
 from askless.sources import Ids, Source
 
+WITNESSES = 40
 SLOW_ROWS_IN_A_SHARD = 1000
 
 
@@ -120,9 +122,14 @@ class Items:
 
     def fingerprints(self, dataset: Dataset, rows: Indices, like: Fit | None = None) -> Array:
         """Of a dataset's rising rows; over this fit's columns, or those of the one it is `like`."""
-        fit = like or self.fit
-        source = dataset.learnt.take(rows)
-        return fingerprints(source, content_columns(source, fit.roles.features))
+        return fingerprints(dataset.learnt.take(rows), (like or self.fit).roles)
+
+    @property
+    def witnesses(self) -> list[int]:
+        """Rows from the first to the last, which show after an edit whether the ids have held."""
+        bounds = pairwise(self.starts.tolist())
+        spread = (np.linspace(start, stop - 1, WITNESSES).astype(int) for start, stop in bounds)
+        return np.unique(np.concatenate(list(spread))).tolist()
 
     def changed_rows(self) -> Indices:
         starts = zip(self.starts, self.datasets, strict=False)

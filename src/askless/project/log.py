@@ -81,7 +81,8 @@ class Log:
 
     def undo(self, step: Step, who: str | None, key: str | None) -> None:
         """Within a transaction, as `redo` is."""
-        self._check([each for each in self.standing if each is not step], step, "undone")
+        if step is not (standing := self.standing)[-1]:
+            self._check([each for each in standing if each is not step], step, "undone")
         self._store.append([Entry("undo", value=step.number)], who, key)
 
     def redo(self, step: Step, who: str | None, key: str | None) -> None:
@@ -89,7 +90,15 @@ class Log:
         undone_at = self._withdrawn[step.number]
         is_last = any(_is_a_persons(each) and each.number > undone_at for each in self.standing)
         kept = [s for n, s in self._steps.items() if n not in self._withdrawn or s is step]
-        self._check([*self.standing, step] if is_last else kept, step, "redone")
+        after = self._check([*self.standing, step] if is_last else kept, step, "redone")
+        for later in (s for s in self.standing if s.number > undone_at and s.who != step.who):
+            rows = rows_of(later.entries)
+            if any(self.state.answer_of(row) not in (None, after.answer_of(row)) for row in rows):
+                whose = f"{later.who}'s" if later.who else "some"
+                raise AsklessError(
+                    f"That step can't be redone, as it would change {whose} later answers; take"
+                    " it again as a new step if you mean that."
+                )
         self._store.append([Entry("redo", value=[step.number, is_last])], who, key)
 
     def _first(self, steps: Iterator[Step], who: str | None, of: str | int | None) -> Step | None:
@@ -117,11 +126,8 @@ class Log:
                 outcomes=self.state.apply(step)
             )
 
-    def _check(self, steps: Sequence[Step], changed: Step, verb: str) -> None:
+    def _check(self, steps: Sequence[Step], changed: Step, verb: str) -> State:
         """Refuse what would leave a step about other items, or change what someone else's did."""
-        standing = self.standing
-        if verb == "undone" and changed is standing[-1]:
-            return
         state = State()
         for step in steps:
             before, fits = self._effects[step.number], self._fits(step, state.pool)
@@ -142,6 +148,7 @@ class Log:
                     else f"{whose} rests on it"
                 )
                 raise AsklessError(f"That step can't be {verb}, as {why}; mend it with a new step.")
+        return state
 
     def _fits(self, step: Step, pool: ItemsChange) -> bool:
         """Whether its rows are still the items that they were."""

@@ -41,6 +41,7 @@ def progress(project: OpenProject) -> dict[str, Any]:
         counts[name] += 1
     return {
         "items": sum(state.pool.sizes),
+        "numbering": state.pool.fit,  # An update changes it, and may give an id to another item.
         "prepared": state.pool.is_whole,
         "answered": len(state.answers) + len(state.audited),
         "audited": len(state.audited),

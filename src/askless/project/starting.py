@@ -179,6 +179,7 @@ def store_items(store: Store, items: Items, fit: int | None, **change: Any) -> I
     for dataset in items.datasets:
         if dataset.number < 0:
             dataset.number = store.add_numbered("dataset", asdict(dataset.record))
+    keep_fingerprints(store, items, items.witnesses)
     numbers = [dataset.number for dataset in items.datasets]
     return ItemsChange(fit, numbers, list(map(len, items.datasets)), **change)
 

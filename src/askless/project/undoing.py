@@ -29,7 +29,7 @@ class StepSummary:
 def undo(
     project: OpenProject, of: str | int | None, who: str | None, key: str | None
 ) -> StepSummary:
-    who, log = check_name(who), project.log
+    who, log = _owner(who), project.log
     with project.writing():
         if not (step := log.named_by(key)):
             if not (step := log.to_undo(who, of)):
@@ -42,7 +42,7 @@ def undo(
 def redo(
     project: OpenProject, of: str | int | None, who: str | None, key: str | None
 ) -> StepSummary:
-    who, log = check_name(who), project.log
+    who, log = _owner(who), project.log
     with project.writing():
         if not (step := log.named_by(key)):
             if not (step := log.to_redo(who, of)):
@@ -50,6 +50,12 @@ def redo(
                 raise AsklessError(f"There is nothing{own} to redo; that follows an undo.")
             log.redo(step, who, key)
     return summary_of(project, step)
+
+
+def _owner(who: str | None) -> str | None:
+    if who is not None and not check_name(who):  # With no name, anyone's step would be taken.
+        raise AsklessError("The name is blank; give one, or leave it out for anyone's latest step.")
+    return check_name(who)
 
 
 def to_undo(project: OpenProject, who: str | None) -> StepSummary | None:

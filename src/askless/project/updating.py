@@ -7,19 +7,21 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from askless.arrays import Array
-from askless.errors import AsklessError, DataChanged, counted
+from askless.errors import AsklessError, DataChanged, counted, listing
 from askless.execution import spans
 from askless.labels.classes import check_class_count
 from askless.labels.givers import check_name
 from askless.project.items import Items
 from askless.project.log import rows_of
-from askless.project.matching import Matches, match
+from askless.project.matching import Earlier, IdKind, Matches, match
 from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
 from askless.project.rereading import is_intact, read_again, with_new_map
 from askless.project.starting import labels_in, split_options, store_items
 from askless.readers import ReadOptions
+from askless.sources import Ids
 from askless.store import Entry
 
 ROWS_HASHED_AT_ONCE = 1 << 21
@@ -72,6 +74,8 @@ def _carry_over(
     notes = [sentence for dataset in items.datasets for sentence in dataset.account.sentences()]
     if found.is_renumbered and old.ids.values is not None:
         notes.append("The ids were given out afresh, so answers followed their items' content.")
+    if edited := [old.ids[row] for row in sorted(found.edited & answered)]:
+        notes.append(f"These have changed since they were answered: {listing(edited)}.")
     if given:
         notes.append(f"Took {counted(len(given), 'new answer')} from {items.fit.label_column}.")
     unmatched = [
@@ -107,25 +111,36 @@ def _rows_in_use(project: OpenProject) -> list[int]:
 def _match(project: OpenProject, items: Items, rows: list[int]) -> Matches:
     old = project.items
     has_ids = old.ids.values is not None and items.ids.values is not None
-    if has_ids:
-        same_id = {
-            row: new
-            for row, new in zip(rows, items.ids.find([old.ids[r] for r in rows]), strict=True)
-            if new is not None
-        }
+    wanted = sorted({*rows, *old.witnesses})
+    by_position = (row if row < len(items) else None for row in wanted)
+    found_ids = items.ids.find(old.ids[row] for row in wanted) if has_ids else by_position
+    same_id = {row: new for row, new in zip(wanted, found_ids, strict=True) if new is not None}
+    prints = _fingerprints_of(project, wanted)
+    if images := old.datasets[0].record.images:
+        kind = IdKind.CELLS if images.cells else IdKind.PATHS
+    elif _is_appended_to(old, items):
+        kind = IdKind.NAMES
     else:
-        same_id = {row: row for row in rows if row < len(items)}
+        is_running = not has_ids or (prints and _are_running(old.ids) and _are_running(items.ids))
+        kind = IdKind.RUNNING if is_running else IdKind.NAMES
+
+    def is_new_id(row: int) -> bool:
+        return not has_ids or old.ids.find([items.ids[row]]) == [None]
 
     def new_parts() -> Iterator[Array]:
         for dataset in items.datasets:
             for span in spans(len(dataset), ROWS_HASHED_AT_ONCE // len(dataset.learnt.columns)):
                 yield items.fingerprints(dataset, np.arange(span.start, span.stop), old.fit)
 
-    # A cell's number means nothing once its field has changed.
-    are_cells = any(d.record.images and d.record.images.cells for d in old.datasets)
-    trusts_ids = (has_ids and not are_cells) or _is_appended_to(old, items)
-    found = match(_fingerprints_of(project, rows), same_id, new_parts, trusts_ids)
-    return found if has_ids else Matches({}, found.by_id | found.by_content)
+    found = match(rows, Earlier(prints, old.witnesses, same_id, kind, is_new_id), new_parts)
+    return found if has_ids else Matches({}, found.by_id | found.by_content, found.edited)
+
+
+def _are_running(ids: Ids) -> bool:
+    """Whether each ends in a number that is one more than the last one's."""
+    texts = ids.series(slice(None)).cast(pl.String)
+    steps = texts.str.extract(r"(\d{1,18})$").cast(pl.Int64).diff().slice(1)
+    return bool((steps.fill_null(0) == 1).all())
 
 
 def _is_appended_to(old: Items, new: Items) -> bool:
@@ -141,9 +156,10 @@ def _is_appended_to(old: Items, new: Items) -> bool:
     return digest.hexdigest() == saved.files[0].sha256
 
 
-def _fingerprints_of(project: OpenProject, rows: list[int]) -> dict[int, Array | None]:
+def _fingerprints_of(project: OpenProject, rows: list[int]) -> dict[int, Array]:
     """Those that were kept; or else from the data as it was, where that can still be had."""
-    items, found = project.items, dict.fromkeys(rows)
+    items = project.items
+    found: dict[int, Array] = {}
     for dataset, own in items.by_dataset(np.array(rows, int)):
         start = int(items.starts[items.datasets.index(dataset)])
         kept = project.store.fingerprints(dataset.number)

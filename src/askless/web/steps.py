@@ -27,6 +27,10 @@ class Step(BaseModel):
     ]  # fmt: skip
     key: str | None = Field(None, max_length=64)
     who: str | None = None
+    numbering: int | None = None
+    """As `progress` gave it when the page was opened."""
+    is_known: bool = False
+    """Whether the page took the label for an existing class."""
     item: str | None = None
     label: str = ""
     to: str = ""
@@ -49,6 +53,7 @@ def take(
         reservations.release(step.page)
         return {}
     with reservations.lock:
+        _check_is_current(step, project)
         named = _apply(step, project)
         new, lost = reservations.reserve(
             step.page, step.holds, lambda held: _pick(step, project, overlap, held)
@@ -68,6 +73,14 @@ def take(
         "redone": None if step.do != "redo" or not named or named.item is None else str(named.item),
         "othersWorking": reservations.others_are_working(step.page),
     }
+
+
+def _check_is_current(step: Step, project: "Project") -> None:
+    progress = project.progress()
+    if step.numbering not in (None, progress["numbering"]):
+        raise AsklessError("The project has been updated to edited data; reload this page.")
+    if step.is_known and step.label not in progress["counts"]:
+        raise AsklessError(f"Someone has renamed or deleted the class {step.label}; answer again.")
 
 
 def card(project: "Project", item: Any, **options: Any) -> dict[str, Any]:
@@ -120,7 +133,8 @@ def _apply(step: Step, project: "Project") -> StepSummary | None:
         case "release":
             project.release_audit(**by)
         case "undo" | "redo":
-            if not (isinstance(step.of, str) or (step.of and check_name(step.who))):
+            is_asked_for = step.of or step.do == "redo"
+            if not (isinstance(step.of, str) or (is_asked_for and check_name(step.who))):
                 raise AsklessError(f"There is nothing of yours to {step.do}.")
             return (project.undo if step.do == "undo" else project.redo)(of=step.of, **by)
     return None

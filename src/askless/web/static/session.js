@@ -26,7 +26,10 @@ export const isBusy = () => outbox.length > 0;
 /** Queues a step. The promise gives whether it was saved. */
 export function act(step, summary) {
   return new Promise((done) => {
-    outbox.push({ step: { key: newKey(), who: session.who || null, ...step }, summary, done });
+    const { numbering, classes } = session.state ?? {};
+    const isKnown = "item" in step && classes?.some(([name]) => name === step.label);
+    const about = { key: newKey(), who: session.who || null, numbering, is_known: isKnown };
+    outbox.push({ step: { ...about, ...step }, summary, done });
     if (summary && !isReversal(step)) {
       taken.push(outbox.at(-1).step.key);
       undone.length = 0;
@@ -45,8 +48,8 @@ export async function undo() {
 export async function redo() {
   if (isHeldUp()) return;
   const of = undone.pop();
-  if (of === undefined) say("There is nothing to redo.");
-  else if (await act({ do: "redo", of }, "the redo.")) taken.push(of);
+  if (of === undefined && !session.who) say("There is nothing to redo.");
+  else if ((await act({ do: "redo", of }, "the redo.")) && of !== undefined) taken.push(of);
 }
 
 /** Someone else's steps are not theirs to undo, even on the same page. */
@@ -102,6 +105,7 @@ async function deliver() {
       complain(step, summary, error);
       if (stalled) return session.onchange();
       if (taken.includes(step.key)) taken.splice(taken.indexOf(step.key), 1);
+      if (step.is_known) act({ do: "look" }); // The classes may have changed.
       saved = false;
     }
     outbox.shift();
