@@ -33,6 +33,7 @@ from askless.quality.counts import counts
 from askless.quality.curve import learning_curve
 from askless.quality.slips import doubtful
 from askless.quality.status import status
+from askless.readers import ReadOptions
 from askless.strategies import Strategy
 
 __all__ = ["Model", "Project"]
@@ -160,16 +161,24 @@ class Project:
 
     @_current
     def tell_all(
-        self, answers: Any, *, who: str | None = None, key: str | None = None, blind: bool = False
+        self,
+        answers: Any,
+        *,
+        who: str | None = None,
+        key: str | None = None,
+        blind: bool = False,
+        encoding: str | None = None,
+        separator: str | None = None,
     ) -> Told:
-        """Take in a mapping from id to label, a table with the columns `id` and `label`, an Analyst
-        training set, or Label Studio's JSON. All are saved as one step, or none is. If they are
+        """Take in a mapping from id to label, a table with the columns `id` and `label`, or another
+        labelling tool's file. All are saved as one step, or none is. If they are
         `blind`, each is as in `second_opinion`.
 
         Gives how many were new or changed, as a number that also has `new`, `changed`, `conflicts`,
-        `agreed` and `passed_over`.
+        `agreed`, `passed_over` and `new_classes`.
         """
-        return answering.tell_all(self._open, answers, who, key, blind)
+        options = ReadOptions(encoding=encoding, separator=separator)
+        return answering.tell_all(self._open, answers, who, key, blind, options)
 
     @_current
     def skip(self, item: Any, *, who: str | None = None, key: str | None = None) -> None:
@@ -498,7 +507,7 @@ class Project:
 
     @_current
     def export_answers(self, target: PathLike, to: str) -> None:
-        """Write the expert's answers as a table, or for label-studio, analyst or folders."""
+        """Write the expert's answers as a table, or for another tool; see docs/ecosystem.md."""
         export_answers(self._open, Path(target), to)
 
     def report(self, file: PathLike, by: str | None = None) -> None:

@@ -41,14 +41,18 @@ def ask(
         )
 
 
+@opt.taking(opt.TEXT_FILES)
 def tell(
     folder: opt.Folder,
     file: Annotated[Path, Argument(metavar="FILE", help="A table with columns id and label.")],
     who: opt.Who = None,
+    **options: Any,
 ) -> None:
-    """Take in answers. A blank label, or one whose source is the model, is no answer."""
+    """Take in answers. A blank label, or a guess of the model's that is unedited, is no answer."""
     with opt.open_project(folder) as project:
-        notice("\n".join([*project.tell_all(file, who=who).sentences(), _in_all(project)]))
+        notice(
+            "\n".join([*project.tell_all(file, who=who, **options).sentences(), _in_all(project)])
+        )
 
 
 def undo(folder: opt.Folder, who: Owner = None) -> None:
@@ -73,7 +77,7 @@ def rename(folder: opt.Folder, old: str, new: str, who: opt.Who = None) -> None:
 
     with opt.open_project(folder) as project:
         before = project.classes
-        project.rename(old, typed_label(new, before), who=who)
+        project.rename(old, typed_label(new, [c for c in before if str(c) != old]), who=who)
         is_merged = len(project.classes) < len(before)
         notice(f"Merged {old} into {new}." if is_merged else f"Renamed {old} to {new}.")
 

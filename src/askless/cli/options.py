@@ -46,7 +46,11 @@ def _option(kind: Any, panel: str, metavar: str | None, text: str, *names: str) 
     return Annotated[kind | None, Option(*names, metavar=metavar, help=text, rich_help_panel=panel)]
 
 
-READING = {
+TEXT_FILES = {
+    "encoding": _option(str, "Reading", "NAME", "Of text files, such as gbk or cp1251."),
+    "separator": _option(str, "Reading", "MARK", "Between cells, or none for a text on each line."),
+}
+READING = TEXT_FILES | {
     "table": _option(str, "Reading", "NAME", "The sheet, table, array or CellProfiler object."),
     "images": _option(Path, "Reading", "DIR", "Where the pictures are that the data names."),
     "cells": _option(bool, "Reading", None, "Cut images into cells, or leave them whole."),

@@ -129,7 +129,7 @@ def export_model(
 
 def export_answers(
     folder: opt.Folder,
-    to: Annotated[str, Option(metavar="FORMAT", help="table, label-studio, analyst or folders.")],
+    to: Annotated[str, Option(metavar="FORMAT", help="table, or a tool such as label-studio.")],
     output: Annotated[Path, Option("--output", "-o", help="A file, or a new folder.")],
 ) -> None:
     """Write the expert's answers alone, whatever has happened to the data."""

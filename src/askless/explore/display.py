@@ -15,6 +15,7 @@ from askless.arrays import Array, Floats
 from askless.errors import AsklessError
 from askless.project import OpenProject
 from askless.project.items import Items
+from askless.readers.tables.labelling_tools import EXACT_ID, exact_ids
 from askless.sources import MatrixSource, Pictures
 from askless.sources.pictures import CHECKSUM
 from askless.sources.resizing import shrunk, thinned
@@ -28,7 +29,9 @@ MOST_OF_A_WIDE_ROW = 60
 NUCLEAR_COLOUR = "#2a5cff"
 STAIN_COLOURS = ("#00e040", "#ff2020", "#c0a000", "#c000c0", "#00a0a0")
 PROVENANCE = re.compile("metadata|plate|well|site|batch|file|path|url", re.IGNORECASE)
-SHEET_COLUMNS = ("id", "label", "source")
+SHEET_COLUMNS = ("id", "label", "source", EXACT_ID)
+
+SWAYING = (Unused.LIKE_ANSWERS, Unused.RECODED_ANSWERS, Unused.ABOUT_THE_LABELS)
 
 
 def display(project: OpenProject) -> "Display":
@@ -71,7 +74,9 @@ def _ranks(project: OpenProject, row: int) -> dict[str, float]:
 def sheet(project: OpenProject, items: Sequence[Any]) -> pl.DataFrame:
     rows = [project.items.ids.row(item) for item in items]
     blank = pl.Series("label", [None] * len(rows), pl.String)
-    return pl.DataFrame([column_of("id", list(items)), *display(project).sheet(rows), blank])
+    ids = column_of("id", list(items))
+    exact = [exact_ids(ids)] * project.items.ids.are_fragile
+    return pl.DataFrame([ids, *display(project).sheet(rows), *exact, blank])
 
 
 class Display:
@@ -80,6 +85,7 @@ class Display:
         source, fit, kinds = items.datasets[0].shown, items.fit, items.fit.roles.kinds
         # Labels that the data has, in a column or as a folder's name, would sway the expert.
         hidden = {items.ids.column, fit.label_column, CHECKSUM, "folder"}
+        hidden |= {name for name, why in fit.roles.left_out.items() if why in SWAYING}
         hidden |= {"id"} if "id" in source.reserved else set()
         bookkeeping = (n for n, why in fit.roles.left_out.items() if why is Unused.BOOKKEEPING)
         self._noise = {name for name in bookkeeping if not PROVENANCE.search(name)} - set(fit.shown)

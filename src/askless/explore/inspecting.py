@@ -7,6 +7,7 @@ from typing import Any
 
 from askless.explore.previews import Preview, previews
 from askless.features import choose_columns
+from askless.features.numbers import Numbers
 from askless.project import starting
 from askless.project.dataset import Dataset
 from askless.project.reading import reading_of
@@ -39,6 +40,12 @@ def inspect(
         dataset = Dataset.read(data, features, reading, Path(scratch), Context(is_preview=True))
         source = dataset.shown
         jobs = starting.other_jobs(dataset, find_ids(source, id_column), label_column)
-        found = reading_of([dataset], choose_columns(dataset.learnt, jobs, choices)[1])
+        labels = starting.labels_in(source, label_column, ()) if label_column else {}
+        given = {row: str(label) for row, label in labels.items()}
+        dataset.record.account = source.account.to_json()
+        sample, roles = choose_columns(dataset.learnt, jobs, choices, given)
+        if numbers := roles.kinds.get(Numbers.kind):
+            roles.notes += Numbers.fit(sample, numbers, choices)[0].notes(sample)
+        found = reading_of([dataset], roles)
         drawn = previews(source, fields)
     return Inspection(source.name, {"items": len(source), **found}, drawn, dataset.inputs)

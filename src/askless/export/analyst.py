@@ -9,18 +9,23 @@ from askless.export.files import check_output
 from askless.export.tables import write_table
 from askless.project import OpenProject
 
-KEYS = ["ImageNumber", "ObjectNumber"]
+USUAL_KEYS = {"ImageNumber": "ImageNumber", "ObjectNumber": "ObjectNumber"}
 
 
 def write_training_set(project: OpenProject, file: Path) -> None:
     check_output(project, file, (".csv",))
     answers, items = project.state.all_answers, project.items
-    if not set(KEYS) <= set(items.datasets[0].record.columns):
+    record = items.datasets[0].record
+    keys = {
+        k: own for k, own in (record.analysts_keys or USUAL_KEYS).items() if k in record.columns
+    }
+    if not keys.keys() >= USUAL_KEYS.keys():
         raise AsklessError("Analyst knows cells by ImageNumber and ObjectNumber; use such data.")
     cells = items.frame(list(answers))
-    if cells.select(KEYS).is_duplicated().any():
+    if cells.select(list(keys)).is_duplicated().any():
         raise AsklessError("Several exports share these keys; make a project of one for Analyst.")
     classes = pl.Series("Class", list(answers.values()), pl.String)
     measured = [name for name in items.fit.roles.kinds.get("numbers", []) if name in cells.columns]
-    table = cells.select(KEYS).with_columns(classes).hstack(cells.select(measured))
+    table = cells.select(list(keys)).rename(keys).with_columns(classes)
+    table = table.hstack(cells.select(name for name in measured if name not in table.columns))
     write_table([table], len(table), file)

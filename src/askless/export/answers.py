@@ -6,6 +6,8 @@ from askless.errors import check_choice
 from askless.export.analyst import write_training_set
 from askless.export.files import check_output
 from askless.export.folders import write_class_folders
+from askless.export.hugging_face import write_hugging_face
+from askless.export.json_lines import write_doccano, write_prodigy
 from askless.export.label_studio import write_label_studio
 from askless.export.predictions import answers_table
 from askless.export.tables import write_table
@@ -21,6 +23,9 @@ WRITERS = {
     "table": write_answers_table,
     "label-studio": write_label_studio,
     "analyst": write_training_set,
+    "doccano": write_doccano,
+    "prodigy": write_prodigy,
+    "hugging-face": write_hugging_face,
     "folders": write_class_folders,
 }
 

@@ -2,26 +2,44 @@
 
 import json
 from pathlib import Path
+from urllib.parse import quote
 
-from askless.errors import DataChanged
 from askless.export.files import check_output, writing
+from askless.export.records import answered_records
 from askless.project import OpenProject
+from askless.readers.tables.labelling_tools import EXACT_ID, EXACT_ID_PREFIX
+from askless.sources.pictures import EMBEDDED
+
+# Label Studio serves this from the folder that LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT names.
+LOCAL_FILES = "/data/local-files/?d="
 
 
 def write_label_studio(project: OpenProject, file: Path) -> None:
     check_output(project, file, (".json",))
-    answers, items, tasks = project.state.all_answers, project.items, []
-    try:
-        records = items.frame(list(answers)).rows(named=True)
-    except DataChanged:
-        records = [{} for _ in answers]
-    for (row, name), record in zip(answers.items(), records, strict=True):
+    tasks, addresses = [], _addresses(project)
+    for at, (data, name) in enumerate(answered_records(project)):
         choice = {"from_name": "label", "to_name": "item", "type": "choices"}
         result = [choice | {"value": {"choices": [name]}}]
-        # JSON has no way to write a number that is not one.
-        data = {column: None if value != value else value for column, value in record.items()}
-        tasks.append(
-            {"data": data | {"id": str(items.ids[row])}, "annotations": [{"result": result}]}
-        )
+        data |= {EXACT_ID: EXACT_ID_PREFIX + data["id"]}  # Its exports may put their own in `id`.
+        data |= {"image_url": addresses[at]} if addresses else {}
+        tasks.append({"data": data, "annotations": [{"result": result}]})
     with writing(file) as stream:
         stream.write(json.dumps(tasks, indent=1, default=str).encode())
+
+
+def _addresses(project: OpenProject) -> list[str]:
+    """Of each answered item's picture, where that is one file."""
+    items, addresses = project.items, []
+    for row in project.state.all_answers if "pictures" in items.fit.roles.kinds else ():
+        source, local = items.source_of(row)
+        pictures = source.pictures
+        if (
+            not pictures
+            or pictures.centre
+            or len(pictures.files) > 1
+            or pictures.files == [EMBEDDED]
+        ):
+            return []
+        path = str(source.picture_item(local)[pictures.files[0]]).replace("\\", "/")
+        addresses.append(LOCAL_FILES + quote(f"{pictures.root.name}/{path}"))
+    return addresses

@@ -14,6 +14,7 @@ from askless.export.tables import write_table
 from askless.labels import Label, Task
 from askless.project import OpenProject
 from askless.project.predicting import pool_parts, predictor
+from askless.readers.tables.labelling_tools import EXACT_ID, exact_ids
 from askless.sources import Ids
 from askless.sources.table import column_of
 
@@ -35,7 +36,12 @@ class Predictions:
     def _tables(self, parts: Iterable[tuple[slice, Floats]]) -> Iterator[pl.DataFrame]:
         for span, shares in parts:
             table = self.finish(span, self.table(self.ids.series(span), shares))
-            yield _with_data(table, self.beside(span), self.ids.column) if self.beside else table
+            # By these two, `tell` sees which labels were edited, and whose they are.
+            last = [exact_ids(table["id"])] * self.ids.are_fragile + [
+                table["label"].alias("predicted")
+            ]
+            table = _with_data(table, self.beside(span), self.ids.column) if self.beside else table
+            yield table.hstack(last)
 
     def table(self, ids: pl.Series, shares: Floats) -> pl.DataFrame:
         columns = [
@@ -123,6 +129,7 @@ def answers_table(project: OpenProject, who: bool = True, unmatched: bool = Fals
             pl.Series("who", [giver.who for _, _, giver in rows], pl.String),
         ]
     )
+    table = table.hstack([exact_ids(table["id"])] * ids.are_fragile)
     return table if who else table.drop("who")
 
 
@@ -132,6 +139,6 @@ def _single_precision(shares: Floats) -> Floats:
 
 def _with_data(table: pl.DataFrame, data: pl.DataFrame, id_column: str | None) -> pl.DataFrame:
     """With the data's columns after its own, renamed where they would clash."""
-    taken = {name.lower() for name in table.columns}
+    taken = {name.lower() for name in table.columns} | {"predicted", EXACT_ID}
     data = data.drop("id") if id_column == "id" else data
     return table.hstack(data.rename(lambda n: f"{n} (data)" if n.lower() in taken else n))

@@ -12,7 +12,7 @@ from askless.errors import AsklessError
 from askless.export.files import writing
 from askless.sources.spelling import FORMULA_START, guard_formula
 
-EXCEL_ROWS = 1_048_575
+EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
 def write_table(parts: Iterable[pl.DataFrame], rows: int, file: Path) -> None:
@@ -66,6 +66,14 @@ def write_csv(table: pl.DataFrame, separator: str = ",", header: bool = True) ->
 def _write_excel(table: pl.DataFrame, stream: IO[bytes]) -> None:
     from xlsxwriter import Workbook
 
+    if table.width > EXCEL_COLUMNS:
+        raise AsklessError(f"Excel holds {EXCEL_COLUMNS:,} columns; export to .csv or .parquet.")
+    for texts in table.select(pl.col(pl.String)):
+        if (texts.str.len_chars() > EXCEL_CHARACTERS).any():
+            raise AsklessError(
+                f"Excel holds {EXCEL_CHARACTERS:,} characters in a cell, and {texts.name} has more;"
+                " export to .csv or .parquet."
+            )
     with Workbook(stream, {"nan_inf_to_errors": True}) as book:
         sheet = book.add_worksheet()
         for row, values in enumerate([table.columns, *table.iter_rows()]):

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -73,6 +72,10 @@ class Encoder(Saveable, ABC):
     def encode(self, source: Source) -> Floats:
         """Shape (rows, features), with NaN for what is missing."""
 
+    def notes(self, sample: Source) -> list[str]:
+        """What the user should know of how it reads the data that it has just been fitted on."""
+        return []
+
     @property
     def pretrained(self) -> str | None:
         """The model that it runs, if any."""
@@ -86,8 +89,3 @@ class Encoder(Saveable, ABC):
         features = np.nan_to_num(self.encode(sample))
         axes = np.linalg.svd(features - features.mean(axis=0), full_matrices=False)[2]
         self.axes = axes[:count].T.astype("f4")
-
-
-def model_name(name: str) -> str:
-    """A folder is named so that it is found from anywhere."""
-    return str(Path(name).resolve()) if Path(name).is_dir() else str(name)

@@ -10,8 +10,10 @@ import numpy as np
 
 from askless.errors import AsklessError, listing
 from askless.features.base import Choices
+from askless.features.leaks import Given, is_named_like_answers, recodings, running_numbers
 from askless.features.projection import Sparse
 from askless.features.registry import ENCODERS
+from askless.features.text import blank_texts_note
 from askless.sources import Source, SparseSource
 from askless.sources.ids import ID_NAME
 from askless.sources.unused import Unused
@@ -37,14 +39,22 @@ class ColumnRoles:
     normalised_by: str | None = None
     models: list[str] = field(default_factory=list)
     """The pretrained ones that read them."""
+    notes: list[str] = field(default_factory=list)
 
     @property
     def features(self) -> list[str]:
         return [name for names in self.kinds.values() for name in names]
 
+    def leave_out(self, columns: list[str], why: Unused) -> None:
+        """Unless nothing would be left to learn from."""
+        if len(columns) < len(self.features):
+            kept = {kind: [n for n in own if n not in columns] for kind, own in self.kinds.items()}
+            self.kinds = {kind: names for kind, names in kept.items() if names}
+            self.left_out |= dict.fromkeys(columns, why)
+
 
 def choose_columns(
-    source: Source, reserved: Mapping[str, Unused], choices: Choices
+    source: Source, reserved: Mapping[str, Unused], choices: Choices, given: Given
 ) -> tuple[Source, ColumnRoles]:
     """Also gives the sample that they are judged on. `reserved` can't be features."""
     width = 1 if stays_sparse(source) else len(source.columns)
@@ -54,7 +64,16 @@ def choose_columns(
         kinds = {Sparse.kind: [f"{sample.width:,} columns"]}
         return sample, ColumnRoles(kinds, dict(source.reserved), group)
     reserved = {**reserved, **({group: Unused.GROUPS} if group else {})}
-    return sample, ColumnRoles(*_sort_columns(sample, reserved, choices), group)
+    roles = ColumnRoles(*_sort_columns(sample, reserved, choices), group)
+    if source.named and not choices.use:
+        plain = [n for kind in ("numbers", "categories") for n in roles.kinds.get(kind, [])]
+        roles.leave_out(recodings(source, plain, given), Unused.RECODED_ANSWERS)
+        roles.leave_out(
+            running_numbers(source, roles.kinds.get("numbers", [])), Unused.RUNNING_NUMBER
+        )
+    if texts := roles.kinds.get("text"):
+        roles.notes += blank_texts_note(source, texts)
+    return sample, roles
 
 
 def stays_sparse(source: Source) -> TypeGuard[SparseSource]:
@@ -118,9 +137,9 @@ def _other_job(sample: Source, name: str) -> Unused | None:
         return Unused.SHOWN
     if BOOKKEEPING.fullmatch(name):
         return Unused.BOOKKEEPING
-    if ID_NAME.fullmatch(name):
-        return Unused.LIKE_AN_ID
-    return Unused.LIKE_ANSWERS if name.lower() == "label" else None
+    if is_named_like_answers(sample, name):
+        return Unused.LIKE_ANSWERS
+    return Unused.LIKE_AN_ID if ID_NAME.fullmatch(name) else None
 
 
 def _kind_of(sample: Source, name: str) -> str | Unused:

@@ -15,6 +15,7 @@ from askless.features.choosing import (
     sample_of,
     stays_sparse,
 )
+from askless.features.leaks import Given
 from askless.features.normalising import Normaliser
 from askless.features.registry import ENCODERS
 from askless.features.transform import Transform
@@ -26,9 +27,9 @@ AXES_BESIDE_COLUMNS = 48
 
 
 def fit_transform(
-    source: Source, reserved: Mapping[str, Unused], choices: Choices
+    source: Source, reserved: Mapping[str, Unused], choices: Choices, given: Given
 ) -> tuple[Transform, ColumnRoles]:
-    sample, roles = choose_columns(source, reserved, choices)
+    sample, roles = choose_columns(source, reserved, choices, given)
     if choices.network and "pictures" not in roles.kinds:
         raise AsklessError(f"{sample.name} has no pictures for a network; leave --network out.")
     encoders = [
@@ -37,6 +38,7 @@ def fit_transform(
         if each.kind in roles.kinds
         for encoder in each.fit(sample, roles.kinds[each.kind], choices)
     ]
+    roles.notes += [note for encoder in encoders for note in encoder.notes(sample)]
     embeddings = [encoder for encoder in encoders if encoder.is_embedding]
     for embedding in embeddings if len(embeddings) < len(encoders) else ():
         embedding.compress(sample_of(sample, SLOW_SAMPLE_ROWS), AXES_BESIDE_COLUMNS)

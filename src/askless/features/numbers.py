@@ -1,17 +1,27 @@
 """Numeric columns, fitted into float32."""
 
+import warnings
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from askless.arrays import Floats
-from askless.errors import AsklessError
+from askless.errors import AsklessError, listing
 from askless.features.base import Choices, Encoder
+from askless.features.marked_numbers import marked_numbers, usual_unit
 from askless.sources import Source
+from askless.sources.spelling import MISSING
 
-# A column with at most this share of other text, such as "<LOD", is numeric with gaps.
-STRAY_TEXT_SHARE = 0.1
+# A column with at most this share of other text is numeric with gaps. So is one with more, if that
+# is the same few words, such as "<LOD", among many different numbers.
+STRAY_TEXT_SHARE, MOST_STRAY_WORDS, FEWEST_DIFFERENT_NUMBERS = 0.1, 5, 12
+# A few values are wild if they lie this many times as far from the median as all the others. It
+# takes more in a column that is mostly one value, where the rest are often far apart.
+WILD_GAP, WILD_GAP_IF_SPARSE, LARGEST_WILD_SHARE = 8, 1000, 0.05
+FEWEST_ROWS_TO_JUDGE = 20
 # Columns keep their units, which a user's own learner may rely on, unless float32 can't hold them.
 SAFE_MAGNITUDE = 1e12
 LARGEST_FEATURE = 1e15
@@ -21,10 +31,15 @@ NUMBERS_FOR_FITTING = 10**7
 
 @dataclass
 class Numbers(Encoder):
-    """feature = (value - offset) / scale."""
+    """feature = (value - offset) / scale, once any wild values have been drawn in."""
 
     offset: Floats
     scale: Floats
+    units: dict[str, str] | None = None
+    """For each column with marks or units, the usual unit. Format 1 took such cells for gaps."""
+    usual: Floats | None = None
+    """Shape (3, columns): the median, how far from it the usual values go, and how far a value may
+    go before it is wild. Format 1 has none."""
 
     kind = "numbers"
     precedence = 3
@@ -32,27 +47,36 @@ class Numbers(Encoder):
 
     @classmethod
     def suits(cls, sample: Source, column: str) -> bool:
-        stray = sample.non_numbers(column)
-        return not stray or stray <= STRAY_TEXT_SHARE * np.isfinite(sample.numbers([column])).sum()
+        if not sample.non_numbers(column):
+            return True
+        values = marked_numbers(sample, column, usual_unit(sample, column))
+        words, numbers = _stray_words(sample, column, values), values[np.isfinite(values)]
+        is_varied = len(np.unique(numbers)) >= FEWEST_DIFFERENT_NUMBERS
+        is_censored = words.n_unique() <= MOST_STRAY_WORDS and is_varied
+        return len(words) <= (4 if is_censored else STRAY_TEXT_SHARE) * len(numbers)
 
     @classmethod
     def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
-        values = sample.numbers(columns)
+        units = {name: usual_unit(sample, name) for name in columns if sample.non_numbers(name)}
+        values = _values(sample, columns, units)
         values = values[:: -(-values.size // NUMBERS_FOR_FITTING)].astype(float)
         values[~np.isfinite(values)] = np.nan
+        values = _drawn_in(values, usual := _usual_values(values))
         low, high = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)])
         middle, spread = low / 2 + high / 2, high / 2 - low / 2
         far_from_zero = (np.abs(middle) / SAFE_OFFSET_IN_SPREADS > spread) & (spread > 0)
         size = np.where(spread > 0, spread, np.abs(middle))
         safe = (size == 0) | ((size > 1 / SAFE_MAGNITUDE) & (size < SAFE_MAGNITUDE))
-        return [cls(columns, middle * far_from_zero, np.where(safe, 1.0, size))]
+        return [cls(columns, middle * far_from_zero, np.where(safe, 1.0, size), units, usual)]
 
     def encode(self, source: Source) -> Floats:
-        block = source.numbers(self.columns)
+        block = _values(source, self.columns, self.units)
         if block.dtype.kind != "f" or block.itemsize < 4:
             block = block.astype(float if block.itemsize > 2 else "f4")
         if not np.isfinite(block).all():
             block = np.where(np.isfinite(block), block, np.nan)
+        if self.usual is not None:
+            block = _drawn_in(block, self.usual)
         if self.offset.any() or (self.scale != 1).any():
             with np.errstate(over="ignore"):
                 block = block / self.scale - self.offset / self.scale
@@ -61,5 +85,77 @@ class Numbers(Encoder):
     def check(self, sample: Source) -> None:
         """Refuse new data that has text where the project's had numbers."""
         for name in self.columns:
-            if sample.non_numbers(name) > max(1, STRAY_TEXT_SHARE * len(sample)):
-                raise AsklessError(f"Column {name!r} of {sample.name} holds text; give it numbers.")
+            if sample.non_numbers(name) <= (most := max(1, STRAY_TEXT_SHARE * len(sample))):
+                continue
+            words = _stray_words(sample, name, _values(sample, [name], self.units)[:, 0])
+            is_censored = name in (self.units or ()) and words.n_unique() <= MOST_STRAY_WORDS
+            if len(words) > most and (not is_censored or words.str.contains(r"\d").any()):
+                raise AsklessError(
+                    f"Column {name!r} of {sample.name} holds text, such as {words[0][:30]!r}; give"
+                    " it numbers in the project's unit."
+                )
+
+    def notes(self, sample: Source) -> list[str]:
+        assert self.units is not None and self.usual is not None
+        marked = (
+            f"{name} ({unit})" if unit else name
+            for name, unit in self.units.items()
+            if np.isnan(marked_numbers(sample, name, unit)).sum()
+            < np.isnan(sample.numbers([name])).sum()
+        )
+        is_wild = (self.usual[2] == self.usual[1]).tolist()
+        found = {
+            "Read numbers with marks or units as numbers in": listing(marked),
+            "Drew in a few wild values in": listing(compress(self.columns, is_wild)),
+        }
+        return [f"{what} {where}." for what, where in found.items() if where]
+
+
+def _values(source: Source, columns: list[str], units: dict[str, str] | None) -> Floats:
+    block = source.numbers(columns)
+    if units is None or not source.named:
+        return block
+    marked = {}
+    for at, name in enumerate(columns):
+        if source.non_numbers(name):
+            marked[at] = marked_numbers(source, name, units.get(name, ""))
+    if marked:
+        block = block.astype(float)
+        block[:, list(marked)] = np.column_stack(list(marked.values()))
+    return block
+
+
+def _stray_words(source: Source, column: str, values: Floats) -> pl.Series:
+    cells = source.column(column).cast(pl.String).filter(~np.isfinite(values)).str.strip_chars()
+    return cells.filter(~cells.str.to_lowercase().is_in([*MISSING, "nan", "inf", "-inf"]))
+
+
+def _usual_values(values: Floats) -> Floats:
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        some = values[:: len(values) // 300 + 1]
+        middle = np.nan_to_num((np.nanmedian if np.isnan(some).any() else np.median)(some, axis=0))
+        away = np.nan_to_num(np.abs(values - middle), copy=False).T.copy()
+    count = min(int(LARGEST_WILD_SHARE * len(values)) + 2, len(values))
+    farthest = -np.sort(np.partition(-away, count - 1)[:, :count])
+    gap = np.where(2 * np.count_nonzero(away, axis=1) > len(values), WILD_GAP, WILD_GAP_IF_SPARSE)
+    is_gap = (farthest[:, :-1] / gap[:, None] > farthest[:, 1:]) & (farthest[:, 1:] > 0)
+    wild = (is_gap * np.arange(1, count)).max(axis=1, initial=0)
+    reach = farthest[np.arange(len(wild)), wild]
+    limit = np.where(wild > 0, reach, np.minimum(reach, 1e300) * gap)
+    is_judged = (reach > 0) & (len(values) >= FEWEST_ROWS_TO_JUDGE)
+    return np.array([middle, reach, np.where(is_judged, limit, np.inf)])
+
+
+def _drawn_in(values: Floats, usual: Floats) -> Floats:
+    """Wild values keep their order and stay outside the others, but only by a few times."""
+    middle, reach, limit = usual
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    # Rounding alone must not make the last of the usual values wild.
+    columns = np.flatnonzero(np.fmax(high - middle, middle - low) > 1.001 * limit)
+    values = values.copy() if len(columns) else values
+    for at in columns:
+        away = values[:, at] - middle[at]
+        rows = np.flatnonzero(np.abs(away) > 1.001 * limit[at])
+        beyond = np.log1p(np.log(np.abs(away[rows])) - np.log(limit[at]))
+        values[rows, at] = middle[at] + np.sign(away[rows]) * (limit[at] + reach[at] * beyond)
+    return values

@@ -1,40 +1,69 @@
-"""Free text as sentence embeddings, through ONNX Runtime."""
+"""Free text as sentence embeddings, made as the model's own files say."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
+from importlib.util import find_spec
 from typing import Any, Self
 
 import numpy as np
 
-from askless.arrays import Floats
+from askless.arrays import Array, Floats
 from askless.errors import AsklessError, require
 from askless.execution.local import cores
-from askless.features.base import Choices, model_name
+from askless.features.base import Choices
+from askless.features.pretrained import ModelFiles, load_network
 from askless.features.text import TextEncoder, sentence_model, texts_of
 from askless.sources import Source
 
 LONGEST_IN_TOKENS = 256
 TEXTS_AT_ONCE = 32
+ONNX_FILES = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
+# By their names in sentence-transformers. Each takes the states (texts, tokens, width), and a mask.
+POOLINGS: dict[str, Callable[[Floats, Array], Floats]] = {
+    "mean": lambda states, mask: (states * mask[:, :, None].astype("f4")).sum(axis=1),
+    "cls": lambda states, mask: states[:, 0],
+    "max": lambda states, mask: np.where(mask[:, :, None], states, -np.inf).max(axis=1),
+    "lasttoken": lambda states, mask: states[np.arange(len(mask)), mask.sum(axis=1) - 1],
+}
+
+Run = Callable[[dict[str, Array]], Floats]
 
 
 @dataclass
 class Sentences(TextEncoder):
     model: str
-    """A hub name or a folder, with tokenizer.json and onnx/model.onnx."""
+    """A hub name or a folder."""
+    version: str | None = None
+    pooling: str = "mean"
+    longest: int = LONGEST_IN_TOKENS
+    dense: list[str] = field(default_factory=list)
+    """The folders of any layers that come after the pooling."""
 
     @classmethod
     def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
-        name = sentence_model(choices)
-        return [cls(columns, model_name(name))] if name else []
+        if not (name := sentence_model(choices)):
+            return []
+        files = ModelFiles.as_they_are(name, "text")
+        modules = [
+            (m["type"].rpartition(".")[2], m["path"]) for m in files.settings("modules.json")
+        ]
+        pooling = files.settings(f"{dict(modules).get('Pooling', '1_Pooling')}/config.json")
+        modes = " ".join(str(v) if n == "pooling_mode" else n for n, v in pooling.items() if v)
+        mode = next((name for name in POOLINGS if name in modes), "mean")
+        longest = files.settings("sentence_bert_config.json").get("max_seq_length")
+        longest = min(longest or LONGEST_IN_TOKENS, LONGEST_IN_TOKENS)
+        dense = [path for kind, path in modules if kind == "Dense"]
+        return [cls(columns, files.name, files.version, mode, longest, dense)]
 
     @property
     def pretrained(self) -> str:
         return self.model
 
     def encode(self, source: Source) -> Floats:
-        tokenizer, session = load(self.model)
+        (files := ModelFiles(self.model, self.version, "text")).check()
+        tokenizer, run = load(files, self.longest)
         texts = texts_of(source, self.columns)
         tokens = [each.ids for each in tokenizer.encode_batch(texts)]
         # Texts of a length share a batch, so that little of it is padding.
@@ -44,43 +73,76 @@ class Sentences(TextEncoder):
             mask = ids.copy()
             for at, row in enumerate(rows):
                 ids[at, : len(tokens[row])], mask[at, : len(tokens[row])] = tokens[row], 1
-            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
-            states = session.run(
-                None, {each.name: inputs[each.name] for each in session.get_inputs()}
-            )
-            found.append((states[0] * mask[:, :, None].astype("f4")).sum(axis=1))
-        sums = np.vstack(found)[np.argsort(order)]
-        sums[[not text for text in texts]] = 0
-        return sums / (np.linalg.norm(sums, axis=1, keepdims=True) + np.float32(1e-20))
+            states = run({"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})
+            pooled = POOLINGS[self.pooling](states, mask) if states.ndim == 3 else states
+            if self.dense and self.pooling == "mean":  # Otherwise its length does not matter.
+                pooled /= mask.sum(axis=1, keepdims=True)
+            found.append(pooled)
+        vectors = np.vstack(found)[np.argsort(order)]
+        for folder in self.dense:
+            vectors = _dense_layer(files, folder)(vectors)
+        vectors[[not text for text in texts]] = 0
+        return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + np.float32(1e-20))
 
 
 @cache
-def load(model: str) -> tuple[Any, Any]:
-    runtime, tokenizers = require("text", "onnxruntime"), require("text", "tokenizers")
-    hub = require("text", "huggingface_hub")
+def load(files: ModelFiles, longest: int) -> tuple[Any, Run]:
+    tokenizers = require("text", "tokenizers")
+    try:
+        settings = files.settings("tokenizer.json")
+        cut = {"max_length": longest, "strategy": "LongestFirst", "stride": 0}
+        settings |= {"padding": None, "truncation": cut | {"direction": "Right"}}
+        tokenizer = tokenizers.Tokenizer.from_str(json.dumps(settings))
+        run = _through_onnx(files) or _through_torch(files)
+    except AsklessError:
+        raise
+    except Exception as error:  # The hub, the tokenizer and the runtime share no kind of error.
+        raise AsklessError(
+            f"The text model {files.name} can't be loaded ({type(error).__name__}); check its name"
+            " and your connection, or go without by --text-model none."
+        ) from error
+    # From version 1 a tokenizer must be compiled; the images extra holds it below that.
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer, run
 
-    def fetch(name: str) -> str:
-        if Path(model).is_dir():
-            return str(next(filter(Path.exists, [Path(model, name), Path(model, Path(name).name)])))
-        cached = hub.try_to_load_from_cache(model, name)
-        return cached if isinstance(cached, str) else hub.hf_hub_download(model, name)
 
+def _through_onnx(files: ModelFiles) -> Run | None:
+    if not (file := files.find(*ONNX_FILES)):
+        return None
+    if file.stat().st_size < 1 << 22:  # The weights of a large model lie beside it.
+        files.find(f"{ONNX_FILES[0]}_data")
+    runtime = require("text", "onnxruntime")
     options = runtime.SessionOptions()
     options.intra_op_num_threads = cores()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    try:
-        settings = json.loads(Path(fetch("tokenizer.json")).read_bytes())
-        cut = {"max_length": LONGEST_IN_TOKENS, "strategy": "LongestFirst", "stride": 0}
-        settings |= {"padding": None, "truncation": cut | {"direction": "Right"}}
-        tokenizer = tokenizers.Tokenizer.from_str(json.dumps(settings))
-        providers = [
-            name for name in runtime.get_available_providers() if name[:4] in ("CUDA", "CPUE")
-        ]
-        session = runtime.InferenceSession(fetch("onnx/model.onnx"), options, providers)
-    except Exception as error:  # The hub, the tokenizer and the runtime share no kind of error.
+    providers = [name for name in runtime.get_available_providers() if name[:4] in ("CUDA", "CPUE")]
+    session = runtime.InferenceSession(str(file), options, providers)
+    names = [each.name for each in session.get_inputs()]
+    return lambda inputs: session.run(None, {name: inputs[name] for name in names})[0]
+
+
+def _through_torch(files: ModelFiles) -> Run:
+    if not find_spec("transformers"):
         raise AsklessError(
-            f"The text model {model} can't be loaded ({type(error).__name__}); check its name and"
-            " your connection, or go without by --text-model none."
-        ) from error
-    # From version 1 a tokenizer must be compiled; the images extra holds it below that.
-    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer, session
+            f"The text model {files.name} has no ONNX file; name one that has, or install the"
+            " images extra, whose PyTorch can run it."
+        )
+    torch, network = require("images", "torch"), load_network(files)
+
+    def run(inputs: dict[str, Array]) -> Floats:
+        torch.set_num_threads(cores())
+        ids, mask = (torch.from_numpy(inputs[n]).to(network.device) for n in list(inputs)[:2])
+        with torch.inference_mode():
+            return network(input_ids=ids, attention_mask=mask).last_hidden_state.cpu().numpy()
+
+    return run
+
+
+@cache
+def _dense_layer(files: ModelFiles, folder: str) -> Callable[[Floats], Floats]:
+    activation = files.settings(f"{folder}/config.json").get("activation_function", "Tanh")
+    file = files.find(f"{folder}/model.safetensors")
+    if not file or not activation.endswith(("Tanh", "Identity")):
+        raise AsklessError(f"askless can't run the layer {folder} of {files.name}; use another.")
+    weights = require("text", "safetensors.numpy").load_file(file)
+    finish = np.tanh if activation.endswith("Tanh") else np.asarray
+    return lambda rows: finish(rows @ weights["linear.weight"].T + weights.get("linear.bias", 0))

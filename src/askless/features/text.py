@@ -2,10 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import reduce
 from importlib.util import find_spec
+from operator import and_
 
 import polars as pl
 
+from askless.errors import counted
 from askless.features.base import Choices, Encoder
 from askless.features.categories import filled
 from askless.sources import Source
@@ -47,6 +50,12 @@ def texts_of(source: Source, columns: list[str]) -> list[str]:
     joined = pl.concat_str(pl.all().cast(pl.String), separator="\n", ignore_nulls=True)
     tidy = joined.str.normalize("NFKC").str.strip_chars().str.head(LONGEST_TEXT)
     return source.frame(columns).select(tidy).to_series().to_list()
+
+
+def blank_texts_note(source: Source, columns: list[str]) -> list[str]:
+    is_blank = (source.column(name).cast(pl.String).str.strip_chars() == "" for name in columns)
+    count = int(reduce(and_, (each.fill_null(True) for each in is_blank)).sum())
+    return [f"The text is blank in {counted(count, 'item')}, which askless keeps."] * bool(count)
 
 
 def _mean(counts: pl.Series) -> float:

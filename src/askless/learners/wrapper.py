@@ -43,6 +43,9 @@ class ScikitLearner(Learner):
                 if name.endswith("random_state") and value is None
             ]
             model.set_params(**dict.fromkeys(unseeded, self._pool.seed % 2**32))
+            # An SVM predicts the same either way, but "ovo" gives scores for pairs of classes.
+            shapes = [n for n in model.get_params() if n.endswith("decision_function_shape")]
+            model.set_params(**dict.fromkeys(shapes, "ovr"))
         self._class_count, features = answers.class_count, self._pool.matrix[answers.rows]
         try:
             model.fit(features, answers.codes)
@@ -58,9 +61,9 @@ class ScikitLearner(Learner):
     def predict_proba(self, features: Floats) -> Floats:
         if hasattr(self._model, "predict_proba"):
             return self._model.predict_proba(features)
-        if not hasattr(self._model, "decision_function"):
-            return np.eye(self._class_count)[self._model.predict(features)]
-        scores = self._model.decision_function(features)
-        if scores.ndim == 1:
-            scores = np.stack([-scores, scores], axis=1)
-        return softmax(scores)
+        if hasattr(self._model, "decision_function"):
+            scores = self._model.decision_function(features)
+            scores = np.stack([-scores, scores], axis=1) if scores.ndim == 1 else scores
+            if scores.shape[1] == self._class_count:
+                return softmax(scores)
+        return np.eye(self._class_count)[self._model.predict(features)]

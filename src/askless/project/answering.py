@@ -9,8 +9,10 @@ from askless.errors import AsklessError, check_choice, counted, listing
 from askless.labels import Label
 from askless.labels.classes import MOST_CLASSES, check_class_count, check_label
 from askless.labels.givers import check_name
+from askless.labels.spelling import as_declared, spelling_notes
 from askless.project.open_project import OpenProject
 from askless.project.state import State
+from askless.readers import ReadOptions
 from askless.readers.answers import AnswerSheet, PassedOver, read_answers
 from askless.store import Entry
 
@@ -37,6 +39,9 @@ class Told(int):
     """Answers that another person had given too."""
     passed_over: dict[str, int]
     """By the reason."""
+    new_classes: list[Label]
+    respelt: dict[str, Label]
+    """Each label that was taken for a class with another spelling."""
 
     @classmethod
     def of(
@@ -51,6 +56,9 @@ class Told(int):
 
     def sentences(self) -> list[str]:
         lines = [f"Saved {counted(self.new, 'new answer')}, and changed {self.changed:,}."]
+        if self.new_classes:
+            lines.append(f"New classes: {listing(self.new_classes, 30)}.")
+        lines += spelling_notes(self.respelt)
         if self.settled:
             lines.append(f"That settled {counted(self.settled, 'conflict')} with other people.")
         if self.agreed:
@@ -74,25 +82,35 @@ def tell(
     label, who = project.task.check(label), check_name(who)
     with project.writing():
         state, row = project.state, project.items.ids.row(item)
+        label = as_declared(label, state.declared)
         if len(state.counts) >= MOST_CLASSES:
             check_class_count([*state.classes, label])
         project.record([_entry(state, row, label, who, blind)], who, key)
 
 
 def tell_all(
-    project: OpenProject, answers: Any, who: str | None, key: str | None, blind: bool
+    project: OpenProject,
+    answers: Any,
+    who: str | None,
+    key: str | None,
+    blind: bool,
+    options: ReadOptions,
 ) -> Told:
     who = check_name(who)
+    ids, classes, fit = project.items.ids, project.state.classes, project.state.pool.fit
+    project.items.check()
     if isinstance(answers, Mapping):
-        sheet = AnswerSheet(None, list(answers), list(map(project.task.check, answers.values())))
+        sheet, declared = AnswerSheet(None), project.state.declared
+        labels = (as_declared(project.task.check(each), declared) for each in answers.values())
+        sheet.take(zip(answers, ids.rows(answers).tolist(), labels, strict=True))
     else:
-        sheet = read_answers(answers, project.state.classes.values())
+        sheet = read_answers(answers, list(classes.values()), project.items, options)
     with project.writing():
-        state, ids = project.state, project.items.ids
-        project.items.check()
-        by_row, entries, effects = sheet.by_row(ids), [], {}
-        check_class_count([*state.classes, *by_row.values()])
-        for row, label in by_row.items():
+        state, entries, effects = project.state, [], {}
+        if state.pool.fit != fit:
+            raise AsklessError("Another process updated the project meanwhile; tell it again.")
+        check_class_count([*state.classes, *sheet.labels.values()])
+        for row, label in sheet.labels.items():
             entry = _entry(state, row, label, who, blind)
             if _is_repeat(state, entry, who, sheet, row in sheet.exported):
                 sheet.passed_over[PassedOver.REPEATED] += 1
@@ -101,7 +119,12 @@ def tell_all(
                 effects[row] = _effect(state, entry, who)
         project.record(entries, who, key, sheet.name)
     conflicts = [ids[row] for row, effect in effects.items() if effect is Effect.CONFLICT]
-    return Told.of(Counter(effects.values()), conflicts, sheet.passed_over)
+    told = Told.of(Counter(effects.values()), conflicts, sheet.passed_over)
+    told.new_classes = [
+        label for name, label in project.state.classes.items() if name not in classes
+    ]
+    told.respelt = sheet.respelt
+    return told
 
 
 def _entry(state: State, row: int, label: Label, who: str | None, blind: bool) -> Entry:

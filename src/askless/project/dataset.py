@@ -23,7 +23,7 @@ from askless.readers.images.saving import pictures_from_json, pictures_to_json
 from askless.sources import Ids, Source, Stacked
 from askless.sources.account import Account
 from askless.sources.extended import Extended
-from askless.sources.pictures import BODY, NUCLEUS
+from askless.sources.pictures import BODY, EMBEDDED, NUCLEUS
 from askless.sources.stacked import unshelve
 
 
@@ -46,7 +46,9 @@ class Dataset:
         context = replace(context or Context(), shelf=TableShelf.of(place, options.variant))
         shown = learnt = open_source(data, options, context)
         if features is not None:
-            learnt = open_source(features, None, Context(TableShelf.of(place, None)))
+            learnt = open_source(
+                features, None, Context(TableShelf.of(place, ReadOptions().variant))
+            )
             if len(learnt) != len(shown):
                 raise AsklessError(
                     f"{learnt.name} has {len(learnt):,} rows and {shown.name} has {len(shown):,}"
@@ -66,6 +68,7 @@ class Dataset:
             {n: Tie.to_path(v, base) for n, v in given.items() if isinstance(v, Path)},
             shown.settings,
             {plate: list(names) for plate, names in shown.plate_aliases.items()},
+            dict(shown.analysts_keys),
         )
         return cls.holding(record, place, shown, learnt)
 
@@ -105,7 +108,8 @@ class Dataset:
 
     @cached_property
     def learnt(self) -> Source:
-        return self._reopen(self.record.learnt, ReadOptions()) if self.record.learnt else self.shown
+        plain = ReadOptions(is_format_1=self.record.options.get("is_format_1"))
+        return self._reopen(self.record.learnt, plain) if self.record.learnt else self.shown
 
     @cached_property
     def account(self) -> Account:
@@ -160,6 +164,8 @@ class Dataset:
         """Complete its record, and put on disk what must be kept. `ids` are the whole pool's."""
         record, place, own_name = self.record, self._place, secrets.token_hex(4)
         record.id_column = ids.column
+        if not record.shown:  # What was found since it was read belongs in its account too.
+            record.account = self.shown.account.to_json()
         if place:
             own = place / folder.ITEMS / own_name
             record.shown = _save(self.shown, own / "shown", place)
@@ -187,7 +193,8 @@ class Dataset:
 
     def _reopen(self, saved: SavedSource, options: ReadOptions) -> Source:
         """A table that has changed can still be seen as it was, for as long as it is cached."""
-        place, options = self._place, ReadOptions() if saved.is_copy else options
+        place, copied = self._place, ReadOptions(is_format_1=options.is_format_1)
+        options = copied if saved.is_copy else options
         assert place
         digests = {tie.locate(place): tie.sha256 or "" for tie in saved.files}
         shelf = TableShelf(Cache(place / folder.CACHE / "tables"), options.variant, digests)
@@ -222,7 +229,7 @@ def _save(source: Source, own: Path, place: Path) -> SavedSource:
     saved = SavedSource(files, not source.files, dict(source.reserved), inputs)
     if pictures := source.pictures:
         probe = str(source.take(slice(1000)).column(pictures.files[0]).max() or "")
-        root = Tie.to_path(pictures.root, place)
+        root, probe = Tie.to_path(pictures.root, place), probe * (pictures.files != [EMBEDDED])
         saved.pictures = SavedPictures(pictures_to_json(pictures), root, probe)
     if source.files and isinstance(source, Extended):
         source.added.write_parquet(own / "added.parquet")

@@ -4,21 +4,29 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from askless.arrays import Array
+from askless.cache import shard_rows
 from askless.errors import AsklessError, listing
+from askless.execution import spans
 from askless.labels.classes import check_class_count
 from askless.labels.givers import check_name
 from askless.learners.committee.novelty import unfamiliar_rows
 from askless.project.dataset import Dataset
+from askless.project.items import Items
 from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
 from askless.project.starting import labels_in, split_options, store_items
 from askless.readers import Context
 from askless.readers.scanning import scan
 from askless.readers.tables.files import TABLE_ENDINGS
+from askless.rows import Rows
 from askless.sources import Ids, find_ids
 from askless.sources.account import Account
 from askless.store import Entry
+
+FEWEST_IN_A_REPEAT = 3
 
 
 def add(
@@ -53,9 +61,10 @@ def add(
 
     dataset.save(ids)
     items = old.with_datasets([*old.datasets, dataset], ids)
-    share, first = unfamiliar_rows(
-        views, project.start_loop(prepared := Prepared(items)).pool, len(old)
-    )
+    grown = project.start_loop(prepared := Prepared(items)).pool
+    if old.ids.values is None or "id" in source.reserved:  # The user's own ids can't repeat.
+        _check_is_new(items, grown.matrix)
+    share, first = unfamiliar_rows(views, grown, len(old))
     entries = [Entry("given", len(old) + row, label) for row, label in given.items()]
     with project.writing():
         if project.state.pool.datasets != pool.datasets:
@@ -107,6 +116,31 @@ def _repeats(dataset: Dataset, earlier: Dataset) -> bool:
         if source.pictures and "id" in source.reserved
     ]
     return len(firsts) == 2 and firsts[0] == firsts[1]
+
+
+def _check_is_new(items: Items, matrix: Rows) -> None:
+    """Refuse a last dataset that holds all of an earlier one, in any order and under any name."""
+    weights = np.random.default_rng(0).integers(1 << 62, size=matrix.shape[1], dtype=np.uint64)
+
+    def hashes(at: int) -> Array:
+        start, count = items.starts[at], len(items.datasets[at])
+        parts = (
+            matrix[start + s.start : start + s.stop] for s in spans(count, shard_rows(len(weights)))
+        )
+        return np.unique(np.concatenate([part.view(np.uint32) @ weights for part in parts]))
+
+    *earlier, new = items.datasets
+    suspects = [
+        at for at, each in enumerate(earlier) if FEWEST_IN_A_REPEAT <= len(each) <= len(new)
+    ]
+    fresh = hashes(len(earlier)) if suspects else np.empty(0)
+    for at in suspects:
+        had = hashes(at)
+        if 5 * len(had) > len(earlier[at]) and np.isin(had, fresh).all():
+            raise AsklessError(
+                f"{new.record.name} repeats the items of {earlier[at].record.name}; add only new"
+                " ones, or put it in that one's place with `askless update`."
+            )
 
 
 def files_beside(project: OpenProject) -> list[str]:

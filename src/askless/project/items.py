@@ -20,6 +20,7 @@ from askless.project.fingerprints import fingerprints
 from askless.project.records import Fit
 from askless.rows import Rows
 from askless.sources import Ids, Source
+from askless.sources.unused import Unused
 
 WITNESSES = 40
 SLOW_ROWS_IN_A_SHARD = 1000
@@ -115,6 +116,22 @@ class Items:
                 )
         frame = pl.concat(frames, how="diagonal_relaxed").drop(" ")
         return frame[order] if frame.width else frame
+
+    @property
+    def comparable(self) -> list[str]:
+        """The columns by which a sheet's rows can be checked, texts and paths first."""
+        roles, columns = self.fit.roles, self.datasets[0].record.columns
+        unfit = (Unused.ANSWERS, Unused.LIKE_ANSWERS, Unused.RECODED_ANSWERS, Unused.PLATE_MAP)
+        skipped = {
+            n for n, why in roles.left_out.items() if why in (*unfit, Unused.ABOUT_THE_LABELS)
+        }
+        skipped |= {
+            self.ids.column or "",
+            self.fit.label_column or "",
+            *roles.kinds.get("dates", []),
+        }
+        first = {*roles.kinds.get("text", []), *roles.kinds.get("pictures", [])}
+        return sorted((n for n in columns if n not in skipped), key=lambda name: name not in first)
 
     def parts(self) -> list[slice]:
         """Spans of rows whose values fit in memory."""

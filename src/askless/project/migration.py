@@ -121,7 +121,7 @@ def _dataset(batch: dict[str, Any], transform: dict[str, Any]) -> dict[str, Any]
     return {
         **{name: batch[name] for name in ("name", "rows", "columns", "made_from", "identity")},
         "account": {"notes": batch["notes"]},
-        "options": {"table": batch["table"]} if batch["table"] else {},
+        "options": {"is_format_1": True} | ({"table": batch["table"]} if batch["table"] else {}),
         "paths": paths,
         "images": asdict(format_1.settings_of(transform["all_columns"])),
         "id_column": batch["ids"]["column"],

@@ -14,6 +14,15 @@ from askless.sources.account import Account
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
 
+# Any other column that is not learnt from can be named in --use.
+OVERRULED_BY: dict[str, str] = {
+    Unused.IDS: " (--id)",
+    Unused.ANSWERS: " (--label)",
+    Unused.GROUPS: " (--normalise-by)",
+    Unused.IGNORED: " (--ignore)",
+    Unused.LIKE_ANSWERS: "; --label takes one as answers, and --use learns from it",
+}
+
 
 def reading(project: OpenProject) -> dict[str, Any]:
     items = project.items
@@ -44,7 +53,8 @@ def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> dict[str, Any
         "filled": {},
         "models": roles.models,
         "normalised_by": roles.normalised_by,
-        "notes": [sentence for each in datasets for sentence in each.account.sentences()],
+        "notes": [sentence for each in datasets for sentence in each.account.sentences()]
+        + roles.notes,
         "changes": [],
         "columns": first.record.columns,
         "found": {f"{noun.replace(' ', '_')}s": n for noun, n in first.account.counts.items()},
@@ -55,6 +65,7 @@ def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> dict[str, Any
             for guess in whole.guesses
         ],
         "losses": whole.losses(),
+        "rows_left_out": dict(whole.rows_left_out),
         "files_read": whole.files_read,
         "files_left_out": [
             {"path": file.path, "reason": file.reason.value, "detail": file.detail}
@@ -72,14 +83,17 @@ def in_words(reading: dict[str, Any]) -> list[str]:
     lines = list(reading["notes"])
     for kind, names in reading["kinds"].items():
         which = f" in {counted(len(names), 'column')}: {listing(names)}"
-        lines.append(f"Learning from {kind}{'' if kind == 'pictures' else which}.")
+        lines.append(f"Learning from {kind}{'' if kind == 'pictures' else f'{which} (--ignore)'}.")
     if reading["models"]:
         lines.append(f"Embeddings come from {listing(reading['models'])}.")
     reasons: dict[str, list[str]] = {}
     for name, why in reading["left_out"].items():
         reasons.setdefault(why, []).append(name)
     reasons.pop(Unused.ABOUT_THE_IMAGE, None)  # askless made these columns itself.
-    lines += [f"Not learnt from ({why}): {listing(names, 8)}." for why, names in reasons.items()]
+    for why, names in reasons.items():
+        lines.append(
+            f"Not learnt from ({why}): {listing(names, 8)}{OVERRULED_BY.get(why, ' (--use)')}."
+        )
     if filled := reading["filled"]:
         gaps = (f"{count:,} in {name}" for name, count in filled.items())
         lines.append(f"Filled cells that hold no finite number with the median: {listing(gaps)}.")

@@ -69,6 +69,7 @@ class DatasetRecord:
     """Those options, and `features`."""
     images: ImageSettings | None = None
     plate_aliases: dict[str, list[str]] = field(default_factory=dict)
+    analysts_keys: dict[str, str] = field(default_factory=dict)
     identity: str = ""
     """Names its features in the cache."""
     id_column: str | None = None

@@ -18,6 +18,8 @@ from askless.sources.account import Account
 from askless.sources.extended import without
 from askless.sources.unused import Unused
 
+KEPT_OUT = (Unused.IGNORED, Unused.RECODED_ANSWERS, Unused.RUNNING_NUMBER)
+
 
 def is_intact(dataset: Dataset) -> bool:
     try:
@@ -82,6 +84,7 @@ def _datasets(project: OpenProject, data: Any, features: Any, given: ReadOptions
         }
         overruling = {name: value for name, value in vars(given).items() if value is not None}
         options: dict[str, Any] = earlier.record.options | paths | overruling
+        options.pop("is_format_1", None)
         reading = ReadOptions(**options)
         own_features = (
             earlier.path_for("features")
@@ -105,14 +108,14 @@ def _refitted(project: OpenProject, datasets: list[Dataset], ids: Ids) -> Items:
     was_chosen = Unused.NOT_CHOSEN in roles.left_out.values()
     choices = Choices(
         use=[name for name in roles.features if was_chosen and name in present],
-        ignore=[n for n, why in roles.left_out.items() if why is Unused.IGNORED and n in present],
+        ignore=[n for n, why in roles.left_out.items() if why in KEPT_OUT and n in present],
         normalise_by=roles.normalised_by,
         network=models.get("pictures"),
         text_model=models.get("text", "none" if "text" in roles.kinds else None),
     )
     label_column = fit.label_column if fit.label_column in present else None
     shown = [name for name in fit.shown if name in present]
-    items = fit_items(datasets, ids, label_column, shown, choices, project.home)
+    items = fit_items(datasets, ids, label_column, shown, choices, project.home, {})
     content = repr([dataset.record.identity for dataset in datasets] + [items.fit.transform])
     items.fit.identity = hashlib.sha256(content.encode()).hexdigest()[:12]
     return items

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from askless.cache import replacing
-from askless.errors import AsklessError, check_count, listing
+from askless.errors import AsklessError, check_count, counted, listing
 from askless.features import Choices, fit_transform
 from askless.features.choosing import matching
 from askless.labels import Label
-from askless.labels.classes import check_class_count, check_label, read_labels
+from askless.labels.classes import check_class_count, check_label
+from askless.labels.spelling import spelling_notes
 from askless.project import folder
 from askless.project.dataset import Dataset
 from askless.project.items import Home, Items
@@ -22,6 +23,7 @@ from askless.project.open_project import OpenProject, Prepared, keep_fingerprint
 from askless.project.records import Fit, ProjectRecord
 from askless.project.state import ItemsChange
 from askless.readers import ReadOptions
+from askless.readers.answers import PassedOver, answers_in
 from askless.sources import Ids, Source, find_ids
 from askless.sources.unused import Unused
 from askless.store import Entry, Store
@@ -62,7 +64,8 @@ def create_project(
         ids = find_ids(dataset.shown, start.id_column)
         given = given_entries(dataset.shown, ids, start.label_column, start.labels, start.classes)
         home = Home(place, record.identity, scheduler)
-        items = fit_items([dataset], ids, start.label_column, start.show, choices, home)
+        answers = {entry.row: str(entry.value) for entry in given if entry.row is not None}
+        items = fit_items([dataset], ids, start.label_column, start.show, choices, home, answers)
         dataset.save(ids)
         most = MOST_ITEMS_AT_ONCE_WHEN_HURRIED if start.hurry else len(items)
         is_whole = len(items) <= (MOST_SLOW_ITEMS_AT_ONCE if items.fit.is_slow else most)
@@ -73,7 +76,7 @@ def create_project(
                 store.add_setting("project", asdict(record))
                 change = store_items(store, items, None, is_whole=is_whole)
                 store.append([Entry("items", value=asdict(change)), *given])
-                keep_fingerprints(store, items, [e.row for e in given if e.row is not None])
+                keep_fingerprints(store, items, list(answers))
             if draft:
                 store.close()
                 Path(f"{draft}-journal").unlink(missing_ok=True)
@@ -97,6 +100,7 @@ def open_project(place: Path, strategy: Any, learner: Any, scheduler: str | None
 def split_options(options: Mapping[str, Any], choosing: bool = True) -> tuple[ReadOptions, Choices]:
     """Those on how to read, and, if features are yet to be chosen, those on how to choose."""
     reading, choices = vars(ReadOptions()), vars(Choices()) if choosing else {}
+    del reading["is_format_1"]
     if unknown := [name for name in options if name not in reading | choices]:
         raise AsklessError(f"There is no option {listing(unknown)} here; see docs/data.md.")
     given = {name: value for name, value in options.items() if value is not None}
@@ -129,10 +133,14 @@ def given_entries(
 
 
 def labels_in(source: Source, column: str, classes: Iterable[Label]) -> dict[int, Label]:
-    series = source.column(source.column_named(column))
-    rows = (series.fill_nan(None) if series.dtype.is_float() else series).is_not_null().arg_true()
-    pairs = zip(rows, read_labels(series[rows].to_list(), classes), strict=True)
-    return {row: label for row, label in pairs if label is not None}
+    """What is passed over or respelt is noted in the source's account."""
+    found = answers_in(source, column := source.column_named(column), classes)
+    source.account.notes += spelling_notes(found.respelt) + [
+        f"In {column}, took {counted(count, 'row')} for no answer ({why.value})."
+        for why, count in found.passed_over.items()
+        if count and why is not PassedOver.BLANK
+    ]
+    return found.labels
 
 
 def other_jobs(dataset: Dataset, ids: Ids, label_column: str | None) -> dict[str, Unused]:
@@ -149,11 +157,14 @@ def fit_items(
     show: Sequence[str],
     choices: Choices,
     home: Home,
+    given: Mapping[int, str],
 ) -> Items:
     """With a transform that is fitted on the first of the datasets."""
     source, learnt = datasets[0].shown, datasets[0].learnt
     label_column = label_column and source.column_named(label_column)
-    transform, roles = fit_transform(learnt, other_jobs(datasets[0], ids, label_column), choices)
+    transform, roles = fit_transform(
+        learnt, other_jobs(datasets[0], ids, label_column), choices, given
+    )
     described, arrays = transform.to_parts()
     fit = Fit(
         described,

@@ -108,6 +108,10 @@ class State:
         return {n: label for n, label in self._labels.items() if self.counts[n] or n in kept}
 
     @property
+    def declared(self) -> list[Label]:
+        return [self._labels[name] for name in self._declared]
+
+    @property
     def all_answers(self) -> dict[int, str]:
         """Of an audit or not."""
         return self.answers | self.audited if self.audited else self.answers

@@ -43,13 +43,15 @@ def open_source(
     if source.pictures and context.earlier and context.earlier.is_format_1:
         source.pictures = Format1Pictures(**vars(source.pictures))
     if file := options.plate_map or context.remembered_map:
-        return with_plate_map(source, file, must_fit=bool(options.plate_map))
+        return with_plate_map(source, file, bool(options.plate_map), options.encoding)
     return source
 
 
-def with_plate_map(source: Source, file: Path, must_fit: bool) -> Source:
+def with_plate_map(
+    source: Source, file: Path, must_fit: bool, encoding: str | None = None
+) -> Source:
     with explaining(file):
-        source = join_plate_map(source, whole_table(file), file.name, must_fit)
+        source = join_plate_map(source, whole_table(file, None, encoding), file.name, must_fit)
     source.inputs = [*source.inputs, file]
     return source
 

@@ -1,5 +1,6 @@
 """What the user says about how to read the data."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -8,6 +9,8 @@ from askless.errors import AsklessError, check_choice, check_number
 from askless.screen import PLATE_SHAPES
 from askless.sources.pictures import Stack
 
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
 
 @dataclass
 class ReadOptions:
@@ -15,6 +18,11 @@ class ReadOptions:
 
     table: str | None = None
     """The sheet, SQLite table, array or CellProfiler object to read."""
+    encoding: str | None = None
+    separator: str | None = None
+    """Between a text table's cells; or "none", if each line is one text."""
+    is_format_1: bool | None = None
+    """Whether tables are read as they were for a project of that format."""
     images: Path | None = None
     """Where the pictures are that a table or an export names."""
     masks: Path | None = None
@@ -42,6 +50,17 @@ class ReadOptions:
             self.channels = [str(name).strip() for name in names]
             if not all(self.channels) or len(set(self.channels)) < len(self.channels):
                 raise AsklessError("Give each channel a name of its own, as in --channels DNA,GFP.")
+        if self.encoding is not None:
+            try:
+                b"ab".decode(self.encoding, "replace")
+            except (LookupError, TypeError, ValueError) as error:
+                raise AsklessError(
+                    f"There is no encoding {self.encoding!r}; give one such as gbk or cp1251."
+                ) from error
+        if self.separator is not None:
+            self.separator = SEPARATOR_NAMES.get(str(self.separator), str(self.separator))
+            if self.separator != "none" and not re.fullmatch(r"[\t -!#-/:-@^|~]", self.separator):
+                raise AsklessError("Give --separator one mark such as ';', or tab, space or none.")
         if self.diameter is not None:
             check_number("the diameter", self.diameter, 3, 2000)
         if self.stack is not None:
@@ -56,7 +75,7 @@ class ReadOptions:
     @property
     def variant(self) -> str | None:
         """What sets this reading of a table's file apart from others."""
-        return self.table
+        return self.table if self.is_format_1 else repr([self.table, self.encoding, self.separator])
 
     @property
     def for_folders_of_images(self) -> list[str]:

@@ -3,9 +3,10 @@
 from pathlib import PurePosixPath
 
 import polars as pl
-from charset_normalizer import from_path
 
+from askless.errors import AsklessError
 from askless.execution import run_tasks
+from askless.readers.decoding import encoding_of
 from askless.readers.folders import with_folders
 from askless.readers.request import Request
 from askless.sources import Ids, Source, TableSource
@@ -24,15 +25,20 @@ def claim(request: Request) -> list[str]:
 
 def read(request: Request, paths: list[str]) -> Source:
     def text_of(path: str) -> str | None:
-        if (request.root / path).stat().st_size > LARGEST_TEXT_FILE:
+        try:
+            if (request.root / path).stat().st_size > LARGEST_TEXT_FILE:
+                raise AsklessError(f"{path} is over 16 MB.")
+            content = (request.root / path).read_bytes()
+            text = content.decode(request.options.encoding or encoding_of(content, path))
+        except (AsklessError, UnicodeDecodeError) as error:
+            request.account.leave_out([path], Reason.UNREADABLE, str(error))
             return None
-        found = from_path(request.root / path).best()
-        return None if found is None else str(found).removeprefix("\ufeff").replace("\r\n", "\n")
+        return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
     texts = pl.Series(list(run_tasks(text_of, paths, "Reading")), dtype=pl.String)
-    items = pl.DataFrame({"id": paths, "text": texts})
-    unreadable, items = items.filter(texts.is_null())["id"], items.drop_nulls()
-    request.account.leave_out(unreadable, Reason.UNREADABLE, "It is not text, or is over 16 MB.")
+    if 2 * texts.null_count() > len(texts):
+        raise AsklessError(request.account.left_out[-1].detail)
+    items = pl.DataFrame({"id": paths, "text": texts}).drop_nulls()
     request.use(items["id"])
     source = TableSource(with_folders(items, items["id"]), request.root.name)
     source.index = Ids(len(items), items["id"])

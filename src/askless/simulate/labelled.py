@@ -10,7 +10,8 @@ from askless.api import Project
 from askless.arrays import Array
 from askless.errors import AsklessError
 from askless.features import fit_transform
-from askless.labels.classes import label_array, read_labels
+from askless.labels.classes import label_array
+from askless.labels.spelling import read_labels
 from askless.project.dataset import Dataset
 from askless.project.items import encode
 from askless.project.starting import split_options
@@ -49,7 +50,7 @@ def read_labelled(
     )
     labels = read_labels([cell for each in (dataset.shown, *others) for cell in each.values(label)])
     reserved = {dataset.shown.column_named(label): Unused.ANSWERS} if features is None else {}
-    transform = fit_transform(dataset.learnt, reserved, choices)[0]
+    transform = fit_transform(dataset.learnt, reserved, choices, {})[0]
     matrix = np.vstack(
         [
             encode(transform.adapted_to(source), source)["rows"]

@@ -1,6 +1,6 @@
 """How some data was read: what was found, what was guessed, and what was left out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from enum import Enum
@@ -66,6 +66,8 @@ class Account:
     guesses: list[Guess] = field(default_factory=list)
     files_read: int = 0
     left_out: list[LeftOut] = field(default_factory=list)
+    rows_left_out: Counter[str] = field(default_factory=Counter)
+    """By the reason."""
     notes: list[str] = field(default_factory=list)
     on_plate_map: list[str] = field(default_factory=list)
     """Notes that another map would make untrue."""
@@ -81,6 +83,7 @@ class Account:
         self.guesses = list(dict.fromkeys(self.guesses + other.guesses))
         self.files_read += other.files_read
         self.left_out += other.left_out
+        self.rows_left_out += other.rows_left_out
         self.notes = list(dict.fromkeys(self.notes + other.notes))
 
     @property
@@ -102,6 +105,7 @@ class Account:
             names = listing(paths, 50 if reason is Reason.UNREADABLE else MOST_NAMES_IN_A_SENTENCE)
             why = "; ".join(filter(None, [reason.value, detail]))
             said.append(f"left out {counted(len(paths), 'file')} ({why}): {names}")
+        said += [f"left out {counted(n, 'row')} ({why})" for why, n in self.rows_left_out.items()]
         return (
             [f"{text[0].upper()}{text[1:]}." for text in said if text]
             + self.notes
@@ -118,6 +122,7 @@ class Account:
             "guesses": list(map(asdict, self.guesses)),
             "files_read": self.files_read,
             "left_out": [[file.path, file.reason.name, file.detail] for file in self.left_out],
+            "rows_left_out": dict(self.rows_left_out),
             "notes": self.notes,
             "on_plate_map": self.on_plate_map,
         }
@@ -129,6 +134,7 @@ class Account:
             [Guess(**guess) for guess in saved.get("guesses", [])],
             saved.get("files_read", 0),
             [LeftOut(path, Reason[why], detail) for path, why, detail in saved.get("left_out", [])],
+            Counter(saved.get("rows_left_out", {})),
             list(saved.get("notes", [])),
             list(saved.get("on_plate_map", [])),
         )

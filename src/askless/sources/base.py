@@ -43,6 +43,8 @@ class Source(ABC):
     settings: ImageSettings | None = None
     plate_aliases: Mapping[str, Sequence[str]] = MappingProxyType({})
     """For each plate, the other names that its files' paths give it."""
+    analysts_keys: Mapping[str, str] = MappingProxyType({})
+    """What CellProfiler Analyst calls the columns that tell its objects apart."""
 
     @cached_property
     def account(self) -> Account:

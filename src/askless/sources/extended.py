@@ -63,7 +63,16 @@ def without(source: Source, why: Unused) -> Source:
 
 
 def _described_as(source: Source, other: Source, reserved: dict[str, Unused]) -> Source:
-    for name in ("files", "inputs", "index", "pictures", "account", "plate_aliases", "settings"):
+    for name in (
+        "files",
+        "inputs",
+        "index",
+        "pictures",
+        "account",
+        "plate_aliases",
+        "settings",
+        "analysts_keys",
+    ):
         setattr(other, name, getattr(source, name))
     other.name, other.reserved = source.name, reserved
     return other

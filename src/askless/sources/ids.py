@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -14,8 +15,16 @@ from askless.errors import AsklessError
 from askless.sources.base import Source, join_parts
 
 # "id", "cell_id", "Sample ID", "cellId", and the index column that pandas or R writes.
-ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|index|idx|unnamed: 0)|.*[a-z](Id|ID)")
+ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|guid)|index|idx|unnamed: 0|__index_level_0__)|.*[a-z](Id|ID)"
+)
 WHOLE = re.compile(r"-?\d{1,18}")
+# Numbers other than short whole ones, dates, times, truth values, and spaces at either end.
+FRAGILE = (
+    r"(?i)^(0\d+|\+\d+|-?\d{12,}|[-+(]?[\d.,]*\d(e[-+]?\d+|%|\))|[-+]?\d*[.,][\d.,]*"
+    r"|\d+([-/: ]\d+)+|true|false|(\d+[- ]?)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"[a-z]*[- ]?\d*)$|^\s|\s$"
+)
 MOST_REMEMBERED = 100_000
 
 
@@ -45,6 +54,13 @@ class Ids:
         self._handed_out[_text(item)] = int(row)  # Most ids that come back were asked just before.
         return item
 
+    @cached_property
+    def are_fragile(self) -> bool:
+        """Whether a spreadsheet would rewrite any of them."""
+        if self.values is None:
+            return False
+        return bool(self.series(slice(None)).cast(pl.String).str.contains(FRAGILE).any())
+
     def series(self, rows: slice) -> pl.Series:
         """For a table: whole numbers, or text."""
         if self.values is None:
@@ -71,8 +87,10 @@ class Ids:
             rows = rows.fill_null(self._find(tidy))
         if rows.has_nulls():
             unknown = texts.filter(rows.is_null())[0][:80]
+            cause = ", which a spreadsheet may have rewritten" * self.are_fragile
             raise AsklessError(
-                f"No item has the id {unknown!r}; use an id as `ask` gives it, such as {self[0]!r}."
+                f"No item has the id {unknown!r}{cause};"
+                f" use an id as `ask` gives it, such as {self[0]!r}."
             )
         return rows.to_numpy()
 
@@ -116,6 +134,11 @@ def find_ids(source: Source, column: str | None) -> Ids:
     if column is None:
         named = sorted(filter(ID_NAME.fullmatch, source.columns), key=lambda n: n.lower() != "id")
         column = next((name for name in named if not _unfit(source.column(name))), None)
+        if column and column != "id":
+            source.account.guess(f"ids come from {column}", "which has one for each row", "--id")
+        elif named and not column:
+            why = f"as {named[0]} {_unfit(source.column(named[0]))}"
+            source.account.guess("ids are row numbers from 0", why, "--id")
     if column is None:
         return Ids(len(source))
     series = source.column(column := source.column_named(column))

@@ -17,7 +17,8 @@ CHECKSUM = "checksum"
 # Columns that only askless reads. They are in no export, sheet or list of columns.
 STAMP, REFERENCES = "askless:stamp", "askless:references"
 BODY, NUCLEUS = "askless:body", "askless:nucleus"
-INTERNAL_COLUMNS = (STAMP, REFERENCES, BODY, NUCLEUS)
+EMBEDDED = "askless:picture"
+INTERNAL_COLUMNS = (STAMP, REFERENCES, BODY, NUCLEUS, EMBEDDED)
 
 Item: TypeAlias = Mapping[str, Any]
 Stack: TypeAlias = Literal["depth", "time", "channels"]

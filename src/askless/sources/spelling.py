@@ -81,6 +81,12 @@ def _tidy(series: pl.Series) -> pl.Series:
     return text.str.replace_all(GROUPING_SPACE, "${1}${2}")
 
 
+def as_a_spreadsheet_reads(texts: pl.Series) -> pl.Series:
+    """The number that it makes of each cell, without the digits that it may lose, or null."""
+    numbers = texts.str.strip_chars().cast(pl.Float64, strict=False)
+    return numbers.set(~numbers.is_finite().fill_null(True), None).round_sig_figs(14)
+
+
 def guard_formula(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run."""
     return f"'{text}" if _looks_like_formula(text.lstrip("'")) else text

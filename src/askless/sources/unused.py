@@ -23,4 +23,7 @@ class Unused(StrEnum):
     BESIDE_THE_ARRAY = "beside the array"
     ANNOTATIONS = "annotations of the cells"
     ABOUT_THE_RUN = "about the run"
+    ABOUT_THE_LABELS = "about the labelling"
+    RECODED_ANSWERS = "the given answers under other names"
+    RUNNING_NUMBER = "a running number"
     IGNORED_BY_ANALYST = "in classifier_ignore_columns"

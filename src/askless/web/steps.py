@@ -125,7 +125,8 @@ def _apply(step: Step, project: "Project") -> StepSummary | None:
         case "class":
             project.add_class(label(step.label), **by)
         case "rename":
-            project.rename(step.label, label(step.to), **by)
+            others = [each for each in project.classes if str(each) != step.label]
+            project.rename(step.label, typed_label(step.to, others), **by)
         case "remove":
             project.remove_class(step.label, **by)
         case "audit":

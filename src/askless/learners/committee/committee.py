@@ -11,10 +11,10 @@ from askless.learners.committee.kernels import Blend, Kernel, Laplace, Linear
 from askless.learners.committee.members import Members, Mix, lead
 from askless.learners.committee.relevance import column_relevance
 from askless.learners.committee.schedule import epoch, stride
-from askless.learners.committee.views import Views
+from askless.learners.committee.views import PARTS, STROKES, Views
 
 MOST_RELEVANT_COLUMNS = 32
-ANSWERS_FOR_RELEVANCE = 8
+ANSWERS_FOR_RELEVANCE, ANSWERS_FOR_A_CHOICE = 8, 300
 EXPLAINING_SHARPNESS = 10
 MOST_KEPT = 3000
 MOST_SCREENED = 16_000
@@ -101,11 +101,18 @@ class Committee(Learner, Follower):
         parts, one_unit = self.views.parts, self.views.plain.scaling.one_unit
         columns = points[:, parts["columns"]]
         width = columns.shape[1]
-        kernels: list[Kernel] = [
-            Blend(0.1, "whitened_graph", parts["whitened_graph"], parts["whitened"], sharpness=1.2),
-            Linear(0.2, "graph", parts["graph"]),
-            Linear(1.5, "columns", parts["columns"], 1 if one_unit else 1.4 / width),
-        ]
+
+        def usual(prefix: str) -> list[Kernel]:
+            linear, whitened, graph, blend = (prefix + name for name in PARTS)
+            return [
+                Blend(0.1, blend, parts[blend], parts[whitened], sharpness=1.2),
+                Linear(0.2, graph, parts[graph]),
+                Linear(1.5, linear, parts[linear], 1 if one_unit else 1.4 / width),
+            ]
+
+        kernels = usual("")
+        if f"{STROKES}graph" in parts:
+            return _better_first(kernels, usual(STROKES), points, codes)
         if one_unit:
             return kernels
         relevance: Floats = np.ones(width)
@@ -135,3 +142,16 @@ class Committee(Learner, Follower):
         )
         nearest = np.argsort(np.abs(lead(scores, answers.codes[rest])), kind="stable")
         return np.r_[first, rest[nearest[: MOST_KEPT // 2]]]
+
+
+def _better_first(
+    own: list[Kernel], guessed: list[Kernel], points: Floats, codes: Indices
+) -> list[Kernel]:
+    """Questions follow the first kernel, so a guessed view leads once the answers bear it out."""
+    count = min(len(codes), ANSWERS_FOR_A_CHOICE)
+    if not codes[:count].any():
+        return own + guessed
+    rivals = Members([own[0], guessed[0]], count, points.shape[1])
+    rivals.write(0, points[:count], codes[:count])
+    weights = rivals.mix(count).weights
+    return guessed + own if weights[1] > weights[0] else own + guessed

@@ -21,6 +21,8 @@ class Scaling:
     def __init__(self, fitted: Arrays) -> None:
         self._fitted = fitted
         self.one_unit = bool(fitted["one_unit"])
+        self.likely_width = int(fitted.get("likely_width", 0))
+        """If the rows look like flattened pictures. In format 1, strokes then took their place."""
 
     def columns(self, features: Floats) -> Floats:
         """A column for each feature, or for each stroke of a picture."""
@@ -55,11 +57,14 @@ class Scaling:
         return (ranks + columns) / 2
 
 
-def fit_scaling(sample: Floats, one_unit: bool | None, rng: np.random.Generator) -> Arrays:
-    low, high, width = sample.min(axis=0), sample.max(axis=0), 0
+def fit_scaling(
+    sample: Floats, one_unit: bool | None, rng: np.random.Generator, width: int = 0
+) -> Arrays:
+    """With a `width`, of the strokes in pictures of that width."""
+    low, high, likely_width = sample.min(axis=0), sample.max(axis=0), 0
     if one_unit is None:
         one_unit = _look_alike((high - low)[high > low])
-        width = picture_width(sample[:500]) if one_unit else 0
+        likely_width = picture_width(sample[:500]) if one_unit else 0
         one_unit = one_unit or _are_principal_components(sample)
     values = strokes(sample, width) if width else sample
     spread = values.std(axis=0, dtype=float)
@@ -71,6 +76,7 @@ def fit_scaling(sample: Floats, one_unit: bool | None, rng: np.random.Generator)
     fitted: Arrays = {
         "one_unit": np.array(one_unit),
         "picture_width": np.array(0),
+        "likely_width": np.array(likely_width),
         "centre": values.mean(axis=0, dtype=float).astype("f4"),
         # A column that is constant in the sample still sets apart the rare rows where it is not.
         "factor": (1 / np.where(spread > 1e-20, spread, 1)).astype("f4"),

@@ -18,6 +18,7 @@ NUMBERS_FOR_SCALING = 10**7
 MOST_NODES = 16_000
 GRAPHS = ("graph", "whitened_graph")
 PARTS = ("columns", "whitened", *GRAPHS)
+STROKES = "strokes_"
 NUMBERS_IN_CACHE = 1 << 17
 
 
@@ -26,26 +27,30 @@ class PlainSpace:
 
     name = "plain"
 
-    def __init__(self, pool: Pool) -> None:
-        self.pool = pool
-        self.scaling = Scaling(pool.remember("scaling", self._fit))
+    def __init__(self, pool: Pool, picture_width: int = 0) -> None:
+        """With a `picture_width`, the coordinates are those of the rows' strokes."""
+        self.pool, self._picture_width = pool, picture_width
+        self.prefix = STROKES if picture_width else ""
+        self.scaling = Scaling(pool.remember(f"{self.prefix}scaling", self._fit))
+
+    def of(self, features: Floats) -> Floats:
+        return self.scaling.plain(self.scaling.columns(features))
 
     def rows(self, rows: Indices | slice | int) -> Floats:
         return self._points[rows].astype("f4")
 
     @cached_property
     def _points(self) -> Rows:
-        matrix, scaling = self.pool.matrix, self.scaling
-
         def plain(rows: slice) -> Floats:
-            return scaling.plain(scaling.columns(matrix[rows])).astype("f2")
+            return self.of(self.pool.matrix[rows]).astype("f2")
 
         return self.pool.for_each_row("plain", plain, self.pool.width)
 
     def _fit(self) -> Arrays:
         pool = self.pool
         size = min(ROWS_FOR_SCALING, max(NUMBERS_FOR_SCALING // pool.width, 500))
-        return fit_scaling(pool.matrix[pool.sample(size)], pool.one_unit, pool.rng("scaling"))
+        sample, one_unit = pool.matrix[pool.sample(size)], bool(self.prefix) or pool.one_unit
+        return fit_scaling(sample, one_unit, pool.rng("scaling"), self._picture_width)
 
 
 class Views:
@@ -56,12 +61,15 @@ class Views:
     whitened        the plain coordinates, less the directions in which neighbours differ
     graph           the row's place in the neighbour graph of a sample, the nodes
     whitened_graph  the same, with neighbours found in the whitened view
+
+    Rows that look like flattened pictures have the same four again for their strokes. That is
+    only a guess, so these come beside the others, and the answers weigh them.
     """
 
-    def __init__(self, pool: Pool) -> None:
-        self.pool, self.plain = pool, PlainSpace(pool)
+    def __init__(self, pool: Pool, picture_width: int = 0) -> None:
+        self.pool, self.plain = pool, PlainSpace(pool, picture_width)
         self.nodes = pool.shuffled()[:MOST_NODES]
-        fitted = pool.remember("graphs", self._fit)
+        fitted = pool.remember(f"{self.plain.prefix}graphs", self._fit)
         self._whitening = fitted["whitening"]
         self._spectra = [
             Spectrum({k.split(".")[1]: v for k, v in fitted.items() if k.startswith(f"{name}.")})
@@ -71,12 +79,18 @@ class Views:
         widths = [columns.shape[1], len(self._whitening), *(each.width for each in self._spectra)]
         ends = np.cumsum([0, *widths]).tolist()
         self.parts = {name: slice(*ends[at : at + 2]) for at, name in enumerate(PARTS)}
+        self._strokes = None
+        if width := self.plain.scaling.likely_width:
+            self._strokes = Views(pool, width)
+            for name, part in self._strokes.parts.items():
+                self.parts[STROKES + name] = slice(ends[-1] + part.start, ends[-1] + part.stop)
         self._by_row = np.argsort(self.nodes)
         self._sorted_nodes = self.nodes[self._by_row]
 
-    def __call__(self, features: Floats, wanted: Collection[str] = PARTS) -> Floats:
+    def __call__(self, features: Floats, wanted: Collection[str] | None = None) -> Floats:
         """Shape (rows, views). The parts that are not `wanted` are left as zeros."""
         scaling, parts = self.plain.scaling, self.parts
+        wanted = parts if wanted is None else wanted
         result = np.zeros((len(features), parts[PARTS[-1]].stop), "f4")
         plain = np.empty((len(features), len(self._whitening)), "f4")
         for rows in spans(len(features), NUMBERS_IN_CACHE // features.shape[1] + 1):
@@ -87,10 +101,14 @@ class Views:
         for name, spectrum, points in zip(GRAPHS, self._spectra, (plain, whitened), strict=True):
             if name in wanted:
                 spectrum.place(points, result[:, parts[name]])
-        return result
+        if not self._strokes:
+            return result
+        own = [name.removeprefix(STROKES) for name in wanted if name.startswith(STROKES)]
+        return np.hstack([result, self._strokes(features, own)])
 
     def saved(self) -> dict[str, Arrays]:
-        return self.pool.recall("scaling", "graphs")
+        own = self.pool.recall(f"{self.plain.prefix}scaling", f"{self.plain.prefix}graphs")
+        return own | (self._strokes.saved() if self._strokes else {})
 
     def in_chunks(self, function: Callable[[slice], Floats], count: int) -> Floats:
         """For a function that views rows. Many rows at once share the lists that they search."""
@@ -108,7 +126,7 @@ class Views:
         return self.plain.rows(rows) @ self._whitening
 
     def whiten(self, features: Floats) -> Floats:
-        return self.plain.scaling.plain(self.plain.scaling.columns(features)) @ self._whitening
+        return self.plain.of(features) @ self._whitening
 
     def squared_to_nodes(self, whitened: Floats, count: int) -> Floats:
         """From each point to its `count` nearest nodes."""
@@ -129,7 +147,14 @@ class Views:
         return built["nodes"]
 
     def _fit(self) -> Arrays:
-        plain = self.plain.rows(self.nodes)
+        def of_nodes(chunk: slice) -> Floats:
+            return self.plain.of(self.pool.matrix[self.nodes[chunk]])
+
+        # Nothing else needs the strokes of every row.
+        is_kept = not self.plain.prefix
+        plain = (
+            self.plain.rows(self.nodes) if is_kept else self.in_chunks(of_nodes, len(self.nodes))
+        )
         whitening = local_whitening(plain)
         points = dict(zip(GRAPHS, (plain, plain @ whitening), strict=True))
         spectra = map_jobs(lambda name: fit_spectrum(points[name], self.pool.rng(name)), GRAPHS)

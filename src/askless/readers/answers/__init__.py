@@ -1,19 +1,24 @@
 """Files of answers."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from askless.labels import Label
+from askless.readers.answers.column import PassedOver, answers_in
+from askless.readers.answers.identifying import KnownItems
 from askless.readers.answers.label_studio import is_label_studio, read_label_studio
-from askless.readers.answers.sheet import AnswerSheet, PassedOver
+from askless.readers.answers.sheet import AnswerSheet
 from askless.readers.answers.table import read_table_of_answers
 from askless.readers.opening import open_source
+from askless.readers.options import ReadOptions
 
-__all__ = ["AnswerSheet", "PassedOver", "read_answers"]
+__all__ = ["AnswerSheet", "PassedOver", "answers_in", "read_answers"]
 
 
-def read_answers(data: Any, classes: Iterable[Label]) -> AnswerSheet:
+def read_answers(
+    data: Any, classes: Sequence[Label], items: KnownItems, options: ReadOptions
+) -> AnswerSheet:
     if is_label_studio(data):
-        return read_label_studio(Path(data), list(classes))
-    return read_table_of_answers(open_source(data), classes)
+        return read_table_of_answers(read_label_studio(Path(data), classes), classes, items, True)
+    return read_table_of_answers(open_source(data, options), classes, items)

@@ -1,4 +1,4 @@
-"""Label Studio's JSON, with one choice for each task."""
+"""Label Studio's JSON, as a table with a row for each annotation."""
 
 import json
 import os
@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from askless.errors import AsklessError
-from askless.labels import Label, typed_label
-from askless.readers.answers.sheet import AnswerSheet
+import polars as pl
+
+from askless.errors import AsklessError, listing
+from askless.labels import Label
+from askless.sources import TableSource
+from askless.sources.table import column_of
 
 
 def is_label_studio(data: Any) -> bool:
@@ -17,30 +20,46 @@ def is_label_studio(data: Any) -> bool:
     return Path(data).is_file() and b'"annotations"' in Path(data).read_bytes()
 
 
-def read_label_studio(file: Path, classes: Sequence[Label]) -> AnswerSheet:
-    """By the `id` in each task's data. Predictions and cancelled annotations are no answers."""
-    answers: dict[Any, Label] = {}
+def read_label_studio(file: Path, classes: Sequence[Label]) -> TableSource:
+    """Each task's data and its `label`. Predictions and cancelled annotations are no answers."""
     try:
-        for task in json.loads(file.read_bytes()):
-            choices = {
-                choice
-                for annotation in task.get("annotations", [])
-                if not annotation.get("was_cancelled")
-                for result in annotation["result"]
-                for choice in result["value"].get("choices", [])
-            }
-            if len(choices) > 1:
-                raise AsklessError(
-                    f"An item has one class, and {file.name} gives item {task['data']['id']}"
-                    " several; keep one."
-                )
-            if choices:
-                answers[task["data"]["id"]] = typed_label(str(choices.pop()), classes)
+        answers = [
+            (task["data"], choices)
+            for task in json.loads(file.read_bytes())
+            for choices in list(map(_choices, task.get("annotations", []))) or [{}]
+        ]
+        control = _control([choices for _, choices in answers], classes, file)
+        names = dict.fromkeys(name for data, _ in answers for name in data if name != "label")
     except AsklessError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise AsklessError(
-            f"{file.name} is not Label Studio's JSON with an id in each task's data; import what"
-            " `askless ask` prints there, and export it as JSON."
+            f"{file.name} is not Label Studio's JSON; import what `askless ask` prints there, and"
+            " export it as JSON."
         ) from error
-    return AnswerSheet(file.name, list(answers), list(answers.values()))
+    labels = [repr(each[control]) if control in each else None for _, each in answers]
+    columns = [column_of(name, [data.get(name) for data, _ in answers]) for name in names]
+    return TableSource(pl.DataFrame([*columns, pl.Series("label", labels, pl.String)]), file.name)
+
+
+def _choices(annotation: dict[str, Any]) -> dict[str, list[str]]:
+    """By the control's name."""
+    results = [] if annotation.get("was_cancelled") else annotation["result"]
+    return {
+        result.get("from_name", "label"): list(map(str, result["value"]["choices"]))
+        for result in results
+        if "choices" in result.get("value", {})
+    }
+
+
+def _control(annotations: list[dict[str, list[str]]], classes: Sequence[Label], file: Path) -> str:
+    """The one that holds the classes: the only one, the one called label, or one with theirs."""
+    names, known = {name for each in annotations for name in each}, set(map(str, classes))
+    fitting = {n for each in annotations for n, chosen in each.items() if known & set(chosen)}
+    for found in (names or {"label"}, names & {"label"}, fitting):
+        if len(found) == 1:
+            return found.pop()
+    raise AsklessError(
+        f"{file.name} has choices from {listing(sorted(names))}; add the classes of one of them to"
+        " the project, or name that control label."
+    )

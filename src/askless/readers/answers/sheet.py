@@ -1,45 +1,39 @@
-"""Answers as a file gives them, before they are matched to items."""
+"""Answers as a file or a program gives them, matched to the project's rows."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import Enum
 from typing import Any
 
 from askless.errors import AsklessError
 from askless.labels import Label
-from askless.sources import Ids
-
-
-class PassedOver(Enum):
-    BLANK = "no label"
-    MODELS = "the model's own labels"
-    UNMATCHED = "answers about items that are no longer in the data"
-    TWICE = "listed twice"
-    REPEATED = "already given"
+from askless.readers.answers.column import PassedOver
 
 
 @dataclass
 class AnswerSheet:
     name: str | None
-    items: list[Any]
-    labels: list[Label]
+    labels: dict[int, Label] = field(default_factory=dict)
     passed_over: Counter[PassedOver] = field(default_factory=Counter)
-    are_exported: list[bool] | None = None
-    """Whether each came from askless's own export, and so is no fresh opinion."""
     exported: set[int] = field(default_factory=set)
-    """The rows of those, once they are matched."""
+    """The rows whose answers are as askless itself wrote them, and so are no fresh opinion."""
+    respelt: dict[str, Label] = field(default_factory=dict)
 
-    def by_row(self, ids: Ids) -> dict[int, Label]:
-        answers: dict[int, Label] = {}
-        for at, row in enumerate(ids.rows(self.items).tolist()):
-            if row in answers:
-                if str(answers[row]) != str(self.labels[at]):
-                    raise AsklessError(
-                        f"{self.name or 'This'} labels item {self.items[at]} as both"
-                        f" {answers[row]!r} and {self.labels[at]!r}; keep one."
-                    )
+    def take(self, answers: Iterable[tuple[Any, int, Label]], may_differ: bool = False) -> None:
+        """Each has its item's id and row. They `may_differ` where several people answered."""
+        disputed = set()
+        for item, row, label in answers:
+            if row not in self.labels:
+                self.labels[row] = label
+            elif str(self.labels[row]) == str(label):
                 self.passed_over[PassedOver.TWICE] += 1
-            answers[row] = self.labels[at]
-            if self.are_exported and self.are_exported[at]:
-                self.exported.add(row)
-        return answers
+            elif may_differ:
+                disputed.add(row)
+                self.passed_over[PassedOver.DISPUTED] += 1
+            else:
+                raise AsklessError(
+                    f"{self.name or 'This'} labels item {item} as both {self.labels[row]!r} and"
+                    f" {label!r}; keep one."
+                )
+        self.passed_over[PassedOver.DISPUTED] += len(disputed)
+        self.labels = {row: label for row, label in self.labels.items() if row not in disputed}

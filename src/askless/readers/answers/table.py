@@ -1,46 +1,69 @@
-"""A table with the columns id and label, or a training set of CellProfiler Analyst's."""
+"""A table of answers: askless's own sheet or export, or another labelling tool's."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from askless.errors import AsklessError, listing
 from askless.labels import Label
-from askless.labels.classes import read_labels
-from askless.readers.answers.sheet import AnswerSheet, PassedOver
+from askless.readers.answers.column import answers_in
+from askless.readers.answers.identifying import KnownItems, rows_for
+from askless.readers.answers.sheet import AnswerSheet
+from askless.readers.tables.labelling_tools import (
+    EXACT_ID,
+    is_doccanos,
+    is_label_studios,
+    is_prodigys,
+)
 from askless.sources import Source
 from askless.sources.spelling import unguard_formula
 
-NO_ANSWERS = {"model": PassedOver.MODELS, "unmatched": PassedOver.UNMATCHED}
 
-
-def read_table_of_answers(table: Source, classes: Iterable[Label]) -> AnswerSheet:
-    """A blank label, or one that `export` marked as the model's, is no answer."""
+def read_table_of_answers(
+    table: Source, classes: Sequence[Label], items: KnownItems, may_differ: bool = False
+) -> AnswerSheet:
+    """Rows `may_differ` about an item if each is one person's answer."""
     names = {name.lower(): name for name in reversed(table.columns)}
-    is_training_set = "id" not in names and {"imagenumber", "objectnumber", "class"} <= set(names)
-    if not is_training_set and ("id" not in names or "label" not in names):
+    keys = _analysts_keys(table) if "id" not in names else []
+    column = names.get("class" if keys else "label")
+    column = names.get("accept", column) if is_prodigys(table) else column
+    is_by_others = is_prodigys(table) or is_label_studios(table)
+    if not column or not (keys or is_by_others or {"id", "text", EXACT_ID} & names.keys()):
         raise AsklessError(
             f"{table.name} needs the columns id and label, but has {listing(table.columns)};"
             " fill in what `askless ask` prints."
         )
-
-    def column(name: str) -> list[Any]:
-        values = table.values(names[name]) if name in names else [None] * len(table)
-        return [unguard_formula(each) if isinstance(each, str) else each for each in values]
-
-    items = column("id")
-    if is_training_set:
-        keys = zip(column("imagenumber"), column("objectnumber"), strict=True)
-        items = ["_".join(str(part).strip().removesuffix(".0") for part in key) for key in keys]
-    sources = [str(source).strip().lower() for source in column("source")]
-    labels = read_labels(column("class" if is_training_set else "label"), classes)
-    are_exported: list[bool] = []
-    sheet = AnswerSheet(table.name, [], [], Counter(), are_exported)
-    for item, label, source in zip(items, labels, sources, strict=True):
-        if label is None or source in NO_ANSWERS:
-            sheet.passed_over[PassedOver.BLANK if label is None else NO_ANSWERS[source]] += 1
-        else:
-            sheet.items.append("" if item is None else item)
-            sheet.labels.append(label)
-            are_exported.append(source == "expert")
+    found = answers_in(table, column, classes)
+    sheet = AnswerSheet(table.name, {}, found.passed_over, respelt=found.respelt)
+    if not found.labels:
+        return sheet
+    answered = table.take(list(found.labels))
+    ids = _ids_of_cells(answered, keys, items) if keys else _ids(answered, names)
+    rows = rows_for(answered, ids, items).tolist()
+    answers = ((items.ids[r], r, a) for r, a in zip(rows, found.labels.values(), strict=True))
+    sheet.take(answers, may_differ or is_by_others)
+    sheet.exported = {r for r, own in zip(rows, found.labels, strict=True) if own in found.exported}
     return sheet
+
+
+def _ids(table: Source, names: dict[str, str]) -> list[Any] | None:
+    column = names.get("id") or names.get("meta.id")
+    if not column or is_label_studios(table) or is_doccanos(table):
+        return None
+    return [unguard_formula(v) if isinstance(v, str) else v for v in table.values(column)]
+
+
+def _analysts_keys(table: Source) -> list[str]:
+    """CellProfiler Analyst's training set starts with its two or three keys, and then Class."""
+    names = [name.lower() for name in table.columns]
+    if "class" not in names:
+        return []
+    if {"imagenumber", "objectnumber"} <= set(names):
+        usual = ("tablenumber", "imagenumber", "objectnumber")
+        return [table.columns[names.index(key)] for key in usual if key in names]
+    return table.columns[: names.index("class")] if names.index("class") in (2, 3) else []
+
+
+def _ids_of_cells(table: Source, keys: list[str], items: KnownItems) -> list[str]:
+    parts = [[str(v).strip().removesuffix(".0") for v in table.values(key)] for key in keys]
+    parts = parts[-max(str(items.ids[0]).count("_") + 1, 2) :]  # One run needs no table's number.
+    return list(map("_".join, zip(*parts, strict=True)))

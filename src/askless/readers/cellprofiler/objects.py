@@ -7,8 +7,11 @@ import polars as pl
 from askless.errors import check_choice, listing
 from askless.readers.cellprofiler import pictures
 from askless.readers.cellprofiler.exports import (
+    IMAGE,
+    IMAGE_FILE,
     MAIN_OBJECTS,
     OBJECT,
+    TABLE,
     Export,
     find_exports,
     read_export,
@@ -70,6 +73,7 @@ def read(request: Request, paths: list[str]) -> Source:
     items = pl.concat(tables, how="diagonal_relaxed")
     source = TableSource(items, root.resolve().name)
     source.index, source.inputs = Ids(len(items), items["id"]), inputs
+    source.analysts_keys = _analysts_keys(export, name)
     ignored = dict.fromkeys(
         ignored_columns(export.properties, items.columns), Unused.IGNORED_BY_ANALYST
     )
@@ -108,6 +112,25 @@ def _main_object(export: Export, request: Request) -> str:
         Account(guesses=[Guess(f"an item is a row of {name}", why, "--table", True)])
     )
     return name
+
+
+def _analysts_keys(export: Export, main: str) -> dict[str, str]:
+    """In a database with a table for each object, CellProfiler gives each its own key."""
+    is_database = not IMAGE_FILE.fullmatch(export.file.name)
+    is_apart = is_database and main != "Object" and "Number_Object_Number" in export.objects[main]
+    usual = {
+        TABLE: TABLE,
+        IMAGE: IMAGE,
+        OBJECT: f"{main}_Number_Object_Number" if is_apart else OBJECT,
+    }
+    named = {
+        key: export.properties.get(f"{key.removesuffix('Number').lower()}_id") for key in usual
+    }
+    return {
+        key: named[key] or usual[key]
+        for key in usual
+        if key != TABLE or named[key] or key in export.keys
+    }
 
 
 def _metadata(export: Export) -> pl.DataFrame:

@@ -4,9 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from askless.readers.images.embedded import EmbeddedPictures
 from askless.readers.images.format_1 import Format1Pictures
 from askless.readers.images.loading import FilePictures
 from askless.sources import Pictures
+from askless.sources.pictures import EMBEDDED
 
 
 def pictures_to_json(pictures: Pictures) -> dict[str, Any]:
@@ -18,4 +20,6 @@ def pictures_to_json(pictures: Pictures) -> dict[str, Any]:
 
 def pictures_from_json(saved: dict[str, Any], root: Path) -> Pictures:
     kind = Format1Pictures if saved["format"] == 1 else FilePictures
+    if saved["files"] == [EMBEDDED]:
+        return EmbeddedPictures(root, [EMBEDDED])
     return kind(root, **{name: value for name, value in saved.items() if name != "format"})

@@ -12,6 +12,7 @@ from askless.errors import AsklessError, check_choice, require
 from askless.execution import spans
 from askless.readers.explaining import explaining
 from askless.readers.in_memory import from_pandas
+from askless.readers.options import ReadOptions
 from askless.sources import MatrixSource, Source, SparseSource, TableSource
 from askless.sources.table import VALUES_IN_A_PART
 from askless.sources.unused import Unused
@@ -20,10 +21,10 @@ from askless.sources.unused import Unused
 MOST_NAMED_VARIABLES = 5000
 
 
-def read_h5ad_matrix(file: Path, table: str | None) -> Source | None:
+def read_h5ad_matrix(file: Path, options: ReadOptions) -> Source | None:
     """Thousands of genes as one matrix; or None, if the file is read as a table."""
     with explaining(file, KeyError), require("microscopy", "h5py", file.name).File(file) as store:
-        name = _matrix_name(store, file, table)
+        name = _matrix_name(store, file, options.table)
         if _shape(store[name])[1] <= MOST_NAMED_VARIABLES:
             return None
         matrix, variables, beside = _element(store[name]), _variables(store, name), _cells(store)
@@ -32,13 +33,13 @@ def read_h5ad_matrix(file: Path, table: str | None) -> Source | None:
     kind, matrix = (SparseSource, matrix.tocsr()) if is_sparse else (MatrixSource, matrix)
     beside = beside.rename(lambda n: f"{n} (obs)" if n[:1] == "x" and n[1:].isdecimal() else n)
     source = kind(matrix[:, order], file.name, beside, [variables[at] for at in order])
-    _say_which(source, name, table)
+    _say_which(source, name, options.table)
     return source
 
 
-def read_h5ad(file: Path, table: str | None) -> Iterator[TableSource]:
+def read_h5ad(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     with explaining(file, KeyError), require("microscopy", "h5py", file.name).File(file) as store:
-        name = _matrix_name(store, file, table)
+        name = _matrix_name(store, file, options.table)
         matrix, variables, beside = store[name], _variables(store, name), _cells(store)
         variables = [f"{each} (var)" if each == "id" else each for each in variables]
         beside = beside.rename(lambda n: f"{n} (obs)" if n in variables else n)
@@ -49,7 +50,7 @@ def read_h5ad(file: Path, table: str | None) -> Iterator[TableSource]:
             numbers = pl.DataFrame(block, variables, orient="row")
             part = TableSource(beside[span].hstack(numbers), file.name)
             part.reserved = dict.fromkeys(beside.columns, Unused.ANNOTATIONS)
-            _say_which(part, name, table)
+            _say_which(part, name, options.table)
             yield part
 
 

@@ -6,20 +6,22 @@ import numpy as np
 import polars as pl
 
 from askless.errors import AsklessError, check_choice, listing
+from askless.readers.options import ReadOptions
 from askless.rows import DiskRows
 from askless.sources import MatrixSource, SparseSource
 
 USUAL_NAMES = ("X", "x", "data", "features", "embeddings", "images", "arr_0")
 
 
-def read_npy(file: Path, table: str | None) -> MatrixSource:
+def read_npy(file: Path, options: ReadOptions) -> MatrixSource:
     mapped = np.load(file, "r")
     by_rows = mapped.ndim > 0 and mapped.flags.c_contiguous
     return MatrixSource(DiskRows([file]) if by_rows else mapped, file.name)
 
 
-def read_npz(file: Path, wanted: str | None) -> MatrixSource:
+def read_npz(file: Path, options: ReadOptions) -> MatrixSource:
     """A sparse matrix; or one of the arrays, with those that have a value for each of its rows."""
+    wanted = options.table
     with np.load(file) as archive:
         if "format" in archive and "shape" in archive:
             from scipy.sparse import load_npz

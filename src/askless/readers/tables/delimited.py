@@ -4,16 +4,19 @@ import gzip
 import io
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import polars as pl
-from charset_normalizer import from_bytes
 
 from askless.errors import AsklessError
-from askless.readers.tables.layout import Layout, Record, find_layout, records
+from askless.readers.decoding import encoding_of, format_1_encoding_of
+from askless.readers.options import ReadOptions
+from askless.readers.tables.layout import LINES, Layout, Record, find_layout, records
+from askless.sources.account import Account
 from askless.sources.table import TableSource
 
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
@@ -22,53 +25,61 @@ LONGEST_LINE = 1 << 24
 MOST_LINES_IN_A_CELL = 10_000
 
 
-def read_delimited(file: Path) -> Iterator[TableSource]:
-    return read_blocks(_blocks(file), file)
+def read_delimited(file: Path, options: ReadOptions) -> Iterator[TableSource]:
+    return read_blocks(_blocks(file, options), file, options)
 
 
-def read_blocks(blocks: Iterable[str], file: Path) -> Iterator[TableSource]:
+def read_blocks(blocks: Iterable[str], file: Path, options: ReadOptions) -> Iterator[TableSource]:
     """A part for each block of whole records."""
     layout, lines_before = None, 0
     for text, following in pairwise(chain(blocks, [None])):
         text = text or ""
-        layout = replace(layout, first_line=1) if layout else find_layout(text, file)
+        layout = (
+            replace(layout, first_line=1, account=Account())
+            if layout
+            else find_layout(text, file, options)
+        )
         frame = _read_quickly(text, layout)
         if frame is None:
             frame = _read_strictly(text, layout, file, lines_before)
-        notes = list(layout.notes)
+        account, rows = layout.account, frame.height
         if (frame.to_series().str.strip_chars().fill_null("") == "").any():
             frame = frame.filter(pl.any_horizontal(pl.all().str.strip_chars() != ""))
-        while following is None and frame.height > 1 and (footer := _footer(frame)):
+        account.rows_left_out += Counter(empty=rows - frame.height)
+        may_end_in_a_total = following is None and (frame.width > 1 or options.is_format_1)
+        while may_end_in_a_total and frame.height > 1 and (footer := _footer(frame)):
             frame = frame.head(-1)
-            notes.append(f"The last row, which starts with {footer!r}, was left out.")
+            account.rows_left_out[f"the last, which starts with {footer!r}"] += 1
         if not lines_before:  # Spreadsheets leave empty columns with no name.
             padding = [
                 n for n in layout.names if n.startswith("Unnamed: ") and not frame[n].count()
             ]
         part = TableSource(frame.drop(padding), file.name, layout.decimal_mark)
-        part.named, part.account.notes = layout.named, notes
+        part.named, part.account = layout.named, account
         yield part
         lines_before += text.count("\n")
 
 
-def _blocks(file: Path) -> Iterator[str]:
+def _blocks(file: Path, options: ReadOptions) -> Iterator[str]:
     try:
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as raw:
             head = raw.read(BLOCK)
             if len(head) == BLOCK and b"\0" not in head:
                 head = head.rpartition(b"\n")[0]  # Never half a character.
-            found = from_bytes(head).best()
-            if found is None:
-                raise AsklessError(f"{file.name} is not text; save the table as CSV in UTF-8.")
             raw.seek(0)
-            stream = io.TextIOWrapper(raw, "utf_8" if found.encoding == "ascii" else found.encoding)
+            if options.is_format_1:
+                stream = io.TextIOWrapper(raw, format_1_encoding_of(head))
+            else:
+                stream = io.TextIOWrapper(raw, options.encoding or encoding_of(head, file.name))
             text = stream.read(BLOCK).removeprefix("\ufeff")
             while True:
                 yield (text + _rest_of_record(stream, text, file)).rstrip("\x1a")
                 if not (text := stream.read(BLOCK)):
                     return
     except UnicodeDecodeError as error:
-        raise AsklessError(f"{file.name} mixes encodings; save it as CSV in UTF-8.") from error
+        raise AsklessError(
+            f"{file.name} is not all in {error.encoding}; save it in UTF-8, or give its --encoding."
+        ) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise AsklessError(f"{file.name} is not a whole gzip file; get it again.") from error
 
@@ -96,7 +107,7 @@ def _footer(frame: pl.DataFrame) -> str | None:
 def _read_quickly(text: str, layout: Layout) -> pl.DataFrame | None:
     """The usual file, with one record a line. Anything else is left to the strict reader."""
     separator, names, first_line = layout.separator, layout.names, layout.first_line
-    if '"' in text and f'{separator} "' in text:
+    if separator == LINES or ('"' in text and f'{separator} "' in text):
         return None
     try:
         frame = pl.read_csv(
@@ -123,7 +134,7 @@ def _read_strictly(text: str, layout: Layout, file: Path, lines_before: int) -> 
             )
         return [cell or None for cell in (record.cells + [""] * len(names))[: len(names)]]
 
-    found = records(text, separator, file, lines_before)
+    found = records(text, separator, file, lines_before, with_empty=True)
     rows = (cells(each) for each in found if each.line >= lines_before + layout.first_line)
     schema = dict.fromkeys(names, pl.String)
     frames = [pl.DataFrame(schema=schema)]

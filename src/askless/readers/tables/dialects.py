@@ -5,12 +5,29 @@ from pathlib import Path
 import polars as pl
 
 from askless.readers.cellprofiler.merged import as_merged_objects
+from askless.readers.images.embedded import EmbeddedPictures
 from askless.readers.images.files import locate
 from askless.readers.images.formats import IMAGE_ENDINGS
 from askless.readers.images.loading import FilePictures
 from askless.readers.options import ReadOptions
+from askless.readers.tables.labelling_tools import about_the_labelling
 from askless.readers.tables.qupath import as_qupath
 from askless.sources import Source
+from askless.sources.pictures import EMBEDDED
+from askless.sources.unused import Unused
+
+
+def with_embedded_pictures(source: Source, options: ReadOptions) -> Source | None:
+    if EMBEDDED not in source.columns or not source.take(slice(20)).column(EMBEDDED).count():
+        return None
+    source.pictures = EmbeddedPictures(source.files[0].parent, [EMBEDDED])
+    return source
+
+
+def as_labelling_tool(source: Source, options: ReadOptions) -> None:
+    """What askless, Prodigy or Label Studio wrote about the labelling says nothing of an item."""
+    own = dict.fromkeys(about_the_labelling(source), Unused.ABOUT_THE_LABELS)
+    source.reserved = {**source.reserved, **own}
 
 
 def with_image_paths(source: Source, options: ReadOptions) -> Source | None:
@@ -36,7 +53,13 @@ def _exists(root: Path, path: str) -> bool:
         return False
 
 
-DIALECTS = (as_merged_objects, as_qupath, with_image_paths)
+DIALECTS = (
+    as_labelling_tool,
+    with_embedded_pictures,
+    as_merged_objects,
+    as_qupath,
+    with_image_paths,
+)
 
 
 def recognise(source: Source, options: ReadOptions) -> Source:

@@ -13,6 +13,7 @@ from askless.arrays import Floats
 from askless.errors import check_choice, require
 from askless.execution import spans
 from askless.readers.explaining import explaining
+from askless.readers.options import ReadOptions
 from askless.sources.table import VALUES_IN_A_PART, TableSource
 from askless.sources.unused import Unused
 
@@ -21,8 +22,9 @@ ABOUT_THE_RUN = re.compile(
 )
 
 
-def read_fcs(file: Path, table: str | None) -> Iterator[TableSource]:
+def read_fcs(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     """With `table` "raw", the file's spillover matrix is not applied."""
+    table = options.table
     flowio = require("microscopy", "flowio", file.name)
     check_choice("table", table or "raw", ("raw", "compensated"))
     errors = flowio.exceptions.FlowIOException, KeyError, IndexError, struct.error

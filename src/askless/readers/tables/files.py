@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import polars as pl
 
@@ -18,32 +20,33 @@ from askless.readers.tables.arrays import read_npy, read_npz
 from askless.readers.tables.delimited import read_delimited
 from askless.readers.tables.fcs import read_fcs
 from askless.readers.tables.json_lines import read_json, read_json_lines
-from askless.readers.tables.parquet import read_parquet
+from askless.readers.tables.parquet import read_arrow, read_parquet
 from askless.readers.tables.qupath import is_qupath_file
 from askless.readers.tables.sqlite import SQLITE, read_sqlite
 from askless.readers.tables.workbook import read_workbook
 from askless.sources import Shelf, Source, Stacked, TableSource
-from askless.sources.extended import extend
+from askless.sources.extended import Extended, extend
 from askless.sources.stacked import shelve, unshelve
 from askless.sources.unused import Unused
 
 
 class Format(NamedTuple):
-    """Each function takes a file, and the name of a sheet or a table in it."""
+    """Each function takes a file and the options for reading it."""
 
     endings: tuple[str, ...]
-    parts: Callable[[Path, str | None], Iterator[TableSource]] | None
+    parts: Callable[[Path, ReadOptions], Iterator[TableSource]] | None
     """The table, in parts that fit in memory."""
-    matrix: Callable[[Path, str | None], Source | None] = lambda file, table: None
+    matrix: Callable[[Path, ReadOptions], Source | None] = lambda file, options: None
     """The file as one array of numbers, if that is what it is."""
     is_a_sample: bool = False
     """Whether a column `file` says which file each row is from."""
 
 
-CSV = Format((".csv", ".tsv", ".tab", ".gz"), lambda file, table: read_delimited(file))
+CSV = Format((".csv", ".tsv", ".tab", ".gz"), read_delimited)
 FORMATS = (
     CSV,
     Format((".parquet", ".pq"), read_parquet),
+    Format((".arrow", ".feather"), read_arrow),
     Format((".jsonl", ".ndjson"), read_json_lines),
     Format((".json",), read_json),
     Format((".xlsx", ".xlsm", ".xls", ".ods"), read_workbook),
@@ -55,7 +58,7 @@ FORMATS = (
 )
 # In a folder, a .json file is far more often settings than a table.
 TABLE_ENDINGS = tuple(ending for each in FORMATS for ending in each.endings if ending != ".json")
-NOT_TABLES = re.compile(r"_seg\.npy$|\.(nii|tar)\.gz$", re.IGNORECASE)
+NOT_TABLES = re.compile(r"_seg\.npy$|(^|/)cache-\w+\.arrow$|\.(nii|tar)\.gz$", re.IGNORECASE)
 
 
 def claim(request: Request) -> list[str]:
@@ -74,17 +77,19 @@ def read(request: Request, paths: list[str]) -> Source:
 
 def open_files(files: Sequence[Path], options: ReadOptions, shelf: Shelf | None = None) -> Source:
     """Table and array files, one after another. With a `shelf`, tables stay on disk."""
-    table = options.table
 
     def parts_of(file: Path) -> list[Source]:
         with explaining(file):
-            if (matrix := _format_of(file).matrix(file, table)) is not None:
+            if (matrix := _format_of(file).matrix(file, options)) is not None:
                 return [matrix]
-            folder = shelf and shelf(file, partial(shelve, read_table(file, table)))
-            parts = unshelve(folder, file.name) if folder else list(read_table(file, table))
-            return [
-                _with_its_name(part) if _format_of(file).is_a_sample else part for part in parts
-            ]
+            folder = shelf and shelf(file, partial(shelve, read_table(file, options)))
+            parts: list[Source] = (
+                unshelve(folder, file.name) if folder else [*read_table(file, options)]
+            )
+            if _format_of(file).is_a_sample:
+                return list(map(_with_its_name, parts))
+            is_partitioned = len(files) > 1 and not options.is_format_1
+            return [_with_its_partition(p, file) for p in parts] if is_partitioned else parts
 
     parts = [part for each in run_tasks(parts_of, files, "Reading") for part in each]
     name = files[0].name if len(files) == 1 else files[0].resolve().parent.name
@@ -102,14 +107,30 @@ def _with_its_name(part: Source) -> Source:
     return extend(part, names, Unused.BOOKKEEPING)
 
 
-def read_table(file: Path, table: str | None = None) -> Iterator[TableSource]:
+def _with_its_partition(part: Source, file: Path) -> Source:
+    """Spark and Arrow keep some columns only in the names of folders, as in plate=3/well=B02."""
+    pairs = takewhile(lambda pair: pair[1], (name.partition("=") for name in file.parts[-2::-1]))
+    values = {
+        unquote(name): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for name, _, value in list(pairs)[::-1]
+        if name not in part.columns
+    }
+    if not values:
+        return part
+    columns = (pl.repeat(v, len(part), dtype=pl.String).alias(n) for n, v in values.items())
+    extended = Extended(part, pl.select(columns))
+    extended.account, extended.reserved = part.account, part.reserved
+    return extended
+
+
+def read_table(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     if (parts := _format_of(file).parts) is None:
         raise AsklessError(f"{file.name} is an array; give a table with named columns.")
-    return parts(file, table)
+    return parts(file, options)
 
 
-def whole_table(file: Path, table: str | None = None) -> pl.DataFrame:
-    frames = [part.frame() for part in read_table(file, table)]
+def whole_table(file: Path, table: str | None = None, encoding: str | None = None) -> pl.DataFrame:
+    frames = [part.frame() for part in read_table(file, ReadOptions(table, encoding))]
     return pl.concat(frames, how="vertical_relaxed") if frames else pl.DataFrame()
 
 

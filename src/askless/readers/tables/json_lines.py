@@ -5,10 +5,11 @@ from pathlib import Path
 
 import polars as pl
 
+from askless.readers.options import ReadOptions
 from askless.sources.table import TableSource
 
 
-def read_json_lines(file: Path, table: str | None) -> Iterator[TableSource]:
+def read_json_lines(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     with file.open(encoding="utf-8-sig") as stream:
         blocks = iter(lambda: "".join(stream.readlines(1 << 25)).strip(), "")
         columns: dict[str, None] = {}
@@ -19,9 +20,9 @@ def read_json_lines(file: Path, table: str | None) -> Iterator[TableSource]:
             yield TableSource(part.frame().with_columns(absent), file.name)
 
 
-def read_json(file: Path, table: str | None) -> Iterator[TableSource]:
+def read_json(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     text = file.read_text("utf-8-sig")
     if not text.lstrip().startswith("["):
-        yield from read_json_lines(file, table)
+        yield from read_json_lines(file, options)
     else:
         yield TableSource(pl.read_json(text.encode(), infer_schema_length=None), file.name)

@@ -1,4 +1,8 @@
-"""How a text table is laid out: its separator, header and decimal mark, from its first records."""
+"""How a text table is laid out: its separator, header and decimal mark, from its first records.
+
+Of 17 ways in which people save one table, DuckDB's sniffer reads 11. It takes titles, units and
+totals for data, and where a late row is too long it drops the rows above it without a word.
+"""
 
 import csv
 import re
@@ -6,18 +10,23 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 
 import polars as pl
 
 from askless.errors import AsklessError
+from askless.readers.options import ReadOptions
+from askless.sources.account import Account
 from askless.sources.spelling import MISSING, are_numbers, decimal_marks
 from askless.sources.table import MOST_COLUMNS
 
-SEPARATORS = ",;\t|"
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+LINES = "none"
+"""In place of a separator: each line is one text, with whatever quotes it has."""
 RECORDS_TO_SNIFF = 100
 csv.field_size_limit(1 << 24)
+SENTENCE = re.compile(r"(\S+ +){4}\S|\S \S+ \S+[.!]$")
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -29,7 +38,7 @@ class Layout:
     first_line: int
     """Where the data starts, counting from 1."""
     decimal_mark: str | None
-    notes: list[str]
+    account: Account
 
 
 @dataclass
@@ -44,15 +53,25 @@ class Record:
         return sum(bool(cell.strip()) for cell in self.cells)
 
 
-def records(text: str, separator: str, file: Path, lines_before: int = 0) -> Iterator[Record]:
+def records(
+    text: str, separator: str, file: Path, lines_before: int = 0, with_empty: bool = False
+) -> Iterator[Record]:
     lines = (match.group() for match in LINE.finditer(text))
+    if separator == LINES:
+        numbered = enumerate(lines, lines_before + 1)
+        yield from (
+            Record(at, at + 1, [each.rstrip("\n")])
+            for at, each in numbered
+            if with_empty or each.strip()
+        )
+        return
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     line = lines_before + 1
     try:
         for cells in reader:
             record = Record(line, lines_before + reader.line_num + 1, cells)
             line = record.next_line
-            if record.filled:
+            if with_empty or record.filled:
                 yield record
     except csv.Error as error:
         raise AsklessError(
@@ -61,11 +80,10 @@ def records(text: str, separator: str, file: Path, lines_before: int = 0) -> Ite
         ) from error
 
 
-def find_layout(text: str, file: Path) -> Layout:
-    separator, head = max(
-        ((separator, _head(text, separator)) for separator in SEPARATORS),
-        key=lambda layout: _regularity(*layout),
-    )
+def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
+    account = Account()
+    separator = options.separator or _find_separator(text, file, options, account)
+    head = _head(text, separator)
     if not head:
         next(records(text, separator, file), None)  # Names the line of a stray quote.
         raise AsklessError(f"{file.name} is empty; give it a header and a row for each item.")
@@ -75,15 +93,60 @@ def find_layout(text: str, file: Path) -> Layout:
     named = not _all_numbers(header.cells)
     names = _distinct(header.cells) if named else [f"x{at}" for at in range(len(header.cells))]
     first_line = header.next_line if named else header.line
-    body, notes = [record for record in head if record.line >= first_line], []
+    if not options.is_format_1 and _is_a_text(header, separator):
+        names, named, first_line = ["text"], True, header.line
+    if above := sum(record.line < header.line for record in head):
+        account.rows_left_out["above the header"] = above
+    body = [record for record in head if record.line >= first_line]
     if named and _continues_header(body):
         below = body.pop(0)
         first_line = below.next_line
         if len(set(header.cells)) < len(header.cells):  # Groups above, names below.
             pairs = zip(header.cells, below.cells, strict=False)
             names = _distinct(["_".join(filter(None, pair)) for pair in pairs])
-        notes.append(f"Line {below.line} was read as part of the header.")
-    return Layout(separator, names, named, first_line, _decimal_mark(body, separator), notes)
+        account.notes.append(f"Line {below.line} was read as part of the header.")
+    return Layout(separator, names, named, first_line, _decimal_mark(body, separator), account)
+
+
+def _find_separator(text: str, file: Path, options: ReadOptions, account: Account) -> str:
+    heads = {separator: _head(text, separator) for separator in SEPARATORS}
+    best = max(heads, key=lambda separator: _regularity(separator, heads[separator]))
+    if options.is_format_1:
+        return best
+    is_prose = file.name.lower().removesuffix(".gz").endswith(".txt")
+    if _is_a_table(best, heads[best], is_prose):
+        if best != ("\t" if ".tsv" in file.suffixes else ","):
+            account.guess(
+                f"{SEPARATORS[best]} separate the cells", "as most lines agree", "--separator"
+            )
+        return best
+    if not is_prose and all(len(record.cells) == 1 for record in heads[","]):
+        return ","
+    account.guess("each line is one text", "as no separator makes a table of them", "--separator")
+    return LINES
+
+
+def _is_a_table(separator: str, head: list[Record], is_prose: bool) -> bool:
+    """Texts have commas and semicolons too, but not as many in each, or with numbers between."""
+    titles = next((at for at, record in enumerate(head) if len(record.cells) > 1), len(head))
+    if len(body := [record.cells for record in head[titles:]]) <= titles:
+        return False
+    if not titles and not is_prose and not any(map(SENTENCE.search, body[0])):
+        return True
+    split = [cells for cells in body if len(cells) > 1]
+    columns = islice(zip_longest(*split, fillvalue=""), RECORDS_TO_SNIFF)
+    has_numbers = any(2 * sum(are_numbers(list(cells))) >= len(split) for cells in columns)
+    is_even = Counter(map(len, body)).most_common(1)[0][1] >= 0.9 * len(body) <= len(split)
+    return (has_numbers and len(split) >= 0.75 * len(body)) or (
+        is_even and (separator == "\t" or not is_prose)
+    )
+
+
+def _is_a_text(first: Record, separator: str) -> bool:
+    """Whether the first line of one column is an item, and not a heading."""
+    if separator == LINES:
+        return first.cells[0].strip().lower() not in ("text", "texts", "sentence", "message")
+    return len(first.cells) == 1 and bool(SENTENCE.search(first.cells[0]))
 
 
 def _head(text: str, separator: str) -> list[Record]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from askless.errors import AsklessError, check_choice, listing
+from askless.readers.options import ReadOptions
 from askless.sources.table import VALUES_IN_A_PART, TableSource, column_of
 
 SQLITE = (".sqlite", ".sqlite3", ".db")
@@ -30,8 +31,8 @@ def sqlite_columns(file: Path, table: str) -> list[str]:
         ]
 
 
-def read_sqlite(file: Path, table: str | None) -> Iterator[TableSource]:
-    tables = sqlite_tables(file)
+def read_sqlite(file: Path, options: ReadOptions) -> Iterator[TableSource]:
+    table, tables = options.table, sqlite_tables(file)
     if table is None and len(tables) != 1:
         raise AsklessError(f"{file.name} has the tables {listing(tables)}; name one with --table.")
     check_choice("table", table := table or tables[0], tables)

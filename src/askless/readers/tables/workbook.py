@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from askless.errors import check_choice
+from askless.readers.options import ReadOptions
 from askless.readers.tables.delimited import read_blocks
 from askless.sources.table import TableSource
 
 
-def read_workbook(file: Path, table: str | None) -> Iterator[TableSource]:
-    """By way of CSV text, so that titles, units and totals are found as they are there."""
+def read_workbook(file: Path, options: ReadOptions) -> Iterator[TableSource]:
+    """By way of CSV text, so that titles, units and totals are found as they are there. Its
+    separator and its quotes are known, and so never guessed."""
     from python_calamine import CalamineError, CalamineWorkbook
 
-    is_guess = table is None
+    table, is_guess = options.table, options.table is None
     try:
         with CalamineWorkbook.from_path(file) as book:
             sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
@@ -28,7 +30,8 @@ def read_workbook(file: Path, table: str | None) -> Iterator[TableSource]:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerows([_as_typed(cell) for cell in row] for row in rows)
-    for part in read_blocks([text.getvalue()], file):
+    as_written = options if options.is_format_1 else ReadOptions(separator=",")
+    for part in read_blocks([text.getvalue()], file, as_written):
         if is_guess and sum(sheet.height > 0 for sheet in sheets.values()) > 1:
             part.account.guess(f"read the sheet {table!r}", "which is the largest", "--table")
         yield part

@@ -1,6 +1,7 @@
 """PNG, JPEG and the other everyday formats, through Pillow."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -16,7 +17,7 @@ class CommonFile(ImageFile):
         *(".jp2", ".j2k", ".pgm", ".ppm", ".pbm", ".pnm", ".tga"),
     )
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path | BinaryIO) -> None:
         from PIL import Image
 
         try:
@@ -30,7 +31,8 @@ class CommonFile(ImageFile):
         if image.mode in ("P", "PA"):
             palette = np.reshape(image.getpalette() or [0, 0, 0], (-1, 3))
             self._is_grey = not np.ptp(palette, axis=1).any()
-        frames = getattr(image, "n_frames", 1) if file.suffix.lower() in (".gif", ".apng") else 1
+        is_movie = isinstance(file, Path) and file.suffix.lower() in (".gif", ".apng")
+        frames = getattr(image, "n_frames", 1) if is_movie else 1
         channels = 1 if self._is_grey else 3
         self.scenes = [Scene(height, width, channels, frames, is_colour=not self._is_grey)]
 

@@ -1,0 +1,140 @@
+"""Labels as people type them and as files hold them, matched to the classes that they mean."""
+
+import ast
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from askless.errors import AsklessError, listing
+from askless.labels.classes import Label, check_label
+
+WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+FRACTION = re.compile(r"-?[0-9]*\.[0-9]*[1-9][0-9]*")
+NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]{1,15})?")
+# "None" is not among them, as it is a usual name for a class.
+NO_ANSWER = re.compile(
+    r"n/?a|<na>|nan|null|\\n|[-?.]|#(n/a|nv|value!|ref!|name\?|div/0!|num!|null!)", re.IGNORECASE
+)
+INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u2060\u00ad"))
+# In names this short, case may be all that there is to tell classes by, as in AA, Aa and aa.
+SHORTEST_WORD = 3
+
+
+def read_labels(values: Sequence[Any], classes: Iterable[Label] = ()) -> list[Label | None]:
+    """A column of a file, with None for a blank, or for a mark such as NA that is no class."""
+    known = {str(label): label for label in classes}
+    counts = Counter(value for value in values if isinstance(value, str))
+    texts = {
+        value: value.strip() if value.strip() in known else _unlisted(value) for value in counts
+    }
+    written = set(texts.values())
+    # pandas writes 3 as 3.0 in a column with gaps; beside 2.5, though, 3.0 is a name.
+    padded, spellings = not any(map(FRACTION.fullmatch, written)), _Spellings(known, written)
+    is_a_sign = "+" in written or "+" in known
+
+    def read(text: str) -> Label | None:
+        if (label := spellings.class_for(text)) is not None:
+            return label
+        if not text or (NO_ANSWER.fullmatch(text) and not (text == "-" and is_a_sign)):
+            return None
+        return spellings.add(_as_typed(text, padded))
+
+    # The commonest spelling names a new class.
+    meaning = {value: read(texts[value]) for value, _ in counts.most_common()}
+
+    def of(value: Any) -> Label | None:
+        if value is None or isinstance(value, str):
+            return meaning.get(value)  # type: ignore[arg-type]
+        found = spellings.class_for(str(label := check_label(value)))
+        return label if found is None else found
+
+    return list(map(of, values))
+
+
+def typed_label(text: str, classes: Iterable[Label] = ()) -> Label:
+    """One label as typed on the command line or the page."""
+    text, known = str(check_label(text)), {str(label): label for label in classes}
+    found = _Spellings(known, {*known, text}).class_for(text)
+    return _as_typed(text, padded=True) if found is None else found
+
+
+def as_declared(label: Label, declared: Iterable[Label]) -> Label:
+    """A program's label is taken as it is, unless it is a declared class in another spelling."""
+    if not isinstance(label, str) or label in (known := {str(each): each for each in declared}):
+        return label
+    found = _Spellings(known, {*known, label}).class_for(label)
+    return found if isinstance(found, str) and not NUMBER.fullmatch(label) else label
+
+
+def spelling_notes(respelt: dict[str, Label]) -> list[str]:
+    pairs = (f"{text!r} as {label!r}" for text, label in respelt.items())
+    return [f"Read {listing(pairs)}; declare both as classes to keep them apart."] * bool(respelt)
+
+
+class _Spellings:
+    def __init__(self, known: dict[str, Label], written: set[str]) -> None:
+        self._exact, self._written = dict(known), written
+        cases: dict[str, set[str]] = defaultdict(set)
+        for text in map(_tidy, written):
+            cases[text.casefold()].add(text)
+        self._told_by_case = {
+            folded
+            for folded, each in cases.items()
+            if len(each) > 1 and len(folded) < SHORTEST_WORD and folded not in ("no", "ok")
+        }
+        self._alike: dict[str, list[Label]] = defaultdict(list)
+        self._by_value: dict[float, list[Label]] = defaultdict(list)
+        for name, label in known.items():
+            self._alike[self._key(name)].append(label)
+            if NUMBER.fullmatch(name):
+                self._by_value[float(name)].append(label)
+
+    def class_for(self, text: str) -> Label | None:
+        if text in self._exact:
+            return self._exact[text]
+        # A spreadsheet turns 01 into 1. It has not been at a file that still has the 01.
+        equal = self._by_value.get(float(text), []) if NUMBER.fullmatch(text) else []
+        found = self._alike.get(self._key(text)) or [
+            e for e in equal if str(e) not in self._written
+        ]
+        if len(found) > 1:
+            raise AsklessError(
+                f"The label {text!r} could be {found[0]!r} or {found[1]!r}; mend it."
+            )
+        return next(iter(found), None)
+
+    def add(self, label: Label) -> Label:
+        if str(label) not in self._exact:
+            self._exact[str(label)] = label
+            self._alike[self._key(str(label))].append(label)
+        return label
+
+    def _key(self, text: str) -> str:
+        tidy = _tidy(text)
+        return tidy if tidy.casefold() in self._told_by_case else tidy.casefold()
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(INVISIBLE).split())
+
+
+def _as_typed(text: str, padded: bool) -> Label:
+    if WHOLE.fullmatch(whole := text.removesuffix(".0") if padded else text):
+        return int(whole)
+    return text == "True" if text in ("True", "False") else check_label(text)
+
+
+def _unlisted(text: str) -> str:
+    """doccano and Prodigy write a label as a list of one, and no label as an empty list."""
+    text, found = text.strip(), None
+    if text.startswith("[") and text.endswith("]") and len(text) < 10_000:
+        with suppress(ValueError, SyntaxError, RecursionError, TypeError):
+            found = ast.literal_eval(text)
+    if not isinstance(found, list) or not all(isinstance(each, str | int) for each in found):
+        return text
+    if len(set(found)) > 1 and all(isinstance(each, str) for each in found):
+        raise AsklessError(f"An item has one class, and one is labelled {text[:80]}; keep one.")
+    return text if len(set(found)) > 1 else str(next(iter(found), "")).strip()

@@ -1,0 +1,84 @@
+"""The answers in a table's column of labels, whichever tool wrote the table."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+import polars as pl
+
+from askless.labels import Label
+from askless.labels.spelling import read_labels
+from askless.readers.tables.labelling_tools import is_own_export, is_prodigys
+from askless.sources import Source
+from askless.sources.spelling import unguard_formula
+
+
+class PassedOver(Enum):
+    BLANK = "no label"
+    MARKED = "a mark for no label, such as NA"
+    MODELS = "the model's own labels"
+    UNMATCHED = "answers about items that are no longer in the data"
+    REJECTED = "rejected or ignored in Prodigy"
+    DISPUTED = "people gave different answers"
+    TWICE = "listed twice"
+    REPEATED = "already given"
+
+
+@dataclass
+class ColumnOfAnswers:
+    labels: dict[int, Label] = field(default_factory=dict)
+    """By the table's row."""
+    passed_over: Counter[PassedOver] = field(default_factory=Counter)
+    exported: set[int] = field(default_factory=set)
+    """The rows that are as askless itself wrote them, and so are no fresh opinion."""
+    respelt: dict[str, Label] = field(default_factory=dict)
+    """What was written, where that was taken for a class with another spelling."""
+
+
+def answers_in(table: Source, column: str, classes: Iterable[Label]) -> ColumnOfAnswers:
+    found, cells = ColumnOfAnswers(), table.column(column)
+    cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
+    is_open = _text(cells) != ""
+    found.passed_over[PassedOver.BLANK] = int((~is_open).sum())
+    reasons, is_exported = _what_the_tool_says(table, column)
+    for reason, applies in reasons.items():
+        found.passed_over[reason] = int((is_open & applies).sum())
+        is_open &= ~applies
+    rows = is_open.arg_true()
+    values = [unguard_formula(v) if isinstance(v, str) else v for v in cells[rows].to_list()]
+    for row, value, label in zip(rows, values, read_labels(values, classes), strict=True):
+        if label is None:
+            found.passed_over[PassedOver.MARKED] += 1
+            continue
+        found.labels[row] = label
+        if isinstance(value, str) and value != label and value.strip()[0] != "[":
+            found.respelt[value.strip()] = label
+    found.respelt = {t: a for t, a in found.respelt.items() if str(a) != t.removesuffix(".0") != a}
+    found.exported = set(is_exported.arg_true()) if is_exported is not None else set()
+    return found
+
+
+def _what_the_tool_says(
+    table: Source, column: str
+) -> tuple[dict[PassedOver, pl.Series], pl.Series | None]:
+    """The rows whose labels are no answers, by the reason; and those that askless exported."""
+    if is_prodigys(table) and "answer" in table.columns and column != "answer":
+        return {PassedOver.REJECTED: _text(table.column("answer")) != "accept"}, None
+    names = {name.lower(): name for name in table.columns}
+    if column.lower() != "label" or "source" not in names:
+        return {}, None
+    source: Any = _text(table.column(names["source"])).str.to_lowercase()
+    is_unedited = pl.repeat(True, len(table), eager=True)
+    if "predicted" in names and is_own_export(table):
+        is_unedited = _text(table.column(column)) == _text(table.column(names["predicted"]))
+    reasons = {
+        PassedOver.MODELS: (source == "model") & is_unedited,
+        PassedOver.UNMATCHED: source == "unmatched",
+    }
+    return reasons, (source == "expert") & is_unedited
+
+
+def _text(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.String).fill_null("").str.strip_chars()
