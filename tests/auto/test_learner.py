@@ -6,8 +6,9 @@ from helpers import answer, blobs
 from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
+from sklearn.svm import SVC
 
-from askless import Project
+from askless import Model, Project
 from askless.learners.committee import committee, members
 from askless.learners.committee.kernels import BIAS, Blend, Laplace, Linear
 from askless.learners.committee.relevance import column_relevance
@@ -79,12 +80,47 @@ def test_pictures_are_told_from_spectra_and_from_shuffled_pixels():
 
 
 def test_useless_columns_and_odd_units_do_little_harm():
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(1500, 20)) * 10.0 ** rng.integers(-6, 6, 20)
-    y = (X[:, 3] > 0) & (X[:, 7] < X[:, 7].std() / 2)
-    project = Project(X)
-    answer(project, y, 120)
+    def accuracy(seed):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(1500, 20)) * 10.0 ** rng.integers(-6, 6, 20)
+        y = (X[:, 3] > 0) ^ (X[:, 7] > X[:, 7].std())
+        project = Project(X)
+        answer(project, y, 120)
+        return np.mean(project.predict() == y)
+
+    assert np.mean(list(map(accuracy, range(8)))) > 0.9
+
+
+def test_readings_that_look_like_pictures_keep_their_level():
+    rng = np.random.default_rng(1)
+    y, days = rng.integers(2, size=400), np.arange(336) / 24
+    X = np.sin(2 * np.pi * (days + rng.random((400, 1)))) + rng.normal(0, 0.2, (400, 336))
+    project = Project(X := X + 0.6 * y[:, None])
+    assert picture_width(X)
+    answer(project, y, 30)
     assert np.mean(project.predict() == y) > 0.97
+
+
+def test_strokes_help_with_pictures_and_are_in_the_bundle(tmp_path):
+    digits, rng = load_digits(), np.random.default_rng(0)
+    large = np.pad(np.kron(digits.images[:600], np.ones((2, 2))), [(0, 0), (2, 2), (2, 2)])
+    X = np.array([np.roll(each, rng.integers(-2, 3, 2), (0, 1)).ravel() for each in large])
+    found = []
+    for columns in (rng.permutation(400), np.arange(400)):
+        project = Project(X[:, columns])
+        answer(project, digits.target, 50)
+        found.append(np.mean(project.predict() == digits.target[:600]))
+    assert found[1] > found[0] + 0.1
+    project.export_model(tmp_path / "m.npz")
+    np.testing.assert_allclose(
+        Model.load(tmp_path / "m.npz").predict_proba(X), project.predict_proba(X), atol=1e-4
+    )
+
+
+def test_an_svm_that_scores_pairs_of_classes_predicts_as_it_should():
+    X, y = blobs(300, classes=4)
+    project = Project(X, learner=SVC(decision_function_shape="ovo"), labels=dict(enumerate(y[:60])))
+    assert np.mean(project.predict() == y) > 0.95
 
 
 @pytest.mark.parametrize("spread", [1, 3, 6])

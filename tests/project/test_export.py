@@ -25,7 +25,7 @@ def project(write):
 def test_every_item_once_in_input_order(project, tmp_path):
     project.export(tmp_path / "out.csv")
     rows = rows_of((tmp_path / "out.csv").read_text())
-    assert list(rows[0]) == ["id", "label", "confidence", "source"]
+    assert list(rows[0]) == ["id", "label", "confidence", "source", "predicted"]
     assert [row["id"] for row in rows] == ["50", "40", "30", "20", "10"]
     assert [row["label"] for row in rows] == ["'=1+1", "'=1+1", "-", "-", "-"]
     assert [row["source"] for row in rows] == ["expert", "model", "model", "model", "expert"]
@@ -43,7 +43,7 @@ def test_the_ending_picks_the_format(project, tmp_path):
     for ending in ("csv.gz", "jsonl", "parquet", "xlsx"):
         project.export(tmp_path / f"out.{ending}")
     assert gzip.decompress((tmp_path / "out.csv.gz").read_bytes()).startswith(b"id,label")
-    first = {"id": 50, "label": "=1+1", "confidence": 1, "source": "expert"}
+    first = {"id": 50, "label": "=1+1", "confidence": 1, "source": "expert", "predicted": "=1+1"}
     assert json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0]) == first
     assert pl.read_parquet(tmp_path / "out.parquet").row(0, named=True) == first
     with zipfile.ZipFile(tmp_path / "out.xlsx") as book:
@@ -75,3 +75,12 @@ def test_new_data_is_matched_by_column_name(write):
 def test_guarded_text_comes_back_unchanged(text):
     assert unguard_formula(guard_formula(text)) == text
     assert not guard_formula(text).startswith(("=", "@", "\t", "+a", "-a"))
+
+
+@pytest.mark.parametrize(
+    ("data", "limit"), [(np.eye(2, 16_400), "16,384 columns"), (["a b " * 9000, "c d"], "32,767")]
+)
+def test_what_excel_would_cut_is_refused(data, limit, tmp_path):
+    project = Project(data, labels={0: "a"}, text_model="none", strategy="random")
+    with pytest.raises(AsklessError, match=limit):
+        project.export(tmp_path / "out.xlsx", columns=True)

@@ -108,3 +108,12 @@ def test_an_interrupted_start_or_add_resumes(tmp_path, monkeypatch):
     assert sum(made) == 600 + 2 * 100
     assert "Resuming" in run("init", first, "--project", tmp_path / "p").stderr
     assert "already a project" in run("init", first, "--project", tmp_path / "p", ok=False).stderr
+
+
+def test_the_same_rows_are_not_added_twice():
+    rows = blobs(100)[0]
+    project = Project(rows[:60])
+    for again in (rows[:60][::-1], rows):
+        with pytest.raises(AsklessError, match="repeats the items"):
+            project.add(again)
+    assert project.add(rows[58:])["added"] == 42

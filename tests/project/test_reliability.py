@@ -144,9 +144,13 @@ def test_fields_of_each_format_keep_their_ids_and_their_predictions(version, tmp
     project.export(tmp_path / "own.csv", **options)
     Model.load(place / "model.npz").export(tmp_path / "new.csv", place / "fields", **options)
     for name in ("own.csv", "new.csv"):
-        assert_frame_equal(pl.read_csv(tmp_path / name), pl.read_csv(place / name), abs_tol=1e-3)
+        was = pl.read_csv(place / name)
+        assert_frame_equal(pl.read_csv(tmp_path / name).select(was.columns), was, abs_tol=1e-3)
     assert project.show(project.ask()[0])["trouble"] is None
-    assert project.add(shutil.copytree(place / "fields", tmp_path / "more"))["added"] == 18
+    more = shutil.copytree(
+        place / "fields", tmp_path / "more", ignore=shutil.ignore_patterns("*B02*")
+    )
+    assert project.add(more)["added"] == 9
 
 
 CELL = st.sampled_from(

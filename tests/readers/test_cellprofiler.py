@@ -118,6 +118,7 @@ def test_pictures_from_another_machine_are_found_and_cropped(tmp_path):
 
 def test_plates_with_colliding_keys_make_one_project_at_once_or_in_turn(tmp_path):
     plates = [write_spreadsheets(tmp_path / "all" / name) for name in ("p1", "p2")]
+    (OBJECTS["Nuclei"] * [1, 1, 2, 1]).to_csv(plates[1] / "MyExpt_Nuclei.csv", index=False)
     assert {"p1/1_1", "p2/1_1"} < set(Project(tmp_path / "all").ask(50))
     project = Project(plates[0])
     project.add(plates[1])
@@ -242,3 +243,13 @@ def test_a_table_with_fewer_rows_than_the_images_count_is_named(write, tmp_path)
     write("ImageNumber,Count_Cells\n1,3.0\n", "Image.csv")
     write("ImageNumber,ObjectNumber,AreaShape_Area\n1,1,50\n1,2,70\n", "Cells.csv")
     assert "has 2 rows, but the Image table counts 3" in str(Project(tmp_path).reading["notes"])
+
+
+def test_a_training_set_has_the_keys_of_a_database_with_a_table_for_each_object(tmp_path):
+    file = write_properties(tmp_path / "out")
+    first, second = Project(file, labels={"1_4": "positive", "1_9": "negative"}), Project(file)
+    first.export_answers(tmp_path / "training.csv", "analyst")
+    header = (tmp_path / "training.csv").read_text().splitlines()[0]
+    assert header.startswith("ImageNumber,Cells_Number_Object_Number,Class,")
+    second.tell_all(tmp_path / "training.csv")
+    assert second.labels == first.labels

@@ -155,7 +155,9 @@ def test_new_fields_are_cut_as_the_projects_were(tmp_path):
     )
     own, new = (pl.read_csv(tmp_path / f"{name}.csv") for name in ("own", "new"))
     assert own.select("id", "label").equals(new.select("id", "label"))
-    assert project.add(tmp_path / "b")["added"] == len(own)
+    with pytest.raises(AsklessError, match="b repeats the items of a"):
+        project.add(tmp_path / "b")
+    assert project.add(write_screen(tmp_path / "b", w1=BODIES))["added"] == len(own)
     write_screen(tmp_path / "c", ch1=DNA[::-1], ch2=DNA)
     with pytest.raises(AsklessError, match=r"project's are w1, w2; .* --channels"):
         Model.load(tmp_path / "m.npz").predict(tmp_path / "c")

@@ -161,6 +161,7 @@ def test_own_features_are_learnt_from_and_the_rows_are_shown(tmp_path):
         "id",
         "kind",
         "seen",
+        "exact id",
         "label",
     ]
     project = Project.open(tmp_path / "t.csv.askless")

@@ -288,7 +288,8 @@ def test_a_bad_option_gets_a_sentence(options, message, tmp_path):
 
 def test_an_added_plate_never_lies_over_an_earlier_one(tmp_path):
     for week in ("week1", "week2"):
-        save_all(tmp_path / week / "plate1", [f"{well}_s1.png" for well in WELLS])
+        save_all(tmp_path / week, [f"{well}_s1.png" for well in WELLS]).rename(tmp_path / "own")
+        (tmp_path / week).mkdir(), (tmp_path / "own").rename(tmp_path / week / "plate1")
     project = Project(tmp_path / "week1" / "plate1", tmp_path / "p")
     project.add(tmp_path / "week2" / "plate1")
     assert set(project.cells(project.ask(9))["plate"]) == {"plate1", "week2/plate1"}

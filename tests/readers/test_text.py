@@ -5,6 +5,8 @@ from helpers import answer
 
 from askless import AsklessError, Project
 from askless.features import text
+from askless.features.pretrained import ModelFiles
+from askless.readers import open_source
 
 PLAIN = {"text_model": "none"}
 WORDS = {"food": "bread soup apple cheese rice", "road": "truck wheel brake petrol lane"}
@@ -70,3 +72,25 @@ def test_sentence_embeddings_are_used_once_installed_and_know_meaning():
 def test_a_text_model_that_is_not_there_is_named(tmp_path):
     with pytest.raises(AsklessError, match="--text-model none"):
         Project(["a b", "c d"], text_model=str(tmp_path))
+
+
+def test_a_model_is_pinned_and_pools_as_its_files_say(tmp_path):
+    texts, folder = ["my card was stolen", "how do I send money"], tmp_path / "model"
+    usual = Project(texts)._open.items.transform.encoders[-1]
+    assert len(usual.version) == 40
+    files = ModelFiles(usual.model, usual.version, "text")
+    (folder / "1_Pooling").mkdir(parents=True)
+    for path in ("tokenizer.json", "onnx/model.onnx"):
+        (folder / path.removeprefix("onnx/")).symlink_to(files.find(path))
+    (folder / "1_Pooling" / "config.json").write_text('{"pooling_mode_cls_token": true}')
+    project = Project(texts, tmp_path / "p", text_model=folder, labels={0: "a", 1: "b"})
+    own, source = project._open.items.transform.encoders[-1], open_source(texts)
+    assert own.pooling == "cls" and not np.allclose(own(source), usual(source), atol=0.01)
+    (folder / "1_Pooling" / "config.json").write_text("{}")
+    with pytest.raises(AsklessError, match="has changed since it was first used"):
+        project.predict(texts)
+
+
+def test_blank_texts_are_counted(write):
+    project = Project(write('id,text\n1,red apple\n2,\n3,"  "\n'), text_model="none")
+    assert "The text is blank in 2 items, which askless keeps." in project.reading["notes"]

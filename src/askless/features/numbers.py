@@ -89,7 +89,7 @@ class Numbers(Encoder):
                 continue
             words = _stray_words(sample, name, _values(sample, [name], self.units)[:, 0])
             is_censored = name in (self.units or ()) and words.n_unique() <= MOST_STRAY_WORDS
-            if len(words) > most and (not is_censored or words.str.contains(r"\d").any()):
+            if len(words) > most and (not is_censored or words.str.contains(r"\d").sum() > most):
                 raise AsklessError(
                     f"Column {name!r} of {sample.name} holds text, such as {words[0][:30]!r}; give"
                     " it numbers in the project's unit."

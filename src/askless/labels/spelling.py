@@ -23,7 +23,9 @@ INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u2060\u00ad"))
 SHORTEST_WORD = 3
 
 
-def read_labels(values: Sequence[Any], classes: Iterable[Label] = ()) -> list[Label | None]:
+def read_labels(
+    values: Sequence[Any], classes: Iterable[Label] = (), marks_are_classes: bool = False
+) -> list[Label | None]:
     """A column of a file, with None for a blank, or for a mark such as NA that is no class."""
     known = {str(label): label for label in classes}
     counts = Counter(value for value in values if isinstance(value, str))
@@ -38,7 +40,8 @@ def read_labels(values: Sequence[Any], classes: Iterable[Label] = ()) -> list[La
     def read(text: str) -> Label | None:
         if (label := spellings.class_for(text)) is not None:
             return label
-        if not text or (NO_ANSWER.fullmatch(text) and not (text == "-" and is_a_sign)):
+        is_a_mark = NO_ANSWER.fullmatch(text) and not (text == "-" and is_a_sign)
+        if not text or (is_a_mark and not marks_are_classes):
             return None
         return spellings.add(_as_typed(text, padded))
 

@@ -175,7 +175,7 @@ def fit_items(
         label_column,
         has_own_features=learnt is not source,
         shown=matching(source, show),
-        searched=_searchable(source, label_column),
+        searched=_searchable(source, label_column, ids.column),
     )
     items = Items(datasets, fit, lambda: arrays, home)
     items.ids, items.transform, items.must_keep = ids, transform, True
@@ -195,10 +195,10 @@ def store_items(store: Store, items: Items, fit: int | None, **change: Any) -> I
     return ItemsChange(fit, numbers, list(map(len, items.datasets)), **change)
 
 
-def _searchable(source: Source, label_column: str | None) -> list[str]:
+def _searchable(source: Source, label_column: str | None, id_column: str | None) -> list[str]:
     """The columns of words."""
     if not source.named:
         return []
     head = source.take(slice(200))
-    wordy = [name for name in head.user_columns if head.non_numbers(name)]
+    wordy = [name for name in head.user_columns if name != id_column and head.non_numbers(name)]
     return [name for name in wordy if name != label_column and name.lower() != "label"]

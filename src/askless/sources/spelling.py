@@ -36,10 +36,13 @@ def parse_numbers(series: pl.Series, file_mark: str | None = ".") -> tuple[pl.Se
     text = _tidy(series)
     marks = decimal_marks(text)
     if len(marks) > 1:
-        raise AsklessError(
-            f"Column {text.name!r} has both {marks['.']} and {marks[',']};"
-            " use one decimal mark throughout."
-        )
+        rare, usual = sorted(marks, key=lambda mark: len(marks[mark]))
+        if len(marks[rare]) > len(text) / 10:  # Fewer are odd cells, in numbers or in text.
+            raise AsklessError(
+                f"Column {text.name!r} has both {marks['.'][0]} and {marks[','][0]};"
+                " use one decimal mark throughout."
+            )
+        marks = {usual: marks[usual]}
     mark = next(iter(marks), file_mark)
     grouped = text.str.contains(DECIMAL_POINT) & text.str.contains(",")
     if mark == ",":
@@ -66,11 +69,11 @@ def are_numbers(series: list[str]) -> list[bool]:
     return (numeric & text.str.contains(r"\d")).fill_null(False).to_list()
 
 
-def decimal_marks(text: pl.Series) -> dict[str, str]:
-    """Each decimal mark that some cell can't be read without, with such a cell."""
+def decimal_marks(text: pl.Series) -> dict[str, pl.Series]:
+    """Each decimal mark that some cells can't be read without, with those cells."""
     point, comma = text.str.contains(DECIMAL_POINT), text.str.contains(DECIMAL_COMMA)
     proofs = {".": text.filter(point & ~comma), ",": text.filter(comma & ~point)}
-    return {mark: series[0] for mark, series in proofs.items() if len(series)}
+    return {mark: series for mark, series in proofs.items() if len(series)}
 
 
 def _tidy(series: pl.Series) -> pl.Series:

@@ -14,7 +14,8 @@ from askless.learners.committee.schedule import epoch, stride
 from askless.learners.committee.views import PARTS, STROKES, Views
 
 MOST_RELEVANT_COLUMNS = 32
-ANSWERS_FOR_RELEVANCE, ANSWERS_FOR_A_CHOICE = 8, 300
+ANSWERS_FOR_RELEVANCE = 8
+ANSWERS_FOR_A_CHOICE, FEWEST_REPEATS_TO_WEIGH_BY, NEXT_TO_NO_WEIGHT = 300, 3, 0.25
 EXPLAINING_SHARPNESS = 10
 MOST_KEPT = 3000
 MOST_SCREENED = 16_000
@@ -112,7 +113,7 @@ class Committee(Learner, Follower):
 
         kernels = usual("")
         if f"{STROKES}graph" in parts:
-            return _better_first(kernels, usual(STROKES), points, codes)
+            return _with_a_guess(kernels, usual(STROKES), points, codes)
         if one_unit:
             return kernels
         relevance: Floats = np.ones(width)
@@ -144,14 +145,16 @@ class Committee(Learner, Follower):
         return np.r_[first, rest[nearest[: MOST_KEPT // 2]]]
 
 
-def _better_first(
+def _with_a_guess(
     own: list[Kernel], guessed: list[Kernel], points: Floats, codes: Indices
 ) -> list[Kernel]:
-    """Questions follow the first kernel, so a guessed view leads once the answers bear it out."""
+    """The kernels of a guessed view lead, and choose the questions, unless the answers favour the
+    rows' own values. Those sit out an epoch in which they would have next to no weight, or in which
+    too few answers share a class to weigh anything by."""
     count = min(len(codes), ANSWERS_FOR_A_CHOICE)
-    if not codes[:count].any():
-        return own + guessed
-    rivals = Members([own[0], guessed[0]], count, points.shape[1])
+    if count - len(np.unique(codes[:count])) < FEWEST_REPEATS_TO_WEIGH_BY:
+        return guessed
+    rivals = Members(own + guessed, count, points.shape[1])
     rivals.write(0, points[:count], codes[:count])
-    weights = rivals.mix(count).weights
-    return guessed + own if weights[1] > weights[0] else own + guessed
+    share = rivals.mix(count).weights[: len(own)].sum()
+    return own + guessed if share > 0.5 else guessed + own * bool(share > NEXT_TO_NO_WEIGHT)

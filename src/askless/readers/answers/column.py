@@ -48,7 +48,10 @@ def answers_in(table: Source, column: str, classes: Iterable[Label]) -> ColumnOf
         is_open &= ~applies
     rows = is_open.arg_true()
     values = [unguard_formula(v) if isinstance(v, str) else v for v in cells[rows].to_list()]
-    for row, value, label in zip(rows, values, read_labels(values, classes), strict=True):
+    # What askless wrote as an answer is one, whatever it looks like.
+    marks_are_classes = is_exported is not None and is_own_export(table)
+    labels = read_labels(values, classes, marks_are_classes)
+    for row, value, label in zip(rows, values, labels, strict=True):
         if label is None:
             found.passed_over[PassedOver.MARKED] += 1
             continue

@@ -32,7 +32,7 @@ class KnownItems(Protocol):
 def rows_for(sheet: Source, ids: list[Any] | None, items: KnownItems) -> Indices:
     """`ids` are those that the sheet has for its rows, unless they are another tool's."""
     shared = _shared_columns(sheet, items)
-    if EXACT_ID in sheet.columns and ids is not None and items.ids.values is not None:
+    if EXACT_ID in sheet.columns and ids is not None:
         exact = sheet.values(EXACT_ID)
         ids = [
             _exact(e) if _may_have_become(e, own) else own

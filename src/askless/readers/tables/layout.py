@@ -137,6 +137,9 @@ def _is_a_table(separator: str, head: list[Record], is_prose: bool) -> bool:
     columns = islice(zip_longest(*split, fillvalue=""), RECORDS_TO_SNIFF)
     has_numbers = any(2 * sum(are_numbers(list(cells))) >= len(split) for cells in columns)
     is_even = Counter(map(len, body)).most_common(1)[0][1] >= 0.9 * len(body) <= len(split)
+    has_one_heading = titles == 1 and separator != "," and head[0].cells[0].isidentifier()
+    if has_one_heading and not has_numbers:
+        return False
     return (has_numbers and len(split) >= 0.75 * len(body)) or (
         is_even and (separator == "\t" or not is_prose)
     )
