@@ -61,6 +61,12 @@ def test_a_bare_id_is_mended_or_refused(tmp_path, write):
     assert project.labels == {"007": "a", "1.1": "b", "1.10": "c"}
 
 
+def test_an_id_may_have_its_accents_spelt_another_way(tmp_path, write):
+    project = project_with(["cellule é", "b"], tmp_path)
+    project.tell_all(write(unicodedata.normalize("NFD", "id,label\ncellule\xa0é,a\n"), "a.csv"))
+    assert project.labels == {"cellule é": "a"}
+
+
 def test_a_sheet_whose_columns_contradict_its_ids_is_refused(write):
     project = Project(write("size,kind\n1.2345,très\n7.5,round\n3,long\n"))
     project.tell_all(write("id;size;kind;label\n0;1,23;tr?s;a\n", "a.csv"))

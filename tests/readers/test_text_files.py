@@ -85,7 +85,9 @@ def test_a_workbooks_cells_are_never_split(tmp_path):
     assert open_source(tmp_path / "t.xlsx").frame().equals(table)
 
 
-WORDS = st.text("ab éñ,;|\t\"'\n#=-", min_size=1, max_size=8).map(lambda text: f"w{text}w")
+WORDS = st.text("ab éñ,;|\t\"'\n#=-", min_size=1, max_size=8).map(
+    lambda text: f"{' ' * (len(text) == 3)}w{text}w"
+)
 NUMBERS = st.integers(-999, 999).map(str) | st.integers(0, 99).map("{}.25".format)
 
 

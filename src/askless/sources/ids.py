@@ -85,6 +85,10 @@ class Ids:
         rows = self._find(texts)
         if rows.has_nulls():
             rows = rows.fill_null(self._find(tidy))
+        if rows.has_nulls() and self.values is not None:  # macOS spells accents its own way.
+            plain = Ids(self.count, _without_variants(self.series(slice(None))))
+            if plain.series(slice(None)).n_unique() == self.count:
+                rows = rows.fill_null(plain._find(_without_variants(texts)))
         if rows.has_nulls():
             unknown = texts.filter(rows.is_null())[0][:80]
             cause = ", which a spreadsheet may have rewritten" * self.are_fragile
@@ -149,6 +153,10 @@ def find_ids(source: Source, column: str | None) -> Ids:
     numbers = series.cast(pl.Int64, strict=False)
     whole = numbers.cast(series.dtype).equals(series)  # Not so for 007, which must stay as written.
     return Ids(len(source), (numbers if whole else series).alias("id"), column)
+
+
+def _without_variants(ids: pl.Series) -> pl.Series:
+    return ids.cast(pl.String).str.normalize("NFKC").str.strip_chars()
 
 
 def _unfit(series: pl.Series) -> str | None:

@@ -107,7 +107,7 @@ def _footer(frame: pl.DataFrame) -> str | None:
 def _read_quickly(text: str, layout: Layout) -> pl.DataFrame | None:
     """The usual file, with one record a line. Anything else is left to the strict reader."""
     separator, names, first_line = layout.separator, layout.names, layout.first_line
-    if separator == LINES or ('"' in text and f'{separator} "' in text):
+    if separator == LINES or (layout.is_padded and f'{separator} "' in text):
         return None
     try:
         frame = pl.read_csv(
@@ -134,7 +134,7 @@ def _read_strictly(text: str, layout: Layout, file: Path, lines_before: int) -> 
             )
         return [cell or None for cell in (record.cells + [""] * len(names))[: len(names)]]
 
-    found = records(text, separator, file, lines_before, with_empty=True)
+    found = records(text, separator, file, lines_before, layout.is_padded)
     rows = (cells(each) for each in found if each.line >= lines_before + layout.first_line)
     schema = dict.fromkeys(names, pl.String)
     frames = [pl.DataFrame(schema=schema)]

@@ -38,6 +38,7 @@ class Layout:
     first_line: int
     """Where the data starts, counting from 1."""
     decimal_mark: str | None
+    is_padded: bool
     account: Account
 
 
@@ -54,25 +55,21 @@ class Record:
 
 
 def records(
-    text: str, separator: str, file: Path, lines_before: int = 0, with_empty: bool = False
+    text: str, separator: str, file: Path, lines_before: int = 0, is_padded: bool = True
 ) -> Iterator[Record]:
+    """If it `is_padded`, spaces after a separator are no part of a cell, and a quote may follow."""
     lines = (match.group() for match in LINE.finditer(text))
     if separator == LINES:
         numbered = enumerate(lines, lines_before + 1)
-        yield from (
-            Record(at, at + 1, [each.rstrip("\n")])
-            for at, each in numbered
-            if with_empty or each.strip()
-        )
+        yield from (Record(at, at + 1, [each.rstrip("\n")]) for at, each in numbered)
         return
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=is_padded)
     line = lines_before + 1
     try:
         for cells in reader:
             record = Record(line, lines_before + reader.line_num + 1, cells)
             line = record.next_line
-            if with_empty or record.filled:
-                yield record
+            yield record
     except csv.Error as error:
         raise AsklessError(
             f"Line {line} of {file.name} has a quote that is not closed where its cell ends;"
@@ -85,7 +82,9 @@ def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
     separator = options.separator or _find_separator(text, file, options, account)
     head = _head(text, separator)
     if not head:
-        next(records(text, separator, file), None)  # Names the line of a stray quote.
+        any(
+            record.filled for record in records(text, separator, file)
+        )  # Names the line of a stray quote.
         raise AsklessError(f"{file.name} is empty; give it a header and a row for each item.")
     if max(len(record.cells) for record in head) > MOST_COLUMNS:
         raise AsklessError(f"{file.name} has over {MOST_COLUMNS:,} columns; give it fewer.")
@@ -105,7 +104,10 @@ def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
             pairs = zip(header.cells, below.cells, strict=False)
             names = _distinct(["_".join(filter(None, pair)) for pair in pairs])
         account.notes.append(f"Line {below.line} was read as part of the header.")
-    return Layout(separator, names, named, first_line, _decimal_mark(body, separator), account)
+    as_written = (cell for record in _head(text, separator, False) for cell in record.cells)
+    is_padded = options.is_format_1 or any(cell.startswith(' "') for cell in as_written)
+    mark = _decimal_mark(body, separator)
+    return Layout(separator, names, named, first_line, mark, is_padded, account)
 
 
 def _find_separator(text: str, file: Path, options: ReadOptions, account: Account) -> str:
@@ -152,11 +154,12 @@ def _is_a_text(first: Record, separator: str) -> bool:
     return len(first.cells) == 1 and bool(SENTENCE.search(first.cells[0]))
 
 
-def _head(text: str, separator: str) -> list[Record]:
+def _head(text: str, separator: str, is_padded: bool = True) -> list[Record]:
     """The first records, as far as they can be read with this separator."""
     head: list[Record] = []
     with suppress(AsklessError):
-        for record in islice(records(text, separator, Path()), RECORDS_TO_SNIFF):
+        found = (each for each in records(text, separator, Path(), 0, is_padded) if each.filled)
+        for record in islice(found, RECORDS_TO_SNIFF):
             head.append(record)
     return head
 
