@@ -33,8 +33,10 @@ class Job:
 
 def whole_pool(job: Job) -> list[float]:
     (X, y), size = (
-        (mnist(job.data), 60_000) if job.name == "mnist" else (table(job.data, "letter"), 16_000)
+        (mnist(job.data), 60_000) if "mnist" in job.name else (table(job.data, "letter"), 16_000)
     )
+    if "shuffled" in job.name:  # The rows then do not look like pictures, and get no strokes.
+        X = X[:, np.random.default_rng(0).permutation(X.shape[1])]
     curve = learning_curve(
         LabelledData(X[:size], y[:size], X[size:], y[size:]), 1000, 1, 100, seed=job.seed
     )
@@ -96,7 +98,8 @@ def main() -> None:
         return [f"{100 * value:.1f}" for value in np.mean(runs, axis=0)]
 
     if "whole" in parts:
-        rows = [[name, *percents(results(whole_pool, name, 2))] for name in ("mnist", "letter")]
+        names = ("mnist", "mnist, shuffled", "letter")
+        rows = [[name, *percents(results(whole_pool, name, 2))] for name in names]
         report(file, "Whole pools", ["Set", "at 200", "at 500", "at 1,000"], rows)
     if "rare" in parts:
         counts = results(questions_to_meet_every_class, "shuttle", 7)
