@@ -44,14 +44,21 @@ def test_numbers_with_marks_or_units_are_numbers(written):
 
 def test_words_and_other_units_among_measurements_are_gaps():
     size = ["<LOD" if at % 4 == 0 else f"{each} mm" for at, each in enumerate(SIZE)]
-    size[1] = "2.6 cm"
+    size[1] = "2.6 kg"
     assert accuracy_with(size)[1]["filled"] == {"size": 51}
 
 
-def test_new_data_in_another_unit_is_refused():
+def test_bands_are_categories():
+    project = Project(pl.DataFrame({"age": [["<65", ">=65"][y] for y in Y], "size": SIZE}))
+    assert project.reading["kinds"]["categories"] == ["age"]
+
+
+def test_new_data_in_another_unit_is_converted_or_refused():
     project = Project(pl.DataFrame({"size": [f"{each} mm" for each in SIZE]}), labels=FIRST)
+    in_centimetres = pl.DataFrame({"size": [f"{each / 10:.3f} cm" for each in SIZE]})
+    assert np.mean(project.predict(in_centimetres) == Y) > 0.97
     with pytest.raises(AsklessError, match="the project's unit"):
-        project.predict(pl.DataFrame({"size": [f"{each} cm" for each in SIZE]}))
+        project.predict(pl.DataFrame({"size": [f"{each} inch" for each in SIZE]}))
 
 
 @pytest.mark.parametrize("name", ["class", "Target", "Labels", "label_text", "ground truth", "y"])

@@ -70,6 +70,14 @@ def test_a_tools_own_ids_are_not_taken_for_the_items(own, start, write):
     assert project.labels == {"9": "neg"}
 
 
+def test_older_doccano_and_a_control_of_another_name(start, write):
+    project, tool = start(), {"annotator": 1, "annotation_id": 4}
+    project.tell_all(write(lines([{"id": 8, "data": TEXTS["9"], "label": ["neg"]}]), "a.jsonl"))
+    task = {"id": 1, "text": TEXTS["8"], "label": None, "tone": "pos"} | tool
+    project.tell_all(write(json.dumps([task]), "a.json"))
+    assert project.labels == {"9": "neg", "8": "pos"}
+
+
 def test_a_label_studio_task_has_its_pictures_address(tmp_path):
     write_cells(tmp_path / "my cells", 4)
     project = Project(tmp_path / "my cells", labels={"001.png": "long"})

@@ -109,3 +109,16 @@ def test_an_export_gives_back_the_experts_answers_and_the_corrected_guesses(writ
     assert project.tell_all(out).new == 1
     assert project.labels == fresh.labels == {1: "x", 2: "y", 3: "y"}
     assert fresh.reading["features"] == ["size"]
+
+
+def test_an_export_changes_nothing_where_it_was_not_edited(write, tmp_path):
+    project = Project(write("id,size\n1,9\n2,0\n3,9.3\n4,0.4\n"), labels={1: "big", 2: "small"})
+    project.export(tmp_path / "out.csv")
+    project.tell(1, "huge")
+    export = pl.read_csv(tmp_path / "out.csv")
+    for sheet in (
+        export,
+        export.drop("source"),
+        export.with_columns(pl.col("label").str.to_uppercase()),
+    ):
+        assert project.tell_all(sheet) == 0

@@ -131,3 +131,27 @@ def test_a_table_comes_back_from_the_formats_with_cells(tmp_path_factory, table,
     name = {"xlsx": "excel", "jsonl": "ndjson", "arrow": "ipc"}.get(ending, ending)
     getattr(frame, f"write_{name}")(file := tmp_path_factory.mktemp("any") / f"t.{ending}")
     assert open_source(file).frame().equals(frame)
+
+
+@pytest.mark.parametrize(
+    "row", ["{at}.5,{kind}", "{kind}\tmessage number {at}", "s{at},3.{at},1,7"], ids=str
+)
+def test_a_table_with_words_and_no_header_keeps_its_first_row(row, write):
+    file = write("\n".join(row.format(at=at, kind="ab"[at % 2]) for at in range(9)))
+    assert len(open_source(file)) == 9
+    assert len(open_source(file, ReadOptions(header=True))) == 8
+
+
+def test_years_can_head_columns(write):
+    rows = "".join(f"s{at},3,1,7\n" for at in range(9))
+    assert len(open_source(write("sample,2019,2020,2021\n" + rows))) == 9
+
+
+def test_a_stray_quote_between_tabs_swallows_no_rows(write):
+    with pytest.raises(AsklessError, match=r"Line 2 .* quote"):
+        open_source(write('id\ttext\n0\t"Great, he said\n1\tok then\n2\tit is 5"\n3\tfine\n'))
+
+
+def test_windows_1252_is_named_as_a_guess(write):
+    said = open_source(write(table_of(["très"]).encode("cp1252"))).account.sentences()
+    assert said == ["Text is read as Windows-1252, as it is not UTF-8 (--encoding)."]

@@ -51,6 +51,7 @@ TEXT_FILES = {
     "separator": _option(str, "Reading", "MARK", "Between cells, or none for a text on each line."),
 }
 READING = TEXT_FILES | {
+    "header": _option(bool, "Reading", None, "Whether a table's first row names its columns."),
     "table": _option(str, "Reading", "NAME", "The sheet, table, array or CellProfiler object."),
     "images": _option(Path, "Reading", "DIR", "Where the pictures are that the data names."),
     "cells": _option(bool, "Reading", None, "Cut images into cells, or leave them whole."),

@@ -52,6 +52,12 @@ class Numbers(Encoder):
         values = marked_numbers(sample, column, usual_unit(sample, column))
         words, numbers = _stray_words(sample, column, values), values[np.isfinite(values)]
         is_varied = len(np.unique(numbers)) >= FEWEST_DIFFERENT_NUMBERS
+        if (
+            not is_varied
+            and sample.column(column).cast(pl.String).str.contains("[<>≤≥]").sum()
+            > len(numbers) / 2
+        ):
+            return False  # These are bands, such as <65 and >=65.
         is_censored = words.n_unique() <= MOST_STRAY_WORDS and is_varied
         return len(words) <= (4 if is_censored else STRAY_TEXT_SHARE) * len(numbers)
 

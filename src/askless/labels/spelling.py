@@ -16,7 +16,8 @@ FRACTION = re.compile(r"-?[0-9]*\.[0-9]*[1-9][0-9]*")
 NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]{1,15})?")
 # "None" is not among them, as it is a usual name for a class.
 NO_ANSWER = re.compile(
-    r"n/?a|<na>|nan|null|\\n|[-?.]|#(n/a|nv|value!|ref!|name\?|div/0!|num!|null!)", re.IGNORECASE
+    r"n/?a|<na>|nan|null|\\n|-+|\?+|[.\u2013\u2014]|#(n/a|nv|value!|ref!|name\?|div/0!|num!|null!)",
+    re.IGNORECASE,
 )
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u2060\u00ad"))
 # In names this short, case may be all that there is to tell classes by, as in AA, Aa and aa.
@@ -132,7 +133,7 @@ def _as_typed(text: str, padded: bool) -> Label:
 
 def _unlisted(text: str) -> str:
     """doccano and Prodigy write a label as a list of one, and no label as an empty list."""
-    text, found = text.strip(), None
+    text, found = re.sub(r'^{"choices": (.*)}$', r"\1", text.strip()), None  # As Label Studio has.
     if text.startswith("[") and text.endswith("]") and len(text) < 10_000:
         with suppress(ValueError, SyntaxError, RecursionError, TypeError):
             found = ast.literal_eval(text)

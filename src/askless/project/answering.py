@@ -141,9 +141,11 @@ def _is_repeat(
     row, name = entry.row, str(entry.value)
     if who and sheet.name and state.opinions.get(row, {}).get(who) == name:
         return True
-    if state.answer_of(row) != name:
+    if not state.answer_of(row):
         return False
     is_own = who is None or state.givers[row].who == who
+    if state.answer_of(row) != name:  # An export must not take back what was corrected since.
+        return is_exported and is_own and sheet.shows_edits
     return is_exported or (is_own and not (row in state.conflicts and entry.kind == "answer"))
 
 

@@ -118,6 +118,10 @@ class Items:
         return frame[order] if frame.width else frame
 
     @property
+    def texts(self) -> list[str]:
+        return [] if self.fit.has_own_features else self.fit.roles.kinds.get("text", [])
+
+    @property
     def comparable(self) -> list[str]:
         """The columns by which a sheet's rows can be checked, texts and paths first."""
         roles, columns = self.fit.roles, self.datasets[0].record.columns

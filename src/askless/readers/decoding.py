@@ -3,11 +3,12 @@
 import re
 
 from askless.errors import AsklessError
+from askless.sources.account import Account
 
 _ACCENTED = r"[^\x00-\x7f\xa0«»\u2018\u2019“”\u2013—…]"
 # What other alphabets, or UTF-8, look like when they are read as Windows-1252.
 GARBLED = re.compile(
-    rf"{_ACCENTED}{{3,}}|[\x80-\x9f]|[ÂÃÄÅÐÑâ][\x80-¿€\u201aƒ„†‡\u02c6‰\u2039Œ™œŸ]|[ƒ†‡\u02c6]\S"
+    rf"{_ACCENTED}{{3,}}|[a-z][ŠŸŽŒ§¥]|[ÂÃÄÅÐÑâ][\x80-¿€\u201aƒ„†‡\u02c6‰\u2039Œ™œŸ]|[ƒ†‡\u02c6]\S"
     r"|[a-z][¢-©¬¯³¶\xb8¹¼-¿][a-z]|[¢-©¬¯¶-¹¼-¾]{2}|[¢-©¬¯¶-¹¼-¾][À-ÿ]|[À-ÿ][¢-©¬¯¶-¹¼-¾]"
 )
 SHARE_THAT_IS_GARBLED = 0.15
@@ -24,13 +25,20 @@ def encoding_of(head: bytes, name: str) -> str:
     if encoding.startswith("utf"):
         return encoding.removesuffix("-variants")
     text = text[: 1 << 22]
+    unassigned = re.findall(r"\w*[\x80-\x9f]\w*", text[: 1 << 16])
     odd, accented = GARBLED.findall(text), len(text) - len(text.encode("ascii", "ignore"))
-    if sum(map(len, odd)) > SHARE_THAT_IS_GARBLED * accented:
+    if unassigned or sum(map(len, odd)) > SHARE_THAT_IS_GARBLED * accented:
         raise AsklessError(
-            f"{name} is not UTF-8, and as Windows-1252 it has {odd[0][:20]!r}; save it in UTF-8, or"
+            f"{name} is not UTF-8, and as Windows-1252 it has {(odd or unassigned)[0][:20]!r}; save it in UTF-8, or"
             " give its --encoding, such as gbk, shift_jis or cp1251."
         )
     return encoding
+
+
+def say_encoding(encoding: str, account: Account) -> None:
+    if "1252" in encoding or encoding == "macroman":
+        name = "Windows-1252" if "1252" in encoding else "Mac Roman"
+        account.guess(f"text is read as {name}", "as it is not UTF-8", "--encoding")
 
 
 def format_1_encoding_of(head: bytes) -> str:

@@ -21,6 +21,8 @@ class ReadOptions:
     encoding: str | None = None
     separator: str | None = None
     """Between a text table's cells; or "none", if each line is one text."""
+    header: bool | None = None
+    """Whether a table's first row names its columns."""
     is_format_1: bool | None = None
     """Whether tables are read as they were for a project of that format."""
     images: Path | None = None
@@ -75,7 +77,11 @@ class ReadOptions:
     @property
     def variant(self) -> str | None:
         """What sets this reading of a table's file apart from others."""
-        return self.table if self.is_format_1 else repr([self.table, self.encoding, self.separator])
+        return (
+            self.table
+            if self.is_format_1
+            else repr([self.table, self.encoding, self.separator, self.header])
+        )
 
     @property
     def for_folders_of_images(self) -> list[str]:

@@ -6,11 +6,11 @@ import polars as pl
 
 from askless.errors import AsklessError
 from askless.execution import run_tasks
-from askless.readers.decoding import encoding_of
+from askless.readers.decoding import encoding_of, say_encoding
 from askless.readers.folders import with_folders
 from askless.readers.request import Request
 from askless.sources import Ids, Source, TableSource
-from askless.sources.account import Reason
+from askless.sources.account import Account, Reason
 from askless.sources.unused import Unused
 
 TEXT_ENDINGS = (".txt", ".md", ".rst", ".eml")
@@ -24,12 +24,17 @@ def claim(request: Request) -> list[str]:
 
 
 def read(request: Request, paths: list[str]) -> Source:
+    def guessed(content: bytes, path: str) -> str:
+        say_encoding(encoding := encoding_of(content, path), said := Account())
+        request.account.guesses = list(dict.fromkeys(request.account.guesses + said.guesses))
+        return encoding
+
     def text_of(path: str) -> str | None:
         try:
             if (request.root / path).stat().st_size > LARGEST_TEXT_FILE:
                 raise AsklessError(f"{path} is over 16 MB.")
             content = (request.root / path).read_bytes()
-            text = content.decode(request.options.encoding or encoding_of(content, path))
+            text = content.decode(request.options.encoding or guessed(content, path))
         except (AsklessError, UnicodeDecodeError) as error:
             request.account.leave_out([path], Reason.UNREADABLE, str(error))
             return None

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any
 
 import polars as pl
 
@@ -19,6 +18,7 @@ class PassedOver(Enum):
     BLANK = "no label"
     MARKED = "a mark for no label, such as NA"
     MODELS = "the model's own labels"
+    MARKED_AS_MODELS = "their source is the model, and with no column predicted no edit can be seen"
     UNMATCHED = "answers about items that are no longer in the data"
     REJECTED = "rejected or ignored in Prodigy"
     DISPUTED = "people gave different answers"
@@ -70,16 +70,19 @@ def _what_the_tool_says(
     if is_prodigys(table) and "answer" in table.columns and column != "answer":
         return {PassedOver.REJECTED: _text(table.column("answer")) != "accept"}, None
     names = {name.lower(): name for name in table.columns}
-    if column.lower() != "label" or "source" not in names:
+    has_guesses = {"confidence", "predicted"} <= names.keys()
+    if column.lower() != "label" or not ("source" in names or has_guesses):
         return {}, None
-    source: Any = _text(table.column(names["source"])).str.to_lowercase()
-    is_unedited = pl.repeat(True, len(table), eager=True)
-    if "predicted" in names and is_own_export(table):
-        is_unedited = _text(table.column(column)) == _text(table.column(names["predicted"]))
-    reasons = {
-        PassedOver.MODELS: (source == "model") & is_unedited,
-        PassedOver.UNMATCHED: source == "unmatched",
-    }
+    source = pl.repeat("model", len(table), eager=True)
+    if "source" in names:
+        source = _text(table.column(names["source"])).str.to_lowercase()
+    is_unedited, why = pl.repeat(True, len(table), eager=True), PassedOver.MARKED_AS_MODELS
+    if "predicted" in names:
+        now, then = (
+            _text(table.column(n)).str.to_lowercase() for n in (column, names["predicted"])
+        )
+        is_unedited, why = now == then, PassedOver.MODELS
+    reasons = {why: (source == "model") & is_unedited, PassedOver.UNMATCHED: source == "unmatched"}
     return reasons, (source == "expert") & is_unedited
 
 

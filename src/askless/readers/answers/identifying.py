@@ -1,5 +1,6 @@
 """Which item each row of a sheet is about, after a spreadsheet or another tool has been at it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -25,6 +26,9 @@ class KnownItems(Protocol):
     @property
     def comparable(self) -> list[str]:
         """The columns that a sheet may repeat, texts and paths first."""
+
+    @property
+    def texts(self) -> list[str]: ...
 
     def frame(self, rows: Indices, columns: Sequence[str]) -> pl.DataFrame: ...
 
@@ -77,7 +81,8 @@ def _may_have_become(exact: Any, own: Any) -> bool:
     if not exact or str(own or "").strip() in ("", _exact(exact)):
         return bool(exact)
     was, now = as_a_spreadsheet_reads(pl.Series([_exact(exact), str(own)]))
-    return was is None or now is None or bool(np.isclose(was, now, rtol=1e-2))
+    digits = {re.sub(r"\D", "", text).strip("0") for text in (_exact(exact), str(own))}
+    return was is None or now is None or len(digits) == 1 or bool(np.isclose(was, now, rtol=1e-2))
 
 
 def _by_id(ids: list[Any], known: Ids) -> list[list[int]]:
@@ -136,7 +141,11 @@ def _shared_columns(sheet: Source, items: KnownItems) -> dict[str, str]:
     pairs = (
         (n, ours) for ours in items.comparable for n in (f"{ours} (data)", ours) if n in theirs
     )
-    return dict(list(pairs)[:MOST_COLUMNS_COMPARED])
+    shared = dict(list(pairs)[:MOST_COLUMNS_COMPARED])
+    # Other tools have their own name for the text.
+    other = next((name for name in ("text", "data") if name in theirs - set(shared)), None)
+    is_renamed = other and len(items.texts) == 1 and items.texts[0] not in shared.values()
+    return {other: items.texts[0], **shared} if other and is_renamed else shared
 
 
 def _contradictions(

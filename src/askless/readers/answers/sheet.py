@@ -18,6 +18,8 @@ class AnswerSheet:
     exported: set[int] = field(default_factory=set)
     """The rows whose answers are as askless itself wrote them, and so are no fresh opinion."""
     respelt: dict[str, Label] = field(default_factory=dict)
+    shows_edits: bool = False
+    """Whether it is an export in which an edited label would have been seen."""
 
     def take(self, answers: Iterable[tuple[Any, int, Label]], may_differ: bool = False) -> None:
         """Each has its item's id and row. They `may_differ` where several people answered."""

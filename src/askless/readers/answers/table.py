@@ -26,6 +26,7 @@ def read_table_of_answers(
     keys = _analysts_keys(table) if "id" not in names else []
     column = names.get("class" if keys else "label")
     column = names.get("accept", column) if is_prodigys(table) else column
+    column = _label_studios_control(table, classes, items) if is_label_studios(table) else column
     is_by_others = is_prodigys(table) or is_label_studios(table)
     if not column or not (keys or is_by_others or {"id", "text", EXACT_ID} & names.keys()):
         raise AsklessError(
@@ -42,6 +43,7 @@ def read_table_of_answers(
     answers = ((items.ids[r], r, a) for r, a in zip(rows, found.labels.values(), strict=True))
     sheet.take(answers, may_differ or is_by_others)
     sheet.exported = {r for r, own in zip(rows, found.labels, strict=True) if own in found.exported}
+    sheet.shows_edits = "predicted" in names
     return sheet
 
 
@@ -50,6 +52,25 @@ def _ids(table: Source, names: dict[str, str]) -> list[Any] | None:
     if not column or is_label_studios(table) or is_doccanos(table):
         return None
     return [unguard_formula(v) if isinstance(v, str) else v for v in table.values(column)]
+
+
+def _label_studios_control(
+    table: Source, classes: Sequence[Label], items: KnownItems
+) -> str | None:
+    """Each control has a column, beside the task's own data, in which `label` may be blank."""
+    filled = [n for n in table.columns if n not in table.reserved and table.column(n).count()]
+    own = {"id", *items.comparable}
+    added = [name for name in filled if name.removesuffix(" (data)") not in own]
+    known = set(map(str, classes))
+    fitting = [name for name in added if known & set(map(str, table.values(name)))]
+    return next(
+        (
+            found[0]
+            for found in (added, ["label"] * ("label" in filled), fitting)
+            if len(found) == 1
+        ),
+        None,
+    )
 
 
 def _analysts_keys(table: Source) -> list[str]:

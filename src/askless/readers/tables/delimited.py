@@ -13,7 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from askless.errors import AsklessError
-from askless.readers.decoding import encoding_of, format_1_encoding_of
+from askless.readers.decoding import encoding_of, format_1_encoding_of, say_encoding
 from askless.readers.options import ReadOptions
 from askless.readers.tables.layout import LINES, Layout, Record, find_layout, records
 from askless.sources.account import Account
@@ -26,7 +26,10 @@ MOST_LINES_IN_A_CELL = 10_000
 
 
 def read_delimited(file: Path, options: ReadOptions) -> Iterator[TableSource]:
-    return read_blocks(_blocks(file, options), file, options)
+    guessed = Account()
+    for part in read_blocks(_blocks(file, options, guessed), file, options):
+        part.account.include(guessed)
+        yield part
 
 
 def read_blocks(blocks: Iterable[str], file: Path, options: ReadOptions) -> Iterator[TableSource]:
@@ -60,7 +63,7 @@ def read_blocks(blocks: Iterable[str], file: Path, options: ReadOptions) -> Iter
         lines_before += text.count("\n")
 
 
-def _blocks(file: Path, options: ReadOptions) -> Iterator[str]:
+def _blocks(file: Path, options: ReadOptions, guessed: Account) -> Iterator[str]:
     try:
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as raw:
             head = raw.read(BLOCK)
@@ -71,6 +74,7 @@ def _blocks(file: Path, options: ReadOptions) -> Iterator[str]:
                 stream = io.TextIOWrapper(raw, format_1_encoding_of(head))
             else:
                 stream = io.TextIOWrapper(raw, options.encoding or encoding_of(head, file.name))
+            say_encoding("" if options.encoding else stream.encoding, guessed)
             text = stream.read(BLOCK).removeprefix("\ufeff")
             while True:
                 yield (text + _rest_of_record(stream, text, file)).rstrip("\x1a")
@@ -132,6 +136,8 @@ def _read_strictly(text: str, layout: Layout, file: Path, lines_before: int) -> 
                 f"Line {record.line} of {file.name} has {len(record.cells)} cells and the header"
                 f" has {len(names)}; quote any cell that holds a {separator!r}."
             )
+        if separator == "\t" and record.next_line > record.line + 1 and not layout.is_padded:
+            _check_quotes(record, len(names), file)
         return [cell or None for cell in (record.cells + [""] * len(names))[: len(names)]]
 
     found = records(text, separator, file, lines_before, layout.is_padded)
@@ -141,3 +147,14 @@ def _read_strictly(text: str, layout: Layout, file: Path, lines_before: int) -> 
     while batch := list(islice(rows, 20_000)):
         frames.append(pl.DataFrame(batch, schema=schema, orient="row"))
     return pl.concat(frames)
+
+
+def _check_quotes(record: Record, width: int, file: Path) -> None:
+    """Many files with tabs are written with no quoting, so a text may start with a quote."""
+    for cell in record.cells:
+        _, *later = cell.split("\n")
+        if later and len(cell) > 20 and all(line.count("\t") == width - 1 > 0 for line in later):
+            raise AsklessError(
+                f"Line {record.line} of {file.name} opens a quote that takes in the rows below it;"
+                " close it or remove it."
+            )

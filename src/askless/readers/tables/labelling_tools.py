@@ -34,7 +34,8 @@ def is_label_studios(source: Source) -> bool:
 
 def is_doccanos(source: Source) -> bool:
     """Its `id` is its own number for the example."""
-    return {"id", "text", "label", "Comments"} <= set(source.columns)
+    names = set(source.columns)
+    return {"id", "text", "label", "Comments"} <= names or names == {"id", "data", "label"}
 
 
 def about_the_labelling(source: Source) -> list[str]:

@@ -89,15 +89,21 @@ def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
     if max(len(record.cells) for record in head) > MOST_COLUMNS:
         raise AsklessError(f"{file.name} has over {MOST_COLUMNS:,} columns; give it fewer.")
     header = _find_header(head)
-    named = not _all_numbers(header.cells)
-    names = _distinct(header.cells) if named else [f"x{at}" for at in range(len(header.cells))]
-    first_line = header.next_line if named else header.line
-    if not options.is_format_1 and _is_a_text(header, separator):
-        names, named, first_line = ["text"], True, header.line
+    named = has_header = not _all_numbers(header.cells)
+    if options.header is not None:
+        has_header = options.header
+        named = named or has_header
+    elif named and not options.is_format_1 and _is_an_item(header, head, separator):
+        has_header = False
+    names = _distinct(header.cells) if has_header else [f"x{at}" for at in range(len(header.cells))]
+    names = ["text"] if named and not has_header and len(names) == 1 else names
+    first_line = header.next_line if has_header else header.line
+    if not has_header and options.header is None and separator != LINES:
+        account.guess("the first row is an item", "as it is like the others", "--header")
     if above := sum(record.line < header.line for record in head):
         account.rows_left_out["above the header"] = above
     body = [record for record in head if record.line >= first_line]
-    if named and _continues_header(body):
+    if has_header and _continues_header(body):
         below = body.pop(0)
         first_line = below.next_line
         if len(set(header.cells)) < len(header.cells):  # Groups above, names below.
@@ -147,11 +153,31 @@ def _is_a_table(separator: str, head: list[Record], is_prose: bool) -> bool:
     )
 
 
-def _is_a_text(first: Record, separator: str) -> bool:
-    """Whether the first line of one column is an item, and not a heading."""
+def _is_an_item(first: Record, head: list[Record], separator: str) -> bool:
+    """Whether a first row that has words in it is like the rows below, and so no header."""
     if separator == LINES:
         return first.cells[0].strip().lower() not in ("text", "texts", "sentence", "message")
-    return len(first.cells) == 1 and bool(SENTENCE.search(first.cells[0]))
+    if len(first.cells) == 1:
+        return bool(SENTENCE.search(first.cells[0]))
+    below = [r.cells for r in head if r.line > first.line and len(r.cells) == len(first.cells)]
+    if len(below) < 5 or first.cells in below or not first.cells[0].strip():
+        return False
+    numbers, is_recurring = [], False
+    columns = islice(zip(first.cells, *below, strict=True), RECORDS_TO_SNIFF)
+    for cell, *others in columns:
+        is_number, *others_are = are_numbers([cell, *others])
+        if (
+            2 * sum(others_are) > len(others)
+            and not is_number
+            and cell.strip().lower() not in MISSING
+        ):
+            return False
+        numbers += (
+            [float(found[0])] if is_number and (found := re.search(r"-?\d+\.?\d*", cell)) else []
+        )
+        is_recurring |= not is_number and others.count(cell) >= 2 and bool(cell.strip())
+    # Numbers that head columns, such as years or wavelengths, are in order.
+    return is_recurring or sorted(numbers) not in (numbers, numbers[::-1])
 
 
 def _head(text: str, separator: str, is_padded: bool = True) -> list[Record]:
