@@ -266,7 +266,11 @@ def test_an_audit_counts_and_downloads(serve, visit, cells):
     page.get_by_label("Probabilities").check()
     with page.expect_download() as labels_file:
         page.get_by_text("Download labels").click()
-    assert pl.read_csv(labels_file.value.path()).columns[-2:] == ["p(round)", "p(long)"]
+    assert pl.read_csv(labels_file.value.path()).columns[-3:] == [
+        "p(round)",
+        "p(long)",
+        "predicted",
+    ]
     with page.expect_download() as report:
         page.get_by_role("link", name="Report").click()
     assert "Prototypes" in report.value.path().read_text("utf-8")

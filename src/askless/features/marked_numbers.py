@@ -37,8 +37,8 @@ def _factors(unit: str) -> dict[str, float]:
     """What a number in each unit is multiplied by, to be in this one."""
     prefix, base = unit[:-1], unit[-1:]
     if base not in METRIC_UNITS or prefix not in PREFIXES:
-        return {"": 1, unit: 1}
-    return {"": 1} | {other + base: size / PREFIXES[prefix] for other, size in PREFIXES.items()}
+        return {"": 1.0, unit: 1.0}
+    return {"": 1.0} | {other + base: size / PREFIXES[prefix] for other, size in PREFIXES.items()}
 
 
 def _parts(source: Source, column: str) -> pl.DataFrame:

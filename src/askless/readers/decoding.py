@@ -29,8 +29,8 @@ def encoding_of(head: bytes, name: str) -> str:
     odd, accented = GARBLED.findall(text), len(text) - len(text.encode("ascii", "ignore"))
     if unassigned or sum(map(len, odd)) > SHARE_THAT_IS_GARBLED * accented:
         raise AsklessError(
-            f"{name} is not UTF-8, and as Windows-1252 it has {(odd or unassigned)[0][:20]!r}; save it in UTF-8, or"
-            " give its --encoding, such as gbk, shift_jis or cp1251."
+            f"{name} is not UTF-8, and as Windows-1252 it has {(odd or unassigned)[0][:20]!r};"
+            " save it in UTF-8, or give its --encoding, such as gbk, shift_jis or cp1251."
         )
     return encoding
 
