@@ -55,7 +55,11 @@ def save_bundle(project: OpenProject, file: Path) -> None:
         "methods": methods,
         "classes": list(state.classes.values()),
         "answers": [state.label_of(name) for name in state.answers.values()],
-        "pool": {"seed": loop.pool.seed, "one_unit": loop.pool.one_unit},
+        "pool": {
+            "seed": loop.pool.seed,
+            "one_unit": loop.pool.one_unit,
+            "families": loop.pool.families,
+        },
         "id_column": items.ids.column,
         "images": images and asdict(images),
     }

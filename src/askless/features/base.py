@@ -72,6 +72,10 @@ class Encoder(Saveable, ABC):
     def encode(self, source: Source) -> Floats:
         """Shape (rows, features), with NaN for what is missing."""
 
+    def families(self, width: int) -> list[int]:
+        """How its `width` features divide into groups that the answers weigh by themselves."""
+        return [width] * self.is_embedding
+
     def notes(self, sample: Source) -> list[str]:
         """What the user should know of how it reads the data that it has just been fitted on."""
         return []

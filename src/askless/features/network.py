@@ -11,8 +11,8 @@ from askless.arrays import Floats
 from askless.errors import AsklessError, require
 from askless.execution import spans
 from askless.execution.local import cores
-from askless.features.appearance import PictureEncoder, white_of
 from askless.features.base import Choices
+from askless.features.pictures import PictureEncoder, white_of
 from askless.features.pretrained import ModelFiles, load_network
 from askless.sources import Source
 

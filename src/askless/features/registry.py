@@ -4,6 +4,7 @@ from askless.features.appearance import Appearance
 from askless.features.base import Encoder
 from askless.features.categories import Categories
 from askless.features.dates import Dates
+from askless.features.morphology import Morphology
 from askless.features.network import Network
 from askless.features.ngrams import NGrams
 from askless.features.numbers import Numbers
@@ -15,6 +16,7 @@ ENCODERS: tuple[type[Encoder], ...] = (
     Categories,
     Dates,
     Sparse,
+    Morphology,
     Appearance,
     Network,
     NGrams,

@@ -7,10 +7,10 @@ import numpy as np
 
 from askless.arrays import Array, Arrays, Floats, Mask
 from askless.errors import AsklessError, listing
-from askless.features.appearance import PictureEncoder
 from askless.features.base import Encoder
 from askless.features.normalising import Normaliser
 from askless.features.numbers import Numbers
+from askless.features.pictures import PictureEncoder
 from askless.features.registry import ENCODERS
 from askless.features.text import TextEncoder
 from askless.sources import Source
@@ -39,6 +39,19 @@ class Transform:
         if [type(encoder) for encoder in self.encoders] == [Numbers]:
             return None
         return all(encoder.has_one_unit for encoder in self.encoders)
+
+    def families(self, source: Source) -> list[int]:
+        """How many features each family has, in order, where the answers are to weigh several. The
+        plain columns are one family. `source` is any that it can encode."""
+        if not self.is_slow:
+            return []
+        found, plain = [], 0
+        for encoder in self.encoders:
+            width = encoder(source.take([0])).shape[1]
+            found += (own := encoder.families(width))
+            plain += 0 if own else width
+        found = [plain] * bool(plain) + found
+        return found if len(found) > 1 and not self.one_unit else []
 
     def undecoded(self, gaps: Array) -> int:
         """How many pictures could not be decoded, given how many `gaps` each feature had."""

@@ -1,7 +1,7 @@
 """The feature matrix, and a memory of what has been worked out from it."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -26,9 +26,12 @@ class Pool:
         seed: int = 0,
         cache: PoolCache | None = None,
         one_unit: bool | None = None,
+        families: Sequence[int] = (),
     ) -> None:
         """`matrix` is finite float32 of shape (rows, columns). `one_unit` says whether its columns
-        share a unit, as an embedding's do, where that is known."""
+        share a unit, as an embedding's do, where that is known. `families` has the number of
+        columns in each, if they come in groups that the answers are to weigh."""
+        self.families = list(families)
         self.matrix, self.seed, self.one_unit = matrix, seed, one_unit
         self._cache = cache
         self.remembered: dict[str, Arrays] = {}

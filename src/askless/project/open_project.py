@@ -129,7 +129,13 @@ class OpenProject:
         """This needs no lock."""
         items = prepared.items
         matrix, gaps = items.features()
-        pool = Pool(matrix, self.seed, items.cache(_index_name(items)), items.fit.one_unit)
+        pool = Pool(
+            matrix,
+            self.seed,
+            items.cache(_index_name(items)),
+            items.fit.one_unit,
+            items.fit.families,
+        )
         loop = Loop(pool, self.methods.strategy, self.methods.learner)
         prepared.gaps, prepared.loop = gaps, loop
         return loop
@@ -183,7 +189,7 @@ class OpenProject:
         items.check()
         cache = items.cache("sample")
         built = cache.arrays("features", build) if cache else build()
-        pool = Pool(built["matrix"], self.seed, cache, items.fit.one_unit)
+        pool = Pool(built["matrix"], self.seed, cache, items.fit.one_unit, items.fit.families)
         return Sample(built["rows"], Loop(pool, self.methods.strategy, self.methods.learner))
 
 

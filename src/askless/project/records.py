@@ -33,6 +33,8 @@ class Fit:
     searched: list[str]
     identity: str = ""
     """Sets its features apart from earlier fits' in the cache."""
+    families: list[int] = field(default_factory=list)
+    """How many features each has, where the answers weigh several."""
 
 
 @dataclass

@@ -175,6 +175,7 @@ def fit_items(
         label_column,
         has_own_features=learnt is not source,
         shown=matching(source, show),
+        families=list(learnt.families) or transform.families(learnt),
         searched=_searchable(source, label_column, ids.column),
     )
     items = Items(datasets, fit, lambda: arrays, home)

@@ -1,6 +1,6 @@
 """Data whose labels are already known, for simulation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,10 +27,11 @@ class LabelledData:
     test: Array
     test_labels: Array
     one_unit: bool | None = None
+    families: Sequence[int] = ()
 
     def project(self, **options: Any) -> Project:
         features = MatrixSource(self.pool, "The pool")
-        features.one_unit = self.one_unit
+        features.one_unit, features.families = self.one_unit, self.families
         return Project(features, **options)
 
 
@@ -67,6 +68,6 @@ def read_labelled(
         if held.all() or not held.any():
             raise AsklessError(f"Too few rows have a value in {label!r}; give at least four.")
         parts = matrix[rows[~held]], given[~held], matrix[rows[held]], given[held]
-        return LabelledData(*parts, transform.one_unit)
+        return LabelledData(*parts, transform.one_unit, transform.families(dataset.learnt))
 
     return split

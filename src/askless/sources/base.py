@@ -40,6 +40,8 @@ class Source(ABC):
     pictures: Pictures | None = None
     one_unit: bool | None = None
     """Whether the columns share a unit, where that is known."""
+    families: Sequence[int] = ()
+    """For features that askless has made already, how many each family has."""
     settings: ImageSettings | None = None
     plate_aliases: Mapping[str, Sequence[str]] = MappingProxyType({})
     """For each plate, the other names that its files' paths give it."""

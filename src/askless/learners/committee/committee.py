@@ -1,5 +1,7 @@
 """The default learner: a few kernel members, mixed by how well each predicts answers left out."""
 
+from itertools import accumulate, pairwise
+
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
@@ -7,13 +9,13 @@ from askless.execution import one_thread, stack_chunks
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
 from askless.learners.calibration import fit_sharpness, softmax
-from askless.learners.committee.kernels import Blend, Kernel, Laplace, Linear
+from askless.learners.committee.kernels import Blend, Family, Kernel, Laplace, Linear
 from askless.learners.committee.members import Members, Mix, lead
-from askless.learners.committee.relevance import column_relevance
+from askless.learners.committee.relevance import column_relevance, separation
 from askless.learners.committee.schedule import epoch, stride
 from askless.learners.committee.views import PARTS, STROKES, Views
 
-MOST_RELEVANT_COLUMNS = 32
+MOST_RELEVANT_COLUMNS, MOST_COLUMNS_TRIED = 32, 100
 ANSWERS_FOR_RELEVANCE = 8
 ANSWERS_FOR_A_CHOICE, FEWEST_REPEATS_TO_WEIGH_BY, NEXT_TO_NO_WEIGHT = 300, 3, 0.25
 EXPLAINING_SHARPNESS = 10
@@ -116,14 +118,20 @@ class Committee(Learner, Follower):
             return _with_a_guess(kernels, usual(STROKES), points, codes)
         if one_unit:
             return kernels
-        relevance: Floats = np.ones(width)
+        tried = np.arange(width)
+        if families := self.views.pool.families:
+            bounds = pairwise(accumulate(families, initial=parts["columns"].start))
+            kernels[-1:] = [Family(0.1, "columns", slice(*each)) for each in bounds]
+            # Trees try only a few columns at each split, which among hundreds are seldom the best.
+            tried = np.argsort(-separation(columns, codes), kind="stable")[:MOST_COLUMNS_TRIED]
+        relevance: Floats = np.ones(len(tried))
         if len(codes) >= ANSWERS_FOR_RELEVANCE:
             rng = self.views.pool.rng("relevance", len(codes))
-            relevance = column_relevance(columns, codes, rng) ** 2
-        relevance = relevance / relevance.sum() + SPARE_RELEVANCE / width
+            relevance = column_relevance(columns[:, tried], codes, rng) ** 2
+        relevance = relevance / relevance.sum() + SPARE_RELEVANCE / len(tried)
         best = np.argsort(-relevance, kind="stable")[:MOST_RELEVANT_COLUMNS]
         weights = (relevance[best] / relevance[best].sum() / LAPLACE_LENGTH).astype("f4")
-        return [*kernels, Laplace(0.02, "columns", parts["columns"].start + best, weights)]
+        return [*kernels, Laplace(0.02, "columns", parts["columns"].start + tried[best], weights)]
 
     def _worth_keeping(self, answers: Answers) -> Indices:
         """All the answers; or of very many, some of each class and those nearest a boundary."""

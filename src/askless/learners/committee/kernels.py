@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from askless.arrays import Floats, Indices
-from askless.pool.distances import lift_left, lift_right
+from askless.pool.distances import lift_left, lift_right, squared_norms
 
 # Added to every kernel, so that a member can learn how common each class is.
 BIAS = np.float32(0.1)
@@ -72,6 +72,27 @@ class Blend(Kernel):
             result += rows[:, self.graph] @ graph.T
             result += BIAS
             return result
+
+        return likeness
+
+
+@dataclass
+class Family(Kernel):
+    """A Gaussian and a line, on the columns of one family."""
+
+    part: slice
+
+    def against(self, fixed: Floats) -> Likeness:
+        scale = np.float32((2 * (self.part.stop - self.part.start)) ** -0.5)
+        others = fixed[:, self.part] * scale
+        lengths = squared_norms(others)
+
+        def likeness(rows: Floats) -> Floats:
+            values = rows[:, self.part] * scale
+            products = values @ others.T
+            result = 2 * products - lengths - squared_norms(values)[:, None]
+            np.exp(result.clip(LEAST_EXPONENT, 0, out=result), out=result)
+            return result + np.float32(0.7) * products + BIAS
 
         return likeness
 

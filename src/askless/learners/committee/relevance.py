@@ -48,6 +48,17 @@ def column_relevance(columns: Floats, codes: Indices, rng: np.random.Generator) 
     return removed / removed.sum()
 
 
+def separation(columns: Floats, codes: Indices) -> Floats:
+    """Each column's variance between the classes, against that within them."""
+    if not len(codes):
+        return np.ones(columns.shape[1])
+    members = np.eye(codes.max() + 1, dtype="f4")[codes]
+    sizes = members.sum(axis=0)
+    means = members.T @ columns / np.maximum(sizes, 1)[:, None]
+    between = sizes @ (means - columns.mean(axis=0)) ** 2
+    return (between + 2) / (((columns - means[codes]) ** 2).sum(axis=0) + 4)
+
+
 def _purity(sizes: Floats, first_group: Indices) -> Floats:
     """For each node, its size less its total Gini impurity."""
     return np.add.reduceat(sizes**2, first_group) / np.add.reduceat(sizes, first_group).clip(1)

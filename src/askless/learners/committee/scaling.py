@@ -1,5 +1,7 @@
 """From features in any units to coordinates in which Euclidean distance is meaningful."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from askless.arrays import Arrays, Floats
@@ -11,6 +13,7 @@ MOST_AXES = 64
 DETAILED_AXES = 256
 FLAG_SPREAD = 0.5
 QUANTILES = 64
+WHITENING = 0.4
 FARTHEST = 1e6
 
 
@@ -58,7 +61,11 @@ class Scaling:
 
 
 def fit_scaling(
-    sample: Floats, one_unit: bool | None, rng: np.random.Generator, width: int = 0
+    sample: Floats,
+    one_unit: bool | None,
+    rng: np.random.Generator,
+    width: int = 0,
+    families: Sequence[int] = (),
 ) -> Arrays:
     """With a `width`, of the strokes in pictures of that width."""
     low, high, likely_width = sample.min(axis=0), sample.max(axis=0), 0
@@ -84,7 +91,10 @@ def fit_scaling(
     columns = Scaling(fitted).columns(values)
     fitted |= {"picture_width": np.array(width), "middle": columns.mean(axis=0)}
     points = columns - fitted["middle"]
-    if points.shape[1] > MOST_AXES:
+    if families:
+        fitted["axes"] = _balanced_axes(points, families, rng)
+        points = points @ fitted["axes"]
+    elif points.shape[1] > MOST_AXES:
         fitted["axes"] = principal_axes(points, DETAILED_AXES if one_unit else MOST_AXES, rng)
         points = points @ fitted["axes"][:, :MOST_AXES]
     fitted["radius"] = np.array(np.sqrt(squared_norms(points).mean()) or 1, "f4")
@@ -94,6 +104,15 @@ def fit_scaling(
         levels = np.sign(knots[:, :, None] - knots[:, None, :]).mean(axis=2) * 3**0.5
         fitted |= {"knots": knots, "levels": levels}
     return fitted
+
+
+def _balanced_axes(points: Floats, families: Sequence[int], rng: np.random.Generator) -> Floats:
+    """Each family counts the same however wide it is, and many like measures count less than their
+    number."""
+    weights = np.repeat(np.array(families, "f4") ** -0.5, families)[:, None]
+    axes = weights * principal_axes(points * weights.T, MOST_AXES, rng)
+    spread = (points @ axes).std(axis=0)
+    return axes / np.maximum(spread, 1e-3 * spread.max() + 1e-9) ** WHITENING
 
 
 def _look_alike(ranges: Floats) -> bool:

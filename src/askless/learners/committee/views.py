@@ -50,7 +50,9 @@ class PlainSpace:
         pool = self.pool
         size = min(ROWS_FOR_SCALING, max(NUMBERS_FOR_SCALING // pool.width, 500))
         sample, one_unit = pool.matrix[pool.sample(size)], bool(self.prefix) or pool.one_unit
-        return fit_scaling(sample, one_unit, pool.rng("scaling"), self._picture_width)
+        return fit_scaling(
+            sample, one_unit, pool.rng("scaling"), self._picture_width, pool.families
+        )
 
 
 class Views:
