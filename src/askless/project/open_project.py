@@ -26,7 +26,7 @@ from askless.store import Entry, Store, from_json
 
 T = TypeVar("T")
 
-ROWS_TO_START_ON = 4000
+ROWS_TO_START_ON, PICTURES_TO_START_ON = 4000, 1500
 
 
 @dataclass
@@ -181,7 +181,8 @@ class OpenProject:
     def _start_on_sample(self, items: Items) -> Sample:
         def build() -> Arrays:
             count = len(items.datasets[0])
-            rng, size = np.random.default_rng(self.seed), min(ROWS_TO_START_ON, count)
+            most = PICTURES_TO_START_ON if "pictures" in items.fit.roles.kinds else ROWS_TO_START_ON
+            rng, size = np.random.default_rng(self.seed), min(most, count)
             drawn, given = rng.choice(count, size, replace=False), self.state.first_given[:size]
             rows = np.union1d(drawn, given).astype(int)
             return {"rows": rows, "matrix": items.features_of(rows)}

@@ -5,7 +5,6 @@ import numpy as np
 from askless.arrays import Floats
 from askless.features.morphology.filters import (
     HALF,
-    SIDE,
     blurred,
     flat,
     local_shapes,
@@ -31,27 +30,43 @@ def measure(planes: Floats, shaping: list[int], signs: list[int]) -> list[Floats
     outlines, masks = shapes(planes[:, shaping[0]] * signs[shaping[0]], LEVELS)
     others = [shapes(planes[:, at] * signs[at], LEVELS_OF_OTHER_PLANES) for at in shaping[1:]]
     # The whole object, its edge and its core; then other levels, and other planes' objects.
-    regions = np.stack([masks[at] for at in (0, 1, 4, 2, 5, 6)] + [own[0] for _, own in others], 2)
+    regions = np.stack(
+        [masks[at] for at in (0, 1, 4, 2, 5, 6)]
+        + [own[0] for _, own in others]
+        + _extremes(coarse[:, shaping[0]]),
+        2,
+    )
     regions /= regions.sum(axis=1, keepdims=True) + 1e-3
     brightness, ground, contrast = _brightness(coarse)
     # Texture is of the picture at a standard contrast. Its own is among the other families.
     standard = (planes - ground[:, :, None, None]) / contrast[:, :, None, None]
     weights = np.concatenate([np.broadcast_to(rings(), (count, HALF**2, 3)), regions[:, :, :3]], 2)
-    finest = blurred(local_shapes(standard, TEXTURE_WIDTHS[0], SIDE), 1.0)
-    scales = [finest, *(local_shapes(standard, width) for width in TEXTURE_WIDTHS[1:])]
+    scales = (local_shapes(standard, width) for width in TEXTURE_WIDTHS)
     texture = np.log(
         np.hstack([maps.reshape(count, -1, HALF**2) @ weights for maps in scales]) + 1e-3
     )
     means = coarse @ regions
     variances = np.maximum((coarse * coarse) @ regions - means**2, 0)
+    # Where the contrast is the stain's own, texture at its true strength tells too.
+    strength = texture.reshape(count, len(TEXTURE_WIDTHS), -1, 6, 6)[:, :3, :, [0, 2, 3], 3:]
+    strength = strength + np.log(contrast)[:, None, :, None, None]
+    levels = np.concatenate([means, np.log(variances + 1e-6), coarse @ rings()], axis=2)
     found = [
         brightness,
         texture[:, :, :3],
         texture[:, :, 3:],
-        np.concatenate([means, np.log(variances + 1e-6), coarse @ rings()], axis=2),
+        np.hstack([levels.reshape(count, -1), strength.reshape(count, -1)]),
         np.hstack([outlines, *(own for own, _ in others)]),
     ]
     return [each.reshape(count, -1).astype("f4") for each in found]
+
+
+def _extremes(values: Floats) -> list[Floats]:
+    """Soft masks of the darkest and of the brightest places, which need not be in the middle."""
+    focus = _FOCUS_AND_DISC[:, 0]
+    centred = values - (values @ focus)[:, None]
+    standard = centred / (np.sqrt((centred * centred) @ focus)[:, None] + 1e-6)
+    return [np.maximum(sign * standard - 0.7, 0) * (_AWAY < 0.85) for sign in (-1, 1)]
 
 
 def _brightness(values: Floats) -> tuple[Floats, Floats, Floats]:

@@ -17,17 +17,17 @@ def blurred(planes: Floats, width: float, side: int = HALF) -> Floats:
     return blur @ _along_rows(planes, blur)
 
 
-def local_shapes(planes: Floats, width: float, side: int = HALF) -> Floats:
-    """Shape (pictures, planes, 6, side, side): how much each place is an edge, a bright spot, a
+def local_shapes(planes: Floats, width: float) -> Floats:
+    """Shape (pictures, planes, 6, HALF, HALF): how much each place is an edge, a bright spot, a
     dark line and a bright line, and how its contour bends outwards and inwards."""
-    blur, slope, bend = filters = _filters(planes.shape[-1], side, width)
+    blur, slope, bend = filters = _filters(planes.shape[-1], HALF, width)
     level, rising, bending = (_along_rows(planes, each) for each in filters)
     x, y, xx, yy, xy = blur @ rising, slope @ level, blur @ bending, bend @ level, slope @ rising
     across, down = x * x, y * y
     steepness, total = across + down, xx + yy
     difference = np.sqrt(np.square(xx - yy) + 4 * xy * xy)  # Between the Hessian's eigenvalues.
     along_contour = (xx * down - 2 * xy * x * y + yy * across) / (steepness + 1e-7)
-    maps = np.empty((*x.shape[:2], 6, side, side), "f4")
+    maps = np.empty((*x.shape[:2], 6, HALF, HALF), "f4")
     np.sqrt(steepness, out=maps[:, :, 0])
     signed = (-total - difference, total + difference, difference - total, -along_contour)
     for at, values in enumerate((*signed, along_contour), 1):

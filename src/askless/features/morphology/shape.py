@@ -55,7 +55,8 @@ def _measure(mask: Mask) -> tuple[Floats, Floats, Floats]:
     above, beside = square[:, 1:] & square[:, :-1], square[:, :, 1:] & square[:, :, :-1]
     pairs = flat(above).sum(axis=1, dtype="u2") + flat(beside).sum(axis=1, dtype="u2").astype(int)
     blocks = flat(above[:, :, 1:] & above[:, :, :-1]).sum(axis=1, dtype="u2")
-    sharp, soft, softer = (flat(blurred(weights.reshape(square.shape), w)) for w in (0.8, 2.5, 6))
+    halved = blurred(weights.reshape(square.shape), 0.8)
+    sharp, soft, softer = map(flat, (halved, blurred(halved, 1.2), blurred(halved, 3)))
     # A blurred shape spills into its own bays.
     bays = [
         np.log((np.maximum(each - level, 0) * (1 - sharp)).sum(axis=1) / area + 1e-4)

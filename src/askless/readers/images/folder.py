@@ -3,7 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 
-from askless.errors import AsklessError, MissingExtra, listing
+from askless.errors import AsklessError, MissingExtra
 from askless.readers.images import companions
 from askless.readers.images.channels import Channels, find_channels, like_earlier
 from askless.readers.images.evidence import Evidence
@@ -82,8 +82,6 @@ def read(request: Request, paths: list[str]) -> Source:
     request.use(
         path for field in fields for own in field.paths for path in (own, *parts.get(own, ()))
     )
-    if len(sizes := sorted({f.scene.channels for f in fields if f.scene})) > 1 and not cut:
-        account.notes.append(f"The pictures differ in their number of channels: {listing(sizes)}.")
     account.counts = _counts(fields, usual, is_screen=cut or channels.are_files)
     source.settings, source.plate_aliases = settings, aliases
     return source

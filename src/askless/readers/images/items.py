@@ -53,14 +53,14 @@ def as_whole_pictures(
     """Also gives the fields that are in it."""
     decodes = sum(len(field.paths) for field in fields) <= MOST_DECODED_AT_ONCE
 
-    def check(field: Field) -> tuple[int, int]:
-        marks = _marks(field, pictures)
-        if decodes:
-            pictures.read(field.layers)
-        return marks
+    def check(field: Field) -> tuple[tuple[int, int], int]:
+        return _marks(field, pictures), pictures.read(field.layers).shape[2] if decodes else 0
 
-    kept, marks = _on_each(check, fields, PICTURES_IN_A_TASK, request)
-    items = _table(kept, marks, pictures)
+    kept, found = _on_each(check, fields, PICTURES_IN_A_TASK, request)
+    if len(counts := sorted({count for _, count in found})) > 1:
+        note = f"The pictures differ in their number of channels: {listing(counts)}."
+        request.account.notes.append(note)
+    items = _table(kept, [marks for marks, _ in found], pictures)
     items, joined = with_tables(
         with_folders(items, items[pictures.files[0]] if len(pictures.files) == 1 else items["id"]),
         request,

@@ -18,7 +18,7 @@ from askless.sources.pictures import BadImage, Stack
 
 MAY_HOLD_MANY = (*TiffFile.endings, *ACQUISITION_ENDINGS, ".gif", ".apng")
 # Of more files, a sample is opened, and then any that is larger than all of those.
-MOST_OPENED = 20_000
+MOST_OPENED, MOST_SMALL_ONES_OPENED, SMALL_FILE = 20_000, 500, 1 << 17
 SAMPLE = 200
 STACKS_COMPARED = 5
 # So few pages may well be channels that look alike.
@@ -105,15 +105,23 @@ def _within(root: Path, files: set[Path]) -> list[str]:
 
 
 def _worth_opening(fields: list[Field], stack: Stack, root: Path) -> list[Field]:
-    if sum(len(field.layers) for field in fields) <= MOST_OPENED:
+    if (count := sum(len(field.layers) for field in fields)) <= MOST_SMALL_ONES_OPENED:
         return fields
     largest = 0
     for path in spread([field.name.path for field in fields], SAMPLE):
         with suppress(AsklessError):
             scenes = scenes_of(root / path, stack)
-            if len(scenes) > 1 or scenes[0].times > 1 or scenes[0].channel_names:
+            first = scenes[0]
+            if (
+                len(scenes) > 1
+                or first.times * first.planes > 1
+                or first.channel_names
+                or first.well
+            ):
                 return fields
             largest = max(largest, (root / path).stat().st_size)
+    if count <= MOST_OPENED and (largest > SMALL_FILE or not largest):
+        return fields
     return [field for field in fields if (root / field.name.path).stat().st_size > 1.2 * largest]
 
 

@@ -1,6 +1,7 @@
 """TIFF, with the axes that OME, ImageJ and microscopes' own metadata give it."""
 
 import logging
+import math
 import re
 from functools import cached_property
 from pathlib import Path
@@ -82,7 +83,7 @@ class _Series:
 
     def count(self, axes: str) -> int:
         sizes = zip(self._axes, self.series.shape, strict=True)
-        return int(np.prod([size for axis, size in sizes if axis in axes]))
+        return math.prod(size for axis, size in sizes if axis in axes)
 
     def scene(self, about: OmeImage) -> Scene:
         page, channels = self._page, self.count(CHANNEL_AXES)
