@@ -14,6 +14,7 @@ from askless.features.pictures import PictureEncoder, some_of, white_of
 from askless.sources import Source
 
 MOST_CHANNELS = 40
+ROUNDING = 3e-4
 
 
 @dataclass
@@ -24,6 +25,8 @@ class Morphology(PictureEncoder):
     shaping: list[int] = field(default_factory=list)
     """The planes in which objects are found, the clearest first."""
     widths: list[int] = field(default_factory=list)
+    usual: Floats = field(default_factory=lambda: np.zeros(0, "f4"))
+    """Each feature's median."""
 
     @classmethod
     def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
@@ -31,7 +34,7 @@ class Morphology(PictureEncoder):
         assert pictures
         own = cls(columns, white_of(sample, MOST_CHANNELS))
         squares, sizes = own.squares(sample, slice(None), SIDE, keeps_proportions=True)
-        squares = squares[np.isfinite(sizes[:, 0])]
+        squares, sizes = (each[np.isfinite(sizes[:, 0])] for each in (squares, sizes))
         own.is_colour = _are_colours(squares) and not pictures.names
         planes, away = flat(own._planes(squares)), places(SIDE)[2]
         rise = planes[:, :, away < 0.4].mean(axis=2) - planes[:, :, away > 0.8].mean(axis=2)
@@ -40,7 +43,11 @@ class Morphology(PictureEncoder):
         order = sorted(range(len(clearness)), key=lambda at: (at != first, -abs(clearness[at])))
         own.signs = np.where(clearness < 0, -1, 1).tolist()
         own.shaping = order[:MOST_PLANES_WITH_SHAPES]
-        own.widths = [each.shape[1] for each in own._measure(squares[:1], sizes[:1])]
+        measured = own._measure(
+            squares[:: len(squares) // 15 + 1], sizes[:: len(squares) // 15 + 1]
+        )
+        own.widths = [each.shape[1] for each in measured]
+        own.usual = np.quantile(np.hstack(measured), 0.5, axis=0, method="lower")
         return [own]
 
     def families(self, width: int) -> list[int]:
@@ -50,6 +57,8 @@ class Morphology(PictureEncoder):
         def encode_some(rows: slice) -> Floats:
             squares, sizes = self.squares(source, rows, SIDE, keeps_proportions=True)
             features = np.hstack(self._measure(squares, sizes))
+            # A feature that differs by rounding alone would be scaled up to count like any other.
+            features = np.where(np.abs(features - self.usual) < ROUNDING, self.usual, features)
             features[np.isnan(sizes[:, 0])] = np.nan
             return features
 

@@ -45,8 +45,11 @@ def measure(planes: Floats, shaping: list[int], signs: list[int]) -> list[Floats
     texture = np.log(
         np.hstack([maps.reshape(count, -1, HALF**2) @ weights for maps in scales]) + 1e-3
     )
-    means = coarse @ regions
-    variances = np.maximum((coarse * coarse) @ regions - means**2, 0)
+    above = coarse - ground[:, :, None]
+    means, variances = (
+        coarse @ regions,
+        np.maximum((above * above) @ regions - (above @ regions) ** 2, 0),
+    )
     # Where the contrast is the stain's own, texture at its true strength tells too.
     strength = texture.reshape(count, len(TEXTURE_WIDTHS), -1, 6, 6)[:, :3, :, [0, 2, 3], 3:]
     strength = strength + np.log(contrast)[:, None, :, None, None]

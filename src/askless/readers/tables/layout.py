@@ -145,7 +145,7 @@ def _is_a_table(separator: str, head: list[Record], is_prose: bool) -> bool:
     columns = islice(zip_longest(*split, fillvalue=""), RECORDS_TO_SNIFF)
     has_numbers = any(2 * sum(are_numbers(list(cells))) >= len(split) for cells in columns)
     is_even = Counter(map(len, body)).most_common(1)[0][1] >= 0.9 * len(body) <= len(split)
-    has_one_heading = titles == 1 and separator != "," and head[0].cells[0].isidentifier()
+    has_one_heading = titles and separator != "," and head[0].cells[0].isidentifier()
     if has_one_heading and not has_numbers:
         return False
     return (has_numbers and len(split) >= 0.75 * len(body)) or (
@@ -191,9 +191,10 @@ def _head(text: str, separator: str, is_padded: bool = True) -> list[Record]:
 
 
 def _regularity(separator: str, head: list[Record]) -> tuple[int, bool, int]:
-    """How many records split into the same number of cells. A tie goes against the comma, which
-    also marks decimals."""
-    widths = Counter(len(record.cells) for record in head if len(record.cells) > 1)
+    """How many lines lie in records with the same number of cells. A tie goes against the comma,
+    which also marks decimals."""
+    lines = (r for r in head if len(r.cells) > 1 for _ in range(r.line, r.next_line))
+    widths = Counter(len(record.cells) for record in lines)
     width, count = max(widths.items(), key=lambda pair: pair[::-1], default=(1, 0))
     return count, count > 0 and separator != ",", width
 
