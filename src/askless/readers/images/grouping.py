@@ -185,7 +185,8 @@ def _with_planes(names: list[Name], is_own: bool, account: Account) -> list[Name
 
 def _readings(names: list[Name], naming: Naming | None, given: list[str]) -> Iterator[_Reading]:
     def by(find: Callable[[Name], Span | None]) -> list[Name]:
-        spans = map(find, names)
+        if not any(spans := list(map(find, names))):
+            return []
         return [_with_channel(name, span) for name, span in zip(names, spans, strict=True)]
 
     def in_name(pattern: re.Pattern[str]) -> list[Name]:
@@ -216,7 +217,7 @@ def _readings(names: list[Name], naming: Naming | None, given: list[str]) -> Ite
 
 def _with_channel(name: Name, span: Span | None) -> Name:
     if span is None:
-        return replace(name, channel_span=None)
+        return replace(name, channel_span=None) if name.channel_span else name
     found = name.without([span], channel=name.text[slice(*span)].strip("_ -"))
     found.channel_span = span
     return found
