@@ -143,10 +143,10 @@ def test_fields_of_each_format_keep_their_ids_and_their_predictions(version, tmp
     project, options = Project.open(place), {"probabilities": True}
     project.export(tmp_path / "own.csv", **options)
     Model.load(place / "model.npz").export(tmp_path / "new.csv", place / "fields", **options)
-    # The project's views are fitted again, and another processor rounds that otherwise.
-    for name, tolerance in (("own.csv", 1e-2), ("new.csv", 1e-3)):
+    # Another kind of processor rounds otherwise, which moves a probability by up to 0.003.
+    for name in ("own.csv", "new.csv"):
         was = pl.read_csv(place / name)
-        assert_frame_equal(pl.read_csv(tmp_path / name).select(was.columns), was, abs_tol=tolerance)
+        assert_frame_equal(pl.read_csv(tmp_path / name).select(was.columns), was, abs_tol=1e-2)
     assert project.show(project.ask()[0])["trouble"] is None
     more = shutil.copytree(
         place / "fields", tmp_path / "more", ignore=shutil.ignore_patterns("*B02*")
