@@ -6,6 +6,7 @@ Each works on a whole stack at once, which keeps Python out of the way of the ot
 import numpy as np
 
 from askless.arrays import Floats, Mask
+from askless.features.pictures import correlations
 
 SIDE = 40
 RINGS = 5
@@ -33,7 +34,7 @@ def measure(squares: Floats) -> Floats:
         planes = np.hstack([squares, hues])
         shaping = np.hstack([squares[:, [1]], hues])
     flat = planes.reshape(count, -1, SIDE**2)
-    parts = [_levels(flat), _correlations(flat), _texture(shaping)]
+    parts = [_levels(flat), correlations(flat, _FOCUS), _texture(shaping)]
     for plane in np.moveaxis(_blur(shaping, 0.8), 1, 0):
         parts += [_region(mask, flat) for mask in _masks(plane)]
     return np.hstack([part.reshape(count, -1) for part in parts]).astype("f4")
@@ -46,14 +47,6 @@ def _levels(flat: Floats) -> Floats:
     ordered = np.sort(flat[:, :, _MIDDLE], axis=2)
     quantiles = ordered[:, :, (np.array(QUANTILES) * ordered.shape[2]).astype(int)]
     return np.concatenate([means, spreads[:, :, :-1], quantiles], axis=2)
-
-
-def _correlations(flat: Floats) -> Floats:
-    centred = flat - (flat @ _FOCUS)[:, :, None]
-    covariance = (centred * _FOCUS) @ centred.transpose(0, 2, 1)
-    spread = np.sqrt(np.einsum("nii->ni", covariance)) + 1e-4
-    one, other = np.triu_indices(flat.shape[1], 1)
-    return covariance[:, one, other] / (spread[:, one] * spread[:, other])
 
 
 def _texture(planes: Floats) -> Floats:

@@ -94,3 +94,12 @@ def _each_picture(source: Source, reduce: Callable[[Floats], T]) -> Iterator[T |
             if source.pictures.checked and not isinstance(error, BadImage):
                 raise  # Changed or moved since the project was made, which is not a bad file.
             yield None
+
+
+def correlations(values: Floats, focus: Floats) -> Floats:
+    """Between each pair of planes in (pictures, planes, pixels), with `focus` as the weights."""
+    centred = values - (values @ focus)[:, :, None]
+    covariance = (centred * focus) @ centred.transpose(0, 2, 1)
+    spread = np.sqrt(np.einsum("nii->ni", covariance)) + 1e-4
+    one, other = np.triu_indices(values.shape[1], 1)
+    return covariance[:, one, other] / (spread[:, one] * spread[:, other])

@@ -56,7 +56,10 @@ def _carry_over(
                 raise AsklessError("Another process changed the items meanwhile; update again.")
             if _rows_in_use(project) != rows:
                 continue
-            answered, unmatched_before = set(project.state.all_answers), project.state.unmatched[:]
+            answered, unmatched_before = (
+                set(project.state.all_answers),
+                len(project.state.unmatched),
+            )
             change = store_items(
                 project.store,
                 items,
@@ -80,7 +83,7 @@ def _carry_over(
         notes.append(f"Took {counted(len(given), 'new answer')} from {items.fit.label_column}.")
     unmatched = [
         {"id": each.item, "label": project.state.label_of(each.name)}
-        for each in project.state.unmatched[len(unmatched_before) :]
+        for each in project.state.unmatched[unmatched_before:]
     ]
     return _reply(len(items), found.among(answered), unmatched, notes)
 

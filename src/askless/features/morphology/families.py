@@ -12,6 +12,7 @@ from askless.features.morphology.filters import (
     rings,
 )
 from askless.features.morphology.shape import shapes
+from askless.features.pictures import correlations
 
 FAMILIES = ("brightness", "texture by ring", "texture by region", "regions", "shape")
 TEXTURE_WIDTHS = (0.7, 1.3, 2.4, 4.5)
@@ -84,12 +85,4 @@ def _brightness(values: Floats) -> tuple[Floats, Floats, Floats]:
     totals = [np.log(np.maximum(side, 0) @ _FOCUS_AND_DISC + 1e-4) for side in (above, -above)]
     levels = np.stack([ground, np.log(contrast)], axis=2)
     own = np.concatenate([levels, *totals, quantiles, quantiles / contrast[:, :, None]], axis=2)
-    return np.hstack([own.reshape(len(own), -1), _correlations(values, focus)]), ground, contrast
-
-
-def _correlations(values: Floats, focus: Floats) -> Floats:
-    centred = values - (values @ focus)[:, :, None]
-    covariance = (centred * focus) @ centred.transpose(0, 2, 1)
-    spread = np.sqrt(np.einsum("nii->ni", covariance)) + 1e-4
-    one, other = np.triu_indices(values.shape[1], 1)
-    return covariance[:, one, other] / (spread[:, one] * spread[:, other])
+    return np.hstack([own.reshape(len(own), -1), correlations(values, focus)]), ground, contrast

@@ -11,7 +11,7 @@ _DOWN, _ACROSS, _AWAY = places(SIDE)
 _MOMENTS = np.stack([_DOWN**0, _DOWN, _ACROSS, _DOWN**2, _ACROSS**2, _DOWN * _ACROSS], axis=1)
 _NEAR = np.flatnonzero(_AWAY < 0.5)
 _NEARNESS = np.exp(-((_AWAY[_NEAR] / 0.3) ** 2) / 2)
-# Every eighth turn of the picture has the same pixels among these.
+# A picture that is flipped or given a quarter turn has the same pixels among these.
 _IS_EVEN = (np.abs(_DOWN) * SIDE // 2 + np.abs(_ACROSS) * SIDE // 2) % 4 == 0
 _JUDGED = np.flatnonzero((_AWAY < 0.6) & _IS_EVEN | (_AWAY < 1.2) & _IS_EVEN & (_AWAY * 16 % 2 < 1))
 _WITHIN_A_PICTURE = np.array(

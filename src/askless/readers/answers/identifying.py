@@ -36,15 +36,10 @@ class KnownItems(Protocol):
 def rows_for(sheet: Source, ids: list[Any] | None, items: KnownItems) -> Indices:
     """`ids` are those that the sheet has for its rows, unless they are another tool's."""
     shared = _shared_columns(sheet, items)
-    if EXACT_ID in sheet.columns and ids is not None:
-        exact = sheet.values(EXACT_ID)
-        ids = [
-            _exact(e) if _may_have_become(e, own) else own
-            for e, own in zip(exact, ids, strict=True)
-        ]
-        options = [[row] for row in items.ids.rows(ids).tolist()]
-    elif EXACT_ID in sheet.columns:
-        options = [[row] for row in items.ids.rows(map(_exact, sheet.values(EXACT_ID))).tolist()]
+    if EXACT_ID in sheet.columns:
+        pairs = zip(sheet.values(EXACT_ID), ids or [""] * len(sheet), strict=True)
+        meant = [_exact(exact) if _may_have_become(exact, own) else own for exact, own in pairs]
+        options = [[row] for row in items.ids.rows(meant).tolist()]
     elif ids is None:
         options = _by_content(sheet, shared, items)
     else:
@@ -53,8 +48,10 @@ def rows_for(sheet: Source, ids: list[Any] | None, items: KnownItems) -> Indices
     at = np.repeat(np.arange(len(options)), list(map(len, options)))
     rows = np.concatenate([np.empty(0, int), *options]).astype(int)
     odd = _contradictions(sheet, at, rows, shared, items)
-    fits = np.bincount(at[~odd.any(axis=1)], minlength=len(options))
-    for wrong in np.flatnonzero(fits == 0)[:1].tolist():
+    is_kept = ~odd.any(axis=1)
+    fits = np.bincount(at[is_kept], minlength=len(options))
+    if not fits.all():
+        wrong = int(fits.argmin())
         first = int(np.searchsorted(at, wrong))
         theirs, ours = list(shared.items())[int(odd[first].argmax())]
         written, real = sheet.values(theirs)[wrong], items.frame(rows[[first]], [ours]).item()
@@ -62,13 +59,12 @@ def rows_for(sheet: Source, ids: list[Any] | None, items: KnownItems) -> Indices
             f"{sheet.name} has {_short(written)} as the {ours} of item {items.ids[rows[first]]},"
             f" which has {_short(real)}; it is for other data, or its ids have changed."
         )
-    for unsure in np.flatnonzero(fits > 1)[: int(ids is not None)].tolist():
-        one, other = (items.ids[row] for row in options[unsure][:2])
+    if ids is not None and (fits > 1).any():
+        one, other = (items.ids[row] for row in options[(fits > 1).argmax()][:2])
         raise AsklessError(
             f"In {sheet.name}, an id could be {one} or {other}, which a spreadsheet saves alike;"
             f" keep the column {EXACT_ID!r} that `askless ask` prints."
         )
-    is_kept = ~odd.any(axis=1)
     return rows[is_kept][np.unique(at[is_kept], return_index=True)[1]]
 
 
@@ -102,7 +98,8 @@ def _by_id(ids: list[Any], known: Ids) -> list[list[int]]:
 
 
 def _by_content(sheet: Source, shared: dict[str, str], items: KnownItems) -> list[list[int]]:
-    for theirs, ours in list(shared.items())[:1]:
+    if shared:
+        theirs, ours = next(iter(shared.items()))
         wanted = sheet.column(theirs).cast(pl.String).str.strip_chars()
         own = (
             items.frame(np.arange(items.ids.count), [ours])[ours].cast(pl.String).str.strip_chars()
