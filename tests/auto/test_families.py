@@ -8,6 +8,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from askless import Model, Project
+from askless.families import Family
 from askless.readers import open_source
 from askless.sources import MatrixSource
 
@@ -60,7 +61,7 @@ def test_a_wide_and_useless_family_costs_little():
     def accuracy(seed, useless):
         X, y = blobs(500, 8, classes=4, spread=2.5, seed=seed)
         source = MatrixSource(np.c_[X, np.random.default_rng(seed).normal(size=(500, useless))], "")
-        source.one_unit, source.families = False, [8, useless] * bool(useless)
+        source.one_unit, source.families = False, [Family(8), Family(useless)] * bool(useless)
         answer(project := Project(source), y, 60)
         return np.mean(project.predict() == y)
 

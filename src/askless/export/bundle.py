@@ -11,6 +11,7 @@ import numpy as np
 from askless.arrays import Arrays
 from askless.errors import AsklessError
 from askless.export.files import check_output, writing
+from askless.families import Family
 from askless.features import Transform
 from askless.labels import Label
 from askless.pool import Pool
@@ -58,7 +59,7 @@ def save_bundle(project: OpenProject, file: Path) -> None:
         "pool": {
             "seed": loop.pool.seed,
             "one_unit": loop.pool.one_unit,
-            "families": loop.pool.families,
+            "families": list(map(asdict, loop.pool.families)),
         },
         "id_column": items.ids.column,
         "images": images and asdict(images),
@@ -84,7 +85,8 @@ def load_bundle(file: Path) -> Bundle:
         if facts["version"] > BUNDLE_VERSION:
             raise AsklessError(f"{file} was saved by a newer askless; upgrade to open it.")
         transform = Transform.from_parts(facts["transform"], groups.pop("transform"))
-        pool = Pool(groups.pop("answered")["matrix"], **facts["pool"])
+        families = [Family(**each) for each in facts["pool"].pop("families", [])]
+        pool = Pool(groups.pop("answered")["matrix"], families=families, **facts["pool"])
     except AsklessError:
         raise
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:

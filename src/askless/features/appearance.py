@@ -6,10 +6,9 @@ from typing import Self
 import numpy as np
 
 from askless.arrays import Floats
-from askless.execution import stack_chunks
 from askless.features.appearance_measures import SIDE, measure
 from askless.features.base import Choices
-from askless.features.pictures import PictureEncoder
+from askless.features.pictures import Batch, PictureEncoder, map_batches
 from askless.sources import Source
 
 
@@ -20,11 +19,11 @@ class Appearance(PictureEncoder):
         return []
 
     def encode(self, source: Source) -> Floats:
-        def encode_some(rows: slice) -> Floats:
-            squares, sizes = self.squares(source, rows, SIDE)
+        def encode_some(batch: Batch) -> Floats:
+            squares, sizes = self.squares(batch, SIDE)
             features = np.hstack([measure(squares), np.log(sizes.prod(axis=1, keepdims=True))])
             features = np.hstack([features, np.abs(np.log(sizes[:, :1] / sizes[:, 1:]))])
             features[np.isnan(sizes[:, 0])] = np.nan
             return features
 
-        return stack_chunks(encode_some, len(source), 2 * SIDE**2)
+        return np.vstack(list(map_batches(encode_some, source, 128)))

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from askless.arrays import Arrays, Floats
+from askless.families import Family
 from askless.sources import Source
 from askless.sources.unused import Unused
 
@@ -72,9 +73,9 @@ class Encoder(Saveable, ABC):
     def encode(self, source: Source) -> Floats:
         """Shape (rows, features), with NaN for what is missing."""
 
-    def families(self, width: int) -> list[int]:
+    def families(self, width: int) -> list[Family]:
         """How its `width` features divide into groups that the answers weigh by themselves."""
-        return [width] * self.is_embedding
+        return [Family(width, one_unit=True)] * self.is_embedding
 
     def notes(self, sample: Source) -> list[str]:
         """What the user should know of how it reads the data that it has just been fitted on."""

@@ -12,7 +12,7 @@ from askless.errors import AsklessError, require
 from askless.execution import spans
 from askless.execution.local import cores
 from askless.features.base import Choices
-from askless.features.pictures import PictureEncoder, white_of
+from askless.features.pictures import Batch, PictureEncoder, white_of
 from askless.features.pretrained import ModelFiles, load_network
 from askless.sources import Source
 
@@ -56,7 +56,7 @@ class Network(PictureEncoder):
         mean, spread = (np.array(v, "f4").reshape(-1, 1, 1) for v in (self.mean, self.spread))
         torch.set_num_threads(cores())
         for span in spans(len(source), PICTURES_AT_ONCE):
-            squares, sizes = self.squares(source, span, self.side)
+            squares, sizes = self.squares(Batch.of(source.take(span)), self.side)
             # Channels take turns at being red, green and blue.
             channels = squares.shape[1]
             colours = [squares[:, at % channels :: 3].mean(axis=1) for at in range(3)]

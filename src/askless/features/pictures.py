@@ -2,21 +2,57 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from askless.arrays import Floats
 from askless.errors import AsklessError
+from askless.execution import map_in_processes, spans
 from askless.features.base import Encoder
 from askless.sources import Source
-from askless.sources.pictures import BadImage, with_channels
+from askless.sources.pictures import (
+    PICTURES_WORTH_PROCESSES,
+    BadImage,
+    Item,
+    Pictures,
+    with_channels,
+)
 from askless.sources.resizing import thinned
 
 T = TypeVar("T")
 
 MOST_CHANNELS = 8
 PICTURES_FOR_FITTING = 100
+
+
+class Batch(NamedTuple):
+    """A few pictures yet to be decoded, which are light to send to another process."""
+
+    pictures: Pictures
+    items: list[Item]
+
+    @classmethod
+    def of(cls, source: Source) -> "Batch":
+        if source.pictures is None:
+            raise AsklessError(f"{source.name} has no pictures; give images, as the project has.")
+        return cls(source.pictures, list(source.frame(source.pictures.columns).to_dicts()))
+
+    def each(self, reduce: Callable[[Floats], T]) -> Iterator[T | None]:
+        """One whole picture is in memory at a time. One that can't be decoded gives None."""
+        for item in self.items:
+            try:
+                yield reduce(self.pictures.load(item))
+            except AsklessError as error:
+                if self.pictures.checked and not isinstance(error, BadImage):
+                    raise  # Changed or moved since the project was made, which is not a bad file.
+                yield None
+
+
+def map_batches(function: Callable[[Batch], T], source: Source, size: int) -> Iterator[T]:
+    pictures, items = Batch.of(source)
+    batches = (Batch(pictures, items[span]) for span in spans(len(items), size))
+    return map_in_processes(function, batches, len(items) >= PICTURES_WORTH_PROCESSES)
 
 
 @dataclass
@@ -33,7 +69,7 @@ class PictureEncoder(Encoder):
         return bool(sample.pictures and column in sample.pictures.files)
 
     def squares(
-        self, source: Source, rows: slice, side: int, keeps_proportions: bool = False
+        self, batch: Batch, side: int, keeps_proportions: bool = False
     ) -> tuple[Floats, Floats]:
         """Shape (rows, channels, side, side), and each picture's own height and width. A picture
         that can't be read has a size that is not a number."""
@@ -56,13 +92,13 @@ class PictureEncoder(Encoder):
                 np.pad(planes, [(0, 0), (top, top), (left, left)], "edge") if top + left else planes
             )
 
-        some = source.take(rows)
-        squares = np.zeros((len(some), len(self.white), side, side), "f4")
-        sizes = np.full((len(some), 2), np.nan, "f4")
-        for at, found in enumerate(_each_picture(some, lambda p: (p.shape[:2], square(p)))):
+        squares = np.zeros((len(batch.items), len(self.white), side, side), "f4")
+        sizes = np.full((len(batch.items), 2), np.nan, "f4")
+        for at, found in enumerate(batch.each(lambda p: (p.shape[:2], square(p)))):
             if found:
                 sizes[at], squares[at] = found
-        return (squares / self.white[:, None, None]).clip(-1e3, 1e3), sizes
+        squares /= self.white[:, None, None]
+        return squares.clip(-1e3, 1e3, out=squares), sizes
 
 
 def some_of(sample: Source) -> Source:
@@ -70,7 +106,7 @@ def some_of(sample: Source) -> Source:
 
 
 def white_of(sample: Source, most_channels: int = MOST_CHANNELS) -> Floats:
-    pictures = [pixels for pixels in _each_picture(some_of(sample), thinned) if pixels is not None]
+    pictures = [pixels for pixels in Batch.of(some_of(sample)).each(thinned) if pixels is not None]
     if not pictures:
         raise AsklessError(f"No picture of {sample.name} can be read; check the files.")
     counts = np.bincount([pixels.shape[2] for pixels in pictures])
@@ -83,22 +119,10 @@ def white_of(sample: Source, most_channels: int = MOST_CHANNELS) -> Floats:
     return np.where(white > 0, white, 1).astype("f4")
 
 
-def _each_picture(source: Source, reduce: Callable[[Floats], T]) -> Iterator[T | None]:
-    """One whole picture is in memory at a time. One that can't be decoded gives None."""
-    if source.pictures is None:
-        raise AsklessError(f"{source.name} has no pictures; give images, as the project has.")
-    for item in source.frame(source.pictures.columns).iter_rows(named=True):
-        try:
-            yield reduce(source.pictures.load(item))
-        except AsklessError as error:
-            if source.pictures.checked and not isinstance(error, BadImage):
-                raise  # Changed or moved since the project was made, which is not a bad file.
-            yield None
-
-
 def correlations(values: Floats, focus: Floats) -> Floats:
-    """Between each pair of planes in (pictures, planes, pixels), with `focus` as the weights."""
-    centred = values - (values @ focus)[:, :, None]
+    """Between each pair of planes in (pictures, planes, pixels), with `focus` as the weights: the
+    same for all, or of shape (pictures, 1, pixels)."""
+    centred = values - values @ np.atleast_2d(focus).swapaxes(-1, -2)
     covariance = (centred * focus) @ centred.transpose(0, 2, 1)
     spread = np.sqrt(np.einsum("nii->ni", covariance)) + 1e-4
     one, other = np.triu_indices(values.shape[1], 1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from askless.arrays import Array, Arrays, Floats, Mask
 from askless.errors import AsklessError, listing
+from askless.families import Family
 from askless.features.base import Encoder
 from askless.features.normalising import Normaliser
 from askless.features.numbers import Numbers
@@ -40,9 +41,9 @@ class Transform:
             return None
         return all(encoder.has_one_unit for encoder in self.encoders)
 
-    def families(self, source: Source) -> list[int]:
-        """How many features each family has, in order, where the answers are to weigh several. The
-        plain columns are one family. `source` is any that it can encode."""
+    def families(self, source: Source) -> list[Family]:
+        """In order, where the answers are to weigh several. The plain columns are one family.
+        `source` is any that it can encode."""
         if not self.is_slow:
             return []
         found, plain = [], 0
@@ -50,7 +51,7 @@ class Transform:
             width = encoder(source.take([0])).shape[1]
             found += (own := encoder.families(width))
             plain += 0 if own else width
-        found = [plain] * bool(plain) + found
+        found = [Family(plain)] * bool(plain) + found
         return found if len(found) > 1 and not self.one_unit else []
 
     def undecoded(self, gaps: Array) -> int:

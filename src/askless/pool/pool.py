@@ -8,6 +8,7 @@ import numpy as np
 
 from askless.arrays import Array, Arrays, Indices
 from askless.execution import one_thread, stack_chunks
+from askless.families import Family
 from askless.rows import Rows
 
 
@@ -26,11 +27,11 @@ class Pool:
         seed: int = 0,
         cache: PoolCache | None = None,
         one_unit: bool | None = None,
-        families: Sequence[int] = (),
+        families: Sequence[Family] = (),
     ) -> None:
         """`matrix` is finite float32 of shape (rows, columns). `one_unit` says whether its columns
-        share a unit, as an embedding's do, where that is known. `families` has the number of
-        columns in each, if they come in groups that the answers are to weigh."""
+        share a unit, as an embedding's do, where that is known. `families` are its columns'
+        groups, if the answers are to weigh those."""
         self.families = list(families)
         self.matrix, self.seed, self.one_unit = matrix, seed, one_unit
         self._cache = cache

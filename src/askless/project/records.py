@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from askless.families import Family
 from askless.features import ColumnRoles
 from askless.project.ties import Tie
 from askless.sources.settings import ImageSettings
@@ -33,8 +34,8 @@ class Fit:
     searched: list[str]
     identity: str = ""
     """Sets its features apart from earlier fits' in the cache."""
-    families: list[int] = field(default_factory=list)
-    """How many features each has, where the answers weigh several."""
+    families: list[Family] = field(default_factory=list)
+    """Where the answers weigh several."""
 
 
 @dataclass

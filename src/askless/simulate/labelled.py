@@ -9,6 +9,7 @@ import numpy as np
 from askless.api import Project
 from askless.arrays import Array
 from askless.errors import AsklessError
+from askless.families import Family
 from askless.features import fit_transform
 from askless.labels.classes import label_array
 from askless.labels.spelling import read_labels
@@ -27,7 +28,7 @@ class LabelledData:
     test: Array
     test_labels: Array
     one_unit: bool | None = None
-    families: Sequence[int] = ()
+    families: Sequence[Family] = ()
 
     def project(self, **options: Any) -> Project:
         features = MatrixSource(self.pool, "The pool")

@@ -12,6 +12,7 @@ import polars as pl
 
 from askless.arrays import Array, Floats, Indices
 from askless.errors import check_choice
+from askless.families import Family
 from askless.sources.account import Account
 from askless.sources.pictures import INTERNAL_COLUMNS, Pictures
 from askless.sources.settings import ImageSettings
@@ -40,7 +41,7 @@ class Source(ABC):
     pictures: Pictures | None = None
     one_unit: bool | None = None
     """Whether the columns share a unit, where that is known."""
-    families: Sequence[int] = ()
+    families: Sequence[Family] = ()
     """For features that askless has made already, how many each family has."""
     settings: ImageSettings | None = None
     plate_aliases: Mapping[str, Sequence[str]] = MappingProxyType({})

@@ -20,6 +20,8 @@ BODY, NUCLEUS = "askless:body", "askless:nucleus"
 EMBEDDED = "askless:picture"
 INTERNAL_COLUMNS = (STAMP, REFERENCES, BODY, NUCLEUS, EMBEDDED)
 
+PICTURES_WORTH_PROCESSES = 400
+
 Item: TypeAlias = Mapping[str, Any]
 Stack: TypeAlias = Literal["depth", "time", "channels"]
 

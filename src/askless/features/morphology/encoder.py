@@ -6,19 +6,24 @@ from typing import Self
 import numpy as np
 
 from askless.arrays import Floats
-from askless.execution import stack_chunks
+from askless.families import Family
 from askless.features.base import Choices
 from askless.features.morphology.families import MOST_PLANES_WITH_SHAPES, measure
 from askless.features.morphology.filters import SIDE, flat, places
-from askless.features.pictures import PictureEncoder, some_of, white_of
+from askless.features.morphology.parts import known_parts
+from askless.features.pictures import Batch, PictureEncoder, map_batches, some_of, white_of
 from askless.sources import Source
 
 MOST_CHANNELS = 40
 ROUNDING = 3e-4
+WHITENING = 0.9
+PLANES_AT_ONCE, PICTURES_FOR_MEDIANS = 72, 15
 
 
 @dataclass
 class Morphology(PictureEncoder):
+    side: int = SIDE
+    """Twice SIDE for pictures that have the detail."""
     is_colour: bool = False
     signs: list[int] = field(default_factory=list)
     """For each plane, 1 if objects are brighter than what is around them, and else -1."""
@@ -33,8 +38,10 @@ class Morphology(PictureEncoder):
         pictures, sample = sample.pictures, some_of(sample)
         assert pictures
         own = cls(columns, white_of(sample, MOST_CHANNELS))
-        squares, sizes = own.squares(sample, slice(None), SIDE, keeps_proportions=True)
-        squares, sizes = (each[np.isfinite(sizes[:, 0])] for each in (squares, sizes))
+        squares, sizes = own.squares(Batch.of(sample), SIDE, keeps_proportions=True)
+        readable = np.flatnonzero(np.isfinite(sizes[:, 0]))
+        squares = squares[readable]
+        own.side = SIDE * (2 if np.median(sizes[readable].max(axis=1)) >= 1.5 * SIDE else 1)
         own.is_colour = _are_colours(squares) and not pictures.names
         planes, away = flat(own._planes(squares)), places(SIDE)[2]
         rise = planes[:, :, away < 0.4].mean(axis=2) - planes[:, :, away > 0.8].mean(axis=2)
@@ -44,29 +51,32 @@ class Morphology(PictureEncoder):
         own.signs = np.where(clearness < 0, -1, 1).tolist()
         own.shaping = order[:MOST_PLANES_WITH_SHAPES]
         measured = own._measure(
-            squares[:: len(squares) // 15 + 1], sizes[:: len(squares) // 15 + 1]
+            Batch.of(sample.take(readable[:: len(readable) // PICTURES_FOR_MEDIANS + 1]))
         )
         own.widths = [each.shape[1] for each in measured]
         own.usual = np.quantile(np.hstack(measured), 0.5, axis=0, method="lower")
         return [own]
 
-    def families(self, width: int) -> list[int]:
-        return self.widths
+    def families(self, width: int) -> list[Family]:
+        return [Family(own, whitening=WHITENING) for own in self.widths]
 
     def encode(self, source: Source) -> Floats:
-        def encode_some(rows: slice) -> Floats:
-            squares, sizes = self.squares(source, rows, SIDE, keeps_proportions=True)
-            features = np.hstack(self._measure(squares, sizes))
-            # A feature that differs by rounding alone would be scaled up to count like any other.
-            features = np.where(np.abs(features - self.usual) < ROUNDING, self.usual, features)
-            features[np.isnan(sizes[:, 0])] = np.nan
-            return features
+        size = max(PLANES_AT_ONCE // len(self.white), 4)
+        return np.vstack(list(map_batches(self._encode, source, size)))
 
-        return stack_chunks(encode_some, len(source), 2 * len(self.white) * SIDE**2)
+    def _encode(self, batch: Batch) -> Floats:
+        features = np.hstack(self._measure(batch))
+        is_unreadable = np.isnan(features[:, -1])
+        # A feature that differs by rounding alone would be scaled up to count like any other.
+        features = np.where(np.abs(features - self.usual) < ROUNDING, self.usual, features)
+        features[is_unreadable] = np.nan
+        return features
 
-    def _measure(self, squares: Floats, sizes: Floats) -> list[Floats]:
-        """The picture's own size and proportions are measures of shape."""
-        *others, shape = measure(self._planes(squares), self.shaping, self.signs)
+    def _measure(self, batch: Batch) -> list[Floats]:
+        """The picture's own size and proportions are the last measures of shape."""
+        squares, sizes = self.squares(batch, self.side, keeps_proportions=True)
+        planes, parts = self._planes(squares), known_parts(batch)
+        *others, shape = measure(planes, self.shaping, self.signs, parts)
         height, width = np.log(sizes).T
         return [*others, np.column_stack([shape, height + width, np.abs(height - width)])]
 

@@ -1,68 +1,110 @@
-"""The families of measures, for a stack of shape (pictures, planes, SIDE, SIDE)."""
+"""The families of measures, for a stack of shape (pictures, planes, side, side)."""
 
 import numpy as np
 
 from askless.arrays import Floats
 from askless.features.morphology.filters import (
     HALF,
+    SIDE,
     blurred,
     flat,
+    halved,
     local_shapes,
     places,
     rings,
 )
 from askless.features.morphology.shape import shapes
+from askless.features.morphology.spots import fine_detail, peaks, strongest_blob
 from askless.features.pictures import correlations
 
-FAMILIES = ("brightness", "texture by ring", "texture by region", "regions", "shape")
+FAMILIES = (
+    *("brightness", "texture by ring", "texture by region", "texture by level"),
+    *("texture together", "spots", "regions", "shape"),
+)
 TEXTURE_WIDTHS = (0.7, 1.3, 2.4, 4.5)
 LEVELS, LEVELS_OF_OTHER_PLANES, MOST_PLANES_WITH_SHAPES = (0.25, 0.45, 0.65, 0.82), (0.5,), 3
+MOST_PLANES_COMPARED = 8
 QUANTILES = np.array([0.005, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.995])
+BANDS, BAND_WIDTH = np.array([0, 0.3, 0.6, 0.9, 1.2], "f4"), 0.18
 
 _AWAY = places(HALF)[2]
 _FOCUS = np.exp(-((_AWAY / 0.55) ** 4)).clip(1e-9)
 _FOCUS_AND_DISC = np.stack([w / w.sum() for w in (_FOCUS, 1.0 * (_AWAY < 0.85))], 1).astype("f4")
+_WIDE_FOCUS = np.exp(-((_AWAY / 0.6) ** 4)).clip(1e-9)
+_WIDE_FOCUS /= _WIDE_FOCUS.sum()
 
 
-def measure(planes: Floats, shaping: list[int], signs: list[int]) -> list[Floats]:
-    """In the order of FAMILIES. `shaping` are the planes whose objects are found, of which the
-    first gives the regions; `signs` say whether each plane's objects are bright or dark."""
-    count, coarse = len(planes), flat(blurred(planes, 1.0))
-    outlines, masks = shapes(planes[:, shaping[0]] * signs[shaping[0]], LEVELS)
+def measure(
+    detailed: Floats, shaping: list[int], signs: list[int], parts: Floats | None = None
+) -> list[Floats]:
+    """In the order of FAMILIES. The side is SIDE, or twice that.
+
+    `shaping` are the planes whose objects are found, of which the first gives the regions; `signs`
+    say whether each plane's objects are bright or dark. `parts` are three regions that are known,
+    of shape (pictures, HALF * HALF, 3), which take the place of the first three that are found.
+    """
+    planes, first = detailed if detailed.shape[-1] == SIDE else halved(detailed), shaping[0]
+    count, coarse, main = len(planes), flat(blurred(planes, 1.0)), planes[:, first] * signs[first]
+    outlines, masks = shapes(main, LEVELS)
     others = [shapes(planes[:, at] * signs[at], LEVELS_OF_OTHER_PLANES) for at in shaping[1:]]
     # The whole object, its edge and its core; then other levels, and other planes' objects.
     regions = np.stack(
         [masks[at] for at in (0, 1, 4, 2, 5, 6)]
         + [own[0] for _, own in others]
-        + _extremes(coarse[:, shaping[0]]),
+        + _extremes(coarse[:, first]),
         2,
     )
+    if parts is not None:
+        regions[:, :, :3] = parts
     regions /= regions.sum(axis=1, keepdims=True) + 1e-3
     brightness, ground, contrast = _brightness(coarse)
+    above = coarse - ground[:, :, None]
     # Texture is of the picture at a standard contrast. Its own is among the other families.
     standard = (planes - ground[:, :, None, None]) / contrast[:, :, None, None]
+    scales = [flat(local_shapes(standard, width)) for width in TEXTURE_WIDTHS]
     weights = np.concatenate([np.broadcast_to(rings(), (count, HALF**2, 3)), regions[:, :, :3]], 2)
-    scales = (local_shapes(standard, width) for width in TEXTURE_WIDTHS)
-    texture = np.log(
-        np.hstack([maps.reshape(count, -1, HALF**2) @ weights for maps in scales]) + 1e-3
-    )
-    above = coarse - ground[:, :, None]
-    means, variances = (
-        coarse @ regions,
-        np.maximum((above * above) @ regions - (above @ regions) ** 2, 0),
-    )
+    texture = np.log(np.hstack([m.reshape(count, -1, HALF**2) @ weights for m in scales]) + 1e-3)
+    own_maps = np.hstack([maps[:, first] for maps in scales])
+    variances = np.maximum((above * above) @ regions - (above @ regions) ** 2, 0)
+    levels = np.concatenate([coarse @ regions, np.log(variances + 1e-6), coarse @ rings()], axis=2)
     # Where the contrast is the stain's own, texture at its true strength tells too.
     strength = texture.reshape(count, len(TEXTURE_WIDTHS), -1, 6, 6)[:, :3, :, [0, 2, 3], 3:]
     strength = strength + np.log(contrast)[:, None, :, None, None]
-    levels = np.concatenate([means, np.log(variances + 1e-6), coarse @ rings()], axis=2)
+    height = above[:, first] / contrast[:, [first]] * signs[first]
     found = [
-        brightness,
-        texture[:, :, :3],
-        texture[:, :, 3:],
-        np.hstack([levels.reshape(count, -1), strength.reshape(count, -1)]),
-        np.hstack([outlines, *(own for own, _ in others)]),
+        [brightness],
+        [texture[:, :, :3]],
+        [texture[:, :, 3:]],
+        _by_level(own_maps, coarse, height),
+        [_together(own_maps, coarse[:, shaping])],
+        [
+            *map(peaks, scales),
+            fine_detail(detailed[:, first], contrast[:, [first]], weights),
+            strongest_blob(height, coarse[:, shaping]),
+        ],
+        [levels, strength, *_together_in_parts(above[:, :MOST_PLANES_COMPARED], regions)],
+        [outlines, *(own for own, _ in others)],
     ]
-    return [each.reshape(count, -1).astype("f4") for each in found]
+    return [np.hstack([each.reshape(count, -1) for each in own], dtype="f4") for own in found]
+
+
+def _by_level(maps: Floats, coarse: Floats, height: Floats) -> list[Floats]:
+    """Texture and colour within bands of brightness, which needs no object to be found."""
+    exponent = -np.square((height[:, None] - BANDS[:, None]) / np.float32(BAND_WIDTH)) / 2
+    bands = np.exp(exponent.clip(-14)) * _WIDE_FOCUS
+    areas = bands.sum(axis=2, keepdims=True)
+    bands = (bands / areas).transpose(0, 2, 1)
+    return [np.log(maps @ bands + 1e-3), np.log(areas + 1e-3), coarse @ bands]
+
+
+def _together(maps: Floats, coarse: Floats) -> Floats:
+    """Which kinds of texture are found in the same places, and at which brightness."""
+    is_not_a_spot = np.arange(maps.shape[1]) % 6 != 1  # A bright line's map is much the same.
+    return correlations(np.hstack([np.sqrt(maps[:, is_not_a_spot]), coarse]), _WIDE_FOCUS)
+
+
+def _together_in_parts(above: Floats, regions: Floats) -> list[Floats]:
+    return [correlations(above, regions[:, None, :, at]) for at in (0, 2)]
 
 
 def _extremes(values: Floats) -> list[Floats]:

@@ -17,6 +17,11 @@ def blurred(planes: Floats, width: float, side: int = HALF) -> Floats:
     return blur @ _along_rows(planes, blur)
 
 
+def halved(planes: Floats) -> Floats:
+    rows = planes[..., ::2, :] + planes[..., 1::2, :]
+    return (rows[..., ::2] + rows[..., 1::2]) / 4
+
+
 def local_shapes(planes: Floats, width: float) -> Floats:
     """Shape (pictures, planes, 6, HALF, HALF): how much each place is an edge, a bright spot, a
     dark line and a bright line, and how its contour bends outwards and inwards."""

@@ -1,7 +1,5 @@
 """The default learner: a few kernel members, mixed by how well each predicts answers left out."""
 
-from itertools import accumulate, pairwise
-
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
@@ -9,9 +7,10 @@ from askless.execution import one_thread, stack_chunks
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
 from askless.learners.calibration import fit_sharpness, softmax
-from askless.learners.committee.kernels import Blend, Family, Kernel, Laplace, Linear
+from askless.learners.committee.kernels import Blend, Kernel, Laplace, Linear, OneFamily
 from askless.learners.committee.members import Members, Mix, lead
 from askless.learners.committee.relevance import column_relevance, separation
+from askless.learners.committee.scaling import family_parts
 from askless.learners.committee.schedule import epoch, stride
 from askless.learners.committee.views import PARTS, STROKES, Views
 
@@ -120,8 +119,9 @@ class Committee(Learner, Follower):
             return kernels
         tried = np.arange(width)
         if families := self.views.pool.families:
-            bounds = pairwise(accumulate(families, initial=parts["columns"].start))
-            kernels[-1:] = [Family(0.1, "columns", slice(*each)) for each in bounds]
+            columns = columns[:, : self.views.pool.width]
+            own_axes = family_parts(families, parts["columns"].start + columns.shape[1])
+            kernels[-1:] = [OneFamily(0.1, "columns", part) for part in own_axes]
             # Trees try only a few columns at each split, which among hundreds are seldom the best.
             tried = np.argsort(-separation(columns, codes), kind="stable")[:MOST_COLUMNS_TRIED]
         relevance: Floats = np.ones(len(tried))

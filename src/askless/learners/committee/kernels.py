@@ -77,13 +77,13 @@ class Blend(Kernel):
 
 
 @dataclass
-class Family(Kernel):
-    """A Gaussian and a line, on the columns of one family."""
+class OneFamily(Kernel):
+    """A Gaussian and a line, on the axes of one family."""
 
     part: slice
 
     def against(self, fixed: Floats) -> Likeness:
-        scale = np.float32((2 * (self.part.stop - self.part.start)) ** -0.5)
+        scale = np.float32(0.5**0.5)
         others = fixed[:, self.part] * scale
         lengths = squared_norms(others)
 

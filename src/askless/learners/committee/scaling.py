@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from askless.arrays import Arrays, Floats
+from askless.families import Family, side_by_side
 from askless.learners.committee.strokes import picture_width, strokes
 from askless.pool.distances import squared_norms, unit
 from askless.pool.neighbours import NeighbourLists
@@ -13,7 +14,9 @@ MOST_AXES = 64
 DETAILED_AXES = 256
 FLAG_SPREAD = 0.5
 QUANTILES = 64
-WHITENING = 0.4
+# Among all the families, an axis's spread is divided by this power of itself.
+WHITENING = 0.2
+FAMILY_AXES = 80
 FARTHEST = 1e6
 
 
@@ -37,7 +40,10 @@ class Scaling:
         return scaled if self.one_unit else 2 * np.arcsinh(scaled / 2)
 
     def detailed(self, columns: Floats) -> Floats:
-        """What the linear member sees: more axes than `plain` keeps, or the columns themselves."""
+        """More axes than `plain` keeps, or the columns themselves; and then any families' axes."""
+        if "family_axes" in self._fitted:
+            by_family = (columns - self._fitted["middle"]) @ self._fitted["family_axes"]
+            return np.hstack([columns, by_family])
         if not self.one_unit:
             return self._ranked(columns)
         points = columns - self._fitted["middle"]
@@ -65,7 +71,7 @@ def fit_scaling(
     one_unit: bool | None,
     rng: np.random.Generator,
     width: int = 0,
-    families: Sequence[int] = (),
+    families: Sequence[Family] = (),
 ) -> Arrays:
     """With a `width`, of the strokes in pictures of that width."""
     low, high, likely_width = sample.min(axis=0), sample.max(axis=0), 0
@@ -92,13 +98,14 @@ def fit_scaling(
     fitted |= {"picture_width": np.array(width), "middle": columns.mean(axis=0)}
     points = columns - fitted["middle"]
     if families:
-        fitted["axes"] = _balanced_axes(points, families, rng)
+        fitted["family_axes"] = by_family = _family_axes(points, spread, families, rng)
+        fitted["axes"] = by_family @ _balanced_axes(points @ by_family, families, rng)
         points = points @ fitted["axes"]
     elif points.shape[1] > MOST_AXES:
         fitted["axes"] = principal_axes(points, DETAILED_AXES if one_unit else MOST_AXES, rng)
         points = points @ fitted["axes"][:, :MOST_AXES]
     fitted["radius"] = np.array(np.sqrt(squared_norms(points).mean()) or 1, "f4")
-    if not one_unit:
+    if not one_unit and not families:
         knots = np.quantile(columns, np.linspace(0, 1, QUANTILES), axis=0, method="nearest").T
         # Equal knots share their middle rank. Uniform ranks have a deviation of 1 / sqrt(12).
         levels = np.sign(knots[:, :, None] - knots[:, None, :]).mean(axis=2) * 3**0.5
@@ -106,11 +113,34 @@ def fit_scaling(
     return fitted
 
 
-def _balanced_axes(points: Floats, families: Sequence[int], rng: np.random.Generator) -> Floats:
-    """Each family counts the same however wide it is, and many like measures count less than their
-    number."""
-    weights = np.repeat(np.array(families, "f4") ** -0.5, families)[:, None]
-    axes = weights * principal_axes(points * weights.T, MOST_AXES, rng)
+def family_parts(families: Sequence[Family], start: int = 0) -> list[slice]:
+    """Where each family's axes lie."""
+    return side_by_side((min(family.width, FAMILY_AXES) for family in families), start)
+
+
+def _family_axes(
+    points: Floats, spread: Floats, families: Sequence[Family], rng: np.random.Generator
+) -> Floats:
+    """Each family's principal axes, with a mean squared length of 1."""
+    parts = family_parts(families)
+    result = np.zeros((points.shape[1], parts[-1].stop), "f4")
+    for family, own, part in zip(
+        families, side_by_side(family.width for family in families), parts, strict=True
+    ):
+        sizes = spread[own] if family.one_unit else np.ones(family.width)
+        sizes = (sizes / np.sqrt(np.mean(sizes**2) + 1e-30)).astype("f4")
+        axes = sizes[:, None] * principal_axes(points[:, own] * sizes, FAMILY_AXES, rng)
+        variances = (points[:, own] @ axes).var(axis=0)
+        factors = (variances + 0.1) ** (-family.whitening / 2)
+        result[own, part] = axes * factors / np.sqrt(variances @ factors**2 + 1e-9)
+    return result
+
+
+def _balanced_axes(points: Floats, families: Sequence[Family], rng: np.random.Generator) -> Floats:
+    """The principal axes of all the families' own, in which each counts by its weight."""
+    widths = [part.stop - part.start for part in family_parts(families)]
+    weights = np.repeat(np.sqrt([family.weight for family in families], dtype="f4"), widths)
+    axes = weights[:, None] * principal_axes(points * weights, MOST_AXES, rng)
     spread = (points @ axes).std(axis=0)
     return axes / np.maximum(spread, 1e-3 * spread.max() + 1e-9) ** WHITENING
 

@@ -59,7 +59,7 @@ class Views:
     """Several views of a row side by side in one vector; `parts` says where each one lies.
 
     columns         every column, half value and half rank; or principal axes, where the columns
-                    have one unit
+                    have one unit; or every column, and then each family's axes
     whitened        the plain coordinates, less the directions in which neighbours differ
     graph           the row's place in the neighbour graph of a sample, the nodes
     whitened_graph  the same, with neighbours found in the whitened view

@@ -10,7 +10,7 @@ import polars as pl
 
 from askless.arrays import Floats
 from askless.errors import AsklessError, MissingExtra, counted, listing
-from askless.execution import map_jobs, run_tasks, spans
+from askless.execution import map_in_processes, run_tasks, spans
 from askless.readers.folders import with_folders
 from askless.readers.images import files
 from askless.readers.images.channels import Channels, with_every_channel
@@ -31,7 +31,14 @@ from askless.readers.images.tables import with_tables
 from askless.readers.request import Request
 from askless.sources import Ids, TableSource
 from askless.sources.account import Reason
-from askless.sources.pictures import CHECKSUM, INTERNAL_COLUMNS, REFERENCES, STAMP, references_text
+from askless.sources.pictures import (
+    CHECKSUM,
+    INTERNAL_COLUMNS,
+    PICTURES_WORTH_PROCESSES,
+    REFERENCES,
+    STAMP,
+    references_text,
+)
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
 
@@ -56,7 +63,8 @@ def as_whole_pictures(
     def check(field: Field) -> tuple[tuple[int, int], int]:
         return _marks(field, pictures), pictures.read(field.layers).shape[2] if decodes else 0
 
-    kept, found = _on_each(check, fields, PICTURES_IN_A_TASK, request)
+    is_long = len(fields) >= PICTURES_WORTH_PROCESSES
+    kept, found = _on_each(check, fields, PICTURES_IN_A_TASK, request, in_processes=is_long)
     if len(counts := sorted({count for _, count in found})) > 1:
         note = f"The pictures differ in their number of channels: {listing(counts)}."
         request.account.notes.append(note)
@@ -204,7 +212,11 @@ def _for_a_preview(fields: list[Field], pictures: FilePictures) -> list[Field]:
 
 
 def _on_each(
-    function: Callable[[Field], T], fields: Sequence[Field], step: int, request: Request
+    function: Callable[[Field], T],
+    fields: Sequence[Field],
+    step: int,
+    request: Request,
+    in_processes: bool = False,
 ) -> tuple[list[Field], list[T]]:
     """On every core. Gives the fields that could be read, and their results."""
 
@@ -218,12 +230,9 @@ def _on_each(
 
     def task(span: slice) -> list[T | AsklessError]:
         own = fields[span]
-        jobs = spans(len(own), -(-len(own) // JOBS_IN_A_TASK))
-        return [
-            each
-            for done in map_jobs(lambda job: list(map(attempt, own[job])), jobs)
-            for each in done
-        ]
+        jobs = (own[job] for job in spans(len(own), -(-len(own) // JOBS_IN_A_TASK)))
+        done = map_in_processes(lambda job: list(map(attempt, job)), jobs, in_processes)
+        return [each for job in done for each in job]
 
     kept, results = [], []
     outcomes = (
