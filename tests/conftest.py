@@ -1,5 +1,10 @@
+import os
+
 import pytest
 from hypothesis import settings
+
+# Where the images extra is installed, only the tests of networks should run one.
+os.environ["ASKLESS_NETWORK"] = "none"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

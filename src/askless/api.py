@@ -22,6 +22,7 @@ from askless.labels import Label
 from askless.labels.classes import label_array
 from askless.project import answering, asking, growing, predicting, progress, starting, undoing
 from askless.project.answering import Told
+from askless.project.joining import join_network, rejoining
 from askless.project.methods import Methods
 from askless.project.reading import reading
 from askless.project.undoing import StepSummary
@@ -61,6 +62,20 @@ def _current(
                 return method(self, *args, **kwargs)
 
     return locked
+
+
+def _with_network(
+    method: Callable[Concatenate["Project", P], T],
+) -> Callable[Concatenate["Project", P], T]:
+    """As `_current`, once any network has joined."""
+    current = _current(method)
+
+    @wraps(method)
+    def waiting(self: "Project", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        join_network(self._open)
+        return current(self, *args, **kwargs)
+
+    return waiting
 
 
 class Project:
@@ -306,7 +321,8 @@ class Project:
         Gives how many were `added`, the share that is `unfamiliar`, those `asked_first`, and
         `notes`.
         """
-        return growing.add(self._open, data, features, label_column, who, options)
+        with rejoining(self._open):
+            return growing.add(self._open, data, features, label_column, who, options)
 
     @_current
     def update(
@@ -318,11 +334,13 @@ class Project:
         Gives the number of `items`, how many answers were matched `by_id` and `by_content`, those
         that are `unmatched`, and `notes`.
         """
-        return update(self._open, data, features, who, options)
+        with rejoining(self._open):
+            return update(self._open, data, features, who, options)
 
     def prepare(self) -> None:
-        """Prepare every item and the index now. Other threads can go on asking meanwhile."""
+        """Prepare every item, the index and any network now. Other threads can go on asking."""
         self._open.prepare()
+        join_network(self._open)
 
     @_current
     def check_made_from(self, data: list[Path]) -> None:
@@ -330,7 +348,7 @@ class Project:
 
     # Predictions
 
-    @_current
+    @_with_network
     def predict(self, /, data: Any = None, **reading: Any) -> Array:
         """A label for each row of `data`, or of the pool, where answers come back as given."""
         if data is not None:
@@ -338,7 +356,7 @@ class Project:
         codes = predicting.decisions(self._open)
         return label_array(self.classes)[codes]
 
-    @_current
+    @_with_network
     def predict_proba(self, /, data: Any = None, **reading: Any) -> Floats:
         """Shape (rows, classes). With one class so far, a row sums to less than 1."""
         if data is not None:
@@ -418,7 +436,7 @@ class Project:
 
     # Trust
 
-    @_current
+    @_with_network
     def audit(self, n: int = 100, *, who: str | None = None, key: str | None = None) -> list[Any]:
         """The ids of `n` items drawn at random, to answer with `tell` without seeing any guess.
 
@@ -469,7 +487,7 @@ class Project:
         """Items that others answered and that fall in a fixed `share` to be answered twice."""
         return asking.awaiting_second_opinion(self._open, who, share)
 
-    @_current
+    @_with_network
     def counts(self, by: str | list[str]) -> pl.DataFrame:
         """For each group of the columns `by` and each class: its `count`, its `share` with a 95%
         interval, and Analyst's `enrichment`. An audit lets the share allow for errors."""
@@ -477,7 +495,7 @@ class Project:
 
     # Writing
 
-    @_current
+    @_with_network
     def export(
         self,
         /,
@@ -500,7 +518,7 @@ class Project:
         model = Model.of(self._open)
         return model.export(file, data, columns=columns, probabilities=probabilities, **reading)
 
-    @_current
+    @_with_network
     def export_model(self, file: PathLike) -> None:
         """Write a .npz bundle with which `askless.Model` predicts, without the project."""
         save_bundle(self._open, Path(file))
@@ -514,6 +532,7 @@ class Project:
         """Write one self-contained HTML file. `by` names a column to count classes by."""
         from askless.report import write_report
 
+        join_network(self._open)
         write_report(self, Path(file), by)
 
     @_current

@@ -18,3 +18,8 @@ def find_sorted(ordered: Indices, wanted: Indices | int) -> tuple[Any, Any]:
         return np.zeros_like(wanted), np.zeros_like(wanted, bool)
     at = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
     return at, ordered[at] == wanted
+
+
+def under(prefix: str, arrays: Arrays) -> Arrays:
+    """Those whose names start with `prefix`, without it."""
+    return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}

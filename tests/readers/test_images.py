@@ -188,17 +188,6 @@ def test_an_empty_folder_is_named(tmp_path):
         Project(tmp_path)
 
 
-def test_a_pretrained_network_from_a_folder(tmp_path):
-    transformers = pytest.importorskip("transformers", reason="needs the images extra")
-    tiny = transformers.ResNetConfig(embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1])
-    transformers.ResNetModel(tiny).save_pretrained(tmp_path / "net")
-    labels = write_cells(tmp_path / "a", 30)
-    project, plain = Project(tmp_path / "a", network=tmp_path / "net"), Project(tmp_path / "a")
-    answer(project, labels, 6)
-    assert project._open.loop.pool.width == plain._open.loop.pool.width + 16
-    assert list(project.predict(tmp_path / "a")) == list(labels.values())
-
-
 def test_large_photographs_are_never_all_in_memory(tmp_path):
     for at in range(16):
         Image.new("RGB", (1200, 1000), (at * 8, 20, 30)).save(tmp_path / f"{at}.jpg")

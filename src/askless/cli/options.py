@@ -71,7 +71,7 @@ FEATURES = OWN_FEATURES | {
     "use": _option(list[str], "Features", "COLS", "Learn from these only. * matches anything."),
     "ignore": _option(list[str], "Features", "COLS", "Do not learn from these."),
     "normalise_by": _option(str, "Features", "COL", "Remove plate or batch effects."),
-    "network": _option(str, "Features", "NAME", "A pretrained image network, or its folder."),
+    "network": _option(str, "Features", "NAME", "A pretrained image network, its folder, or none."),
     "text_model": _option(str, "Features", "NAME", "A sentence model, its folder, or none."),
 }
 MAKING = {

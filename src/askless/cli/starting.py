@@ -73,6 +73,8 @@ def init(data: opt.Data, scheduler: opt.Scheduler = None, **options: Any) -> Non
     with _make(data, opt.given(options), scheduler, hurry=False) as project:
         if not project.progress()["prepared"]:
             notice("Questions come from a sample until `askless prepare` or `label` does the rest.")
+        if project.progress()["network_to_come"] is not None:
+            notice("The network joins when `askless prepare`, `label` or `predict` runs.")
 
 
 @opt.taking(opt.MAKING, opt.READING, opt.FEATURES)

@@ -2,9 +2,10 @@
 
 from askless.execution.local import map_chunks, map_jobs, one_thread, stack_chunks
 from askless.execution.processes import map_in_processes
-from askless.execution.tasks import run_tasks, spans
+from askless.execution.tasks import Progress, run_tasks, spans
 
 __all__ = [
+    "Progress",
     "map_chunks",
     "map_in_processes",
     "map_jobs",

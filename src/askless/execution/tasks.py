@@ -15,6 +15,24 @@ def spans(rows: int, step: int) -> list[slice]:
     return [slice(start, min(start + step, rows)) for start in range(0, rows, max(step, 1))]
 
 
+class Progress:
+    """With no title, it says nothing."""
+
+    def __init__(self, title: str, total: int = 1) -> None:
+        self.title, self.total, self.done = title, total, 0
+        self._start = self._reported = time.monotonic()
+
+    @property
+    def share(self) -> float:
+        return min(self.done / self.total, 1)
+
+    def advance(self, count: int = 1) -> None:
+        self.done, now = self.done + count, time.monotonic()
+        if self.title and now - self._reported > SECONDS_BETWEEN_REPORTS and 0 < self.share < 1:
+            left, self._reported = (now - self._start) * (1 / self.share - 1), now
+            print(f"{self.title}: {self.share:.0%}, about {left:.0f} s to go.", file=sys.stderr)
+
+
 def run_tasks(
     function: Callable[[Job], T], jobs: Sequence[Job], title: str, scheduler: str | None = None
 ) -> Iterator[T]:
@@ -24,10 +42,7 @@ def run_tasks(
         from askless.execution.cluster import on_cluster
 
         results = on_cluster(function, jobs, scheduler)
-    start = reported = time.monotonic()
-    for done, result in enumerate(results, 1):
-        now = time.monotonic()
-        if now - reported > SECONDS_BETWEEN_REPORTS and done < len(jobs):
-            left, reported = (now - start) * (len(jobs) / done - 1), now
-            print(f"{title}: {done / len(jobs):.0%}, about {left:.0f} s to go.", file=sys.stderr)
+    progress = Progress(title, len(jobs))
+    for result in results:
+        progress.advance()
         yield result

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from askless.arrays import Arrays, Floats
+from askless.arrays import Arrays, Floats, under
 from askless.families import Family
 from askless.sources import Source
 from askless.sources.unused import Unused
@@ -22,6 +22,7 @@ class Choices:
     ignore: Sequence[str] = ()
     normalise_by: str | None = None
     network: str | None = None
+    """A network for pictures, or "none". By default the usual one, with the images extra."""
     text_model: str | None = None
     """A sentence model, or "none". By default the usual one, if the text extra is installed."""
 
@@ -38,6 +39,24 @@ class Saveable:
     @classmethod
     def load(cls, plain: dict[str, Any], arrays: Arrays) -> Self:
         return cls(**plain, **arrays)
+
+
+def save_steps(steps: Sequence[Saveable | None]) -> tuple[list[Any], Arrays]:
+    """As JSON and as arrays, neither of which can hold code."""
+    saved = []
+    arrays: Arrays = {}
+    for at, step in enumerate(filter(None, steps)):
+        plain, own = step.save()
+        arrays |= {f"{at}.{name}": array for name, array in own.items()}
+        saved.append([type(step).__name__, plain])
+    return saved, arrays
+
+
+def load_steps(saved: list[Any], arrays: Arrays, kinds: Sequence[type[Saveable]]) -> list[Any]:
+    by_name = {kind.__name__: kind for kind in kinds}
+    return [
+        by_name[kind].load(plain, under(f"{at}.", arrays)) for at, (kind, plain) in enumerate(saved)
+    ]
 
 
 @dataclass

@@ -11,6 +11,7 @@ import numpy as np
 from askless.errors import AsklessError, listing
 from askless.features.base import Choices
 from askless.features.leaks import Given, is_named_like_answers, recodings, running_numbers
+from askless.features.network.choice import NetworkChoice, is_named
 from askless.features.projection import Sparse
 from askless.features.registry import ENCODERS
 from askless.features.text import blank_texts_note
@@ -40,6 +41,8 @@ class ColumnRoles:
     models: list[str] = field(default_factory=list)
     """The pretrained ones that read them."""
     notes: list[str] = field(default_factory=list)
+    network: NetworkChoice | None = None
+    """The one that is to join them, for pictures."""
 
     @property
     def features(self) -> list[str]:
@@ -114,7 +117,7 @@ def _sort_columns(
             kinds.setdefault(kind, []).append(name)
     if pictures := sample.pictures:
         wanted = pictures.learn and not used and not ignored & set(pictures.files)
-        if wanted or not kinds or choices.network:
+        if wanted or not kinds or is_named(choices):
             kinds["pictures"] = pictures.files
         for name in [*kinds.get("pictures", []), *set(pictures.columns) - set(pictures.files)]:
             left_out.pop(name, None)

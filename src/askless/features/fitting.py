@@ -16,6 +16,7 @@ from askless.features.choosing import (
     stays_sparse,
 )
 from askless.features.leaks import Given
+from askless.features.network.choice import choose_network, is_named
 from askless.features.normalising import Normaliser
 from askless.features.registry import ENCODERS
 from askless.features.transform import Transform
@@ -30,8 +31,9 @@ def fit_transform(
     source: Source, reserved: Mapping[str, Unused], choices: Choices, given: Given
 ) -> tuple[Transform, ColumnRoles]:
     sample, roles = choose_columns(source, reserved, choices, given)
-    if choices.network and "pictures" not in roles.kinds:
+    if is_named(choices) and "pictures" not in roles.kinds:
         raise AsklessError(f"{sample.name} has no pictures for a network; leave --network out.")
+    roles.network = choose_network(choices) if "pictures" in roles.kinds else None
     encoders = [
         encoder
         for each in ENCODERS
@@ -48,6 +50,7 @@ def fit_transform(
     if roles.normalised_by:
         transform.normaliser = Normaliser.fit(source, roles.normalised_by, transform.filled)
     roles.models = [encoder.pretrained for encoder in encoders if encoder.pretrained]
+    roles.models += [roles.network.name] if roles.network else []
     return transform, roles
 
 

@@ -77,6 +77,8 @@ def _file_checksum(file: Path, _modified: int) -> str:
 def load_network(files: ModelFiles) -> Any:
     """Through transformers, on a GPU if there is one."""
     torch, transformers = require("images", "torch"), require("images", "transformers")
+    transformers.logging.set_verbosity_error()  # It would list the weights of an unused head.
+    transformers.logging.disable_progress_bar()
     # Neither a model's own code nor pickled weights are ever run.
     network = transformers.AutoModel.from_pretrained(
         files.name, revision=files.revision or "main", trust_remote_code=False, use_safetensors=True

@@ -5,7 +5,7 @@ from askless.features.base import Encoder
 from askless.features.categories import Categories
 from askless.features.dates import Dates
 from askless.features.morphology import Morphology
-from askless.features.network import Network
+from askless.features.network.format_1 import Network
 from askless.features.ngrams import NGrams
 from askless.features.numbers import Numbers
 from askless.features.projection import Sparse

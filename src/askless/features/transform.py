@@ -5,10 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from askless.arrays import Array, Arrays, Floats, Mask
+from askless.arrays import Array, Arrays, Floats, Mask, under
 from askless.errors import AsklessError, listing
 from askless.families import Family
-from askless.features.base import Encoder
+from askless.features.base import Encoder, load_steps, save_steps
+from askless.features.network.joined import Joined
 from askless.features.normalising import Normaliser
 from askless.features.numbers import Numbers
 from askless.features.pictures import PictureEncoder
@@ -16,7 +17,6 @@ from askless.features.registry import ENCODERS
 from askless.features.text import TextEncoder
 from askless.sources import Source
 
-SAVEABLE: dict[str, Any] = {kind.__name__: kind for kind in (*ENCODERS, Normaliser)}
 ROWS_CHECKED = 2000
 
 
@@ -29,6 +29,8 @@ class Transform:
     all_columns: list[str]
     """Those of the data that it was fitted on, for data that names none."""
     normaliser: Normaliser | None = None
+    network: Joined | None = None
+    """Its features come after all the others."""
 
     @property
     def is_slow(self) -> bool:
@@ -52,6 +54,7 @@ class Transform:
             found += (own := encoder.families(width))
             plain += 0 if own else width
         found = [Family(plain)] * bool(plain) + found
+        found += self.network.families if self.network else []
         return found if len(found) > 1 and not self.one_unit else []
 
     def undecoded(self, gaps: Array) -> int:
@@ -70,6 +73,8 @@ class Transform:
         features, gaps = self._encode(source)
         if self.normaliser:
             features = self.normaliser(source, features)
+        if self.network:
+            features = self.network(source, features)
         # Adding zero turns -0.0 into 0.0, so that equal rows have equal bits.
         return {"rows": np.add(features, 0, out=features), "gaps": gaps}
 
@@ -89,29 +94,28 @@ class Transform:
             raise AsklessError(f"{source.name} lacks the columns {listing(missing)}; add them.")
         if isinstance(first := adapted.encoders[0], Numbers) and source.named:
             first.check(source.take(slice(ROWS_CHECKED)))
-        if self.normaliser:
-            return replace(adapted, normaliser=self.normaliser.adapted_to(source, adapted.filled))
-        return adapted
+        return replace(
+            adapted,
+            normaliser=self.normaliser and self.normaliser.adapted_to(source, adapted.filled),
+            network=self.network and self.network.adapted_to(source),
+        )
 
     def to_parts(self) -> tuple[dict[str, Any], Arrays]:
-        """As JSON and as arrays, neither of which can hold code."""
-        steps, arrays = [], {"fill": self.fill}
-        for at, step in enumerate(filter(None, [*self.encoders, self.normaliser])):
-            plain, own = step.save()
-            arrays |= {f"{at}.{name}": array for name, array in own.items()}
-            steps.append([type(step).__name__, plain])
-        return {"steps": steps, "all_columns": self.all_columns}, arrays
+        steps, arrays = save_steps([*self.encoders, self.normaliser])
+        saved: dict[str, Any] = {"steps": steps, "all_columns": self.all_columns}
+        if self.network:
+            saved["network"], own = self.network.to_parts()
+            arrays |= {f"network.{name}": array for name, array in own.items()}
+        return saved, arrays | {"fill": self.fill}
 
     @classmethod
     def from_parts(cls, saved: dict[str, Any], arrays: Arrays) -> Self:
-        steps = [
-            SAVEABLE[kind].load(
-                plain, {k.split(".")[1]: v for k, v in arrays.items() if k.startswith(f"{at}.")}
-            )
-            for at, (kind, plain) in enumerate(saved["steps"])
-        ]
+        steps = load_steps(saved["steps"], arrays, [*ENCODERS, Normaliser])
         normaliser = steps.pop() if isinstance(steps[-1], Normaliser) else None
-        return cls(steps, arrays["fill"], saved["all_columns"], normaliser)
+        network = saved.get("network") and Joined.from_parts(
+            saved["network"], under("network.", arrays)
+        )
+        return cls(steps, arrays["fill"], saved["all_columns"], normaliser, network)
 
     def _encode(self, source: Source) -> tuple[Floats, Array]:
         blocks = [encoder(source) for encoder in self.encoders]

@@ -37,8 +37,9 @@ def add(
     who: str | None,
     options: dict[str, Any],
 ) -> dict[str, Any]:
-    old, pool, who = project.items, project.state.pool, check_name(who)
-    views = project.loop.committee.views
+    old, pool, who = project.without_network.items, project.state.pool, check_name(who)
+    own = project.without_network
+    views = (own.loop or project.start_loop(own)).committee.views
     if old.fit.has_own_features != (features is not None):
         raise AsklessError("Give features with new items if, and only if, the first had them.")
     reading = split_options(options, choosing=False)[0]

@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from shutil import rmtree
-from threading import RLock
+from threading import Lock, RLock
 from typing import Any, TypeVar
 
 import numpy as np
 
 from askless.arrays import Array, Arrays
+from askless.execution import Progress
+from askless.features.network.joined import Joined
+from askless.features.network.kept import KeptVectors
 from askless.labels import OneLabel, Task
 from askless.pool import Pool
 from askless.project import folder
 from askless.project.dataset import Dataset
-from askless.project.items import Home, Items
+from askless.project.items import Home, Items, JoinedItems
 from askless.project.log import Log, rows_of
 from askless.project.loop import Loop, Sample
 from askless.project.methods import Methods
@@ -38,6 +41,15 @@ class Prepared:
     gaps: Array | None = None
     sample: Sample | None = None
     results: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    joined: "Prepared | None" = None
+    """The same with the network's features, and `network` is then the number of that fit."""
+    network: int | None = None
+    ready: "Prepared | None" = None
+    """That, when it has been made and is about to join."""
+    joining: Progress | None = None
+    """How far the network has come, while it runs."""
+    goes_without: bool = False
+    """Whether the default network could not be had."""
 
 
 class OpenProject:
@@ -60,6 +72,7 @@ class OpenProject:
         )
         # In memory, every pool is kept: an undo may return to one, and it has no other copy.
         self._pools: dict[tuple[int, ...], Prepared] = {}
+        self.kept_vectors, self.network_lock = KeptVectors(place and place / folder.NETWORK), Lock()
         self.refresh()
 
     def refresh(self) -> None:
@@ -89,9 +102,8 @@ class OpenProject:
     @property
     def sample(self) -> Sample | None:
         """What questions come from, until the log says that every item is prepared."""
-        if self.state.pool.is_whole:
+        if self.state.pool.is_whole or (prepared := self.without_network).joined:
             return None
-        prepared = self._prepared
         prepared.sample = prepared.sample or self._start_on_sample(prepared.items)
         return prepared.sample
 
@@ -120,7 +132,7 @@ class OpenProject:
         """Save one step, within `writing`, unless one with this key is saved already."""
         if not entries or self.log.has(key):
             return
-        if not self.state.pool.is_whole and self._prepared.loop:
+        if not self.state.pool.is_whole and self.without_network.loop:
             self.store.append([Entry("prepared")])  # Some call has needed every item meanwhile.
         keep_fingerprints(self.store, self.items, rows_of(entries))
         self.store.append(entries, who, key, file)
@@ -132,7 +144,7 @@ class OpenProject:
         pool = Pool(
             matrix,
             self.seed,
-            items.cache(_index_name(items)),
+            items.cache(items.index_name),
             items.fit.one_unit,
             items.fit.families,
         )
@@ -164,11 +176,23 @@ class OpenProject:
 
     def delete_old_indexes(self) -> None:
         for index in (self.place / folder.CACHE).glob("index-*") if self.place else ():
-            if index.name != _index_name(self.items):
+            if not index.name.startswith(self.items.index_name):  # A network may be joining.
                 rmtree(index, ignore_errors=True)
+
+    def saved_network(self, number: int) -> Joined:
+        network = Joined.from_parts(self.store.setting(f"fit {number}"), self.store.arrays(number))
+        return replace(network, kept=self.kept_vectors)
 
     @property
     def _prepared(self) -> Prepared:
+        own, number = self.without_network, self.state.pool.network
+        if number is not None and number != own.network:
+            own.joined = Prepared(JoinedItems(own.items, self.saved_network(number)))
+            own.network = number
+        return own.joined or own
+
+    @property
+    def without_network(self) -> Prepared:
         pool = self.state.pool
         if (key := tuple(pool.datasets)) not in self._pools:
             records = (from_json(DatasetRecord, self.store.setting(f"dataset {n}")) for n in key)
@@ -202,7 +226,3 @@ def keep_fingerprints(store: Store, items: Items, rows: Sequence[int]) -> None:
             found = items.fingerprints(dataset, own).astype("<u4")
             by_row = dict(zip(own.tolist(), map(bytes, found), strict=True))
             store.add_fingerprints(dataset.number, by_row)
-
-
-def _index_name(items: Items) -> str:
-    return f"index-{items.datasets[-1].record.identity}"

@@ -3,6 +3,7 @@
 from typing import Any
 
 from askless.labels import Label
+from askless.project.joining import network_to_come
 from askless.project.open_project import OpenProject
 
 
@@ -43,6 +44,7 @@ def progress(project: OpenProject) -> dict[str, Any]:
         "items": sum(state.pool.sizes),
         "numbering": state.pool.fit,  # An update changes it, and may give an id to another item.
         "prepared": state.pool.is_whole,
+        "network_to_come": network_to_come(project),
         "answered": len(state.answers) + len(state.audited),
         "audited": len(state.audited),
         "to_audit": len(state.held.difference(state.audited, state.skipped)),

@@ -31,7 +31,7 @@ def is_intact(dataset: Dataset) -> bool:
 
 def with_new_map(project: OpenProject, plate_map: Path) -> Items:
     """The same items, without reading or cutting them again."""
-    old, datasets = project.items, []
+    old, datasets = project.without_network.items, []
     keeps_fit = not _learns_from_the_map(old)
     for earlier, end in zip(old.datasets, old.starts[1:].tolist(), strict=True):
         source = without(earlier.shown, Unused.PLATE_MAP)
@@ -105,12 +105,14 @@ def _refitted(project: OpenProject, datasets: list[Dataset], ids: Ids) -> Items:
     fit, present = project.items.fit, {*datasets[0].shown.columns, *datasets[0].learnt.columns}
     roles, encoders = fit.roles, project.items.transform.encoders
     models = {encoder.kind: encoder.pretrained for encoder in encoders if encoder.pretrained}
+    if network := roles.network:
+        models["pictures"] = network.name
     was_chosen = Unused.NOT_CHOSEN in roles.left_out.values()
     choices = Choices(
         use=[name for name in roles.features if was_chosen and name in present],
         ignore=[n for n, why in roles.left_out.items() if why in KEPT_OUT and n in present],
         normalise_by=roles.normalised_by,
-        network=models.get("pictures"),
+        network=None if network and network.is_default else models.get("pictures", "none"),
         text_model=models.get("text", "none" if "text" in roles.kinds else None),
     )
     label_column = fit.label_column if fit.label_column in present else None

@@ -45,6 +45,8 @@ class ItemsChange:
     sizes: list[int]
     is_whole: bool = True
     """Whether every item is prepared, or else questions come from a sample."""
+    network: int | None = None
+    """The number of the network's fit, once its features have joined the others."""
     unfamiliar: list[int] = field(default_factory=list)
     moves: list[list[int]] | None = None
     """After an update, each earlier row that a step mentions, and the row that it now is."""
@@ -71,6 +73,8 @@ class State:
 
     def __init__(self) -> None:
         self.pool = ItemsChange(0, [], [])
+        self.latest_network: int | None = None
+        """The fit of the last network to join, with these items or with earlier ones."""
         self.answers: dict[int, str] = {}
         """Row to class name, oldest first: what is learnt from."""
         self.audited: dict[int, str] = {}
@@ -191,8 +195,12 @@ class State:
                 return self._release(accuracy)
             case ("items", _, change):
                 self._change_items(ItemsChange(**change))
-            case ("prepared", _, _):
+            case ("prepared", _, None):
                 self.pool = replace(self.pool, is_whole=True)
+            case ("prepared", _, {"network": fit, "datasets": datasets}):
+                self.latest_network = fit
+                if datasets == self.pool.datasets:  # An undo may have brought back other items.
+                    self.pool = replace(self.pool, is_whole=True, network=fit)
         return None
 
     def _mention(self, label: Label) -> str:

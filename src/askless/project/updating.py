@@ -44,7 +44,7 @@ def update(
 def _carry_over(
     project: OpenProject, items: Items, who: str | None, file: str, are_the_same: bool = False
 ) -> dict[str, Any]:
-    old, pool = project.items, project.state.pool
+    old, pool = project.without_network.items, project.state.pool
     project.start_loop(prepared := Prepared(items))
     while True:  # Others may answer meanwhile, and matching is too slow to keep them out for.
         rows = _rows_in_use(project)

@@ -9,8 +9,11 @@ import numpy as np
 from askless.api import Project
 from askless.arrays import Array
 from askless.errors import AsklessError
+from askless.execution import Progress
 from askless.families import Family
 from askless.features import fit_transform
+from askless.features.network.fitting import can_be_had, fit_network
+from askless.features.network.kept import KeptVectors
 from askless.labels.classes import label_array
 from askless.labels.spelling import read_labels
 from askless.project.dataset import Dataset
@@ -52,13 +55,15 @@ def read_labelled(
     )
     labels = read_labels([cell for each in (dataset.shown, *others) for cell in each.values(label)])
     reserved = {dataset.shown.column_named(label): Unused.ANSWERS} if features is None else {}
-    transform = fit_transform(dataset.learnt, reserved, choices, {})[0]
-    matrix = np.vstack(
-        [
-            encode(transform.adapted_to(source), source)["rows"]
-            for source in (dataset.learnt, *others)
-        ]
-    )
+    transform, roles = fit_transform(dataset.learnt, reserved, choices, {})
+    sources = [dataset.learnt, *others]
+    blocks = [encode(transform.adapted_to(source), source)["rows"] for source in sources]
+    if roles.network and can_be_had(roles.network):
+        progress, cheap = Progress(f"Running {roles.network.name}"), np.vstack(blocks)
+        network = fit_network(roles.network, transform, sources, cheap, KeptVectors(), progress)
+        pairs, transform.network = zip(sources, blocks, strict=True), network
+        blocks = [network.adapted_to(source)(source, own, progress) for source, own in pairs]
+    matrix, families = np.vstack(blocks), transform.families(dataset.learnt)
     rows = np.flatnonzero([each is not None for each in labels])
     given = label_array([each for each in labels if each is not None])
 
@@ -69,6 +74,6 @@ def read_labelled(
         if held.all() or not held.any():
             raise AsklessError(f"Too few rows have a value in {label!r}; give at least four.")
         parts = matrix[rows[~held]], given[~held], matrix[rows[held]], given[held]
-        return LabelledData(*parts, transform.one_unit, transform.families(dataset.learnt))
+        return LabelledData(*parts, transform.one_unit, families)
 
     return split

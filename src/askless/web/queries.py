@@ -9,7 +9,7 @@ from askless.errors import AsklessError
 from askless.project.reading import in_words
 from askless.screen import Well, column_for, plate_shape
 from askless.sources.unused import Unused
-from askless.web.steps import card
+from askless.web.steps import card, check_network_has_joined
 
 if TYPE_CHECKING:
     from askless.api import Project
@@ -140,6 +140,7 @@ def queries(project: "Project") -> APIRouter:
     @router.get("/counts")
     def counts(by: str, plate: str | None = None) -> Any:
         whole()
+        check_network_has_joined(project)
         table = project.counts([plate, by] if plate else [by]).head(MOST_COUNT_ROWS)
         groups = table.columns[: table.columns.index("class") + 1]
         names = [] if column_for("plate", [by]) else table[groups[-2]].unique().to_list()

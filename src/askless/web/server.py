@@ -82,7 +82,8 @@ def _start(
 ) -> tuple[str, uvicorn.Server]:
     for item in project.ask():  # Do the slow first work now, so that the page never waits for it.
         project.show(item)
-    if not project.progress()["prepared"]:
+    progress = project.progress()
+    if not progress["prepared"] or progress["network_to_come"] is not None:
         threading.Thread(target=_prepare, args=[project], daemon=True).start()
     token = _token(project)
     name = (

@@ -83,6 +83,12 @@ def _check_is_current(step: Step, project: "Project") -> None:
         raise AsklessError(f"Someone has renamed or deleted the class {step.label}; answer again.")
 
 
+def check_network_has_joined(project: "Project") -> None:
+    """For what would wait for it, as no request may."""
+    if (share := project.progress()["network_to_come"]) is not None:
+        raise AsklessError(f"That needs the network, which is {share:.0%} done; go on answering.")
+
+
 def card(project: "Project", item: Any, **options: Any) -> dict[str, Any]:
     """An item as JSON can carry it."""
     shown = project.show(item, **options)
@@ -130,6 +136,7 @@ def _apply(step: Step, project: "Project") -> StepSummary | None:
         case "remove":
             project.remove_class(step.label, **by)
         case "audit":
+            check_network_has_joined(project)
             project.audit(step.count, **by)
         case "release":
             project.release_audit(**by)

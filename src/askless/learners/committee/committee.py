@@ -14,7 +14,7 @@ from askless.learners.committee.scaling import family_parts
 from askless.learners.committee.schedule import epoch, stride
 from askless.learners.committee.views import PARTS, STROKES, Views
 
-MOST_RELEVANT_COLUMNS, MOST_COLUMNS_TRIED = 32, 100
+FEW_COLUMNS, MOST_RELEVANT_COLUMNS, MOST_COLUMNS_TRIED = 6, 32, 100
 ANSWERS_FOR_RELEVANCE = 8
 ANSWERS_FOR_A_CHOICE, FEWEST_REPEATS_TO_WEIGH_BY, NEXT_TO_NO_WEIGHT = 300, 3, 0.25
 EXPLAINING_SHARPNESS = 10
@@ -131,7 +131,12 @@ class Committee(Learner, Follower):
         relevance = relevance / relevance.sum() + SPARE_RELEVANCE / len(tried)
         best = np.argsort(-relevance, kind="stable")[:MOST_RELEVANT_COLUMNS]
         weights = (relevance[best] / relevance[best].sum() / LAPLACE_LENGTH).astype("f4")
-        return [*kernels, Laplace(0.02, "columns", parts["columns"].start + tried[best], weights)]
+        chosen = parts["columns"].start + tried[best]
+        kernels.append(Laplace(0.02, "columns", chosen, weights))
+        if families:  # One measure may carry the class, as a total stain does the cell cycle.
+            few = weights[:FEW_COLUMNS] ** 2
+            kernels.append(Laplace(0.05, "columns", chosen[:FEW_COLUMNS], few / few.sum() / 1.2))
+        return kernels
 
     def _worth_keeping(self, answers: Answers) -> Indices:
         """All the answers; or of very many, some of each class and those nearest a boundary."""

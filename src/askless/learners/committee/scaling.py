@@ -43,6 +43,8 @@ class Scaling:
         """More axes than `plain` keeps, or the columns themselves; and then any families' axes."""
         if "family_axes" in self._fitted:
             by_family = (columns - self._fitted["middle"]) @ self._fitted["family_axes"]
+            for start, stop in self._fitted["by_angle"]:
+                by_family[:, start:stop] = unit(by_family[:, start:stop])
             return np.hstack([columns, by_family])
         if not self.one_unit:
             return self._ranked(columns)
@@ -54,7 +56,8 @@ class Scaling:
         points = columns - self._fitted["middle"]
         if "axes" in self._fitted:
             points = points @ self._fitted["axes"][:, :MOST_AXES]
-        return unit(points) if self.one_unit else points / self._fitted["radius"]
+        is_by_angle = self.one_unit or len(self._fitted.get("by_angle", ()))
+        return unit(points) if is_by_angle else points / self._fitted["radius"]
 
     def _ranked(self, columns: Floats) -> Floats:
         """Half value and half rank, which spreads out a column that is mostly near zero."""
@@ -99,6 +102,10 @@ def fit_scaling(
     points = columns - fitted["middle"]
     if families:
         fitted["family_axes"] = by_family = _family_axes(points, spread, families, rng)
+        # Among many even axes, a row near the middle is near to all others, but not by its angle.
+        pairs = zip(families, family_parts(families), strict=True)
+        even = [(part.start, part.stop) for family, part in pairs if family.whitening]
+        fitted["by_angle"] = np.array(even, int)
         fitted["axes"] = by_family @ _balanced_axes(points @ by_family, families, rng)
         points = points @ fitted["axes"]
     elif points.shape[1] > MOST_AXES:

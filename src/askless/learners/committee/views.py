@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from askless.arrays import Arrays, Floats, Indices, find_sorted
+from askless.arrays import Arrays, Floats, Indices, find_sorted, under
 from askless.execution import map_jobs, spans, stack_chunks
 from askless.execution.local import CHUNK_NUMBERS
 from askless.learners.committee.scaling import Scaling, fit_scaling, local_whitening
@@ -73,10 +73,7 @@ class Views:
         self.nodes = pool.shuffled()[:MOST_NODES]
         fitted = pool.remember(f"{self.plain.prefix}graphs", self._fit)
         self._whitening = fitted["whitening"]
-        self._spectra = [
-            Spectrum({k.split(".")[1]: v for k, v in fitted.items() if k.startswith(f"{name}.")})
-            for name in GRAPHS
-        ]
+        self._spectra = [Spectrum(under(f"{name}.", fitted)) for name in GRAPHS]
         columns = self.plain.scaling.detailed(self.plain.scaling.columns(pool.matrix[:1]))
         widths = [columns.shape[1], len(self._whitening), *(each.width for each in self._spectra)]
         ends = np.cumsum([0, *widths]).tolist()

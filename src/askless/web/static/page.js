@@ -37,10 +37,11 @@ function show(name, argument) {
 function redraw(savedStep) {
   document.body.classList.toggle("saving", isBusy());
   if (!session.state) return;
-  const { name, answered, items, skipped, prepared } = session.state;
+  const { name, answered, items, skipped, prepared, network_to_come: network } = session.state;
   document.title = `${name} · askless`;
   byId("name").textContent = name;
   const parts = [`${number(answered)} of ${number(items)} answered`, skipped && `${skipped} skipped`, !prepared && "preparing the rest"];
+  if (prepared && network !== null) parts.push(`network ${Math.floor(100 * network)}% done`);
   byId("progress").textContent = parts.filter(Boolean).join(", ");
   byId("who").textContent = session.who || "Add your name";
   byId("unskip").hidden = !skipped;

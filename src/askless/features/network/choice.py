@@ -1,0 +1,49 @@
+"""Which network a project is to use. Choosing it loads nothing."""
+
+import os
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from askless.errors import AsklessError, require
+from askless.features.base import Choices
+from askless.features.pretrained import ModelFiles
+
+DEFAULT_NETWORK, NONE = "facebook/dinov2-small", "none"
+
+
+@dataclass
+class NetworkChoice:
+    name: str
+    """On the hub, or of a folder."""
+    version: str | None = None
+    is_default: bool = False
+    """If so, it keeps to a budget, and the project goes without it if it can't be had."""
+
+
+def is_named(choices: Choices) -> bool:
+    return bool(choices.network) and str(choices.network).lower() != NONE
+
+
+def is_installed() -> bool:
+    return bool(find_spec("torch") and find_spec("transformers"))
+
+
+def choose_network(choices: Choices) -> NetworkChoice | None:
+    if not is_named(choices):
+        is_declined = choices.network or os.environ.get("ASKLESS_NETWORK", "").lower() == NONE
+        is_wanted = not is_declined and is_installed()
+        return NetworkChoice(DEFAULT_NETWORK, is_default=True) if is_wanted else None
+    if not is_installed():
+        require("images", "torch", "A network")
+        require("images", "transformers", "A network")
+    files = ModelFiles.as_they_are(str(choices.network), "images")
+    if not files.find("config.json"):
+        raise unloadable(files.name, "it has no config.json")
+    return NetworkChoice(files.name, files.version)
+
+
+def unloadable(name: str, why: str) -> AsklessError:
+    return AsklessError(
+        f"The network {name} can't be loaded ({why}); check your connection, and give the hub name"
+        f" or folder of a transformers vision model, such as {DEFAULT_NETWORK}."
+    )

@@ -1,0 +1,146 @@
+"""How much of a network to run, and what to make of its vectors."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from askless.arrays import Floats, Indices
+from askless.errors import AsklessError, warn
+from askless.execution import Progress, one_thread
+from askless.features.morphology import Morphology
+from askless.features.network import running
+from askless.features.network.choice import NetworkChoice
+from askless.features.network.distilling import Distilled
+from askless.features.network.joined import Joined
+from askless.features.network.kept import KeptVectors
+from askless.features.network.vectors import NetworkVectors
+from askless.features.normalising import Normaliser
+from askless.features.pictures import Batch, some_of
+from askless.features.pretrained import ModelFiles
+from askless.features.transform import Transform
+from askless.rows import Rows
+from askless.sources import Source
+
+# The patches that the default network may look at. Two cores take under three minutes over these.
+BUDGETS = {"cpu": 360_000, "cuda": 10**15}
+BUDGET_OF_OTHER_GPUS = 4_000_000
+ALL_PATCHES, FEWEST_PATCHES = 256, 64
+PICTURES_TURNED, PICTURES_FOR_AXES, AXES = 200, 1500, 80
+
+
+class Plan(NamedTuple):
+    patches: int | None
+    pictures: int
+    """How many the network runs on. If they are not all, a stand-in is distilled from them."""
+
+
+def plan(count: int, passes: int, device: str, earlier: Joined | None = None) -> Plan:
+    """For the default network. What an `earlier` one of the project's made costs nothing again."""
+    budget, turned_too = BUDGETS.get(device, BUDGET_OF_OTHER_GPUS), min(count, PICTURES_TURNED)
+    patches = int(np.clip(budget // (passes * (count + turned_too)), FEWEST_PATCHES, ALL_PATCHES))
+    if earlier and not earlier.distilled:
+        own = earlier.vectors.patches
+        if (count - earlier.pictures) * passes * (own or ALL_PATCHES) <= budget:
+            return Plan(own, count)
+    affordable = budget // (passes * patches)
+    pictures = min(count, max(affordable - PICTURES_TURNED, affordable // 2))
+    return Plan(patches if patches < ALL_PATCHES else None, pictures)
+
+
+def can_be_had(choice: NetworkChoice) -> bool:
+    """A network that was named must be; of the default there is only a warning."""
+    try:
+        running.load_runner(_files(choice))
+    except AsklessError as error:
+        if not choice.is_default:
+            raise
+        warn([f"Going without {choice.name}, which --network none does for good. {error}"])
+        return False
+    return True
+
+
+def _files(choice: NetworkChoice) -> ModelFiles:
+    if not choice.version:
+        return ModelFiles.as_they_are(choice.name, "images")
+    (files := ModelFiles(choice.name, choice.version, "images")).check()
+    return files
+
+
+def fit_network(
+    choice: NetworkChoice,
+    transform: Transform,
+    sources: Sequence[Source],
+    cheap: Rows,
+    kept: KeptVectors,
+    progress: Progress,
+    earlier: Joined | None = None,
+) -> Joined:
+    """`cheap` has the `transform`'s features for all the sources. Sets the total of `progress`."""
+    runner = running.load_runner(files := _files(choice))
+    vectors = _as_sent(files, runner.side, transform, sources[0], earlier)
+    chosen = Plan(None, len(cheap))
+    if choice.is_default:
+        chosen = plan(len(cheap), vectors.passes, runner.device, earlier)
+    vectors = replace(vectors, patches=chosen.patches)
+    is_distilled = chosen.pictures < len(cheap)
+    progress.total = (chosen.pictures + min(chosen.pictures, PICTURES_TURNED)) * vectors.passes
+
+    def run(rows: Indices, turn: bool = False) -> Floats:
+        parts = _taken(sources, rows)
+        return np.vstack([vectors.encode(part, kept, progress, turn) for part in parts])
+
+    # A row's place in this order does not depend on how many rows there are, so most of the sample
+    # stays the same when the pool grows.
+    order = np.argsort(np.random.default_rng(0).random(len(cheap)))
+    rows = np.sort(order[: chosen.pictures if is_distilled else PICTURES_FOR_AXES])
+    some = np.sort(order[: min(len(rows), PICTURES_TURNED)])
+    found = run(rows)
+    changes = np.nan_to_num(run(some, turn=True) - found[np.searchsorted(rows, some)])
+    is_readable = ~np.isnan(found[:, 0, 0])
+    found, rows = found[is_readable], rows[is_readable]
+    with one_thread():
+        axes = [_steady_axes(found[:, at], changes[:, at]) for at in range(vectors.passes)]
+    joined = Joined(vectors, found.mean(axis=0), np.stack(axes), chosen.pictures, kept=kept)
+    if is_distilled:
+        joined.distilled = Distilled.fit(cheap[rows], joined.projected(found))
+    elif own := transform.normaliser:
+        joined.normaliser = Normaliser.fit(
+            sources[0], own.column, lambda part: joined.encode(part, progress)
+        )
+    return joined
+
+
+def _as_sent(
+    files: ModelFiles, largest: int, transform: Transform, source: Source, earlier: Joined | None
+) -> NetworkVectors:
+    """An `earlier` network's settings hold if they still suit, so that what it kept is of use."""
+    own = next(encoder for encoder in transform.encoders if isinstance(encoder, Morphology))
+    sides = filter(None, Batch.of(some_of(source)).each(lambda pixels: max(pixels.shape[:2])))
+    side = int(np.clip(2 * np.ceil(np.quantile(list(sides), 0.75) / 2), 16, largest))
+    if earlier and (was := earlier.vectors).white.shape == own.white.shape:
+        is_alike = was.is_colour == own.is_colour and np.allclose(was.white, own.white, rtol=0.3)
+        if is_alike and 1 / 1.5 < side / was.side < 1.5 and was.model == files.name:
+            return was
+    return NetworkVectors(own.columns, own.white, files.name, files.version, own.is_colour, side)
+
+
+def _taken(sources: Sequence[Source], rows: Indices) -> Iterator[Source]:
+    """Rising rows, counted through all the sources."""
+    for source in sources:
+        if len(own := rows[(rows >= 0) & (rows < len(source))]):
+            yield source.take(own)
+        rows = rows - len(source)
+
+
+def _steady_axes(vectors: Floats, changes: Floats) -> Floats:
+    """Principal axes, once the directions in which turning a picture moves it have been shrunk.
+
+    This gains as much as averaging over eight turns and flips, which costs eight times as much.
+    """
+    variances, directions = np.linalg.eigh((changes.T @ changes).astype(float))
+    shrinking = directions / np.sqrt(variances.clip(0) / (variances.mean() + 1e-30) + 1)
+    steady = (vectors - vectors.mean(axis=0)) @ shrinking
+    axes = np.linalg.eigh(steady.T @ steady)[1][:, ::-1]
+    return (shrinking @ axes[:, :AXES]).astype("f4")

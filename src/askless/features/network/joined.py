@@ -1,0 +1,67 @@
+"""The features that a network adds to a transform."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from askless.arrays import Arrays, Floats
+from askless.execution import Progress
+from askless.families import Family
+from askless.features.base import load_steps, save_steps
+from askless.features.network.distilling import Distilled
+from askless.features.network.kept import KeptVectors
+from askless.features.network.vectors import NetworkVectors
+from askless.features.normalising import Normaliser
+from askless.sources import Source
+
+# In finding neighbours, the network counts a little more than all the measures together.
+WEIGHT, WEIGHT_WHEN_DISTILLED, WHITENING = 10.0, 5.0, 0.35
+
+
+@dataclass
+class Joined:
+    vectors: NetworkVectors
+    centres: Floats
+    axes: Floats
+    """Shape (passes, the network's width, features): what a pass's vector is projected on."""
+    pictures: int
+    """How many the network was to run on."""
+    distilled: Distilled | None = None
+    """If set, it stands in for the network on every picture."""
+    normaliser: Normaliser | None = None
+    kept: KeptVectors = field(default_factory=KeptVectors)
+
+    @property
+    def families(self) -> list[Family]:
+        passes, _, width = self.axes.shape
+        weight = (WEIGHT_WHEN_DISTILLED if self.distilled else WEIGHT) / passes
+        return [Family(width, one_unit=True, whitening=WHITENING, weight=weight)] * passes
+
+    def __call__(self, source: Source, cheap: Floats, progress: Progress | None = None) -> Floats:
+        """The `cheap` features of `source`, and the network's beside them."""
+        own = self.distilled(cheap) if self.distilled else self.encode(source, progress)
+        return np.hstack([cheap, (self.normaliser(source, own) if self.normaliser else own) + 0])
+
+    def encode(self, source: Source, progress: Progress | None = None) -> Floats:
+        return self.projected(self.vectors.encode(source, self.kept, progress))
+
+    def projected(self, vectors: Floats) -> Floats:
+        """A picture that can't be decoded counts as an average one."""
+        centred = np.nan_to_num(vectors - self.centres).astype(float)
+        return np.hstack(centred.swapaxes(0, 1) @ self.axes, dtype="f4")
+
+    def adapted_to(self, source: Source) -> Self:
+        normaliser = self.normaliser and self.normaliser.adapted_to(source, self.encode)
+        return replace(self, normaliser=normaliser)
+
+    def to_parts(self) -> tuple[dict[str, Any], Arrays]:
+        steps, arrays = save_steps([self.vectors, self.distilled or self.normaliser])
+        own = {"centres": self.centres, "axes": self.axes}
+        return {"steps": steps, "pictures": self.pictures}, arrays | own
+
+    @classmethod
+    def from_parts(cls, saved: dict[str, Any], arrays: Arrays) -> Self:
+        vectors, *rest = load_steps(saved["steps"], arrays, [NetworkVectors, Distilled, Normaliser])
+        named = {type(step).__name__.lower(): step for step in rest}
+        return cls(vectors, arrays["centres"], arrays["axes"], saved["pictures"], **named)
