@@ -7,12 +7,14 @@ from concurrent.futures import Executor, Future
 from multiprocessing import current_process
 from typing import TypeVar
 
+import numpy as np
+
 from askless.execution.local import cores, map_jobs, on_this_thread
 
 Job = TypeVar("Job")
 T = TypeVar("T")
 
-MOST_WORKERS, JOBS_FOR_A_WORKER, IDLE_SECONDS = 31, 2, 10
+MOST_WORKERS, JOBS_FOR_A_WORKER, IDLE_SECONDS = 31, 3, 10
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 
 
@@ -62,5 +64,8 @@ def _leave_interrupts() -> None:
 
 
 def _run(function: Callable[[Job], T], job: Job) -> T:
+    # Once glibc has freed a block this large, it keeps smaller ones in place of asking the system
+    # again for each. Measuring pictures is then a fifth quicker.
+    np.empty(30 << 20, "u1")
     with on_this_thread():
         return function(job)

@@ -1,5 +1,6 @@
 """What a transform needs from each kind of column."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -95,6 +96,11 @@ class Encoder(Saveable, ABC):
     def families(self, width: int) -> list[Family]:
         """How its `width` features divide into groups that the answers weigh by themselves."""
         return [Family(width, one_unit=True)] * self.is_embedding
+
+    def medians(self, sample: Source) -> Floats:
+        """What stands in for each feature where it is missing."""
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            return np.nan_to_num(np.nanmedian(self(sample), axis=0))
 
     def notes(self, sample: Source) -> list[str]:
         """What the user should know of how it reads the data that it has just been fitted on."""

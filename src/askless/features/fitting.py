@@ -1,6 +1,5 @@
 """Fitting a transform on a sample of the data."""
 
-import warnings
 from collections.abc import Mapping
 
 import numpy as np
@@ -58,6 +57,4 @@ def _medians(encoder: Encoder, sample: Source) -> Floats:
     if not encoder.has_gaps:
         return np.zeros(encoder(sample.take([0])).shape[1], "f4")
     rows = SAMPLE_VALUES // 10 // len(sample.columns) + 9
-    some = sample_of(sample, SLOW_SAMPLE_ROWS // 6 if encoder.is_slow else rows)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        return np.nan_to_num(np.nanmedian(encoder(some), axis=0))
+    return encoder.medians(sample_of(sample, rows))

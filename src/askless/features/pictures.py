@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -24,6 +25,9 @@ T = TypeVar("T")
 
 MOST_CHANNELS = 8
 PICTURES_FOR_FITTING = 100
+
+
+_pairs = cache(np.triu_indices)
 
 
 class Batch(NamedTuple):
@@ -73,24 +77,9 @@ class PictureEncoder(Encoder):
     ) -> tuple[Floats, Floats]:
         """Shape (rows, channels, side, side), and each picture's own height and width. A picture
         that can't be read has a size that is not a number."""
-        from PIL import Image
 
         def square(pixels: Floats) -> Floats:
-            planes = np.moveaxis(with_channels(pixels, len(self.white)), 2, 0)
-            how = Image.Resampling.BILINEAR
-            # Each margin is the same on both sides, so that a picture can be turned.
-            shares = (
-                np.array(pixels.shape[:2]) / max(pixels.shape[:2])
-                if keeps_proportions
-                else np.ones(2)
-            )
-            top, left = np.minimum(np.round(side * (1 - shares) / 2), side // 2 - 1).astype(int)
-            size = (side - 2 * left, side - 2 * top)
-            if planes.shape[:0:-1] != size:
-                planes = np.array([Image.fromarray(p.copy()).resize(size, how) for p in planes])
-            return (
-                np.pad(planes, [(0, 0), (top, top), (left, left)], "edge") if top + left else planes
-            )
+            return _fitted(with_channels(pixels, len(self.white)), side, keeps_proportions)
 
         squares = np.zeros((len(batch.items), len(self.white), side, side), "f4")
         sizes = np.full((len(batch.items), 2), np.nan, "f4")
@@ -99,6 +88,32 @@ class PictureEncoder(Encoder):
                 sizes[at], squares[at] = found
         squares /= self.white[:, None, None]
         return squares.clip(-1e3, 1e3, out=squares), sizes
+
+
+def _fitted(pixels: Floats, side: int, keeps_proportions: bool) -> Floats:
+    """Shape (channels, side, side). Each margin repeats the edge, and is the same on both sides, so
+    that a picture can be turned."""
+    from PIL import Image
+
+    planes, longest = pixels.transpose(2, 0, 1), max(pixels.shape[:2])
+    top, left = (
+        min(round(side * (1 - own / longest) / 2), side // 2 - 1) * keeps_proportions
+        for own in pixels.shape[:2]
+    )
+    size, result = (side - 2 * left, side - 2 * top), np.empty((len(planes), side, side), "f4")
+    inside = result[:, top : side - top, left : side - left]
+    if planes.shape == inside.shape:
+        inside[:] = planes
+    else:
+        for plane, out in zip(planes, inside, strict=True):
+            out[:] = Image.fromarray(plane.copy()).resize(size, Image.Resampling.BILINEAR)
+    if top or left:
+        result[:, :top], result[:, side - top :] = result[:, [top]], result[:, [-1 - top]]
+        result[..., :left], result[..., side - left :] = (
+            result[..., [left]],
+            result[..., [-1 - left]],
+        )
+    return result
 
 
 def some_of(sample: Source) -> Source:
@@ -125,5 +140,5 @@ def correlations(values: Floats, focus: Floats) -> Floats:
     centred = values - values @ np.atleast_2d(focus).swapaxes(-1, -2)
     covariance = (centred * focus) @ centred.transpose(0, 2, 1)
     spread = np.sqrt(np.einsum("nii->ni", covariance)) + 1e-4
-    one, other = np.triu_indices(values.shape[1], 1)
+    one, other = _pairs(values.shape[1], 1)
     return covariance[:, one, other] / (spread[:, one] * spread[:, other])

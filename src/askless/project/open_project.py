@@ -29,7 +29,7 @@ from askless.store import Entry, Store, from_json
 
 T = TypeVar("T")
 
-ROWS_TO_START_ON, PICTURES_TO_START_ON = 4000, 1500
+ROWS_TO_START_ON, PICTURES_TO_START_ON = 4000, 1000
 
 
 @dataclass

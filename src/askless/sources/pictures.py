@@ -123,7 +123,7 @@ class Pictures(ABC):
 
 def references_text(layers: Sequence[Sequence[Reference]]) -> str | None:
     """For the column REFERENCES; None where a whole file for each layer says it all."""
-    is_plain = all(list(layer) == [Reference(layer[0].path)] for layer in layers)
+    is_plain = all(len(layer) == 1 and layer[0][1:] == (0, None, None, None) for layer in layers)
     return None if is_plain else json.dumps(layers)
 
 

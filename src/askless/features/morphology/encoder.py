@@ -9,15 +9,16 @@ from askless.arrays import Floats
 from askless.families import Family
 from askless.features.base import Choices
 from askless.features.morphology.families import MOST_PLANES_WITH_SHAPES, measure
-from askless.features.morphology.filters import SIDE, flat, places
+from askless.features.morphology.filters import SIDE, flat, halved, places
 from askless.features.morphology.parts import known_parts
 from askless.features.pictures import Batch, PictureEncoder, map_batches, some_of, white_of
 from askless.sources import Source
 
 MOST_CHANNELS = 40
 ROUNDING = 3e-4
+GREEN = 1
 WHITENING = 0.9
-PLANES_AT_ONCE, PICTURES_FOR_MEDIANS = 72, 15
+PLANES_AT_ONCE, PICTURES_FOR_MEDIANS = 48, 15
 
 
 @dataclass
@@ -60,6 +61,9 @@ class Morphology(PictureEncoder):
     def families(self, width: int) -> list[Family]:
         return [Family(own, whitening=WHITENING) for own in self.widths]
 
+    def medians(self, sample: Source) -> Floats:
+        return self.usual
+
     def encode(self, source: Source) -> Floats:
         size = max(PLANES_AT_ONCE // len(self.white), 4)
         return np.vstack(list(map_batches(self._encode, source, size)))
@@ -75,8 +79,9 @@ class Morphology(PictureEncoder):
     def _measure(self, batch: Batch) -> list[Floats]:
         """The picture's own size and proportions are the last measures of shape."""
         squares, sizes = self.squares(batch, self.side, keeps_proportions=True)
-        planes, parts = self._planes(squares), known_parts(batch)
-        *others, shape = measure(planes, self.shaping, self.signs, parts)
+        planes = self._planes(squares if self.side == SIDE else halved(squares))
+        detailed = squares[:, GREEN if self.is_colour else self.shaping[0]]
+        *others, shape = measure(planes, detailed, self.shaping, self.signs, known_parts(batch))
         height, width = np.log(sizes).T
         return [*others, np.column_stack([shape, height + width, np.abs(height - width)])]
 
@@ -84,7 +89,7 @@ class Morphology(PictureEncoder):
         """Stains in a photograph differ in hue more than in any one of red, green and blue."""
         if not self.is_colour:
             return squares
-        green, grey = squares[:, [1]], squares.mean(axis=1, keepdims=True)
+        green, grey = squares[:, [GREEN]], squares.mean(axis=1, keepdims=True)
         return np.hstack([green, (squares[:, [0, 2]] - green) / (np.abs(grey) + 0.1)])
 
 

@@ -1,14 +1,12 @@
-"""The families of measures, for a stack of shape (pictures, planes, side, side)."""
+"""The families of measures, for a stack of shape (pictures, planes, SIDE, SIDE)."""
 
 import numpy as np
 
 from askless.arrays import Floats
 from askless.features.morphology.filters import (
     HALF,
-    SIDE,
     blurred,
     flat,
-    halved,
     local_shapes,
     places,
     rings,
@@ -35,15 +33,19 @@ _WIDE_FOCUS /= _WIDE_FOCUS.sum()
 
 
 def measure(
-    detailed: Floats, shaping: list[int], signs: list[int], parts: Floats | None = None
+    planes: Floats,
+    detailed: Floats,
+    shaping: list[int],
+    signs: list[int],
+    parts: Floats | None = None,
 ) -> list[Floats]:
-    """In the order of FAMILIES. The side is SIDE, or twice that.
+    """In the order of FAMILIES. `detailed` is the first shaping plane at its full size.
 
     `shaping` are the planes whose objects are found, of which the first gives the regions; `signs`
     say whether each plane's objects are bright or dark. `parts` are three regions that are known,
     of shape (pictures, HALF * HALF, 3), which take the place of the first three that are found.
     """
-    planes, first = detailed if detailed.shape[-1] == SIDE else halved(detailed), shaping[0]
+    first = shaping[0]
     count, coarse, main = len(planes), flat(blurred(planes, 1.0)), planes[:, first] * signs[first]
     outlines, masks = shapes(main, LEVELS)
     others = [shapes(planes[:, at] * signs[at], LEVELS_OF_OTHER_PLANES) for at in shaping[1:]]
@@ -79,7 +81,7 @@ def measure(
         [_together(own_maps, coarse[:, shaping])],
         [
             *map(peaks, scales),
-            fine_detail(detailed[:, first], contrast[:, [first]], weights),
+            fine_detail(detailed, contrast[:, [first]], weights),
             strongest_blob(height, coarse[:, shaping]),
         ],
         [levels, strength, *_together_in_parts(above[:, :MOST_PLANES_COMPARED], regions)],
@@ -99,8 +101,9 @@ def _by_level(maps: Floats, coarse: Floats, height: Floats) -> list[Floats]:
 
 def _together(maps: Floats, coarse: Floats) -> Floats:
     """Which kinds of texture are found in the same places, and at which brightness."""
-    is_not_a_spot = np.arange(maps.shape[1]) % 6 != 1  # A bright line's map is much the same.
-    return correlations(np.hstack([np.sqrt(maps[:, is_not_a_spot]), coarse]), _WIDE_FOCUS)
+    kinds = np.flatnonzero(np.arange(maps.shape[1]) % 6 != 1)  # Spots are much like bright lines.
+    values = np.hstack([np.sqrt(maps.take(kinds, axis=1)), coarse])
+    return correlations(values, _WIDE_FOCUS)
 
 
 def _together_in_parts(above: Floats, regions: Floats) -> list[Floats]:

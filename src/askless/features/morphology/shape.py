@@ -29,8 +29,10 @@ def shapes(plane: Floats, levels: Sequence[float]) -> tuple[Floats, list[Floats]
     for level in levels:
         bright = values > low + (high - low) * level
         own, inside, edge = _measure(_middle_object(bright))
-        measures += [own, _measure(bright & (_AWAY < 0.75))[0]]
+        measures.append(own)
         masks += [inside, edge]
+        if level in levels[1::2]:  # With its other parts, as a dividing nucleus has.
+            measures.append(_measure(bright & (_AWAY < 0.75))[0])
     return np.hstack(measures), masks
 
 

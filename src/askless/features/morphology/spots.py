@@ -3,7 +3,7 @@
 import numpy as np
 
 from askless.arrays import Floats
-from askless.features.morphology.filters import HALF, blurred, flat, places
+from askless.features.morphology.filters import HALF, blurred, flat, halved, places
 
 BLOB_WIDTHS = np.array([0.75, 1.1, 1.6, 2.3, 3.3, 4.75, 6.75, 9.5])
 RINGS_OF_A_BLOB = np.array([0, 1, 1.7, 2.5, 4], "f4")
@@ -18,13 +18,19 @@ def peaks(maps: Floats) -> Floats:
 
 def fine_detail(plane: Floats, contrast: Floats, regions: Floats) -> Floats:
     """In each region, the grain at the picture's full size, and how it compares with the next."""
-    side = plane.shape[-1]
-    soft, softer = (blurred(plane, width, side) for width in (0.8, 1.4))
     finest, fine = (
-        np.log(flat(blurred(np.abs(band), 1.5))[:, None] @ regions + 1e-4)[:, 0]
-        for band in (plane - soft, soft - softer)
+        np.log(flat(blurred(_grain(each), width))[:, None] @ regions + 1e-4)[:, 0]
+        for each, width in ((plane, 1.5), (halved(plane), 0.75))
     )
     return np.hstack([finest - fine, finest - np.log(contrast)])
+
+
+def _grain(plane: Floats) -> Floats:
+    """How far each pixel is from the mean of its four neighbours."""
+    around = plane[:, 2:, 1:-1] + plane[:, :-2, 1:-1]
+    around += plane[:, 1:-1, 2:]
+    around += plane[:, 1:-1, :-2]
+    return np.abs(around / 4 - plane[:, 1:-1, 1:-1])
 
 
 def strongest_blob(height: Floats, coarse: Floats) -> Floats:

@@ -71,11 +71,9 @@ def read_numbers(file: Path) -> Array:
 
 
 def scaled(pixels: Array) -> Floats:
-    floats = pixels.astype("f4")
     if pixels.dtype.kind in "ui":
-        floats /= np.float32(np.iinfo(pixels.dtype).max)
-        return floats
-    return np.nan_to_num(floats, copy=False, posinf=0, neginf=0)
+        return np.divide(pixels, np.float32(np.iinfo(pixels.dtype).max), dtype="f4")
+    return np.nan_to_num(pixels.astype("f4"), copy=False, posinf=0, neginf=0)
 
 
 def locate(root: Path, path: str) -> Path:
@@ -90,7 +88,8 @@ def files_of(root: Path, references: Sequence[Reference]) -> list[Path]:
     """Every file that these pixels come from."""
     found: list[Path] = []
     for path, scene in dict.fromkeys(each[:2] for each in references):
-        if (file := locate(root, path)).is_dir():
+        file = locate(root, path)
+        if not path.lower().endswith(CommonFile.endings + TiffFile.endings) and file.is_dir():
             with _opened(file) as image:
                 found += image.parts(scene)
         else:
@@ -100,21 +99,27 @@ def files_of(root: Path, references: Sequence[Reference]) -> list[Path]:
 
 def stamp(files: Sequence[Path]) -> int:
     """A number that changes with the files' sizes and times, and costs no reading."""
-    return zlib.crc32(repr(list(map(_stamp, files))).encode())
+    return _as_one(list(map(_stamp, files)))
 
 
-def checksum(files: Sequence[Path]) -> int:
-    total = 0
-    for file in files:
-        size = _stamp(file)[0]
-        with _explaining(file), file.open("rb") as stream:
+def stamp_and_checksum(files: Sequence[Path]) -> tuple[int, int]:
+    stamps, total = list(map(_stamp, files)), 0
+    for file, (size, _) in zip(files, stamps, strict=True):
+        with (
+            _explaining(file),
+            file.open("rb", buffering=0 if size <= LARGE_FILE else -1) as stream,
+        ):
             if size <= LARGE_FILE:
                 total = zlib.crc32(stream.read(), total)
                 continue
             for start in np.linspace(0, size - BLOCK, BLOCKS_CHECKED).astype(int).tolist():
                 stream.seek(start)
                 total = zlib.crc32(stream.read(BLOCK), total)
-    return total
+    return _as_one(stamps), total
+
+
+def _as_one(stamps: list[Stamp]) -> int:
+    return zlib.crc32(repr(stamps).encode())
 
 
 def _stamp(file: Path) -> Stamp:

@@ -11,7 +11,7 @@ from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
 from askless.readers.images.files import MOST_CHANNELS
 from askless.readers.images.microscopes import Naming
-from askless.readers.images.names import STRUCK, Name, Span, natural, stem_of
+from askless.readers.images.names import NAMES_TRIED, STRUCK, Name, Span, natural, stem_of
 from askless.readers.images.places import names_wells
 from askless.readers.images.stains import COLOUR, DYE, NUCLEAR_STAIN, STAIN
 from askless.sources.account import Account, Reason
@@ -184,10 +184,11 @@ def _with_planes(names: list[Name], is_own: bool, account: Account) -> list[Name
 
 
 def _readings(names: list[Name], naming: Naming | None, given: list[str]) -> Iterator[_Reading]:
+    # Channels are in most names or in none. Neighbours are tried too, as only one may be known.
+    some = names[:NAMES_TRIED] + names[:: (len(names) // NAMES_TRIED) | 1]
+
     def by(find: Callable[[Name], Span | None]) -> list[Name]:
-        if not any(spans := list(map(find, names))):
-            return []
-        return [_with_channel(name, span) for name, span in zip(names, spans, strict=True)]
+        return [_with_channel(name, find(name)) for name in names] if any(map(find, some)) else []
 
     def in_name(pattern: re.Pattern[str]) -> list[Name]:
         return by(lambda name: _last(pattern, name.text, name.text.rfind("/") + 1))

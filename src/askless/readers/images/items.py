@@ -37,16 +37,18 @@ from askless.sources.pictures import (
     PICTURES_WORTH_PROCESSES,
     REFERENCES,
     STAMP,
+    Layer,
     references_text,
 )
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
 
 T = TypeVar("T")
+Layers = tuple[Layer, ...]
 
 # In a larger folder, a file that can't be decoded is found when its features are made.
 MOST_DECODED_AT_ONCE = 20_000
-PICTURES_IN_A_TASK, FIELDS_IN_A_TASK, JOBS_IN_A_TASK = 2000, 24, 24
+PICTURES_IN_A_TASK, FIELDS_IN_A_TASK, JOBS_IN_A_TASK = 5000, 24, 48
 FIELDS_JUDGED = 6
 USUAL_DIAMETER = 20
 LARGEST_RATIO_OF_BRIGHTNESS = 8
@@ -60,8 +62,8 @@ def as_whole_pictures(
     """Also gives the fields that are in it."""
     decodes = sum(len(field.paths) for field in fields) <= MOST_DECODED_AT_ONCE
 
-    def check(field: Field) -> tuple[tuple[int, int], int]:
-        return _marks(field, pictures), pictures.read(field.layers).shape[2] if decodes else 0
+    def check(layers: Layers) -> tuple[tuple[int, int], int]:
+        return _marks(layers, pictures), pictures.read(layers).shape[2] if decodes else 0
 
     is_long = len(fields) >= PICTURES_WORTH_PROCESSES
     kept, found = _on_each(check, fields, PICTURES_IN_A_TASK, request, in_processes=is_long)
@@ -92,7 +94,7 @@ def as_cells(
     account, earlier = request.account, request.context.earlier
     fields = with_every_channel(fields, channels, request)
     mask_of = _masks_by_field(fields, masks, request) if masks else {}
-    fields = [field for field in fields if id(field) in mask_of] if masks else fields
+    fields = [field for field in fields if field.layers in mask_of] if masks else fields
     cutter: Cutter = ByMasks(channels.names)
     if earlier and earlier.is_format_1:
         cutter = Format1Cutter(channels.names, channels.are_files)
@@ -103,8 +105,8 @@ def as_cells(
         unsaid = [name for name in ("nuclei", "diameter") if not getattr(request.options, name)]
         settings.judged = earlier.judged if earlier else unsaid
 
-    def cut(field: Field) -> tuple[tuple[int, int], pl.DataFrame]:
-        return _marks(field, pictures), cutter(pictures.read(field.layers), mask_of.get(id(field)))
+    def cut(layers: Layers) -> tuple[tuple[int, int], pl.DataFrame]:
+        return _marks(layers, pictures), cutter(pictures.read(layers), mask_of.get(layers))
 
     some = _for_a_preview(fields, pictures) if request.context.is_preview else fields
     read, results = _on_each(cut, some, FIELDS_IN_A_TASK, request)
@@ -126,7 +128,7 @@ def as_cells(
         account.notes += _on_brightness(items, f"{settings.nuclei}_intensity_mean")
     failed = {id(field) for field in some} - {id(field) for field in read}
     fields = [field for field in fields if id(field) not in failed]
-    request.use(mask_of[id(field)] for field in fields if masks)
+    request.use(mask_of[field.layers] for field in fields if masks)
     whole = f"Cut {counted(len(read), 'field')} into {counted(len(items), 'cell')}"
     guess = f", as a sample; all of them will give about {len(items) * len(fields) // len(read):,}"
     account.notes.insert(0, f"{whole}{guess * (len(read) < len(fields))}.")
@@ -155,13 +157,13 @@ def no_image(request: Request, trouble: str | None = None) -> AsklessError:
 
 def _masks_by_field(
     fields: list[Field], masks: dict[Path, str], request: Request
-) -> dict[int, Path]:
+) -> dict[Layers, Path]:
     found = {}
     for field, mask in zip(fields, assign_masks(fields, masks), strict=True):
         if mask is None:
             request.account.leave_out(field.paths, Reason.NO_MASK)
         else:
-            found[id(field)] = mask
+            found[field.layers] = mask
     if not found:
         raise AsklessError(f"There is no mask named after {fields[0].id}; add one to --masks.")
     return found
@@ -180,7 +182,7 @@ def _by_nuclei(
             if len(fields) > FIELDS_JUDGED
             else fields
         )
-        found = _on_each(lambda f: middle_of(pictures.read(f.layers)), some, len(some), request)[1]
+        found = _on_each(lambda own: middle_of(pictures.read(own)), some, len(some), request)[1]
         return [pixels for pixels in found if pixels.shape[2] == len(channels.names)]
 
     if given := options.nuclei or (earlier and earlier.nuclei):
@@ -212,7 +214,7 @@ def _for_a_preview(fields: list[Field], pictures: FilePictures) -> list[Field]:
 
 
 def _on_each(
-    function: Callable[[Field], T],
+    function: Callable[[Layers], T],
     fields: Sequence[Field],
     step: int,
     request: Request,
@@ -220,16 +222,16 @@ def _on_each(
 ) -> tuple[list[Field], list[T]]:
     """On every core. Gives the fields that could be read, and their results."""
 
-    def attempt(field: Field) -> T | AsklessError:
+    def attempt(layers: Layers) -> T | AsklessError:
         try:
-            return function(field)
+            return function(layers)
         except MissingExtra:
             raise
         except AsklessError as error:
             return error.with_traceback(None)
 
     def task(span: slice) -> list[T | AsklessError]:
-        own = fields[span]
+        own = [field.layers for field in fields[span]]
         jobs = (own[job] for job in spans(len(own), -(-len(own) // JOBS_IN_A_TASK)))
         done = map_in_processes(lambda job: list(map(attempt, job)), jobs, in_processes)
         return [each for job in done for each in job]
@@ -252,10 +254,9 @@ def _on_each(
     return kept, results
 
 
-def _marks(field: Field, pictures: FilePictures) -> tuple[int, int]:
+def _marks(layers: Layers, pictures: FilePictures) -> tuple[int, int]:
     """By which a change to its files will be noticed."""
-    found = pictures.files_of(field.layers)
-    return files.stamp(found), files.checksum(found)
+    return files.stamp_and_checksum(pictures.files_of(layers))
 
 
 def _table(

@@ -71,4 +71,4 @@ _recent_field = lru_cache(maxsize=4)(_read)
 @lru_cache(maxsize=64)
 def _checksum(found: tuple[Path, ...], _stamp: int) -> int:
     """Once the data has been copied, every stamp differs, and each cell would read its field."""
-    return files.checksum(found)
+    return files.stamp_and_checksum(found)[1]

@@ -61,17 +61,21 @@ def place_fields(
             s and str(Well.parse(t[slice(*s)])) for t, s in zip(texts, spans, strict=True)
         )
         stated = in_files if is_in_file else list(from_names)
-    rests = []
+    remains = []
     for field, text, well, span in zip(fields, texts, stated, spans, strict=True):
         field.well = well
-        rests.append(_read_rest(field, text, span, naming))
+        remains.append(_read_site_and_time(field, text, span, naming))
     for part in ("site", "time"):
         if 2 * sum(getattr(field, part) is not None for field in fields) <= len(fields):
             for field in fields:
                 setattr(field, part, None)
     if not any(stated):
         return {}
-    placed = [(field, rest) for field, rest in zip(fields, rests, strict=True) if field.well]
+    placed = [
+        (field, _rest_of(field, text, span, naming))
+        for field, text, span in zip(fields, remains, spans, strict=True)
+        if field.well
+    ]
     if unplaced := [field.id for field in fields if not field.well]:
         request.account.notes.append(f"{len(unplaced):,} name no well: {listing(unplaced)}.")
     if not request.options.pattern:
@@ -122,7 +126,7 @@ def _stated_wells(fields: list[Field], request: Request) -> list[str | None]:
             return str(Well.at(groups["row"], groups["column"]) or groups["row"] + groups["column"])
         return str(Well.parse(text) or text) or None
 
-    return [well_of(field.name.groups) for field in fields]
+    return [well_of(field.name.groups) if field.name.groups else None for field in fields]
 
 
 def _plate_columns(last: int, path: str, request: Request) -> int:
@@ -151,6 +155,8 @@ def _wells_in_files(fields: list[Field]) -> list[str | None]:
     """From a plate's metadata, or from the names that its positions were given."""
     if any(field.scene and field.scene.well for field in fields):
         return [field.scene and field.scene.well for field in fields]
+    if not any(field.scene for field in fields):
+        return [None] * len(fields)
     names = [f"{field.scene.name}" if field.scene and field.site else "" for field in fields]
     wells = [s and Well.parse(n[slice(*s)]) for n, s in zip(names, _well_spans(names), strict=True)]
     is_position = {well.row_name for well in wells if well} <= {"P", "F"}
@@ -190,9 +196,9 @@ def _well_spans(texts: Sequence[str]) -> list[Span | None]:
     ]
 
 
-def _read_rest(field: Field, text: str, span: Span | None, naming: Naming | None) -> _Rest:
-    """Reads the site and time too. Those that the field has come from within its file."""
-    groups, text = field.name.groups, strike(text, [span])
+def _read_site_and_time(field: Field, text: str, span: Span | None, naming: Naming | None) -> str:
+    """Gives the text without them. Any that the field has already come from within its file."""
+    groups, text = field.name.groups, strike(text, [span]) if span else text
     for part, pattern in (("site", SITE), ("time", TIME)):
         value = groups.get(part)
         if not (naming and naming.is_own) and (matches := list(pattern.finditer(text))):
@@ -203,7 +209,13 @@ def _read_rest(field: Field, text: str, span: Span | None, naming: Naming | None
             ):
                 named = next(filter(None, matches[-1].groups()))
                 value, text = _joined(named, value), strike(text, [matches[-1].span()])
-        setattr(field, part, _joined(value, getattr(field, part)))
+        if value or getattr(field, part):
+            setattr(field, part, _joined(value, getattr(field, part)))
+    return text
+
+
+def _rest_of(field: Field, text: str, span: Span | None, naming: Naming | None) -> _Rest:
+    groups = field.name.groups
     start = span[0] if span else len(text)
     folder, _, prefix = text[:start].rpartition("/")
     folders = [part for part in tidy(folder + STRUCK).split("/") if part]
