@@ -53,10 +53,10 @@ def split_set(file: Path, seed: int) -> LabelledData:
 
 
 def drive(project: Project, y: Array, count: int, batch: int = 1) -> list[int]:
-    """Answer `count` questions from `y`, and give them."""
+    """Answer `count` questions from `y`, or as many as there are, and give them."""
     asked: list[int] = []
-    while len(asked) < count:
-        for item in project.ask(min(batch, count - len(asked))):
+    while len(asked) < count and (items := project.ask(min(batch, count - len(asked)))):
+        for item in items:
             project.tell(item, y[item])
             asked.append(item)
     return asked

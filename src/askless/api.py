@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
@@ -10,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Array, Floats
+from askless.errors import AsklessError
 from askless.explore import display, explaining, finding
 from askless.explore.map import pool_map
 from askless.explore.previews import Preview, previews
@@ -30,8 +32,10 @@ from askless.project.updating import update
 from askless.quality import audits, stopping
 from askless.quality.accuracy import Accuracy
 from askless.quality.agreement import agreement
+from askless.quality.aim.steering import set_aim, steer
 from askless.quality.counts import counts
 from askless.quality.curve import learning_curve
+from askless.quality.drift import drift_of_the_latest
 from askless.quality.slips import doubtful
 from askless.quality.status import status
 from askless.readers import ReadOptions
@@ -62,6 +66,23 @@ def _current(
                 return method(self, *args, **kwargs)
 
     return locked
+
+
+def _step(
+    method: Callable[Concatenate["Project", P], T],
+) -> Callable[Concatenate["Project", P], T]:
+    """As `_current`, for a change after which an aim may need a new plan."""
+    current = _current(method)
+
+    @wraps(method)
+    def steered(self: "Project", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        result = current(self, *args, **kwargs)
+        if self._open.state.aim:
+            with suppress(AsklessError):  # The step is saved, and must not seem to have failed.
+                self._steer()
+        return result
+
+    return steered
 
 
 def _with_network(
@@ -156,7 +177,7 @@ class Project:
         """
         return asking.ask(self._open, n, like, exclude)
 
-    @_current
+    @_step
     def tell(
         self, item: Any, label: Label, *, who: str | None = None, key: str | None = None
     ) -> None:
@@ -167,14 +188,14 @@ class Project:
         """
         answering.tell(self._open, item, label, who, key)
 
-    @_current
+    @_step
     def second_opinion(
         self, item: Any, label: Label, *, who: str | None, key: str | None = None
     ) -> None:
         """An answer that never takes the place of another person's, and settles nothing."""
         answering.tell(self._open, item, label, who, key, blind=True)
 
-    @_current
+    @_step
     def tell_all(
         self,
         answers: Any,
@@ -195,12 +216,12 @@ class Project:
         options = ReadOptions(encoding=encoding, separator=separator)
         return answering.tell_all(self._open, answers, who, key, blind, options)
 
-    @_current
+    @_step
     def skip(self, item: Any, *, who: str | None = None, key: str | None = None) -> None:
         """Leave an item out of the questions until `unskip`. It still gets a prediction."""
         answering.skip(self._open, item, who, key)
 
-    @_current
+    @_step
     def unskip(self, *, who: str | None = None, key: str | None = None) -> None:
         """Let the skipped items be asked again."""
         answering.unskip(self._open, who, key)
@@ -209,19 +230,19 @@ class Project:
     def add_class(self, label: Label, *, who: str | None = None, key: str | None = None) -> None:
         answering.add_class(self._open, label, who, key)
 
-    @_current
+    @_step
     def rename(
         self, old: Label, new: Label, *, who: str | None = None, key: str | None = None
     ) -> None:
         """Rename a class. Onto an existing class, this merges the two."""
         answering.rename(self._open, old, new, who, key)
 
-    @_current
+    @_step
     def remove_class(self, label: Label, *, who: str | None = None, key: str | None = None) -> None:
         """Withdraw a class and its answers, whose items can be asked again."""
         answering.remove_class(self._open, label, who, key)
 
-    @_current
+    @_step
     def undo(
         self, *, of: str | int | None = None, who: str | None = None, key: str | None = None
     ) -> StepSummary:
@@ -229,7 +250,7 @@ class Project:
         key or its number. A step that another person's later one rests on is refused."""
         return undoing.undo(self._open, of, who, key)
 
-    @_current
+    @_step
     def redo(
         self, *, of: str | int | None = None, who: str | None = None, key: str | None = None
     ) -> StepSummary:
@@ -291,7 +312,7 @@ class Project:
     @_current
     def is_learnt(self, label: Label) -> bool:
         """Whether the model has an answer of this class."""
-        return self._open.state.counts[str(label)] > 0
+        return str(label) in self._open.state.encoded()[1]
 
     @_current
     def who_answered(self, item: Any) -> str | None:
@@ -305,7 +326,7 @@ class Project:
 
     # The items
 
-    @_current
+    @_step
     def add(
         self,
         /,
@@ -322,9 +343,10 @@ class Project:
         `notes`.
         """
         with rejoining(self._open):
-            return growing.add(self._open, data, features, label_column, who, options)
+            added = growing.add(self._open, data, features, label_column, who, options)
+            return added | {"notes": added["notes"] + drift_of_the_latest(self._open)}
 
-    @_current
+    @_step
     def update(
         self, /, data: Any = None, *, features: Any = None, who: str | None = None, **options: Any
     ) -> dict[str, Any]:
@@ -341,6 +363,7 @@ class Project:
         """Prepare every item, the index and any network now. Other threads can go on asking."""
         self._open.prepare()
         join_network(self._open)
+        self._steer()
 
     @_current
     def check_made_from(self, data: list[Path]) -> None:
@@ -436,6 +459,31 @@ class Project:
 
     # Trust
 
+    def aim(
+        self,
+        share: float | None,
+        *,
+        wait: bool = True,
+        who: str | None = None,
+        key: str | None = None,
+    ) -> stopping.Advice:
+        """From now on, ask what it takes to promise that this `share` of all the labels is right,
+        with 95% confidence. Go on with `ask` and `tell` until `advice().stop`. None ends the aim.
+
+        The promise needs every item prepared. Without `wait`, that is left to `prepare`.
+        """
+        with self._open.lock:
+            set_aim(self._open, share, who, key)
+        progress = self.progress()
+        if share and wait and (not progress["prepared"] or progress["network_to_come"] is not None):
+            self.prepare()
+        self._steer()
+        return self.advice()
+
+    @_current
+    def _steer(self) -> None:
+        steer(self._open)
+
     @_with_network
     def audit(self, n: int = 100, *, who: str | None = None, key: str | None = None) -> list[Any]:
         """The ids of `n` items drawn at random, to answer with `tell` without seeing any guess.
@@ -451,7 +499,7 @@ class Project:
         """The audit's items that still wait for an answer."""
         return audits.to_audit(self._open)
 
-    @_current
+    @_step
     def release_audit(self, *, who: str | None = None, key: str | None = None) -> None:
         """Let the model learn from the audit's answers. They then no longer measure it."""
         audits.release(self._open, who, key)
@@ -463,7 +511,7 @@ class Project:
 
     @_current
     def advice(self) -> stopping.Advice:
-        """Whether more answers are likely to be worth giving, and why."""
+        """Whether more answers are worth giving, or are needed for the aim, and why."""
         return stopping.advice(self._open)
 
     @_current

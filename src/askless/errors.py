@@ -20,9 +20,13 @@ class AsklessWarning(UserWarning):
     """A notice about data that was read for one call, and so has no project to keep its account."""
 
 
-def warn(sentences: Iterable[str]) -> None:
+class NetworkWarning(AsklessWarning):
+    """A project goes on without its network. No account has this, so commands show it too."""
+
+
+def warn(sentences: Iterable[str], kind: type[Warning] = AsklessWarning) -> None:
     for sentence in sentences:
-        warnings.warn(sentence, AsklessWarning, stacklevel=3)
+        warnings.warn(sentence, kind, stacklevel=3)
 
 
 def check_number(

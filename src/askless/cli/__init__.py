@@ -11,7 +11,7 @@ import warnings
 import typer
 
 from askless.cli import labelling, results, simulating, starting
-from askless.errors import AsklessError, AsklessWarning
+from askless.errors import AsklessError, AsklessWarning, NetworkWarning
 
 app = typer.Typer(
     help="Ask an expert the few questions that matter, and label the rest.",
@@ -33,6 +33,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Windows would redirect in a legacy code page.
     warnings.simplefilter("ignore", AsklessWarning)  # Commands print the whole account instead.
+    warnings.simplefilter("always", NetworkWarning)
+    warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
     try:
         app(prog_name="askless")
     except AsklessError as error:

@@ -1,13 +1,14 @@
 """Commands that give questions and take answers."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from askless.cli import options as opt
-from askless.cli.words import notice
+from askless.cli.words import advice_text, notice
 from askless.errors import counted
 
 if TYPE_CHECKING:
@@ -68,7 +69,9 @@ def redo(folder: opt.Folder, who: Owner = None) -> None:
 
 
 def _in_all(project: "Project") -> str:
-    return f"The project has {counted(project.progress()['answered'], 'answer')} in all."
+    progress = project.progress()
+    in_all = f"The project has {counted(progress['answered'], 'answer')} in all."
+    return f"{in_all}\n{advice_text(asdict(project.advice()))}" if progress["aim"] else in_all
 
 
 def rename(folder: opt.Folder, old: str, new: str, who: opt.Who = None) -> None:
@@ -97,6 +100,16 @@ def audit(
             _print_sheet(project, project.audit(n, who=who))
 
 
+def aim(
+    folder: opt.Folder,
+    share: Annotated[str, Argument(help="Such as 0.98 or 98%; or none.")],
+    who: opt.Who = None,
+) -> None:
+    """Ask what it takes to promise that this share of all the labels is right."""
+    with opt.open_project(folder) as project:
+        notice(advice_text(asdict(project.aim(opt.aim_in(share), who=who))))
+
+
 def doubtful(folder: opt.Folder, n: opt.Count = 30) -> None:
     """Print the answers most likely to be slips, with a blank label for a correction."""
     with opt.open_project(folder) as project:
@@ -116,4 +129,4 @@ def outliers(folder: opt.Folder, n: opt.Count = 20) -> None:
         _print_sheet(project, project.outliers(n))
 
 
-COMMANDS = [ask, tell, undo, redo, rename, audit, doubtful, outliers]
+COMMANDS = [ask, tell, undo, redo, rename, aim, audit, doubtful, outliers]

@@ -148,3 +148,12 @@ def choose_strategy(name: str | None, settings: list[str] | None) -> Any:
             values[key] = float(text)
             values[key] = json.loads(text)
     return by_name(name, **values)
+
+
+def aim_in(text: str) -> float | None:
+    if text.strip().lower() == "none":
+        return None
+    try:
+        return round(float(text.strip().removesuffix("%")) / (100 if "%" in text else 1), 12)
+    except ValueError:
+        raise AsklessError(f"Give the aim as a share such as 0.95, not {text!r}.") from None

@@ -84,6 +84,7 @@ def label(
     browser: opt.Browser = True,
     host: Annotated[str, Option(help="An address that others can reach.")] = "127.0.0.1",
     overlap: Annotated[float, Option(help="The share of items that two people answer.")] = 0.0,
+    aim: Annotated[str | None, Option(metavar="SHARE", help="An accuracy to promise.")] = None,
     scheduler: opt.Scheduler = None,
     **options: Any,
 ) -> None:
@@ -93,6 +94,8 @@ def label(
     from askless.web import listen, serve
 
     check_number("the overlap", overlap, 0, 1)
+    if aim and (share := opt.aim_in(aim)) is not None:
+        check_number("the aim, a share such as 0.95,", share, 0, 1, above=True)
     options, is_folder = opt.given(options), is_project(data[0])
     folder = data[0] if is_folder else options.get("project") or opt.default_folder(data[0])
     with listen(port, host) as listener:
@@ -106,6 +109,8 @@ def label(
                 notice(f"Resuming {folder} with the options that it was made with.")
             notice(what_was_read(project.progress() | project.reading))
         with project:
+            if aim:
+                project.aim(share, wait=False)
             serve(project, listener, browser, host, overlap)
 
 

@@ -40,6 +40,7 @@ def status_text(status: dict[str, Any]) -> str:
     if accuracy:
         low, high = accuracy["interval"]
         measured = f"Audited accuracy {accuracy['estimate']:.1%} ({low:.1%} to {high:.1%})."
+        measured += f" {_on_unanswered(accuracy['unanswered'])}" * bool(accuracy["unanswered"])
         measured += f" Stale: {accuracy['stale']}" if accuracy["stale"] else ""
     lines = [
         f"{status['answered']:,} of {counted(status['items'], 'item')} answered,"
@@ -51,10 +52,18 @@ def status_text(status: dict[str, Any]) -> str:
         * bool(status["disputed"]),
         *[f"{counted(status['unmatched'], 'answer')} unmatched; see `askless export-answers`."]
         * bool(status["unmatched"]),
-        f"{'You can stop' if advice['stop'] else 'Keep going'}. {advice['reason']}",
-        measured,
+        advice_text(advice),
+        *[measured] * bool(accuracy or not status["aim"]),
     ]
     return "\n".join(lines)
+
+
+def advice_text(advice: dict[str, Any]) -> str:
+    return f"{'You can stop' if advice['stop'] else 'Keep going'}. {advice['reason']}"
+
+
+def _on_unanswered(count: int) -> str:
+    return f"That allows for {counted(count, 'item')} with no answer; answer them to narrow it."
 
 
 def accuracy_text(found: Any) -> str:
@@ -63,6 +72,7 @@ def accuracy_text(found: Any) -> str:
     lines = [
         *([f"Stale: {found.stale}"] if found.stale else []),
         f"All labels: {found}, from {counted(found.answers, 'audited item')}.",
+        *[_on_unanswered(found.unanswered)] * bool(found.unanswered),
         f"The model's alone: {found.model}.",
         f"\n{'Class':<{width}}  {'Precision':<27}Recall",
     ]

@@ -15,10 +15,11 @@ from askless.families import Family
 from askless.features import Transform
 from askless.labels import Label
 from askless.pool import Pool
+from askless.pool.usual import USUAL, Usual
 from askless.project import OpenProject
 from askless.project.loop import Loop
 from askless.project.methods import Methods
-from askless.project.predicting import Predictor, predictor
+from askless.project.predicting import Predictor, predictor, usual
 from askless.project.state import State
 from askless.readers.images import format_1
 from askless.sources.settings import ImageSettings
@@ -29,6 +30,7 @@ BUNDLE_VERSION = 2
 
 class Bundle(NamedTuple):
     predictor: Predictor
+    usual: Usual | None
     classes: list[Label]
     id_column: str | None
     images: ImageSettings | None
@@ -55,7 +57,7 @@ def save_bundle(project: OpenProject, file: Path) -> None:
         "transform": transform,
         "methods": methods,
         "classes": list(state.classes.values()),
-        "answers": [state.label_of(name) for name in state.answers.values()],
+        "answers": [state.label_of(name) for name in state.taught.values()],
         "pool": {
             "seed": loop.pool.seed,
             "one_unit": loop.pool.one_unit,
@@ -66,6 +68,7 @@ def save_bundle(project: OpenProject, file: Path) -> None:
     }
     groups = loop.learner.saved(rows) | {
         "transform": arrays,
+        USUAL: usual(project).saved,
         "answered": {"matrix": loop.pool.matrix[rows]},
         "about": {"json": np.frombuffer(json.dumps(facts).encode(), np.uint8)},
     }
@@ -102,5 +105,9 @@ def load_bundle(file: Path) -> Bundle:
     if facts["version"] == 1:
         images = format_1.settings_of(transform.all_columns)
     return Bundle(
-        Predictor(transform, loop.predictor(state)), facts["classes"], facts["id_column"], images
+        Predictor(transform, loop.predictor(state)),
+        Usual(pool, np.arange(len(pool))) if USUAL in groups else None,
+        facts["classes"],
+        facts["id_column"],
+        images,
     )

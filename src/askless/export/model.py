@@ -18,12 +18,15 @@ from askless.export.files import check_target
 from askless.export.predictions import Predictions
 from askless.labels import Label, OneLabel, Task
 from askless.labels.classes import label_array
+from askless.learners.calibration import evened
+from askless.pool.usual import Usual
 from askless.project import OpenProject
 from askless.project.dataset import TableShelf
 from askless.project.items import feature_spans
-from askless.project.predicting import Predictor, predictor
+from askless.project.predicting import Predictor, predictor, usual
 from askless.project.reading import undecoded_note
 from askless.project.starting import split_options
+from askless.quality.drift import Glance, drift_notes
 from askless.readers import Context, ReadOptions, open_source
 from askless.sources import Shelf, Source, find_ids
 from askless.sources.settings import ImageSettings
@@ -34,6 +37,8 @@ class Model:
     """From `Model.load`, or from a project."""
 
     predictor: Predictor
+    usual: Usual | None
+    """What its pool was like, which a bundle of format 1 does not say."""
     classes: list[Label]
     id_column: str | None
     images: ImageSettings | None
@@ -45,7 +50,7 @@ class Model:
     def load(cls, file: str | os.PathLike[str]) -> Self:
         """Read what `export_model` wrote. It holds numbers and JSON, and nothing in it is run."""
         bundle = load_bundle(Path(file))
-        return cls(bundle.predictor, bundle.classes, bundle.id_column, bundle.images)
+        return cls(*bundle)
 
     @classmethod
     def of(cls, project: OpenProject) -> Self:
@@ -53,6 +58,7 @@ class Model:
         images = items.datasets[0].record.images
         return cls(
             predictor(project),
+            usual(project),
             classes,
             items.ids.column,
             images,
@@ -100,18 +106,26 @@ class Model:
         return source
 
     def _parts(self, source: Source) -> Iterator[tuple[slice, Floats]]:
-        predict = self.predictor
+        predict, known = self.predictor, self.usual
         transform = predict.transform.adapted_to(source)
         jobs = feature_spans(len(source), len(transform.fill), transform.is_slow)
 
-        def run(span: slice) -> tuple[Floats, int]:
+        def run(span: slice) -> tuple[Floats, int, Glance | None]:
             features = transform(source.take(span))
-            return predict(features["rows"]), transform.undecoded(features["gaps"])
+            rows, undecoded = features["rows"], transform.undecoded(features["gaps"])
+            shares = predict(rows, are_new=True)
+            if not known:
+                return shares, undecoded, None
+            is_far = (familiar := known.familiarity(rows)) < 1
+            shares[is_far] = evened(shares[is_far], familiar[is_far].clip(1e-3))
+            return shares, undecoded, Glance.at(known, rows)
 
-        results, undecoded = run_tasks(run, jobs, "Predicting", self.scheduler), 0
-        for span, (shares, count) in zip(jobs, results, strict=True):
+        results, undecoded, glances = run_tasks(run, jobs, "Predicting", self.scheduler), 0, []
+        for span, (shares, count, glance) in zip(jobs, results, strict=True):
             undecoded += count
+            glances += [glance] if glance else []
             yield span, shares
-        if undecoded:
-            source.account.notes.append(note := undecoded_note(undecoded))
-            warn([note])
+        notes = [undecoded_note(undecoded)] * bool(undecoded)
+        notes += drift_notes(glances, known, transform, source) if known else []
+        source.account.notes += notes
+        warn(notes)

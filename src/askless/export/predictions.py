@@ -14,6 +14,8 @@ from askless.export.tables import write_table
 from askless.labels import Label, Task
 from askless.project import OpenProject
 from askless.project.predicting import pool_parts, predictor
+from askless.quality.aim.evidence import is_promised
+from askless.quality.aim.words import standing
 from askless.readers.tables.labelling_tools import EXACT_ID, exact_ids
 from askless.sources import Ids
 from askless.sources.table import column_of
@@ -76,7 +78,7 @@ def export_pool(
         ]
         warn([" ".join(notes)])
         return notes
-    answered = np.array(list(state.all_answers), int)
+    answered, is_kept = np.array(list(state.all_answers), int), is_promised(project)
 
     def finish(span: slice, table: pl.DataFrame) -> pl.DataFrame:
         rows = np.arange(span.start, span.stop)
@@ -87,6 +89,9 @@ def export_pool(
         table = table.with_columns(
             pl.Series("source", ["model", "expert"]).gather(by_expert.astype(int))
         )
+        if state.aim:
+            is_covered = by_expert | ~np.isin(rows, [*state.skipped, *changed])
+            table = table.with_columns(promised=pl.Series(is_covered & is_kept))
         if not who:
             return table
         names = {row: state.givers[row].who for row in rows[by_expert].tolist()}
@@ -107,7 +112,7 @@ def export_pool(
         f" made, so the model gives them no label: {listing(items.ids[row] for row in changed)}."
     ] * bool(len(changed))
     warn(notes)
-    return notes
+    return notes + ([standing(project)[1]] if state.aim else [])
 
 
 def answers_table(project: OpenProject, who: bool = True, unmatched: bool = False) -> pl.DataFrame:

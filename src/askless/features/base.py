@@ -4,11 +4,12 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from askless.arrays import Arrays, Floats, under
+from askless.errors import listing
 from askless.families import Family
 from askless.sources import Source
 from askless.sources.unused import Unused
@@ -26,6 +27,12 @@ class Choices:
     """A network for pictures, or "none". By default the usual one, with the images extra."""
     text_model: str | None = None
     """A sentence model, or "none". By default the usual one, if the text extra is installed."""
+
+
+class FeatureName(NamedTuple):
+    name: str
+    has_direction: bool = False
+    """Whether the feature is higher when that is."""
 
 
 @dataclass
@@ -96,6 +103,10 @@ class Encoder(Saveable, ABC):
     def families(self, width: int) -> list[Family]:
         """How its `width` features divide into groups that the answers weigh by themselves."""
         return [Family(width, one_unit=True)] * self.is_embedding
+
+    def feature_names(self, width: int, source: Source) -> list[FeatureName]:
+        """For each of its `width` features, what the user knows it by."""
+        return [FeatureName(listing(self.columns) or "its columns")] * width
 
     def medians(self, sample: Source) -> Floats:
         """What stands in for each feature where it is missing."""

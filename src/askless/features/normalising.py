@@ -2,18 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
 from askless.arrays import Floats
+from askless.errors import AsklessError, listing
 from askless.features.base import Saveable
 from askless.sources import Source
 
 ROWS_PER_GROUP = 1000
 # A small group's own figures count against the usual ones as its rows do against this many.
 PRIOR_ROWS = 5
+# A shift is in median deviations. A skew's standard error is this over the root of the rows.
+LEAST_SHIFT, LEAST_SKEW, SKEW_ERROR, GROUPS_COMPARED = 1.5, 0.2, 0.9, 30
+
+
+class _Groups(NamedTuple):
+    names: list[str]
+    sizes: list[int]
+    """How many rows each was judged by."""
+    centres: Floats
+    """The medians, and then the median deviations, and the skews by quantiles."""
+    spreads: Floats
+    skews: Floats
 
 
 @dataclass
@@ -23,16 +36,20 @@ class Normaliser(Saveable):
     centres: Floats
     """Shape (1 + groups, features). The first row is the usual one, and so in `spreads`."""
     spreads: Floats
+    skews: Floats | None = None
+    """The usual ones, if groups are checked against them."""
 
     @classmethod
-    def fit(cls, source: Source, column: str, encode: Callable[[Source], Floats]) -> Self:
-        groups, sizes, centres, spreads = _describe(source, column, encode, [])
-        usual = cls(column, [], np.median(centres, 0)[None], np.median(spreads, 0)[None])
-        return usual._with(groups, sizes, centres, spreads)
+    def fit(
+        cls, source: Source, column: str, encode: Callable[[Source], Floats], checks: bool = True
+    ) -> Self:
+        found = _describe(source, column, encode, [])
+        centres, spreads, skews = (np.median(each, 0) for each in found[2:])
+        return cls(column, [], centres[None], spreads[None], skews if checks else None)._with(found)
 
     def adapted_to(self, source: Source, encode: Callable[[Source], Floats]) -> Self:
         """With figures for the groups that are new in `source`, from their own rows."""
-        return self._with(*_describe(source, self.column, encode, self.groups))
+        return self._with(_describe(source, self.column, encode, self.groups))
 
     def __call__(self, source: Source, features: Floats) -> Floats:
         places = range(1, len(self.groups) + 1)
@@ -45,9 +62,38 @@ class Normaliser(Saveable):
         centres = np.where(scalable, self.centres, self.centres[0])
         return (features - centres[at]) * factors[at] + self.centres[0]
 
-    def _with(self, groups: list[str], sizes: list[int], centres: Floats, spreads: Floats) -> Self:
+    def _check(self, found: _Groups) -> None:
+        """A batch effect moves and stretches a feature, and leaves its skew alone. A group with
+        more of some class moves too, and leaves a tail behind, where the others have their bulk.
+
+        Each group is compared with the usual figures, and with each one before it."""
+        if self.skews is None:
+            return
+        sizes, spread = (
+            np.array(found.sizes),
+            np.where(self.spreads[0] > 0, self.spreads[0], np.inf),
+        )
+        deviations = np.sqrt(2 * np.log(found.skews.size + 1)) + 2
+        references = [(self.centres[0], self.skews, sizes.sum() if self.groups else sizes.max())]
+        references += list(zip(found.centres, found.skews, sizes, strict=True))[:GROUPS_COMPARED]
+        for centres, skews, size in references:
+            shift = (found.centres - centres) / spread
+            error = SKEW_ERROR * np.sqrt(1 / sizes + 1 / size)[:, None]
+            tail = -np.sign(shift) * (found.skews - skews) - np.maximum(
+                deviations * error, LEAST_SKEW
+            )
+            if (differs := ((np.abs(shift) > LEAST_SHIFT) & (tail > 0)).any(axis=1)).any():
+                raise AsklessError(
+                    f"The items with {self.column} {listing(np.array(found.names)[differs])} are"
+                    " another mix of classes than some others, and normalising would erase that;"
+                    " leave out --normalise-by."
+                )
+
+    def _with(self, found: _Groups) -> Self:
+        groups, sizes, centres, spreads, _ = found
         if not groups:
             return self
+        self._check(found)
         trust = (np.array(sizes, "f4") - 1)[:, None] / (np.array(sizes, "f4")[:, None] + PRIOR_ROWS)
         centres, spreads = (
             np.vstack([earlier, earlier[0] + np.minimum(1.05 * trust, 1) * (new - earlier[0])])
@@ -62,17 +108,19 @@ def _groups(source: Source, column: str) -> pl.Series:
 
 def _describe(
     source: Source, column: str, encode: Callable[[Source], Floats], earlier: list[str]
-) -> tuple[list[str], list[int], Floats, Floats]:
-    """Each new group, how many rows it was judged by, its medians and its median deviations."""
+) -> _Groups:
+    """Those that are not `earlier` ones."""
     table = _groups(source, column).to_frame("group").with_row_index("row")
     members = (
         table.filter(~pl.col("group").is_in(earlier)).group_by("group").agg("row").sort("group")
     )
-    groups, sizes, centres, spreads = [], [], [], []
+    groups, sizes, centres, spreads, skews = [], [], [], [], []
     for group, rows in zip(members["group"], members["row"], strict=True):
         features = encode(source.take(rows.to_numpy()[:: -(-len(rows) // ROWS_PER_GROUP)]))
         groups.append(group)
         sizes.append(len(features))
         centres.append(np.median(features, axis=0))
         spreads.append(np.median(np.abs(features - centres[-1]), axis=0))
-    return groups, sizes, np.array(centres), np.array(spreads)
+        low, high = np.quantile(features, [0.05, 0.95], axis=0)
+        skews.append((high + low - 2 * centres[-1]) / (high - low + 1e-30))
+    return _Groups(groups, sizes, *map(np.array, (centres, spreads, skews)))

@@ -10,7 +10,7 @@ import polars as pl
 
 from askless.arrays import Floats
 from askless.errors import AsklessError, listing
-from askless.features.base import Choices, Encoder
+from askless.features.base import Choices, Encoder, FeatureName
 from askless.features.marked_numbers import marked_numbers, usual_unit
 from askless.sources import Source
 from askless.sources.spelling import MISSING
@@ -74,6 +74,9 @@ class Numbers(Encoder):
         size = np.where(spread > 0, spread, np.abs(middle))
         safe = (size == 0) | ((size > 1 / SAFE_MAGNITUDE) & (size < SAFE_MAGNITUDE))
         return [cls(columns, middle * far_from_zero, np.where(safe, 1.0, size), units, usual)]
+
+    def feature_names(self, width: int, source: Source) -> list[FeatureName]:
+        return [FeatureName(name, has_direction=True) for name in self.columns]
 
     def encode(self, source: Source) -> Floats:
         block = _values(source, self.columns, self.units)

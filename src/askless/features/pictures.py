@@ -10,7 +10,7 @@ import numpy as np
 from askless.arrays import Floats
 from askless.errors import AsklessError
 from askless.execution import map_in_processes, spans
-from askless.features.base import Encoder
+from askless.features.base import Encoder, FeatureName
 from askless.sources import Source
 from askless.sources.pictures import (
     PICTURES_WORTH_PROCESSES,
@@ -71,6 +71,9 @@ class PictureEncoder(Encoder):
     @classmethod
     def suits(cls, sample: Source, column: str) -> bool:
         return bool(sample.pictures and column in sample.pictures.files)
+
+    def feature_names(self, width: int, source: Source) -> list[FeatureName]:
+        return [FeatureName("the pictures")] * width
 
     def squares(
         self, batch: Batch, side: int, keeps_proportions: bool = False

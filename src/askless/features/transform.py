@@ -8,7 +8,7 @@ import numpy as np
 from askless.arrays import Array, Arrays, Floats, Mask, under
 from askless.errors import AsklessError, listing
 from askless.families import Family
-from askless.features.base import Encoder, load_steps, save_steps
+from askless.features.base import Encoder, FeatureName, load_steps, save_steps
 from askless.features.network.joined import Joined
 from askless.features.normalising import Normaliser
 from askless.features.numbers import Numbers
@@ -56,6 +56,13 @@ class Transform:
         found = [Family(plain)] * bool(plain) + found
         found += self.network.families if self.network else []
         return found if len(found) > 1 and not self.one_unit else []
+
+    def feature_names(self, source: Source) -> list[FeatureName]:
+        """`source` is any that it can encode."""
+        one = source.take([0])
+        names = [n for e in self.encoders for n in e.feature_names(e(one).shape[1], source)]
+        seen = sum(family.width for family in self.network.families) if self.network else 0
+        return names + [FeatureName("what the network sees")] * seen
 
     def undecoded(self, gaps: Array) -> int:
         """How many pictures could not be decoded, given how many `gaps` each feature had."""

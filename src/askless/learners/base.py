@@ -18,6 +18,10 @@ class Learner(ABC):
     def predict_proba(self, features: Floats) -> Floats:
         """Shape (rows, classes), with a column for each class code."""
 
+    def predict_new(self, features: Floats) -> Floats:
+        """The same for rows from outside the pool, which may be like nothing in it."""
+        return self.predict_proba(features)
+
     def shares_from(self, answers: Answers, kept: Indices, features: Floats) -> Floats:
         """The probabilities that only the answers at `kept` would give, from a copy of this."""
         some, codes = answers.at(kept)

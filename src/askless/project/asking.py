@@ -1,7 +1,8 @@
 """The next questions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from askless.errors import AsklessError, check_count
@@ -16,9 +17,13 @@ def ask(project: OpenProject, count: int, like: Label | None, exclude: Iterable[
     project.methods.check_strategy()
     state, ids = project.state, project.items.ids
     name = None if like is None else str(check_label(like))
-    if name is not None and not state.counts[name]:
+    if name is not None and name not in state.encoded()[1]:
+        if state.counts[name]:
+            raise AsklessError("The model has yet to learn that class; end the aim, and it will.")
         raise AsklessError(f"No item is answered as {name!r} yet; tell askless one first.")
     taken, sample = list(map(ids.row, exclude)), project.sample
+    planned = [] if name else list(islice(planned_rows(project, taken, count), count))
+    taken, count = taken + planned, count - len(planned)
     # A sample can't serve a hunt, or so many questions.
     if (
         sample
@@ -29,7 +34,34 @@ def ask(project: OpenProject, count: int, like: Label | None, exclude: Iterable[
     else:
         rows = project.loop.ask(state, count, taken, name) if count else []
     project.remember("finished", None, lambda: _mark_finished(project))
-    return [ids[row] for row in rows]
+    return [ids[row] for row in (*planned, *rows)]
+
+
+def planned_rows(project: OpenProject, taken: list[int], count: int) -> Iterator[int]:
+    """At least `count` of the questions that an aim needs, if it needs any in particular."""
+    state, passed = project.state, set(taken)
+    if not (plan := state.plan) or plan.phase == "teach":
+        return
+    rows = plan.rows
+    if state.attempt and plan.phase != "promised":
+        rows = rows * (plan.phase == "check") + attempts_sample(project, len(taken) + count)
+    for row in rows:
+        if not (row in passed or row in state.skipped or state.answer_of(row)):
+            passed.add(row)
+            yield row
+
+
+def attempts_sample(project: OpenProject, beyond: int) -> list[int]:
+    """As much of it as can have been answered, and at least so many rows `beyond` that."""
+    state, attempt = project.state, project.state.attempt
+    assert attempt
+    used = len(state.answers) + len(state.audited) + len(state.skipped) - len(attempt.known)
+    size = 1 << (max(used, 0) + beyond + 200).bit_length()
+    return project.remember(
+        "sample",
+        (attempt.digest, len(attempt.known), size),
+        lambda: attempt.sample(len(project.items), size).tolist(),
+    )
 
 
 def _mark_finished(project: OpenProject) -> None:

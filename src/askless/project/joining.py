@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from askless.errors import AsklessError, warn
+from askless.errors import AsklessError, NetworkWarning, warn
 from askless.execution import Progress
 from askless.features.network.fitting import can_be_had, fit_network
 from askless.features.network.joined import Joined
@@ -60,7 +60,7 @@ def rejoining(project: OpenProject) -> Iterator[None]:
         try:
             join_network(project)
         except AsklessError as error:  # The change itself has been saved.
-            warn([str(error)])
+            warn([str(error)], NetworkWarning)
 
 
 def _run(project: OpenProject, own: Prepared, earlier: Joined | None) -> Prepared | None:

@@ -9,6 +9,8 @@ from askless.store import Entry, Step, Store
 
 # It holds what the project was made with, and can't be undone.
 FIRST_STEP = 1
+# Steps that are nobody's, and that nobody can undo.
+ASKLESS_OWN = ("prepared", "plan")
 
 
 class _Effect(NamedTuple):
@@ -49,7 +51,7 @@ class Log:
                 is_stale = False
             self._steps[step.number] = step
             self._effects[step.number] = _Effect(self.state.pool, self.state.apply(step))
-            if kind != "prepared":
+            if kind not in ASKLESS_OWN:
                 self._superseded.update(
                     n for n in self._withdrawn if self._steps[n].who == step.who
                 )
@@ -167,4 +169,4 @@ def rows_of(entries: Sequence[Entry]) -> list[int]:
 
 
 def _is_a_persons(step: Step) -> bool:
-    return step.number != FIRST_STEP and step.entries[0].kind != "prepared"
+    return step.number != FIRST_STEP and step.entries[0].kind not in ASKLESS_OWN

@@ -21,6 +21,9 @@ from askless.strategies import Strategy, Turn
 from askless.strategies.papers.potentials import Potentials
 from askless.strategies.random import at_random
 
+Predict = Callable[[Floats, bool], Floats]
+"""From features, and whether they are from outside the pool, to probabilities."""
+
 
 class Loop:
     def __init__(self, pool: Pool, strategy: Strategy, classifier: Any) -> None:
@@ -77,21 +80,27 @@ class Loop:
                 free[rows] = True
         return list(chosen)
 
-    def predictor(self, state: State) -> Callable[[Floats], Floats]:
-        """From features to probabilities, with columns in the order of the state's classes."""
+    def predictor(self, state: State, by_committee: bool = False) -> Predict:
+        """Its columns are in the order of the state's classes."""
         answers, names = state.encoded()
         if not names:
             raise AsklessError("There are no answers to predict from; answer a few items first.")
         columns, width = state.columns_of(names), len(state.classes)
         learner = self._fit(answers) if len(names) > 1 else None
+        if learner and by_committee:
+            (learner := self.committee).fit(answers)
         # Laplace's rule of succession, for one class: the rest belongs to those with no answer yet.
         unseen = 1 / (len(answers) + 2)
 
-        def predict(features: Floats) -> Floats:
+        def predict(features: Floats, are_new: bool) -> Floats:
             result = np.full(
                 (len(features), width), 0 if learner else unseen / max(width - 1, 1), float
             )
-            result[:, columns] = learner.predict_proba(features) if learner else 1 - unseen
+            result[:, columns] = 1 - unseen
+            if learner:
+                result[:, columns] = (learner.predict_new if are_new else learner.predict_proba)(
+                    features
+                )
             return result
 
         return predict

@@ -1,7 +1,8 @@
 """The model's probabilities for the pool's own items."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from askless.arrays import Array, Floats, Indices
 from askless.cache import shard_rows
 from askless.execution import run_tasks, spans
 from askless.features import Transform
+from askless.learners import Committee
+from askless.pool.usual import Usual
+from askless.project.loop import Predict
 from askless.project.open_project import OpenProject
 
 
@@ -17,10 +21,10 @@ class Predictor:
     """From features to probabilities, with a column for each of the project's classes."""
 
     transform: Transform
-    learner: Callable[[Floats], Floats]
+    learner: Predict
 
-    def __call__(self, features: Floats) -> Floats:
-        shares = self.learner(features)
+    def __call__(self, features: Floats, are_new: bool = False) -> Floats:
+        shares = self.learner(features, are_new)
         shares[self.transform.blank(features)] = 1 / max(shares.shape[1], 2)
         return shares
 
@@ -30,9 +34,50 @@ def predictor(project: OpenProject) -> Predictor:
     return Predictor(project.items.transform, project.loop.predictor(project.state))
 
 
+def usual(project: OpenProject) -> Usual:
+    return Usual(project.loop.pool, project.state.encoded()[0].rows)
+
+
 def guesses(project: OpenProject, rows: Indices) -> Floats:
     """The model's own probabilities for some rows, answered or not."""
     return predictor(project)(project.loop.pool.matrix[rows])
+
+
+class Judged(NamedTuple):
+    decided: Indices
+    """The model's class for each row, as a column of the probabilities."""
+    chances: Floats
+    """Calibrated probabilities, which for any other learner are the default one's."""
+
+    @property
+    def doubt(self) -> Floats:
+        return 1 - self.chances[np.arange(len(self.decided)), self.decided]
+
+
+def judge(project: OpenProject) -> Callable[[Floats], Judged]:
+    own, task, loop = predictor(project), project.task, project.loop
+    is_calibrated = isinstance(loop.learner, Committee)
+    other = None if is_calibrated else replace(own, learner=loop.predictor(project.state, True))
+
+    def judged(features: Floats) -> Judged:
+        shares = own(features)
+        return Judged(task.decide(shares), other(features) if other else shares)
+
+    return judged
+
+
+def doubts(project: OpenProject, rows: Indices) -> tuple[Indices, Floats]:
+    """The model's class for each of some rows, and the chance that it is wrong."""
+    judged, matrix = judge(project), project.loop.pool.matrix
+    parts = (judged(matrix[rows[span]]) for span in pool_spans(project, len(rows)))
+    decided, doubt = zip(*((part.decided, part.doubt) for part in parts), strict=True)
+    return np.concatenate(decided), np.concatenate(doubt)
+
+
+def pool_spans(project: OpenProject, count: int) -> list[slice]:
+    """Of as many rows as can be predicted at once."""
+    width = max(project.loop.pool.width, 4 * len(project.state.classes), 128)
+    return spans(count, shard_rows(width))
 
 
 def decisions(project: OpenProject) -> Indices:
@@ -65,5 +110,5 @@ def pool_parts(
         shares[rows[inside] - span.start] = task.certain(codes[inside], shares.shape[1])
         return summary(shares)
 
-    jobs = jobs or spans(len(matrix), shard_rows(max(matrix.shape[1], 4 * len(state.classes), 128)))
+    jobs = jobs or pool_spans(project, len(matrix))
     return zip(jobs, run_tasks(run, jobs, "Predicting", project.home.scheduler), strict=True)

@@ -5,6 +5,7 @@ from typing import Any
 from askless.labels import Label
 from askless.project.joining import network_to_come
 from askless.project.open_project import OpenProject
+from askless.project.state import State
 
 
 def labels(project: OpenProject) -> dict[Any, Label]:
@@ -35,6 +36,23 @@ def history(project: OpenProject) -> list[dict[str, Any]]:
     ]
 
 
+def aim_progress(state: State) -> dict[str, Any] | None:
+    if state.aim is None:
+        return None
+    plan, answered = state.plan, len(state.answers) + len(state.audited)
+    left = None
+    if plan and plan.phase != "blocked":
+        since = answered + len(state.skipped) - plan.at
+        left = 0 if plan.phase == "promised" else max(plan.left - since, 1)
+        left = round(left, min(2 - len(str(left)), 0))  # It is no more exact than two figures.
+    return {
+        "share": state.aim,
+        "phase": plan.phase if plan else "teach",
+        "left": left,
+        "takes_most": bool(left and 2 * (answered + left) > sum(state.pool.sizes)),
+    }
+
+
 def progress(project: OpenProject) -> dict[str, Any]:
     state = project.state
     counts = {name: state.counts[name] for name in state.classes}
@@ -45,6 +63,7 @@ def progress(project: OpenProject) -> dict[str, Any]:
         "numbering": state.pool.fit,  # An update changes it, and may give an id to another item.
         "prepared": state.pool.is_whole,
         "network_to_come": network_to_come(project),
+        "aim": aim_progress(state),
         "answered": len(state.answers) + len(state.audited),
         "audited": len(state.audited),
         "to_audit": len(state.held.difference(state.audited, state.skipped)),

@@ -11,6 +11,7 @@ import numpy as np
 from askless.arrays import Indices
 from askless.labels import Giver, Label, Origin
 from askless.learners import Answers
+from askless.project.aims import Attempt, Plan, digest_of
 from askless.store import Entry, Step
 
 
@@ -34,6 +35,9 @@ class Audit:
     items: int
     """The size of the pool when it was drawn; `answers` is the number of answers then."""
     answers: int
+    doubts: list[float] = field(default_factory=list)
+    """The model's in each row, and its mean doubt in all that could be drawn. Not in format 1."""
+    mean_doubt: float = 0.0
 
 
 @dataclass
@@ -87,6 +91,14 @@ class State:
         """The audits' rows, answered or not."""
         self.last_accuracy: dict[str, Any] | None = None
         """What the audits showed when they were released."""
+        self.aim: float | None = None
+        self.plan: Plan | None = None
+        self.attempt: Attempt | None = None
+        """While there is one, answers do not teach the model."""
+        self.attempts = 0
+        """Those on these items that have ended, if they had drawn any evidence."""
+        self.surprise = 1.0
+        """How many times as many errors as the model expected those attempts found."""
         self.skipped: dict[int, None] = {}
         self.declined: set[tuple[int, str | None]] = set()
         """Answered rows, each with someone who skipped giving a second opinion of it."""
@@ -102,13 +114,14 @@ class State:
         self._settled: set[int] = set()
         self._labels: dict[str, Label] = {}
         self._declared: set[str] = set()
+        self._taught_classes: set[str] = set()
         self._encoding: _Encoding | None = _Encoding({})
         self._encoded: Answers | None = None
 
     @property
     def classes(self) -> dict[str, Label]:
         """Those declared or in use, in order of first mention."""
-        kept = self._declared.union(self.audited.values())
+        kept = self._declared.union(self.audited.values(), self._taught_classes)
         return {n: label for n, label in self._labels.items() if self.counts[n] or n in kept}
 
     @property
@@ -119,6 +132,16 @@ class State:
     def all_answers(self) -> dict[int, str]:
         """Of an audit or not."""
         return self.answers | self.audited if self.audited else self.answers
+
+    @property
+    def taught(self) -> dict[int, str]:
+        """What the model has learnt from."""
+        return self.attempt.taught if self.attempt else self.answers
+
+    @property
+    def digest(self) -> int:
+        pool = self.pool
+        return digest_of(self.answers, sorted(self.audited), pool.datasets, pool.network)
 
     @property
     def to_audit(self) -> list[int]:
@@ -138,9 +161,9 @@ class State:
 
     def encoded(self) -> tuple[Answers, list[str]]:
         """The answers for learning, and the class name of each code."""
-        encoding = self._encoding = self._encoding or _Encoding(self.answers)
+        encoding = self._encoding = self._encoding or _Encoding(self.taught)
         if self._encoded is None:
-            given = min(len(self.first_given), len(self.answers))
+            given = min(len(self.first_given), len(self.taught))
             self._encoded = Answers(np.array(encoding.rows), np.array(encoding.codes), given)
         return self._encoded, list(encoding.code_of)
 
@@ -186,6 +209,7 @@ class State:
                 return self._rename(str(old), new)
             case ("remove", _, label):
                 was_there = str(label) in self.classes
+                self._end_attempt()
                 self._declared.discard(str(label))
                 self._relabel(str(label), None)
                 return None if was_there else Outcome.VOID
@@ -193,7 +217,15 @@ class State:
                 return self._draw(Audit(**drawn))
             case ("release", _, accuracy):
                 return self._release(accuracy)
+            case ("aim", _, share):
+                self.aim, self.plan = share, None
+                if share is None:
+                    self._end_attempt()
+            case ("plan", _, planned):
+                self._follow(**planned)
             case ("items", _, change):
+                self._end_attempt()
+                self.plan, self.attempts, self.surprise = None, 0, 1.0
                 self._change_items(ItemsChange(**change))
             case ("prepared", _, None):
                 self.pool = replace(self.pool, is_whole=True)
@@ -235,15 +267,42 @@ class State:
         return None
 
     def _learn(self, row: int, name: str) -> None:
-        if row in self.answers:
-            self.counts[self.answers[row]] -= 1
-            self._encoding = None
-        elif self._encoding:
-            self._encoding.add(row, name)
+        was = self.answers.get(row)
         self.answers[row] = name
         self.counts[name] += 1
         self.closed.append(row)
+        if was:
+            self.counts[was] -= 1
+        if self.attempt:
+            return
+        if was:
+            self._encoding = None
+        elif self._encoding:
+            self._encoding.add(row, name)
         self._encoded = None
+
+    def _follow(
+        self, begins: dict[str, Any] | None = None, surprise: float | None = None, **plan: Any
+    ) -> None:
+        """A plan with a `surprise` ends the attempt. An undo may have taken away its basis."""
+        if self.aim is None or plan["datasets"] != self.pool.datasets:
+            return
+        if surprise or begins:
+            self._end_attempt()
+        self.surprise = surprise or self.surprise
+        self.plan = Plan(**plan)
+        if begins and begins["digest"] == self.digest:
+            known = {*self.all_answers, *self.skipped}
+            self.attempt = Attempt(**begins, taught=dict(self.answers), known=known)
+            self._taught_classes = set(self.answers.values())
+        if not self.attempt and self.plan.phase == "audit":
+            self.plan = None
+
+    def _end_attempt(self) -> None:
+        if attempt := self.attempt:
+            self.attempts += not attempt.known.issuperset([*self.all_answers, *self.skipped])
+            self.attempt, self._taught_classes = None, set()
+            self.plan = self._encoding = self._encoded = None
 
     def _draw(self, audit: Audit) -> Outcome | None:
         overlaps = any(row in self.answers or row in self.held for row in audit.rows)
@@ -271,6 +330,7 @@ class State:
         if old not in self._labels:
             return Outcome.VOID
         if new != old and new in classes:
+            self._end_attempt()
             del self._labels[old]
         else:  # The class keeps its place in the order, and so its key on the page.
             self._labels = dict(
@@ -291,6 +351,9 @@ class State:
             }
 
         self.answers, self.audited = mend(self.answers), mend(self.audited)
+        if self.attempt:
+            self.attempt.taught = mend(self.attempt.taught)
+            self._taught_classes = set(self.attempt.taught.values())
         self.opinions = {r: mend(said) for r, said in self.opinions.items() if self.answer_of(r)}
         self.conflicts = {
             r: None for r in self.conflicts if len(set(self.opinions.get(r, {}).values())) > 1
@@ -327,6 +390,7 @@ class State:
             kept = moved(dict(zip(audit.rows, audit.weights, strict=True)))
             # With some of its sample gone, it no longer stands for the pool.
             audit.items = audit.items if len(kept) == len(audit.rows) else 0
+            audit.doubts = list(moved(dict(zip(audit.rows, audit.doubts, strict=False))).values())
             audit.rows, audit.weights = list(kept), list(kept.values())
         self.held, self.pool = {row for audit in self.audits for row in audit.rows}, change
         self._recount()

@@ -95,6 +95,8 @@ def summary_of(project: OpenProject, step: Step) -> StepSummary:
             what = f"audit of {counted(len(value['rows']), 'item')}"
         case "release":
             what = "release of the audit"
+        case "aim":
+            what = "end of the aim" if value is None else f"aim of {100 * value:g}%"
         case "items" if value.get("moves") is not None:
             what = f"update{source}"
         case _:

@@ -3,25 +3,45 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
+from askless.quality.intervals import Estimate, error_rate, lowest_share
 
-Z = 1.959964
-# This much of the sample is shared equally among the predicted classes, and the rest by their size.
-EQUAL_SHARE = 0.25
+# These parts of the sample are shared equally among the predicted classes, and among the items. The
+# rest goes where errors are hardest to foretell.
+BY_CLASS, BY_ITEM = 0.08, 0.12
+NO_ANSWER = -1
+# About this share of questions would have been labelled wrongly.
+WRONG_AMONG_QUESTIONS = 0.4
 
 
-@dataclass(frozen=True)
-class Estimate:
-    estimate: float
-    interval: tuple[float, float]
-    """95%."""
+class Audited(NamedTuple):
+    """The items of the latest audits that have been reached. Classes are numbered as columns."""
 
-    def __str__(self) -> str:
-        return f"{self.estimate:.1%} ({self.interval[0]:.1%} to {self.interval[1]:.1%})"
+    rows: Indices
+    true: Indices
+    """NO_ANSWER for one that was skipped or passed over."""
+    guessed: Indices
+    weights: Floats
+    """How many items each stands for, itself among them."""
+    doubts: Floats
+    """The model's when it was drawn, and their mean among all that could have been."""
+    mean_doubt: float
+    later: int = 0
+    """How many more answers there are than when it was drawn."""
+    stale: str | None = None
+
+    @property
+    def is_answered(self) -> Mask:
+        return self.true != NO_ANSWER
+
+    @property
+    def weights_in_the_rest(self) -> Floats:
+        """Among the items that still have no answer."""
+        return (self.weights - self.is_answered).clip(1e-6)
 
 
 @dataclass(frozen=True)
@@ -39,6 +59,8 @@ class Accuracy(Estimate):
     """How many audited items of each class (rows) the model gave each class (columns)."""
     stale: str | None = None
     """Why the audit no longer describes the project, if it does not."""
+    unanswered: int = 0
+    """The audit's items that were skipped or passed over. The intervals hold whatever they are."""
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
@@ -56,72 +78,101 @@ class Accuracy(Estimate):
 
 
 def draw_audit(
-    predicted: Indices, confidence: Floats, count: int, rng: np.random.Generator
+    predicted: Indices, doubt: Floats, count: int, rng: np.random.Generator
 ) -> tuple[Indices, Floats]:
     """Positions in random order, and how many items each stands for.
 
-    A systematic sample along the items sorted by class and confidence gives every stratum its
-    share, to within one item, however many strata there are.
+    Chances follow Neyman's allocation. A systematic sample along the items sorted by class and
+    doubt gives every stratum its share, to within one item, however many strata there are.
     """
     count = min(count, len(predicted))
     sizes = np.bincount(predicted)
     equal = 1 / (sizes[predicted] * np.count_nonzero(sizes))
-    chance = count * ((1 - EQUAL_SHARE) / len(predicted) + EQUAL_SHARE * equal)
+    spread = np.sqrt(np.minimum(doubt, 0.5) * (1 - np.minimum(doubt, 0.5)) + 1e-9, dtype=float)
+    by_spread = (1 - BY_CLASS - BY_ITEM) * spread / spread.sum()
+    chance = count * (BY_CLASS * equal + BY_ITEM / len(predicted) + by_spread)
     while (chance > 1 + 1e-9).any():
         certain = chance >= 1
         rest = (count - certain.sum()) / max(chance[~certain].sum(), 1e-300)
         chance = np.where(certain, 1, chance * rest)
-    order = np.lexsort([rng.random(len(predicted)), confidence, predicted])
+    # In a fixed order there would be only a few possible samples, of which some are unlucky.
+    order = np.lexsort([np.log(spread) + rng.normal(0, 0.15, len(doubt)), predicted])
     marks = rng.uniform(1e-6, 1 - 1e-6) + np.arange(count)
     drawn = rng.permutation(order[np.searchsorted(np.cumsum(chance[order]), marks)])
     return drawn, 1 / chance[drawn]
 
 
-def estimate_accuracy(
-    true: Indices,
-    guessed: Indices,
-    weights: Floats,
-    classes: Sequence[Any],
-    unknown: int,
-    total: int,
-) -> Accuracy:
+def estimate_accuracy(found: Audited, classes: Sequence[Any], unknown: int, total: int) -> Accuracy:
     """`unknown` of the pool's `total` items have no answer of any kind."""
-    right, codes = true == guessed, range(len(classes))
-
-    def among(inside: Mask) -> Estimate | None:
-        return wilson(right[inside], weights[inside]) if inside.any() else None
-
-    # The items that are left are themselves a sample, which matters when they are few.
-    rest = wilson(right, weights, max(unknown, 1))
-    wrong, most, fewest = ((1 - share) * unknown for share in (rest.estimate, *rest.interval))
-    middle, low, high = (
-        1 - count / total for count in (wrong, math.ceil(most), math.floor(fewest))
+    true, guessed, is_answered = found.true, found.guessed, found.is_answered
+    # Later questions took hard items out of the pool, but none out of the sample. Items whose
+    # answers have since been withdrawn were never in its reach.
+    later, withdrawn = max(found.later, 0), min(max(-found.later, 0), unknown)
+    rest, drawn_from = unknown + later - withdrawn, float(found.weights.sum())
+    doubt_left = drawn_from * found.mean_doubt - found.doubts[is_answered].sum()
+    mean_left = doubt_left / max(drawn_from - is_answered.sum(), 1)
+    rate, low, high = _rates(found, found.weights_in_the_rest, mean_left, max(rest, 1))
+    fewest, most = (
+        max(math.floor(low * rest) - later, 0),
+        min(math.ceil(high * rest) + withdrawn, unknown),
     )
+    wrong = np.clip(
+        rate * rest + WRONG_AMONG_QUESTIONS * (withdrawn - later), min(fewest, most), most
+    )
+
+    rate, low, high = _rates(found, found.weights, found.mean_doubt)
     confusion = np.zeros((len(classes), len(classes)), int)
-    np.add.at(confusion, (true, guessed), 1)
+    np.add.at(confusion, (true[is_answered], guessed[is_answered]), 1)
+    precision, recall = zip(*(_of_class(found, code) for code in range(len(classes))), strict=True)
     return Accuracy(
-        middle,
-        (low, high),
-        wilson(right, weights),
-        len(true),
+        float(1 - wrong / total),
+        (1 - most / total, 1 - min(fewest, most) / total),
+        Estimate(1 - rate, (1 - high, min(1 - low + later / drawn_from, 1))),
+        int(is_answered.sum()),
         list(classes),
-        [among(guessed == code) for code in codes],
-        [among(true == code) for code in codes],
+        list(precision),
+        list(recall),
         confusion.tolist(),
+        found.stale,
+        int(np.sum(~is_answered)),
     )
 
 
-def wilson(hits: Mask, weights: Floats, population: float = np.inf) -> Estimate:
-    """Wilson's interval for a weighted share, with Kish's effective size of the sample."""
-    share = float(weights @ hits / weights.sum())
-    size = 1 / (float(weights @ weights / weights.sum() ** 2) + 1 / population)
-    low, high = wilson_bounds(np.array(share), np.array(size))
-    return Estimate(share, (float(low), float(high)))
-
-
-def wilson_bounds(share: Floats, size: Floats) -> tuple[Floats, Floats]:
-    middle = (share + Z**2 / (2 * size)) / (1 + Z**2 / size)
-    half = (
-        Z * np.sqrt(np.abs(share * (1 - share)) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
+def _rates(
+    found: Audited, weights: Floats, mean_doubt: float, population: float = np.inf
+) -> tuple[float, float, float]:
+    """The error rate and its bounds, between which items with no answer may all go either way."""
+    best, worst = (
+        error_rate(wrong, weights, found.doubts, mean_doubt, population)
+        for wrong in (
+            (found.true != found.guessed) & found.is_answered,
+            found.true != found.guessed,
+        )
     )
-    return np.where(share > 0, middle - half, 0), np.where(share < 1 - 1e-12, middle + half, 1)
+    low, high = min(best.interval[0], worst.interval[0]), max(best.interval[1], worst.interval[1])
+    part = np.mean(found.doubts[~found.is_answered].clip(0.25)) if best != worst else 0
+    return float(best.estimate + part * (worst.estimate - best.estimate)), low, high
+
+
+def _of_class(found: Audited, code: int) -> tuple[Estimate | None, Estimate | None]:
+    """Its precision and its recall."""
+    weights, is_open = found.weights, ~found.is_answered
+    is_given, is_member = found.guessed == code, found.true == code
+    hits = is_given & is_member
+
+    def usual(among: Mask) -> float:
+        own = weights[among] if among.any() else weights
+        return float(own @ own / own.sum())
+
+    def share(misses: Mask, could_be_misses: Mask) -> Estimate | None:
+        if not (hits | misses).any():
+            return None
+        sizes = usual(is_given), usual(could_be_misses)
+        low = lowest_share(weights[hits], weights[misses | is_open & could_be_misses], *sizes)
+        high = 1 - lowest_share(weights[misses], weights[hits | is_open & is_given], *sizes[::-1])
+        estimate = float(weights[hits].sum() / weights[hits | misses].sum())
+        return Estimate(estimate, (min(low, estimate), max(high, estimate)))
+
+    return share(is_given & ~is_member & ~is_open, is_given), share(
+        is_member & ~is_given, ~is_given
+    )

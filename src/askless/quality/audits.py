@@ -1,33 +1,22 @@
 """Drawing audits, releasing them, and what their answers measure."""
 
 from dataclasses import asdict, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from askless.arrays import Floats, Indices
 from askless.errors import AsklessError, check_count
 from askless.project import OpenProject
 from askless.project.answering import take_step
-from askless.project.predicting import guesses, predictor
+from askless.project.predicting import doubts, guesses, predictor
 from askless.project.state import Audit, State
-from askless.quality.accuracy import Accuracy, draw_audit, estimate_accuracy
+from askless.quality.accuracy import NO_ANSWER, Accuracy, Audited, draw_audit, estimate_accuracy
 from askless.store import Entry
 
 # Of a larger pool, an audit is drawn from a random sample of this many.
 ROWS_TO_AUDIT_FROM = 50_000
 # Questions take the hardest items out of the pool, but not out of an earlier audit's sample.
 LATER_ANSWERS_THAT_STALE = 0.02
-
-
-class Audited(NamedTuple):
-    """The answered items of the latest audits. Classes are columns of the probabilities."""
-
-    rows: Indices
-    true: Indices
-    guessed: Indices
-    weights: Floats
-    stale: str | None
 
 
 def audit(project: OpenProject, size: int, who: str | None, key: str | None) -> list[Any]:
@@ -43,17 +32,22 @@ def audit(project: OpenProject, size: int, who: str | None, key: str | None) -> 
 
 
 def _drawn(project: OpenProject, count: int) -> Entry | None:
-    state, size, task = project.state, len(project.items), project.task
+    state, size = project.state, len(project.items)
     rng = project.loop.pool.rng("audit", project.log.position)
     rows = np.setdiff1d(np.arange(size), [*state.answers, *state.held], assume_unique=True)
     if not (population := len(rows)):
         return None
     if population > ROWS_TO_AUDIT_FROM:
         rows = np.sort(rng.choice(rows, ROWS_TO_AUDIT_FROM, replace=False))
-    shares = guesses(project, rows)
-    at, weights = draw_audit(task.decide(shares), task.confidence(shares), count, rng)
+    decided, doubt = doubts(project, rows)
+    at, weights = draw_audit(decided, doubt, count, rng)
     drawn = Audit(
-        rows[at].tolist(), (weights * population / len(rows)).tolist(), size, len(state.answers)
+        rows[at].tolist(),
+        (weights * population / len(rows)).tolist(),
+        size,
+        len(state.answers),
+        doubt[at].round(5).tolist(),
+        float(doubt.mean()),
     )
     return Entry("audit", value=asdict(drawn))
 
@@ -85,27 +79,35 @@ def accuracy(project: OpenProject) -> Accuracy:
         )
     found, classes = audited(project), list(state.classes.values())
     unanswered = size - len(state.all_answers)
-    estimate = estimate_accuracy(
-        found.true, found.guessed, found.weights, classes, unanswered, size
-    )
-    return replace(estimate, stale=found.stale)
+    return estimate_accuracy(found, classes, unanswered, size)
 
 
 def audited(project: OpenProject) -> Audited:
-    state = project.state
+    """Audits of the same pool are pooled, each by the number of its items that were reached."""
+    state, size = project.state, len(project.items)
     done = [audit for audit in state.audits if not state.audited.keys().isdisjoint(audit.rows)]
-    rows, weights = [], []
-    for each in done:  # Audits of the same pool are pooled, each by its number of answers.
-        if not _staleness(each, done[-1].items, done[-1].answers):
-            answered = [at for at, row in enumerate(each.rows) if row in state.audited]
-            rows += [each.rows[at] for at in answered]
-            weights += [each.weights[at] * len(each.rows) for at in answered]
+    pooled = [each for each in done if not _staleness(each, done[-1].items, done[-1].answers)]
+    rows, weights, drawn_doubts = [], [], []
+    for each in pooled:
+        # The order is random, so the items after the last answer are only a smaller sample's loss.
+        # Those before it were left out by someone who could see them.
+        last = max(at for at, row in enumerate(each.rows) if row in state.audited)
+        reached = [at for at, row in enumerate(each.rows) if at <= last or row in state.skipped]
+        rows += [each.rows[at] for at in reached]
+        weights += [each.weights[at] * len(each.rows) for at in reached]
+        drawn_doubts += [each.doubts[at] if each.doubts else 0 for at in reached]
+    first, columns = pooled[0], {name: at for at, name in enumerate(state.classes)}
+    has_doubts = all(each.doubts for each in pooled)
+    population = max(first.items - first.answers, len(rows)) if first.items else sum(first.weights)
     return Audited(
         np.array(rows),
-        state.columns_of(state.audited[row] for row in rows),
+        np.array([columns.get(state.audited.get(row, ""), NO_ANSWER) for row in rows]),
         project.task.decide(guesses(project, np.array(rows))),
-        np.array(weights),
-        _staleness(done[-1], len(project.items), len(state.answers)),
+        np.array(weights) * population / sum(weights),
+        np.array(drawn_doubts) * has_doubts,
+        first.mean_doubt * has_doubts,
+        len(state.answers) - first.answers,
+        _staleness(done[-1], size, len(state.answers)),
     )
 
 
@@ -115,5 +117,7 @@ def _staleness(audit: Audit, items: int, answers: int) -> str | None:
     if (later := answers - audit.answers) > LATER_ANSWERS_THAT_STALE * max(
         items - audit.answers, 0
     ):
-        return f"{later:,} answers came after the audit, so it may read low; draw another."
+        return (
+            f"{later:,} answers came after the audit, so it says less than it could; draw another."
+        )
     return None

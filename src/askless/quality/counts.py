@@ -1,23 +1,32 @@
 """Each class's count and share in each group of items, such as a well."""
 
+from functools import reduce
+
 import numpy as np
 import polars as pl
 
-from askless.arrays import Indices
+from askless.arrays import Floats, Indices
 from askless.errors import AsklessError
+from askless.execution import run_tasks
 from askless.project import OpenProject
 from askless.project.items import Items
-from askless.project.predicting import decisions
+from askless.project.predicting import judge, pool_spans
 from askless.quality.audits import audited
-from askless.quality.shares import class_shares
+from askless.quality.shares import GroupedAudit, Tallies, class_shares
 from askless.screen.enrichment import enrichment
 from askless.sources.spelling import parse_numbers
 from askless.sources.table import column_of
 
 MOST_COUNTS = 200_000
+NO_AUDIT = "With no audit, the intervals rest on the model's own doubts, and are wide."
 
 
 def counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
+    basis = project.log.position, repr(by)
+    return project.remember("counts", basis, lambda: _counts(project, by)).clone()
+
+
+def _counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
     state, items = project.state, project.items
     source = items.datasets[0].shown
     names = [source.column_named(name) for name in ([by] if isinstance(by, str) else by)]
@@ -25,19 +34,18 @@ def counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
     classes = list(state.classes.values())
     if groups.height * len(classes) > MOST_COUNTS:
         raise AsklessError(f"That makes over {MOST_COUNTS:,} counts; count by fewer groups.")
-    pair = group_of * len(classes) + decisions(project)
-    total, answered = (
-        np.bincount(each, minlength=groups.height * len(classes)).reshape(groups.height, -1)
-        for each in (pair, pair[list(state.all_answers)])
-    )
-    confusion, note = None, "With no audit, the model's errors are not allowed for."
-    if state.audited:
-        found = audited(project)
-        confusion, note = np.zeros((len(classes),) * 2), found.stale or ""
-        weights = found.weights * found.weights.sum() / (found.weights @ found.weights)
-        np.add.at(confusion, (found.true, found.guessed), weights)
-    share, low, high = class_shares(answered, total - answered, confusion, np.random.default_rng(0))
-    scores, why_not = enrichment(total)
+    tallies = _tallies(project, group_of, groups.height)
+    taught = np.bincount(state.columns_of(state.taught.values()), minlength=len(classes))
+    audit, note = None, NO_AUDIT
+    if state.audited and (found := audited(project)):
+        note = found.stale or ""
+        if state.audits[-1].items == len(items):
+            audit = GroupedAudit(found, group_of[found.rows])
+    share, low, high = class_shares(tallies, taught, audit)
+    if not audit and (unlearnt := taught == 0).any() and tallies.labelled.any():
+        low[:, unlearnt] = high[:, unlearnt] = np.nan
+        note += " A class with no answer has no interval."
+    scores, why_not = enrichment(total := tallies.answered + tallies.labelled)
     columns = {"count": total, "share": share, "low": low, "high": high, "enrichment": scores}
     table = groups[np.arange(groups.height).repeat(len(classes))]
     table = table.rename(lambda n: f"{n} (data)" if n in (*columns, "class", "note") else n)
@@ -51,6 +59,36 @@ def counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
         ),
         note=pl.lit(f"{note} {why_not if why_not and names else ''}".strip()),
     ).drop(" group")
+
+
+def _tallies(project: OpenProject, group_of: Indices, groups: int) -> Tallies:
+    from scipy.sparse import csr_array
+
+    state, judged, matrix = project.state, judge(project), project.loop.pool.matrix
+    rows, width = np.array(list(state.all_answers), int), len(state.classes)
+    answered = np.zeros((groups, width), int)
+    np.add.at(answered, (group_of[rows], state.columns_of(state.all_answers.values())), 1)
+
+    def summed(values: Floats, by: Indices, count: int) -> Floats:
+        return csr_array((np.ones(len(by)), (by, np.arange(len(by)))), (count, len(by))) @ values
+
+    def tally(span: slice) -> Floats:
+        is_open, found = ~np.isin(np.arange(span.start, span.stop), rows), judged(matrix[span])
+        decided, chances, group = (
+            found.decided[is_open],
+            found.chances[is_open],
+            group_of[span][is_open],
+        )
+        given = np.eye(width, dtype="f4")[decided]
+        kinds = (given, given * (1 - chances), chances * (1 - given))
+        return np.vstack(
+            [*(summed(each, group, groups) for each in kinds), summed(chances, decided, width).T]
+        )
+
+    jobs = pool_spans(project, len(matrix))
+    total = reduce(np.add, run_tasks(tally, jobs, "Counting", project.home.scheduler))
+    labelled, strays, missed, confusion = np.split(total, groups * np.arange(1, 4))
+    return Tallies(answered, labelled.round().astype(int), strays, missed, confusion)
 
 
 def _group(items: Items, names: list[str]) -> tuple[pl.DataFrame, Indices]:

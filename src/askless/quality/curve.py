@@ -22,5 +22,7 @@ def learning_curve(project: OpenProject, points: int) -> list[dict[str, float]]:
         curve.append({"answers": count, "settled": float(settled)})
         if found:
             right = guessed[len(rows) :] == found.true
-            curve[-1]["accuracy"] = float(np.average(right, weights=found.weights))
+            curve[-1]["accuracy"] = float(
+                np.average(right, weights=found.weights * found.is_answered)
+            )
     return curve

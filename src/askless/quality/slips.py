@@ -30,11 +30,12 @@ def doubtful(project: OpenProject, count: int) -> list[dict[str, Any]]:
     return [
         {
             "id": ids[rows[at]],
-            "label": state.label_of(state.answers[rows[at]]),
+            "label": state.label_of(state.taught[rows[at]]),
             "chance": float(chance[at]),
             "likelier": state.label_of(names[others[at]]),
         }
         for at in np.argsort(-chance, kind="stable")[:count]
+        if state.answers.get(rows[at]) == state.taught[rows[at]]  # Or it has been corrected since.
     ]
 
 

@@ -7,7 +7,10 @@ import numpy as np
 from askless.arrays import Floats, Indices
 from askless.execution import one_thread
 from askless.learners import Answers, Learner
+from askless.learners.committee.views import Views
+from askless.pool.distances import squared_distances
 from askless.project import OpenProject
+from askless.quality.aim.words import standing
 from askless.strategies.papers.potentials import Potentials
 
 ROWS_FOR_ADVICE = 2000
@@ -21,6 +24,7 @@ ANSWERS_PER_DOUBT = 1500
 # The change that is tolerated falls from the most to the least with the potential that is left.
 MOST_CHANGE, LEAST_CHANGE = 0.035, 0.01
 MOST_UNSEEN = 0.02
+QUESTIONS_AFTER_GIVEN = 30
 
 
 @dataclass(frozen=True)
@@ -33,11 +37,17 @@ class Advice:
     """The share of predictions that would differ without a quarter of the answers."""
     unseen: float | None = None
     """The chance that the next question is of a new class."""
+    aim: float | None = None
+    left: int | None = None
+    """With an aim, about how many more answers it takes."""
 
 
 def advice(project: OpenProject) -> Advice:
     project.methods.check_learner()
     sample, state = project.sample, project.state
+    if state.aim:
+        stop, reason, left = standing(project)
+        return Advice(stop, reason, aim=state.aim, left=left)
     if len(state.all_answers) == len(project.items):
         return Advice(True, "Every item has an answer.")
     loop = sample.loop if sample else project.loop
@@ -51,7 +61,8 @@ def advice(project: OpenProject) -> Advice:
         with one_thread():
             potential = potential_left(density, answers.rows)
             change, doubt = restlessness(loop.learner, answers, features)
-        return advise(answers, potential, threshold, change, doubt)
+            unreached = unreached_share(loop.committee.views, answers.rows)
+        return advise(answers, potential, threshold, change, doubt, unreached)
 
     return project.remember(
         "advice", (loop, answers.rows.tobytes(), answers.codes.tobytes()), judge
@@ -71,6 +82,16 @@ def potential_left(density: Potentials, answered: Indices) -> float:
     for row in rows[np.argsort(np.negative(height), kind="stable")]:
         density.reduce(potential, row, density.squared_distances_to(row))
     return float(potential.sum() / total)
+
+
+def unreached_share(views: Views, answered: Indices) -> float:
+    """The share of the pool that lies farther from every answer than answers do from each other,
+    beyond what chance explains. Imported answers that lack a class leave its items so."""
+    rows = np.sort(answered)[:: -(-len(answered) // MOST_REDUCTIONS)]
+    points, pool = views.whitened(rows), views.whitened(views.nodes[:ROWS_FOR_ADVICE])
+    between = squared_distances(points, points) + np.diag(np.full(len(rows), np.inf))
+    is_far = squared_distances(pool, points).min(axis=1) > np.quantile(between.min(axis=1), 0.9)
+    return max(float(is_far.mean()) - 0.1 - 3 * (0.09 / len(rows) + 0.09 / len(pool)) ** 0.5, 0)
 
 
 def restlessness(learner: Learner, answers: Answers, sample: Floats) -> tuple[float, float]:
@@ -94,7 +115,12 @@ def restlessness(learner: Learner, answers: Answers, sample: Floats) -> tuple[fl
 
 
 def advise(
-    answers: Answers, potential: float, threshold: float | None, change: float, doubt: float
+    answers: Answers,
+    potential: float,
+    threshold: float | None,
+    change: float,
+    doubt: float,
+    unreached: float,
 ) -> Advice:
     """With a `threshold`, the rule is PBAC's own: the potential alone decides."""
     # Good and Turing: classes that were seen once show how many have not been seen.
@@ -109,6 +135,11 @@ def advise(
     doubts = {
         f"{len(answers):,} answers are too few to judge by, at this much doubt": len(answers)
         < needed,
+        f"at least {unreached:.0%} of the items are unlike any that has an answer": unreached
+        > 0.01,
+        "too few questions have followed the answers that came with the data": 0
+        < answers.given
+        > len(answers) - QUESTIONS_AFTER_GIVEN,
         new_class: unseen > MOST_UNSEEN,
         f"{moving}, where the aim is {tolerated:.1%}": change > tolerated,
     }

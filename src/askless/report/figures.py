@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 from PIL import Image
 
 from askless.errors import AsklessError
 from askless.export.files import writing
-from askless.screen import Well, column_for, columns_for, plate_shape
+from askless.screen import Well, column_of_wells, plate_shape
 
 if TYPE_CHECKING:
     from askless.api import Project
 
-MOST_PANELS = 12
+MOST_CLASSES, WELLS_ACROSS, MOST_PIXELS = 60, 96, 16_000
 
 
 def curves(project: "Project") -> Figure:
@@ -48,35 +49,48 @@ def curves(project: "Project") -> Figure:
 
 
 def heat_map(counts: pl.DataFrame) -> Figure | None:
-    """A panel for each plate and class, if one of the grouping columns holds wells."""
+    """For each class, every plate on one scale, if one of the grouping columns holds wells."""
     groups = counts.columns[: counts.columns.index("class")]
-
-    def holds_wells(name: str) -> bool:
-        cells = counts[name].drop_nulls()
-        return bool(len(cells)) and all(Well.parse(str(cell)) for cell in cells.unique())
-
-    # Plates are often called P1 and P2, which could be wells.
-    unlike_plates = [name for name in groups if not column_for("plate", [name])]
-    wells = next(filter(holds_wells, [*columns_for("well", groups), *unlike_plates]), None)
-    if wells is None:
+    if (wells := column_of_wells(counts.select(groups))) is None:
         return None
-    by = [*(name for name in groups if name != wells), "class"]
-    panels = list(counts.drop_nulls(wells).partition_by(by, as_dict=True).items())[:MOST_PANELS]
-    across = min(len(panels), 3)
-    down = -(-len(panels) // across)
-    rows, columns = plate_shape(filter(None, map(Well.parse, counts[wells].drop_nulls().unique())))
-    size = max(columns / 28, 1)
-    figure = Figure(figsize=(4.4 * across * size, 2.9 * down * size), dpi=110, layout="constrained")
-    for at, (key, panel) in enumerate(panels):
-        shares = np.full((rows, columns), np.nan)
-        for name, share in panel.select(wells, "share").iter_rows():
-            if well := Well.parse(name):
-                shares[well.row - 1, well.column - 1] = share
-        axes = figure.add_subplot(down, across, at + 1, facecolor="#eee")
-        figure.colorbar(axes.imshow(shares, vmin=0), format=PercentFormatter(1), shrink=0.8)
-        axes.set_title(", ".join(map(str, key))[:50], fontsize=10, parse_math=False)
-        axes.set_xticks(range(shares.shape[1]), map(str, range(1, shares.shape[1] + 1)), size=6)
-        axes.set_yticks(range(rows), [Well(row + 1, 1).row_name for row in range(rows)], size=6)
+    counts, others = counts.drop_nulls(wells), [name for name in groups if name != wells]
+    plates = counts.select(others).unique(maintain_order=True).rows() if others else [()]
+    rows, columns = plate_shape(filter(None, map(Well.parse, counts[wells].unique())))
+    across = min(len(plates), max(WELLS_ACROSS // columns, 1), 4)
+    down, classes = -(-len(plates) // across), counts.partition_by("class", as_dict=True)
+    if len(classes) > MOST_CLASSES:
+        raise AsklessError(f"A heat map has room for {MOST_CLASSES} classes; use the table.")
+    # A class's plates are one picture, with a gap for each one's name, so that many are quick.
+    gap = rows // 4
+    corners = {
+        p: (at // across * (rows + gap) + gap, at % across * (columns + 1))
+        for at, p in enumerate(plates)
+    }
+    shape = down * (rows + gap), across * (columns + 1) - 1
+    inch, side_by_side = 3.2 / max(columns, 12), min(len(classes), max(3 // across, 1))
+    lines = -(-len(classes) // side_by_side)
+    size = (inch * shape[1] + 1.2) * side_by_side, (inch * shape[0] + 0.7) * lines
+    figure = Figure(figsize=size, dpi=min(110, MOST_PIXELS / max(size)), layout="constrained")
+    for at, ((label,), own) in enumerate(classes.items(), 1):
+        shares = np.full(shape, np.nan)
+        for name, share, *key in own.select(wells, "share", *others).iter_rows():
+            (top, left), well = corners[tuple(key)], Well.parse(name)
+            assert well
+            shares[top + well.row - 1, left + well.column - 1] = share
+        axes = figure.add_subplot(lines, side_by_side, at, frame_on=False)
+        figure.colorbar(axes.imshow(shares, vmin=0), format=PercentFormatter(1), shrink=0.8 / down)
+        axes.set_title(str(label)[:50], fontsize=10, parse_math=False)
+        for plate, (top, left) in corners.items():
+            axes.add_patch(
+                Rectangle((left - 0.5, top - 0.5), columns, rows, color="#eee", zorder=-1)
+            )
+            axes.text(
+                left - 0.5, top - 0.8, ", ".join(map(str, plate))[:40], size=8, parse_math=False
+            )
+        step = columns // 24 + 1
+        axes.set_xticks(range(0, columns, step), map(str, range(1, columns + 1, step)), size=6)
+        names = [Well(row + 1, 1).row_name for row in range(0, rows, step)]
+        axes.set_yticks(range(gap, gap + rows, step), names, size=6)
     return figure
 
 

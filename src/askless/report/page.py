@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from askless.errors import AsklessError
 from askless.export.files import writing
-from askless.report.figures import curves, heat_map
+from askless.report.figures import MOST_CLASSES, curves, heat_map
 from askless.report.templates import template
 from askless.screen import column_for
 
@@ -32,7 +32,9 @@ def report_html(project: "Project", by: str | None = None) -> str:
     roles = [column_for("plate", status["columns"]), column_for("well", status["columns"])]
     groups = by.split(",") if by else [name for name in roles if name and roles[1]]
     counts = project.counts(groups) if groups else None
-    plates = None if counts is None else heat_map(counts)
+    plates = (
+        heat_map(counts) if counts is not None and len(status["classes"]) <= MOST_CLASSES else None
+    )
     return template("report.html").render(
         name=project.path.stem if project.path else "askless",
         version=version("askless"),

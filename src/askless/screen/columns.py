@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
+import polars as pl
+
+from askless.screen.wells import Well
+
 Role = Literal["plate", "well"]
 
 _BEFORE = r"(image[ _])?(metadata[ _])?((assay|destination|dest)[ _.]?)?"
@@ -21,3 +25,16 @@ def columns_for(role: Role, columns: Iterable[str]) -> list[str]:
 def column_for(role: Role, columns: Iterable[str]) -> str | None:
     """The first column whose name says that it holds the well, or the plate."""
     return next(iter(columns_for(role, columns)), None)
+
+
+def column_of_wells(table: pl.DataFrame) -> str | None:
+    """One that holds wells and nothing else. Unless it is named for them, it must have several rows
+    or start at A, as plates and positions are often called P1 and P2."""
+
+    def holds_wells(name: str) -> bool:
+        wells = [Well.parse(str(cell)) for cell in table[name].drop_nulls().unique()]
+        rows = {well.row for well in wells if well}
+        is_plain = column_for("well", [name]) or len(rows) > 1 or rows == {1}
+        return bool(wells and all(wells) and is_plain and not column_for("plate", [name]))
+
+    return next(filter(holds_wells, [*columns_for("well", table.columns), *table.columns]), None)

@@ -5,6 +5,7 @@ import numpy as np
 from askless.arrays import Floats, Indices
 
 FEWEST_GROUPS_FOR_SCORES = 4
+QUADRATURE_POINTS = 9
 
 
 def enrichment(counts: Indices) -> tuple[Floats, str | None]:
@@ -19,19 +20,26 @@ def enrichment(counts: Indices) -> tuple[Floats, str | None]:
     if seen.sum() < 2:
         return scores, "Enrichment needs at least two classes with items."
     table = counts[filled][:, seen]
-    sizes = table.sum(axis=1, keepdims=True)
+    sizes = np.broadcast_to(table.sum(axis=1, keepdims=True), table.shape)
+    # Among many classes, most of the counts are the same few.
+    columns = np.broadcast_to(np.arange(table.shape[1]), table.shape)
+    cases = np.stack([columns, table, sizes]).reshape(3, -1)
+    (column, count, size), where, times = np.unique(
+        cases, axis=1, return_inverse=True, return_counts=True
+    )
     alpha = table.sum(axis=0) / table.sum()
     for _ in range(1000):  # Minka's fixed point for a Dirichlet-multinomial.
-        gained = (special.digamma(table + alpha) - special.digamma(alpha)).sum(axis=0)
-        spent = (special.digamma(sizes + alpha.sum()) - special.digamma(alpha.sum())).sum()
+        gained = np.bincount(column, times * special.digamma(count + alpha[column]))
+        gained -= len(table) * special.digamma(alpha)
+        spent = (special.digamma(sizes[:, 0] + alpha.sum()) - special.digamma(alpha.sum())).sum()
         alpha, before = np.maximum(alpha * gained / spent, 1e-6), alpha
         if np.allclose(alpha, before, rtol=1e-5):
             break
-    rest = alpha.sum() - alpha
-    chance = np.zeros(table.shape)
-    for level in (levels := (np.arange(64) + 0.5) / 64):
-        posterior = special.betaincinv(alpha + table, rest + sizes - table, level)
-        chance += special.betainc(alpha, rest, posterior) / len(levels)
+    own, rest = alpha[column], alpha.sum() - alpha[column]
+    points, weights = np.polynomial.hermite_e.hermegauss(QUADRATURE_POINTS)
+    posterior = special.betaincinv(own + count, rest + size - count, special.ndtr(points)[:, None])
+    chance = (weights / weights.sum() @ special.betainc(own, rest, posterior))[where]
+    chance = chance.reshape(table.shape)
     chance = chance.clip(1e-9, 1 - 1e-9)
     scores[np.ix_(filled, seen)] = np.log10(chance / (1 - chance))
     return scores, None

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 Kind = Literal[
     "given", "answer", "opinion", "skip", "unskip", "class", "rename", "remove",
-    "audit", "release", "items", "prepared", "undo", "redo",
+    "audit", "release", "aim", "plan", "items", "prepared", "undo", "redo",
 ]  # fmt: skip
 
 

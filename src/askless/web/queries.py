@@ -7,7 +7,7 @@ from fastapi import APIRouter
 
 from askless.errors import AsklessError
 from askless.project.reading import in_words
-from askless.screen import Well, column_for, plate_shape
+from askless.screen import Well, column_for, column_of_wells, plate_shape
 from askless.sources.unused import Unused
 from askless.web.steps import card, check_network_has_joined
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 TILES = 24
 THUMBNAIL = 160
-MOST_COUNT_ROWS = 20_000
 MOST_FILES_LISTED = 2000
 
 
@@ -138,12 +137,13 @@ def queries(project: "Project") -> APIRouter:
         }
 
     @router.get("/counts")
-    def counts(by: str, plate: str | None = None) -> Any:
+    def counts(by: str, label: str, plate: str | None = None) -> Any:
         whole()
         check_network_has_joined(project)
-        table = project.counts([plate, by] if plate else [by]).head(MOST_COUNT_ROWS)
+        table = project.counts([plate, by] if plate else [by])
         groups = table.columns[: table.columns.index("class") + 1]
-        names = [] if column_for("plate", [by]) else table[groups[-2]].unique().to_list()
+        table = table.filter([str(each) == label for each in table["class"]])
+        names = table[groups[-2]].unique().to_list() if column_of_wells(table[[groups[-2]]]) else []
         wells = {name: well for name in names if (well := Well.parse(str(name)))}
         height, width = plate_shape(wells.values())
         return {

@@ -23,7 +23,7 @@ class Step(BaseModel):
     page: str = Field(max_length=64)
     do: Literal[
         "look", "answer", "correct", "confirm", "skip", "unskip", "class", "rename", "remove",
-        "undo", "redo", "audit", "release", "leave",
+        "undo", "redo", "aim", "audit", "release", "leave",
     ]  # fmt: skip
     key: str | None = Field(None, max_length=64)
     who: str | None = None
@@ -36,6 +36,7 @@ class Step(BaseModel):
     to: str = ""
     answers: dict[str, str] = {}
     count: int = Field(100, ge=0, le=10_000)
+    share: float | None = None
     of: str | int | None = None
     """The step to undo or redo: the key of this page's own, or the number of this person's."""
     holds: list[str] = Field([], max_length=4 * MOST_HELD)
@@ -138,6 +139,8 @@ def _apply(step: Step, project: "Project") -> StepSummary | None:
         case "audit":
             check_network_has_joined(project)
             project.audit(step.count, **by)
+        case "aim":
+            project.aim(step.share, wait=False, **by)
         case "release":
             project.release_audit(**by)
         case "undo" | "redo":

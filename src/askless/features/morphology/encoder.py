@@ -7,8 +7,13 @@ import numpy as np
 
 from askless.arrays import Floats
 from askless.families import Family
-from askless.features.base import Choices
-from askless.features.morphology.families import MOST_PLANES_WITH_SHAPES, measure
+from askless.features.base import Choices, FeatureName
+from askless.features.morphology.families import (
+    FAMILIES,
+    MOST_PLANES_WITH_SHAPES,
+    RISES_WITH_BRIGHTNESS,
+    measure,
+)
 from askless.features.morphology.filters import SIDE, flat, halved, places
 from askless.features.morphology.parts import known_parts
 from askless.features.pictures import Batch, PictureEncoder, map_batches, some_of, white_of
@@ -60,6 +65,23 @@ class Morphology(PictureEncoder):
 
     def families(self, width: int) -> list[Family]:
         return [Family(own, whitening=WHITENING) for own in self.widths]
+
+    def feature_names(self, width: int, source: Source) -> list[FeatureName]:
+        count, named = len(self.white), source.pictures.names if source.pictures else []
+        channels = named if len(named) == count else [f"channel {n + 1}" for n in range(count)]
+        planes = [f"the brightness of {name}" for name in channels]
+        planes = ["brightness", "colour", "colour"] if self.is_colour else planes
+        levels = [
+            FeatureName(name, name != "colour" and rises)
+            for name in planes
+            for rises in RISES_WITH_BRIGHTNESS
+        ]
+        names = [name.split()[0].replace("regions", "the parts' brightness") for name in FAMILIES]
+        names[0] = "how the channels go together"
+        rest = [
+            FeatureName(n) for n, own in zip(names, self.widths, strict=True) for _ in range(own)
+        ]
+        return levels + rest[len(levels) :]
 
     def medians(self, sample: Source) -> Floats:
         return self.usual

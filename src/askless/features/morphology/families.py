@@ -23,6 +23,8 @@ TEXTURE_WIDTHS = (0.7, 1.3, 2.4, 4.5)
 LEVELS, LEVELS_OF_OTHER_PLANES, MOST_PLANES_WITH_SHAPES = (0.25, 0.45, 0.65, 0.82), (0.5,), 3
 MOST_PLANES_COMPARED = 8
 QUANTILES = np.array([0.005, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.995])
+# For each of a plane's measures of brightness, in order.
+RISES_WITH_BRIGHTNESS = [True] * 4 + [False] * (2 + 2 * len(QUANTILES))
 BANDS, BAND_WIDTH = np.array([0, 0.3, 0.6, 0.9, 1.2], "f4"), 0.18
 
 _AWAY = places(HALF)[2]

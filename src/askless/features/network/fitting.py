@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from askless.arrays import Floats, Indices
-from askless.errors import AsklessError, warn
+from askless.errors import AsklessError, NetworkWarning, warn
 from askless.execution import Progress, one_thread
 from askless.features.morphology import Morphology
 from askless.features.network import running
@@ -56,7 +56,10 @@ def can_be_had(choice: NetworkChoice) -> bool:
     except AsklessError as error:
         if not choice.is_default:
             raise
-        warn([f"Going without {choice.name}, which --network none does for good. {error}"])
+        warn(
+            [f"Going without {choice.name}, which --network none does for good. {error}"],
+            NetworkWarning,
+        )
         return False
     return True
 
@@ -107,7 +110,7 @@ def fit_network(
         joined.distilled = Distilled.fit(cheap[rows], joined.projected(found))
     elif own := transform.normaliser:
         joined.normaliser = Normaliser.fit(
-            sources[0], own.column, lambda part: joined.encode(part, progress)
+            sources[0], own.column, lambda part: joined.encode(part, progress), checks=False
         )
     return joined
 

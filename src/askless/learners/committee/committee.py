@@ -1,14 +1,17 @@
 """The default learner: a few kernel members, mixed by how well each predicts answers left out."""
 
+from functools import cached_property
+
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
 from askless.execution import one_thread, stack_chunks
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
-from askless.learners.calibration import fit_sharpness, softmax
+from askless.learners.calibration import Calibration, evened
 from askless.learners.committee.kernels import Blend, Kernel, Laplace, Linear, OneFamily
 from askless.learners.committee.members import Members, Mix, lead
+from askless.learners.committee.novelty import Familiarity
 from askless.learners.committee.relevance import column_relevance, separation
 from askless.learners.committee.scaling import family_parts
 from askless.learners.committee.schedule import epoch, stride
@@ -58,14 +61,26 @@ class Committee(Learner, Follower):
     def fit(self, answers: Answers) -> None:
         with one_thread():
             self._mix = self.mix(answers)
-        self._sharpness = fit_sharpness(self._mix.left_out, self._mix.codes)
+        self._calibration = Calibration.fit(self._mix.left_out, self._mix.codes)
 
     def predict_proba(self, features: Floats) -> Floats:
+        return self._predict(features, None)
+
+    def predict_new(self, features: Floats) -> Floats:
+        return self._predict(features, self._familiarity)
+
+    @cached_property
+    def _familiarity(self) -> Familiarity:
+        return Familiarity(self.views)
+
+    def _predict(self, features: Floats, familiarity: Familiarity | None) -> Floats:
         mix = self._mix
         wanted = {k.view for k, weight in zip(mix.kernels, mix.weights, strict=True) if weight}
 
         def shares(rows: slice) -> Floats:
-            return softmax(self._sharpness * mix.scores(self.views(features[rows], wanted)))
+            apart = np.empty(rows.stop - rows.start, "f4") if familiarity else None
+            found = self._calibration(mix.scores(self.views(features[rows], wanted, apart)))
+            return evened(found, familiarity(apart)) if familiarity and apart is not None else found
 
         return self.views.in_chunks(shares, len(features))
 

@@ -21,21 +21,26 @@ class Spectrum:
 
     def __init__(self, fitted: Arrays) -> None:
         self.index = NeighbourLists(fitted["nodes"], fitted)
-        self._vectors = fitted["vectors"]
+        self._nodes, self._vectors = fitted["nodes"], fitted["vectors"]
         self.width: int = self._vectors.shape[1]
 
-    def place(self, points: Floats, out: Floats) -> None:
-        """Write each point's coordinates, which have unit length."""
-        near, weights = _affinity(self.index, points)
+    def place(self, points: Floats, out: Floats) -> Floats:
+        """Write each point's coordinates, which have unit length, and give its squared distance to
+        the nearest node."""
+        near, weights, squared = _affinity(self.index, points)
         for rows in spans(len(points), ROWS_IN_CACHE):
             out[rows] = unit((weights[rows, None] @ self._vectors.take(near[rows], axis=0))[:, 0])
+        return squared
+
+    def between_nodes(self, count: int) -> Floats:
+        return self.index.search(self._nodes[:count], 2)[1][:, -1]
 
 
 def fit_spectrum(nodes: Floats, rng: np.random.Generator) -> Arrays:
     from scipy import sparse
 
     index, count = NeighbourLists(nodes), len(nodes)
-    near, weights = _affinity(index, nodes)
+    near, weights, _ = _affinity(index, nodes)
     weights[near == np.arange(count)[:, None]] = 1e-6  # Not zero: a lone node keeps a degree.
     starts = np.arange(0, near.size + 1, near.shape[1])
     graph = sparse.csr_array((weights.ravel(), near.ravel(), starts), shape=(count, count))
@@ -47,9 +52,9 @@ def fit_spectrum(nodes: Floats, rng: np.random.Generator) -> Arrays:
     return {"nodes": nodes, "vectors": unit(vectors.astype("f4")), **index.lists}
 
 
-def _affinity(index: NeighbourLists, points: Floats) -> tuple[Indices, Floats]:
+def _affinity(index: NeighbourLists, points: Floats) -> tuple[Indices, Floats, Floats]:
     near, squared = index.search(points, NEIGHBOURS + 1)
-    return near, np.exp(-4 * squared / (squared[:, -1:] + np.float32(1e-6)))
+    return near, np.exp(-4 * squared / (squared[:, -1:] + np.float32(1e-6))), squared[:, 0]
 
 
 def _top_eigenpairs(matrix: Any, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

@@ -86,8 +86,11 @@ class Views:
         self._by_row = np.argsort(self.nodes)
         self._sorted_nodes = self.nodes[self._by_row]
 
-    def __call__(self, features: Floats, wanted: Collection[str] | None = None) -> Floats:
-        """Shape (rows, views). The parts that are not `wanted` are left as zeros."""
+    def __call__(
+        self, features: Floats, wanted: Collection[str] | None = None, apart: Floats | None = None
+    ) -> Floats:
+        """Shape (rows, views). The parts that are not `wanted` are left as zeros. Any
+        `apart` is filled with each row's squared distance to its nearest node."""
         scaling, parts = self.plain.scaling, self.parts
         wanted = parts if wanted is None else wanted
         result = np.zeros((len(features), parts[PARTS[-1]].stop), "f4")
@@ -98,8 +101,11 @@ class Views:
                 result[rows, parts["columns"]] = scaling.detailed(columns)
         result[:, parts["whitened"]] = whitened = plain @ self._whitening
         for name, spectrum, points in zip(GRAPHS, self._spectra, (plain, whitened), strict=True):
-            if name in wanted:
-                spectrum.place(points, result[:, parts[name]])
+            is_measured = apart is not None and points is whitened
+            if name in wanted or is_measured:
+                squared = spectrum.place(points, result[:, parts[name]])
+        if apart is not None:
+            apart[:] = squared
         if not self._strokes:
             return result
         own = [name.removeprefix(STROKES) for name in wanted if name.startswith(STROKES)]
@@ -130,6 +136,10 @@ class Views:
     def squared_to_nodes(self, whitened: Floats, count: int) -> Floats:
         """From each point to its `count` nearest nodes."""
         return self._spectra[1].index.search(whitened, count)[1]
+
+    def between_nodes(self, count: int) -> Floats:
+        """For some of the nodes, the squared distance to the nearest other."""
+        return self._spectra[1].between_nodes(count)
 
     def isolation(self, rows: Indices, rank: int) -> Floats:
         """The squared distance from each row to its `rank`-th nearest node, itself aside."""

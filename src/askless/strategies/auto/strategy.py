@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 
 from askless.arrays import Indices
+from askless.execution import stack_chunks
 from askless.learners import Answers, Committee
 from askless.learners.committee.members import Mix, lead
 from askless.learners.committee.views import Views
@@ -20,7 +21,7 @@ from askless.strategies.base import Strategy, Turn
 
 RANDOM_ROWS = 1600
 SYNTHESISED_ROWS = 384
-ROWS_IN_A_HUNT = 48
+ROWS_IN_A_HUNT, ROWS_RANKED = 48, 400
 # Scouting and hunting need answers to steer by, so the rest of a larger batch does without.
 BATCH_WITH_SCOUTING = 100
 
@@ -60,7 +61,7 @@ class Auto(Strategy):
         yield from useful
 
     def like(self, turn: Turn, code: int) -> Iterator[int]:
-        answers, views = turn.answers, self._committee.views
+        answers = turn.answers
         examples = answers.rows[answers.codes == code]
         mix = self._committee.mix(answers) if answers.class_count > 1 else None
         for step in count():
@@ -68,11 +69,20 @@ class Auto(Strategy):
             rows = rows_near(self._index, examples, turn.free, size, len(answers) + step)
             if not len(rows):
                 return
-            if mix and _recognises(mix, code):
-                rows = np.r_[rows, self._working_set(answers).best_for(code, turn.free, size)]
-                scores = mix.scores(views.rows(rows))
-                rows = rows[np.argsort(-lead(scores, code), kind="stable")]
+            if mix:
+                likeliest = self._likeliest(mix, code, turn, examples, size)
+                # Until the committee knows the class, the two guides take turns.
+                is_known = _recognises(mix, code)
+                rows = likeliest if is_known else np.c_[rows, likeliest[: len(rows)]].ravel()
             yield from rows[: size // 2]
+
+    def _likeliest(self, mix: Mix, code: int, turn: Turn, examples: Indices, count: int) -> Indices:
+        """By the committee, among the graph's nodes and the rows around the class's examples."""
+        views, position = self._committee.views, len(turn.answers)
+        around = rows_near(self._index, examples, turn.free, max(ROWS_RANKED, count), position)
+        rows = np.union1d(around, views.nodes[turn.free[views.nodes]])
+        scores = stack_chunks(lambda some: mix.scores(views.rows(rows[some])), len(rows), 128)
+        return rows[np.argsort(-lead(scores, code), kind="stable")]
 
     def _on_the_edge_of(self, code: int, turn: Turn, position: int) -> int | None:
         """Of the rows around a class's examples, the one nearest to its boundary, if known."""

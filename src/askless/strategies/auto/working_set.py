@@ -8,7 +8,7 @@ from askless.arrays import Floats, Indices, Mask, find_sorted
 from askless.execution import map_jobs, spans
 from askless.learners import Committee
 from askless.learners.committee.kernels import BIAS, Linear
-from askless.learners.committee.members import Mix, lead
+from askless.learners.committee.members import Mix
 from askless.strategies.auto.shortlist import Shortlist
 
 # The shortlist is this share of the working set, and there are twice as many reference rows.
@@ -55,10 +55,10 @@ class WorkingSet:
         self._shortlists: dict[int, Shortlist] = {}
         self._doubt, self.predicted = np.ones(len(self._rows), "f4"), None
         if count >= ANSWERS_BEFORE_DOUBT and self.members.codes[:count].any():
-            self._scores = self._score(self.members.mix(count))
-            best = self._scores.max(axis=0)
-            is_best = self._scores == best
-            runner_up = np.where(is_best, -np.inf, self._scores).max(axis=0)
+            scores = self._score(self.members.mix(count))
+            best = scores.max(axis=0)
+            is_best = scores == best
+            runner_up = np.where(is_best, -np.inf, scores).max(axis=0)
             self._doubt = np.clip(1 - best + runner_up, 0.01, 1)
             self.predicted = is_best[:, self._sample].mean(axis=1)
         self._blocks_seen = len(self._blocks)
@@ -76,13 +76,6 @@ class WorkingSet:
             else:
                 scores += mix.kernels[at].scorer(mix.points, mix.duals[at])(self._points).T
         return scores
-
-    def best_for(self, code: int, free: Mask, count: int) -> Indices:
-        """The free rows that score highest for a class."""
-        if self.predicted is None or code >= len(self.predicted):
-            return self._rows[:0]
-        ranked = self._rows[np.argsort(-lead(self._scores.T, code), kind="stable")]
-        return ranked[free[ranked]][:count]
 
     def most_useful(self, answered: Indices, free: Mask) -> Iterator[int]:
         """A large batch moves on to longer shortlists, so that there is always a choice."""

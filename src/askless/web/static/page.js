@@ -3,6 +3,7 @@
 // A view has `enter(argument)`, which gives its content. It may have `update(savedStep)`,
 // `answer(label)`, `skip()`, `card()` and its own `keys`.
 
+import { aimInWords } from "./aim.js";
 import { classForKey, drawChooser, onChoice } from "./chooser.js";
 import { button, byId, element, number } from "./dom.js";
 import { contrast, toggleOutlines, zoom } from "./picture.js";
@@ -51,10 +52,20 @@ function redraw(savedStep) {
   if (view !== label) document.body.classList.remove("waiting");
   // Advice takes a moment to work out, so it waits for a pause.
   clearTimeout(adviceTimer);
-  if (Math.abs(answered - advisedAt) >= Math.max(ANSWERS_BETWEEN_ADVICE, answered / 10)) {
+  const { aim } = session.state;
+  byId("aim").hidden = !aim;
+  byId("advice").hidden = Boolean(aim);
+  if (aim) drawAim(aim);
+  else if (Math.abs(answered - advisedAt) >= Math.max(ANSWERS_BETWEEN_ADVICE, answered / 10)) {
     byId("advice").replaceChildren(); // It is out of date.
     adviceTimer = setTimeout(advise, 1000 * SECONDS_IDLE_BEFORE_ADVICE);
   }
+}
+
+function drawAim(aim) {
+  const [lead, rest] = aimInWords(aim);
+  byId("aim").classList.toggle("promised", aim.phase === "promised");
+  if (byId("aim").textContent !== lead + rest) byId("aim").replaceChildren(element("strong", lead), rest);
 }
 
 async function advise() {

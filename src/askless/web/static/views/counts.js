@@ -9,20 +9,16 @@ const MOST_ROWS = 200;
 export function drawCounts({ groups, plate, well }) {
   const names = session.state.classes.map(([name]) => name);
   const body = element("div");
-  let [reply, chosen] = [null, names[0]];
+  let [by, label] = [well, names[0]];
 
   function refresh() {
-    if (reply) body.replaceChildren(awaiting(reply, ({ rows, ...shape }) => drawRows(rows.filter((row) => row.group.at(-1) === chosen), shape)));
+    const reply = by && read("counts", { by, label, ...(plate && by === well && { plate }) });
+    body.replaceChildren(...(reply ? [awaiting(reply, ({ rows, ...shape }) => drawRows(rows, shape))] : []));
   }
 
-  function group(by) {
-    reply = by ? read("counts", { by, ...(plate && by === well && { plate }) }) : null;
-    refresh();
-  }
-
-  group(well);
-  const pick = (name) => refresh((chosen = name));
-  return [element("div.toolbar", select("By", ["", ...groups], well ?? "", group), select("Class", names, chosen, pick)), body];
+  refresh();
+  const [group, pick] = [(name) => refresh((by = name)), (name) => refresh((label = name))];
+  return [element("div.toolbar", select("By", ["", ...groups], well ?? "", group), select("Class", names, label, pick)), body];
 }
 
 function drawRows(rows, shape) {
@@ -30,7 +26,7 @@ function drawRows(rows, shape) {
   const plates = Map.groupBy(wells, (row) => row.group.slice(0, -2).join(", "));
   const most = Math.max(...wells.map((row) => row.share)) || 1;
   const cells = ({ group, count, share, low, high, enrichment }) =>
-    [group.slice(0, -1).join(", "), count, percent(share, 1), `${percent(low, 1)} to ${percent(high, 1)}`, enrichment?.toFixed(2) ?? "–"];
+    [group.slice(0, -1).join(", "), count, percent(share, 1), low === null ? "–" : `${percent(low, 1)} to ${percent(high, 1)}`, enrichment?.toFixed(2) ?? "–"];
   return [
     rows[0]?.note && hint(rows[0].note),
     element("div.plates", [...plates].map(([name, wells]) => drawPlate(name, wells, most, shape))),

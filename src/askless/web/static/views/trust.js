@@ -1,5 +1,6 @@
 // When to stop, the audit, doubtful answers, agreement between people, and counts.
 
+import { drawAimTools } from "../aim.js";
 import { awaiting, button, element, hint, panel, percent, table } from "../dom.js";
 import { read } from "../server.js";
 import { act, reserve, session } from "../session.js";
@@ -20,7 +21,7 @@ function enter() {
 function draw(trust) {
   const { advice, doubtful, pairs, conflicts } = trust;
   return [
-    panel(advice.stop ? "You can stop" : "Keep going", element("p", advice.reason)),
+    panel(advice.stop ? "You can stop" : "Keep going", element("p", advice.reason), drawAimTools(show)),
     panel("Audit", drawAccuracy(trust.accuracy), drawAuditTools()),
     panel("Doubtful answers", doubtful.length > 0 && hint("Pick one with the arrows; a class key corrects it."), drawTiles(doubtful, "No answer looks like a slip.")),
     pairs.length > 0 && panel(
@@ -40,6 +41,7 @@ function drawAccuracy(found) {
     found.stale && element("p.warning", `Stale. ${found.stale}`),
     element("p.figure", range(found, 1)),
     hint(`of all labels are right, at 95% confidence, from ${found.answers} audited items. The model's alone: ${range(found.model, 1)}.`),
+    found.unanswered > 0 && hint(`That allows for ${found.unanswered} that were skipped or passed over; answer them to narrow it.`),
     table(
       ["Answered as", "Precision", "Recall", ...(withMatrix ? names.map((name) => `→ ${name}`) : [])],
       names.map((name, at) => [name, range(found.precision[at]), range(found.recall[at]), ...(withMatrix ? found.confusion[at] : [])]),

@@ -1,0 +1,114 @@
+"""Whether a random sample rules out too many errors, however often it is looked at."""
+
+import math
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+
+from askless.arrays import Mask
+from askless.project import OpenProject
+from askless.project.asking import attempts_sample
+from askless.project.predicting import guesses
+from askless.project.state import State
+
+# The chances of a false promise that the attempts may take. They add up to 5%.
+FIRST_RISKS, LATER_RISKS = (0.04, 0.007), 0.003
+RATIOS = np.array([0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.88])
+SPREAD_OF_RATIOS = 0.2
+
+
+def evidence_needed(attempt: int) -> float:
+    """As a logarithm, for the attempt with this number."""
+    later = attempt - len(FIRST_RISKS) + 1
+    return -math.log(FIRST_RISKS[attempt] if later < 1 else LATER_RISKS / (later * (later + 1)))
+
+
+def errors_allowed(aim: float, items: int) -> int:
+    return math.floor((1 - aim) * items + 1e-9)
+
+
+def log_evidence(bad: Mask, population: int, breaking: float, ratio: float) -> tuple[float, float]:
+    """Against there being `breaking` bad items or more: the most that there has been, and the last.
+
+    `bad` is a sample without replacement, in its order. Each of RATIOS bets that bad items are that
+    much rarer than they would be. If they are not, the mean wealth is a supermartingale, and by
+    Ville's inequality it ever reaches 1 / risk with a chance of at most the risk.
+    """
+    if not len(bad):
+        return 0.0, 0.0
+    chance = (breaking - (np.cumsum(bad) - bad)) / (population - np.arange(len(bad)))
+    chance = chance.clip(0, 1 - 1e-12)[:, None]
+    wealth = np.log(np.where(bad[:, None], RATIOS, (1 - RATIOS * chance) / (1 - chance))).cumsum(0)
+    stakes = np.exp(-(((RATIOS - ratio) / SPREAD_OF_RATIOS) ** 2) / 2) + 0.02
+    mixed = np.logaddexp.reduce(wealth + np.log(stakes / stakes.sum()), axis=1)
+    return float(mixed.max()), float(mixed[-1])
+
+
+@dataclass
+class Evidence:
+    """What an attempt has found. A skipped item is bad, as nobody knows that its label is right."""
+
+    bad: Mask
+    """For the sample, up to its first item that still waits."""
+    population: int
+    mended: int
+    """The model's errors that answers have put right since the attempt began."""
+    breaking: int
+    """The fewest bad items in the population with which the labels could miss the aim."""
+    ratio: float
+    needed: float
+
+    @property
+    def is_enough(self) -> bool:
+        if self.breaking <= self.bad.sum():
+            return False
+        return log_evidence(self.bad, self.population, self.breaking, self.ratio)[0] >= self.needed
+
+    def lacking(self, more_mended: float = 0) -> float:
+        breaking = self.breaking + more_mended
+        return self.needed - log_evidence(self.bad, self.population, breaking, self.ratio)[1]
+
+
+def evidence_of(project: OpenProject) -> Evidence:
+    state, size = project.state, len(project.items)
+    attempt, answers = state.attempt, state.all_answers
+    assert attempt and state.aim
+    since = list(answers.keys() - attempt.known)
+    model = _models_classes(project, since)
+    wrong = {row for row in since if model[row] != answers[row]}
+    drawn = takewhile(lambda r: r in answers or r in state.skipped, attempts_sample(project, 1))
+    unknown = len(attempt.known - answers.keys())
+    return Evidence(
+        np.array([row in wrong or row not in answers for row in drawn], bool),
+        size - len(attempt.known),
+        len(wrong),
+        errors_allowed(state.aim, size) - unknown + 1 + len(wrong),
+        attempt.ratio,
+        evidence_needed(attempt.number),
+    )
+
+
+def is_promised(project: OpenProject) -> bool:
+    state, size = project.state, len(project.items)
+    if state.aim is None:
+        return False
+    if size - len(state.all_answers) <= errors_allowed(state.aim, size):
+        return True
+    return bool(state.attempt) and evidence_of(project).is_enough
+
+
+def model_of(state: State) -> tuple[object, ...]:
+    """While this is equal, so are the model's predictions."""
+    answers, names = state.encoded()
+    return answers.rows.tobytes(), answers.codes.tobytes(), names
+
+
+def _models_classes(project: OpenProject, rows: list[int]) -> dict[int, str]:
+    """At least for these rows. The model stands still, so each is worked out once."""
+    state = project.state
+    known: dict[int, str] = project.remember("attempt's classes", model_of(state), dict)
+    if new := [row for row in rows if row not in known]:
+        names, decided = list(state.classes), project.task.decide(guesses(project, np.array(new)))
+        known |= {row: names[column] for row, column in zip(new, decided, strict=True)}
+    return known

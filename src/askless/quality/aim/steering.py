@@ -1,0 +1,132 @@
+"""Choosing between teaching the model, checking its least sure labels and auditing."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from askless.arrays import Floats, Indices
+from askless.errors import check_number
+from askless.project import OpenProject
+from askless.project.aims import Phase, Plan
+from askless.project.answering import take_step
+from askless.project.joining import network_to_come
+from askless.project.predicting import doubts
+from askless.quality.aim.costs import Doubts, with_learning, without_learning
+from askless.quality.aim.evidence import (
+    errors_allowed,
+    evidence_needed,
+    evidence_of,
+    is_promised,
+    model_of,
+)
+from askless.store import Entry
+
+FEWEST_ANSWERS = 15
+# A plan is made again after this many answers, or this share more of them.
+ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN = 5, 0.04
+ROWS_FOR_A_GLANCE, ROWS_FOR_CHECKS, MOST_CHECKS_LISTED = 6000, 100_000, 300
+# While the audit is more than this many times the answers so far away, teaching is the way.
+FAR = 1.0
+# The model's own estimate of its errors counts as much as finding this many.
+ERRORS_OF_PRIOR = 4
+# A new attempt must look this much cheaper than going on, and the old must have found errors.
+CHEAPER, ERRORS_TO_GIVE_UP = 0.7, 3
+
+
+def set_aim(project: OpenProject, share: float | None, who: str | None, key: str | None) -> None:
+    if share is not None:
+        check_number("the aim, a share such as 0.95,", share, 0, 1, above=True)
+        project.methods.check_learner()
+    value = None if share is None else float(share)
+    take_step(project, lambda s: Entry("aim", value=value) if value != s.aim else None, who, key)
+
+
+def steer(project: OpenProject) -> None:
+    """After any step: log a new plan, if there is an aim and the plan is out of date."""
+    state, position = project.state, project.log.position
+    if state.aim is None or not project.methods.has_learner:
+        return
+    if not state.pool.is_whole or network_to_come(project) is not None:
+        return
+    plan, at = state.plan, len(state.answers) + len(state.audited) + len(state.skipped)
+    since = len(state.answers) - len(state.taught) if state.attempt else len(state.answers)
+    is_due = not plan or not 0 <= at - plan.at < max(ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN * since)
+    is_kept = is_promised(project)
+    if not (plan or is_kept or len(state.answers) >= FEWEST_ANSWERS):
+        return
+    if plan and is_kept == (plan.phase == "promised") and (is_kept or not is_due):
+        return
+    phase, left, more = ("promised", 0, {}) if is_kept else _next(project)
+    value = asdict(Plan(phase, left, at, state.pool.datasets)) | more
+    with project.writing():
+        if project.log.position == position:  # Or else whoever wrote meanwhile steers.
+            project.store.append([Entry("plan", value=value)])
+
+
+def _next(project: OpenProject) -> tuple[Phase, int, dict[str, Any]]:
+    """The phase, the answers left, and anything more for the log."""
+    state, size = project.state, len(project.items)
+    assert state.aim
+    breaking = errors_allowed(state.aim, size) + 1 - len(state.skipped)
+    if breaking <= 0:
+        return "blocked", 0, {}
+    if not state.taught:  # They have been taken back.
+        return "teach", 0, {}
+    return _within_attempt(project, breaking) if state.attempt else _learning(project, breaking)
+
+
+def _learning(project: OpenProject, breaking: int) -> tuple[Phase, int, dict[str, Any]]:
+    state = project.state
+    answers, needed = len(state.answers), evidence_needed(state.attempts)
+    for most in (ROWS_FOR_A_GLANCE, ROWS_FOR_CHECKS):
+        rows, found = _least_sure(project, most, state.surprise)
+        route = with_learning(found, answers, breaking, needed)
+        if route.before > FAR * answers:
+            return "teach", route.answers, {}
+        if found.stands_for == 1:
+            break
+    if route.before >= ANSWERS_IN_A_PLAN:
+        # Equal items have equal doubts, and an answer to one teaches the others.
+        distinct = rows[np.diff(found.falling, prepend=2) != 0]
+        return "check", route.answers, {"rows": distinct[: _listed(answers)].tolist()}
+    begins = {"number": state.attempts, "digest": state.digest}
+    begins |= {"expected": found.errors, "ratio": min(found.errors / breaking, 0.8)}  # type: ignore[dict-item]
+    return "audit", route.answers, {"begins": begins}
+
+
+def _within_attempt(project: OpenProject, breaking: int) -> tuple[Phase, int, dict[str, Any]]:
+    state, evidence = project.state, evidence_of(project)
+    assert state.attempt
+    seen = state.attempt.expected * len(evidence.bad) / evidence.population
+    surprise = state.surprise * (ERRORS_OF_PRIOR + evidence.bad.sum()) / (ERRORS_OF_PRIOR + seen)
+    rows, found = _least_sure(project, ROWS_FOR_CHECKS, surprise)
+    counts = np.unique(np.r_[0, np.geomspace(ANSWERS_IN_A_PLAN, found.items + 5, 20).round()])
+    lacking = np.array([evidence.lacking(more) for more in found.among_least_sure(counts)])
+    going_on = without_learning(found, breaking, lacking, counts)
+    afresh = with_learning(found, len(state.answers), breaking, evidence_needed(state.attempts + 1))
+    if evidence.bad.sum() >= ERRORS_TO_GIVE_UP and afresh.answers < CHEAPER * going_on.answers:
+        return "teach", afresh.answers, {"surprise": float(surprise)}
+    if going_on.before:
+        return "check", going_on.answers, {"rows": rows[: _listed(len(state.answers))].tolist()}
+    return "audit", going_on.answers, {}
+
+
+def _least_sure(project: OpenProject, most: int, surprise: float) -> tuple[Indices, Doubts]:
+    """The open rows among a sample of `most`. Audits have shown `surprise` times as many errors as
+    the model expected."""
+    state, rows = project.state, project.loop.pool.sample(most)
+
+    def judged() -> Floats:
+        return doubts(project, rows)[1]
+
+    doubt = project.remember(f"doubts of {len(rows)}", model_of(state), judged)
+    is_open = ~np.isin(rows, [*state.all_answers, *state.skipped])
+    order = np.argsort(-doubt[is_open], kind="stable")
+    count = len(project.items) - len(state.all_answers) - len(state.skipped)
+    falling = (doubt[is_open][order] * surprise).clip(1e-9, 1)
+    return rows[is_open][order], Doubts(falling, count / max(len(order), 1))
+
+
+def _listed(answers: int) -> int:
+    return min(40 + answers // 10, MOST_CHECKS_LISTED)

@@ -1,0 +1,73 @@
+"""Saying when a batch of items is unlike the pool, and in which columns or channels."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from askless.arrays import Floats
+from askless.errors import listing
+from askless.features import Transform
+from askless.pool import Pool
+from askless.pool.usual import Usual
+from askless.project import OpenProject
+from askless.sources import Source
+
+ROWS_COMPARED = 2000
+# Too few rows for a test have still drifted if most lie far outside the pool's range.
+FAR_OUT = 0.5
+
+
+class Glance(NamedTuple):
+    """At some of a batch's rows."""
+
+    rows: int
+    shares_below: Floats
+    far_out: float
+
+    @classmethod
+    def at(cls, usual: Usual, features: Floats) -> "Glance":
+        step = -(-len(features) // ROWS_COMPARED)
+        some = features[np.random.default_rng(0).permutation(len(features))[::step]]
+        return cls(
+            len(features),
+            usual.shares_below(some),
+            float(np.mean(usual.familiarity(some) < FAR_OUT)),
+        )
+
+
+def drift_notes(
+    glances: Sequence[Glance], usual: Usual, transform: Transform, source: Source
+) -> list[str]:
+    sizes, shares, far = zip(*glances, strict=True)
+    compared = min(sum(sizes), ROWS_COMPARED // 2 * len(sizes))
+    features, signs = usual.drifted(np.average(shares, 0, sizes), compared)
+    opening = f"{source.name} has drifted from the project's data"
+    ending = "Its labels may be wrong; check its units and settings, and answer some of its items."
+    if not len(features):
+        is_far = np.average(far, 0, sizes) > 0.5
+        return [f"{opening}: most of it lies far outside their range. {ending}"] * bool(is_far)
+    names = transform.feature_names(source)
+    found: dict[str, str] = {}
+    for at, sign in zip(features, signs, strict=True):
+        name, has_direction = names[at]
+        found.setdefault(
+            name, f"{name} ({'higher' if sign > 0 else 'lower'})" if has_direction else name
+        )
+    told = sorted(found, key=lambda name: found[name] == name)
+    return [f"{opening}, in {listing(map(found.get, told), 8)}. {ending}"]
+
+
+def drift_of_the_latest(project: OpenProject) -> list[str]:
+    """Of the dataset that was added last, from those before it."""
+    items, pool = project.without_network.items, project.loop.pool
+    first, width = int(items.starts[-2]), items.fit.width
+    rng = pool.rng("drift")
+    old, new = (
+        pool.matrix[
+            np.sort(start + rng.choice(count, min(count, 4 * ROWS_COMPARED), replace=False))
+        ][:, :width]
+        for start, count in ((0, first), (first, len(items) - first))
+    )
+    usual = Usual(Pool(old, one_unit=pool.one_unit), np.zeros(0, int))
+    return drift_notes([Glance.at(usual, new)], usual, items.transform, items.datasets[-1].learnt)

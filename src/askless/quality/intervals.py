@@ -1,0 +1,86 @@
+"""95% intervals for shares, from samples whose items stand for different numbers of others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from askless.arrays import Floats, Mask
+
+Z = 1.959964
+STEEPEST_SLOPE = 1.5
+# How far the upper bound allows for errors among the sure items, which stand for the most.
+HIDDEN = 0.1
+# Of an imagined item, this much counts against each bound, and the rest for it.
+UNSEEN = 0.75
+
+
+@dataclass(frozen=True)
+class Estimate:
+    estimate: float
+    interval: tuple[float, float]
+    """95%."""
+
+    def __str__(self) -> str:
+        return f"{self.estimate:.1%} ({self.interval[0]:.1%} to {self.interval[1]:.1%})"
+
+
+def error_rate(
+    wrong: Mask, weights: Floats, doubts: Floats, mean_doubt: float, population: float = np.inf
+) -> Estimate:
+    """The model's `doubts` in the sample, and their mean in the `population`, make it more exact if
+    they foretell the errors, and do no harm if they don't. This is a regression estimator, as in
+    prediction-powered inference, with an interval like Wilson's.
+    """
+    shares = weights / weights.sum()
+    plain, centred = float(shares @ wrong), doubts - shares @ doubts
+    slope = np.clip((shares * centred) @ wrong / (shares @ centred**2 + 1e-3), 0, STEEPEST_SLOPE)
+    rate = float(
+        np.clip(plain + slope * (mean_doubt - shares @ doubts), plain / 2, (1 + plain) / 2)
+    )
+    # What is left of a population is itself a sample, which matters when it is small.
+    leverage = shares**2 + shares / population
+    variance = float(leverage @ (wrong - (plain + slope * centred).clip(0, 1)) ** 2)
+    kish = float(leverage.sum())
+    exact = variance / (rate * (1 - rate)) if 0 < rate < 1 else kish
+    low, high = (
+        _score_bound(rate, variance, inverse_size, sign)
+        for inverse_size, sign in ((exact, -1), (exact + HIDDEN * max(kish - exact, 0), 1))
+    )
+    return Estimate(rate, (max(low, 0), min(high, 1)))
+
+
+def _score_bound(rate: float, variance: float, inverse_size: float, sign: int) -> float:
+    """Where the distance from `rate` is Z deviations, as the variance would be there."""
+    a, b = 1 + Z**2 * inverse_size, Z**2 * inverse_size * (1 - 2 * rate)
+    return rate + float(b + sign * np.sqrt(b**2 + 4 * a * Z**2 * variance)) / (2 * a)
+
+
+def lowest_share(hits: Floats, misses: Floats, hit_weight: float, miss_weight: float) -> float:
+    """The lower bound on hits / (hits + misses), given each one's weight, and the weights of those
+    that might have been drawn. Each sum is taken to have a gamma distribution, after Fay and Feuer.
+    """
+    from scipy.special import betaincinv
+
+    if not len(hits):
+        return 0.0
+    (shape, scale), (other_shape, other_scale) = (
+        gamma_of(own, weight, part)
+        for own, weight, part in ((hits, hit_weight, 1 - UNSEEN), (misses, miss_weight, UNSEEN))
+    )
+    share = float(betaincinv(shape, other_shape, 0.025))
+    return share * scale / (share * scale + (1 - share) * other_scale)
+
+
+def gamma_of(weights: Floats, unseen_weight: float, unseen: float) -> tuple[float, float]:
+    """The shape and scale for a sum of weights, with part of an `unseen` item beside them."""
+    mean = float(weights.sum()) + unseen * unseen_weight
+    variance = float(weights @ weights) + unseen * unseen_weight**2
+    return mean**2 / variance, variance / mean
+
+
+def wilson_bounds(share: Floats, size: Floats) -> tuple[Floats, Floats]:
+    middle = (share + Z**2 / (2 * size)) / (1 + Z**2 / size)
+    half = (
+        Z * np.sqrt(np.abs(share * (1 - share)) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
+    )
+    return np.where(share > 0, middle - half, 0), np.where(share < 1 - 1e-12, middle + half, 1)

@@ -1,0 +1,29 @@
+// The accuracy that is to be promised: setting it, and saying how it stands.
+
+import { button, element, hint, number } from "./dom.js";
+import { act, session } from "./session.js";
+
+const DOING = { teach: "teaching the model", check: "checking the least sure labels", audit: "auditing random items" };
+
+const inPercent = (share) => Number((100 * share).toFixed(6));
+
+/** A lead, and the rest. */
+export function aimInWords({ share, phase, left, takes_most: takesMost }) {
+  const aim = `${inPercent(share)}%`;
+  if (phase === "promised") return ["You can stop. ", `With 95% confidence, at least ${aim} of all the labels are right.`];
+  if (phase === "blocked") return [`${aim} is out of reach. `, "Each skipped item counts as wrong; bring them back, or lower the aim."];
+  if (!left) return [`The aim is ${aim}. `, "A few more answers will show what it takes."];
+  const warning = takesMost ? " That is most of the pool, so consider a lower aim." : "";
+  return [`About ${number(left)} more to promise ${aim}. `, `Now ${DOING[phase]}.${warning}`];
+}
+
+export function drawAimTools(show) {
+  const { aim } = session.state;
+  const share = element("input", { type: "number", value: aim ? inPercent(aim.share) : 95, min: 1, max: 100, step: "any", ariaLabel: "Percent of labels that must be right" });
+  const begin = async () => share.reportValidity() && (await act({ do: "aim", share: Number((share.value / 100).toFixed(8)) }, `the aim is ${share.value}%.`)) && show("Label");
+  const end = async () => (await act({ do: "aim", share: null }, "the aim is ended.")) && show("Trust");
+  return [
+    hint("Say how many of the labels must be right, and keep answering. askless says when it can promise that."),
+    element("div.toolbar", share, "%", button(".primary", begin, aim ? "Change the aim" : "Aim for this"), aim && button("", end, "End the aim")),
+  ];
+}
