@@ -87,7 +87,7 @@ def test_heat_maps_hold_a_plate_of_1536_wells(serve, visit, tmp_path):
         answer(project, ["small" if size < 5 else "large" for size in sizes], 8)
         panels = heat_map(project.counts(["plate", "well"])).axes
     shares = panels[0].images[0].get_array()
-    assert (shares.shape, shares.count(), {shares[0, 0], shares[31, 47]}) == ((32, 48), 2, {0, 1})
+    assert (shares.shape, sorted(shares.compressed())) == ((8 + 32, 48 + 1 + 48), [0, 0, 1, 1])
     page = visit(serve("label", tmp_path / "p"))
     page.keyboard.press("Shift+T")
     expect(page.locator(".well")).to_have_count(2 * 1536)

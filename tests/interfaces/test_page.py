@@ -276,6 +276,25 @@ def test_an_audit_counts_and_downloads(serve, visit, cells):
     assert "Prototypes" in report.value.path().read_text("utf-8")
 
 
+def test_an_aim_is_set_and_reached(serve, visit, cells):
+    project, labels = cells
+    page = visit(serve("label", project.path, "--aim", "0.99"))
+    expect(page.locator("#aim")).to_contain_text("99%")
+    go(page, "Trust")
+    page.get_by_label("Percent of labels").fill("80")
+    page.get_by_role("button", name="Change the aim").click()
+    page.wait_for_selector("#item-title")
+    for _ in labels:
+        settle(page)
+        if "You can stop" in page.inner_text("#aim"):
+            break
+        is_round = labels[page.inner_text("#item-title").split()[1]] == "round"
+        page.keyboard.press("1" if is_round else "2")
+    expect(page.locator("#aim")).to_contain_text("at least 80% of all the labels are right")
+    assert project.advice().stop
+    assert len(project.labels) < 0.8 * len(labels)
+
+
 def test_people_give_their_names_and_overlap_is_blind(serve, visit, project):
     server = serve("label", project.path, "--overlap", 1)
     item = press(visit(server, "first"), "1")

@@ -5,11 +5,12 @@ import polars as pl
 import pytest
 from helpers import answer, blobs, rows_of, run
 from scipy import optimize, stats
+from sklearn.datasets import load_digits
 from sklearn.metrics import cohen_kappa_score
 
 from askless import AsklessError, Project
-from askless.quality.accuracy import draw_audit, estimate_accuracy
-from askless.quality.shares import class_shares
+from askless.quality.accuracy import Audited, draw_audit, estimate_accuracy
+from askless.quality.intervals import error_rate, wilson_bounds
 from askless.screen.enrichment import enrichment
 
 X, Y = blobs(1500, 4, spread=3)
@@ -74,10 +75,11 @@ def test_intervals_hold_the_truth_about_95_times_in_100(items, classes):
     )
     held = []
     for _ in range(300):
-        at, weights = draw_audit(guessed, confidence, 100, rng)
-        found = estimate_accuracy(
-            true[at], guessed[at], weights, range(classes), items - 100, items
+        at, weights = draw_audit(guessed, 1 - confidence, 100, rng)
+        drawn = Audited(
+            at, true[at], guessed[at], weights, 1 - confidence[at], 1 - confidence.mean()
         )
+        found = estimate_accuracy(drawn, range(classes), items - 100, items)
         accuracy = 1 - np.delete(true != guessed, at).sum() / items
         held.append(found.interval[0] <= accuracy <= found.interval[1])
         assert len(set(at)) == 100
@@ -100,20 +102,65 @@ def test_advice_comes_once_predictions_settle_and_ignores_the_order_of_answers()
     assert not project.advice().stop
     answer(project, y, 90)
     assert project.advice().stop
-    assert Project(X, labels=dict(reversed(project.labels.items()))).advice() == project.advice()
+    (other := Project(X)).tell_all(dict(reversed(project.labels.items())))
+    assert other.advice() == project.advice()
     for item in range(5):
         project.tell(item, f"rare {item}")
     assert "new class" in project.advice().reason
     assert not project.advice().stop
 
 
-def test_shares_allow_for_audited_errors():
-    true = np.array([[950, 50], [500, 500], [100, 900]])
-    errors = np.array([[0.8, 0.2], [0.1, 0.9]])
-    predicted = (true @ errors).astype(int)
-    share, low, high = class_shares(0 * true, predicted, 300 * errors, np.random.default_rng(0))
-    np.testing.assert_allclose(share, true / 1000, atol=0.025)
-    assert ((low < true / 1000) & (true / 1000 < high)).all()
+@pytest.mark.parametrize("is_at_the_start", [True, False])
+def test_imported_answers_that_lack_classes_do_not_end_the_job(is_at_the_start):
+    X, y = load_digits(return_X_y=True)
+    given = {int(row): y[row] for row in np.flatnonzero(y < 8)[:600]}
+    project = Project(X, labels=given if is_at_the_start else None)
+    project.tell_all(given)
+    assert not project.advice().stop
+    assert "unlike any that has an answer" in project.advice().reason
+
+
+def test_given_answers_need_some_questions_after_them():
+    X, y = blobs(1000)
+    project = Project(X, labels=dict(enumerate(y[:300])))
+    assert "came with the data" in project.advice().reason
+    answer(project, y, 30, batch=10)
+    assert project.advice().stop
+
+
+@pytest.mark.parametrize("how", ["skipped", "left blank", "deleted"])
+def test_an_audit_that_loses_its_hard_items_still_holds(project, how):
+    drawn, is_wrong = project.audit(300), project.predict() != Y
+    hard = [item for item in drawn[:-1] if is_wrong[item]]
+    project.tell_all({item: Y[item] for item in drawn if item not in hard})
+    if how == "deleted":
+        project.tell_all(dict.fromkeys(hard, "unsure"))
+        project.remove_class("unsure")
+    for item in hard * (how == "skipped"):
+        project.skip(item)
+    found = project.accuracy()
+    assert found.unanswered == len(hard) > 20
+    assert found.interval[0] < np.mean(project.predict() == Y) < found.interval[1]
+    assert f"{len(hard)} items with no answer" in run("accuracy", project.path).stdout
+
+
+def test_an_audit_is_narrower_than_a_plain_one_when_doubts_foretell_errors():
+    rng, widths = np.random.default_rng(0), []
+    doubt = rng.beta(0.25, 3, 20_000).clip(None, 0.5)
+    wrong = rng.random(len(doubt)) < doubt
+    for _ in range(100):
+        at, weights = draw_audit(np.zeros(len(doubt), int), doubt, 200, rng)
+        widths.append(np.ptp(error_rate(wrong[at], weights, doubt[at], doubt.mean()).interval))
+    assert np.mean(widths) < np.ptp(wilson_bounds(wrong.mean(), np.array(200 / 0.7)))
+
+
+def test_a_hunt_offers_what_the_model_already_gives_the_class():
+    X, y = blobs(6000, 40, classes=4, spread=3)
+    y[:30], X[:30, :3] = 4, X[:30, :3] + 25
+    project = Project(X, labels={row: y[row] for row in (0, *range(100, 200))})
+    given = set(np.flatnonzero(project.predict() == 4)) - {0}
+    assert given
+    assert given & set(project.ask(4, like=4))
 
 
 def test_enrichment_is_the_odds_of_passing_the_fitted_prior():

@@ -162,7 +162,7 @@ def test_new_fields_are_cut_as_the_projects_were(tmp_path):
     with pytest.raises(AsklessError, match=r"project's are w1, w2; .* --channels"):
         Model.load(tmp_path / "m.npz").predict(tmp_path / "c")
     project.export(tmp_path / "new.csv", tmp_path / "c", channels="w2,w1")
-    assert pl.read_csv(tmp_path / "new.csv")["label"].equals(own["label"])
+    assert list(pl.read_csv(tmp_path / "new.csv")["label"]) == list(project.predict(tmp_path / "a"))
 
 
 def test_predict_and_export_never_pass_over_a_bad_picture_in_silence(tmp_path):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
+from askless.families import side_by_side
 from askless.pool.distances import squared_norms
 from askless.pool.pool import Pool
 
@@ -11,6 +12,7 @@ ROWS, NUMBERS = 8000, 10**7
 LEVELS = np.array([0.01, *np.arange(0.05, 0.96, 0.1), 0.99])
 # A row is far out at this many times the distance of the farthest that is known.
 FAR = 1.5
+KEPT_BEYOND_A_FAMILY = (1, 0.6, 0.3)
 # The chance that a fresh sample of the same data is said to have drifted, in any of its features.
 FALSE_ALARMS = 0.01
 # A smaller difference in the share of rows below some value matters little, however sure it is.
@@ -20,12 +22,17 @@ LEAST_DIFFERENCE = 0.15
 class Usual:
     def __init__(self, pool: Pool, answered: Indices) -> None:
         self.saved = pool.remember(USUAL, lambda: _describe(pool))
-        known = self._squared_distances(pool.matrix[answered[-ROWS:]]).max(initial=0)
-        self._limit = FAR**2 * max(float(self.saved["farthest"]), float(known), 1e-6)
+        known = _squared_distances(pool.matrix[answered[-ROWS:]], self.saved).sum(axis=1)
+        self._limit = FAR**2 * max(float(self.saved["farthest"]), float(known.max(initial=1e-6)))
 
     def familiarity(self, features: Floats) -> Floats:
         """1 for a row within the pool's range, and towards 0 for one far outside it."""
-        return self._limit / np.maximum(self._squared_distances(features), self._limit)
+        squared = _squared_distances(features, self.saved)
+        kept = self._limit / np.maximum(squared.sum(axis=1), self._limit)
+        if squared.shape[1] > 1:  # A change in one family, such as brightness, is lost among all.
+            beyond = (squared / self.saved["far_in_each"]).max(axis=1)
+            kept *= np.interp(beyond, [1, 2, 20], KEPT_BEYOND_A_FAMILY)
+        return kept
 
     def shares_below(self, features: Floats) -> Floats:
         """Shape (levels, features). Those of several batches can be averaged."""
@@ -41,9 +48,6 @@ class Usual:
         order = np.argsort(-np.abs(gap), kind="stable")[: np.sum(np.abs(gap) > bar)]
         return order, np.sign(gap[order])
 
-    def _squared_distances(self, features: Floats) -> Floats:
-        return _squared_distances(features, self.saved)
-
 
 def _describe(pool: Pool) -> Arrays:
     sample = pool.matrix[pool.sample(min(ROWS, max(NUMBERS // pool.width, 500)))]
@@ -53,14 +57,18 @@ def _describe(pool: Pool) -> Arrays:
     spread = np.maximum(spread, np.ptp(sample, axis=0) / 8)
     ordered = np.sort(sample, axis=0)
     cuts = ordered[(LEVELS * len(sample)).astype(int)]
+    widths = [family.width for family in pool.families] or [pool.width]
     found = {
         "centre": sample.mean(axis=0, dtype=float).astype("f4"),
         "factor": np.divide(1, spread, np.zeros_like(spread), where=spread > 1e-20).astype("f4"),
         "cuts": cuts,
         "shares_below": _shares_below(sample, cuts),
         "rows": np.array(len(sample)),
+        "starts": np.array([part.start for part in side_by_side(widths)]),
     }
-    return found | {"farthest": _squared_distances(sample, found).max()}
+    squared = _squared_distances(sample, found)
+    far_in_each = np.quantile(squared, 0.99, axis=0) + 1e-6
+    return found | {"farthest": squared.sum(axis=1).max(), "far_in_each": far_in_each}
 
 
 def _shares_below(features: Floats, cuts: Floats) -> Floats:
@@ -69,5 +77,9 @@ def _shares_below(features: Floats, cuts: Floats) -> Floats:
 
 
 def _squared_distances(features: Floats, saved: Arrays) -> Floats:
+    """Shape (rows, families)."""
     with np.errstate(over="ignore"):
-        return squared_norms((features - saved["centre"]) * saved["factor"])
+        parts = np.split(
+            (features - saved["centre"]) * saved["factor"], saved["starts"][1:], axis=1
+        )
+        return np.column_stack(list(map(squared_norms, parts)))

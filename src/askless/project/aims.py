@@ -23,7 +23,7 @@ class Plan:
     """How many items were answered or skipped when it was made."""
     datasets: list[int]
     rows: list[int] = field(default_factory=list)
-    """The least sure items, which are to be checked."""
+    """Within an attempt, the least sure items, which are to be checked."""
 
 
 @dataclass

@@ -40,11 +40,9 @@ def ask(project: OpenProject, count: int, like: Label | None, exclude: Iterable[
 def planned_rows(project: OpenProject, taken: list[int], count: int) -> Iterator[int]:
     """At least `count` of the questions that an aim needs, if it needs any in particular."""
     state, passed = project.state, set(taken)
-    if not (plan := state.plan) or plan.phase == "teach":
+    if not (plan := state.plan) or not state.attempt or plan.phase == "promised":
         return
-    rows = plan.rows
-    if state.attempt and plan.phase != "promised":
-        rows = rows * (plan.phase == "check") + attempts_sample(project, len(taken) + count)
+    rows = plan.rows + attempts_sample(project, len(taken) + count)
     for row in rows:
         if not (row in passed or row in state.skipped or state.answer_of(row)):
             passed.add(row)

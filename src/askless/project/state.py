@@ -95,10 +95,10 @@ class State:
         self.plan: Plan | None = None
         self.attempt: Attempt | None = None
         """While there is one, answers do not teach the model."""
-        self.attempts = 0
-        """Those on these items that have ended, if they had drawn any evidence."""
+        self._attempts = 0
+        self._answers_when_void: int | None = None
         self.surprise = 1.0
-        """How many times as many errors as the model expected those attempts found."""
+        """How many times as many errors as the model expected earlier attempts found."""
         self.skipped: dict[int, None] = {}
         self.declined: set[tuple[int, str | None]] = set()
         """Answered rows, each with someone who skipped giving a second opinion of it."""
@@ -137,6 +137,12 @@ class State:
     def taught(self) -> dict[int, str]:
         """What the model has learnt from."""
         return self.attempt.taught if self.attempt else self.answers
+
+    @property
+    def attempts(self) -> int:
+        """Those on these items that have ended, or lost their basis, after drawing evidence."""
+        void = self._answers_when_void
+        return self._attempts + (void is not None and len(self.all_answers) > void)
 
     @property
     def digest(self) -> int:
@@ -225,7 +231,8 @@ class State:
                 self._follow(**planned)
             case ("items", _, change):
                 self._end_attempt()
-                self.plan, self.attempts, self.surprise = None, 0, 1.0
+                self.plan, self.surprise = None, 1.0
+                self._attempts, self._answers_when_void = 0, None
                 self._change_items(ItemsChange(**change))
             case ("prepared", _, None):
                 self.pool = replace(self.pool, is_whole=True)
@@ -287,20 +294,23 @@ class State:
         """A plan with a `surprise` ends the attempt. An undo may have taken away its basis."""
         if self.aim is None or plan["datasets"] != self.pool.datasets:
             return
+        if begins and begins["digest"] != self.digest:
+            self._answers_when_void = len(self.all_answers)
+            return
         if surprise or begins:
             self._end_attempt()
         self.surprise = surprise or self.surprise
-        self.plan = Plan(**plan)
-        if begins and begins["digest"] == self.digest:
+        if begins:
             known = {*self.all_answers, *self.skipped}
             self.attempt = Attempt(**begins, taught=dict(self.answers), known=known)
             self._taught_classes = set(self.answers.values())
-        if not self.attempt and self.plan.phase == "audit":
-            self.plan = None
+            self._attempts, self._answers_when_void = self.attempt.number, None
+        is_possible = self.attempt or plan["phase"] not in ("audit", "check")
+        self.plan = Plan(**plan) if is_possible else None
 
     def _end_attempt(self) -> None:
         if attempt := self.attempt:
-            self.attempts += not attempt.known.issuperset([*self.all_answers, *self.skipped])
+            self._attempts += not attempt.known.issuperset([*self.all_answers, *self.skipped])
             self.attempt, self._taught_classes = None, set()
             self.plan = self._encoding = self._encoded = None
 

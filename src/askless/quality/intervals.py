@@ -7,7 +7,7 @@ import numpy as np
 from askless.arrays import Floats, Mask
 
 Z = 1.959964
-STEEPEST_SLOPE = 1.5
+STEEPEST_SLOPE, FEW = 1.5, 4
 # How far the upper bound allows for errors among the sure items, which stand for the most.
 HIDDEN = 0.1
 # Of an imagined item, this much counts against each bound, and the rest for it.
@@ -46,7 +46,12 @@ def error_rate(
         _score_bound(rate, variance, inverse_size, sign)
         for inverse_size, sign in ((exact, -1), (exact + HIDDEN * max(kish - exact, 0), 1))
     )
-    return Estimate(rate, (max(low, 0), min(high, 1)))
+    # Wilson's bounds are too near where only a few items are on one side.
+    low, high = (
+        max(bound, 0) * min(side**2 / (variance + 1e-30) / FEW, 1)
+        for bound, side in ((low, rate), (1 - high, 1 - rate))
+    )
+    return Estimate(rate, (low, 1 - high))
 
 
 def _score_bound(rate: float, variance: float, inverse_size: float, sign: int) -> float:

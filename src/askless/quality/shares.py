@@ -13,6 +13,8 @@ EM_STEPS = 30
 ANSWERS_PER_ERROR, LEAST_TRUST, MOST_TRUST = 8, 0.7, 2.0
 # For each class, errors that it has no doubt about, as a share of the items for each answer.
 UNSUSPECTED = 0.3
+# A group's errors may differ from its part of them by this share, beyond what chance does.
+UNEVEN = 0.3
 AUDITED_TO_HALF_BELIEVE = 20
 DEVIATIONS_TO_CONTRADICT = 3.5
 
@@ -105,14 +107,15 @@ def _errors(
         unknown = unknown.sum() - unknown if is_missed else unknown
     factors = np.stack([gammaincinv(shape, 0.025), shape, gammaincinv(shape, 0.975)]) / rate
     factors[2] += unknown / total
-    spread = expected.sum(axis=0) / expected.sum(axis=(0, 1)).clip(1e-9)
+    spread = expected[1] / expected[1].sum(axis=0).clip(1e-9)
     return _Errors(expected.min(axis=0), expected.max(axis=0), factors, seen * spread)
 
 
 def _most_gained(gains: _Errors, losses: _Errors) -> Floats:
     gained, lost = gains.most * gains.factors[1], losses.least * losses.factors[1]
     more, fewer = gains.most * gains.factors[2] - gained, lost - losses.least * losses.factors[0]
-    return gained - lost + np.sqrt(more**2 + fewer**2 + Z**2 * (gained + lost))
+    variance = gained + lost + UNEVEN**2 * (gained**2 + lost**2) * (len(gained) > 1)
+    return gained - lost + np.sqrt(more**2 + fewer**2 + Z**2 * variance)
 
 
 def _errors_at_fixed_rates(tallies: Tallies) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ LEAST_SHARE = 0.01
 MOST_TO_ASK = 8
 # Confidence loses up to DOUBTED of itself between the first two of these quantiles of the pool's
 # own distances to a nearest neighbour, and the rest by degrees beyond the third.
-QUANTILES, DOUBTED = (0.955, 0.975, 0.999), 0.25
+QUANTILES, DOUBTED = (0.945, 0.968, 0.999), 0.25
 FEWEST_NODES, ROUNDING = 50, 1e-3
 
 

@@ -8,9 +8,10 @@ from askless.arrays import Floats
 
 # Errors fall as this power of the number of answers, besides those that the answers mend.
 LEARNING_POWER = 0.25
-# An audit that turns out long costs more than one that turns out short saves.
-CAUTION = 1.1
+# The evidence that is lost by not knowing beforehand how rare the errors are.
 LOST_TO_HEDGING = 0.3
+# Checks are made only if they save more than this share of the answers.
+SAVED_BY_CHECKS = 0.1
 
 
 class Doubts(NamedTuple):
@@ -38,8 +39,6 @@ class Route(NamedTuple):
     before: int
     """The answers that go on the least sure items first."""
     audit: int
-    errors: float
-    """Those that are then expected to be left."""
 
     @property
     def answers(self) -> int:
@@ -67,9 +66,9 @@ def with_learning(doubts: Doubts, answers: int, breaking: int, needed: float) ->
     counts = _counts(doubts.items)
     errors = doubts.errors - doubts.among_least_sure(counts)
     errors *= (1 + counts / answers) ** -LEARNING_POWER
-    breaks = np.array(float(breaking))
-    audits = audit_size(CAUTION * errors, breaks, doubts.items - counts, needed + LOST_TO_HEDGING)
-    return _cheapest(counts, audits, errors)
+    breaks = np.full(len(counts), breaking)
+    audits = audit_size(errors, breaks, doubts.items - counts, needed + LOST_TO_HEDGING)
+    return _cheapest(counts, audits)
 
 
 def without_learning(doubts: Doubts, breaking: int, lacking: Floats, counts: Floats) -> Route:
@@ -77,16 +76,18 @@ def without_learning(doubts: Doubts, breaking: int, lacking: Floats, counts: Flo
     mended = doubts.among_least_sure(counts)
     errors, items = np.full(len(counts), doubts.errors), np.full(len(counts), doubts.items)
     audits = audit_size(errors, breaking + mended, items, lacking)
-    return _cheapest(counts, np.where(lacking > 0, audits, 0), errors - mended)
+    audits = np.where(lacking > 0, audits, 0)
+    is_worth_it = counts + audits < (1 - SAVED_BY_CHECKS) * audits[0]
+    return _cheapest(counts, np.where(is_worth_it | (counts == 0), audits, np.inf))
 
 
 def _counts(most: int) -> Floats:
     return np.unique(np.r_[0, np.geomspace(1, max(most, 1), 60).round()])
 
 
-def _cheapest(counts: Floats, audits: Floats, errors: Floats) -> Route:
+def _cheapest(counts: Floats, audits: Floats) -> Route:
     best = np.argmin(counts + audits)
-    return Route(int(counts[best]), int(np.ceil(audits[best])), float(errors[best]))
+    return Route(int(counts[best]), int(np.ceil(audits[best])))
 
 
 def _divergence(one: Floats, other: Floats) -> Floats:

@@ -25,9 +25,7 @@ from askless.store import Entry
 FEWEST_ANSWERS = 15
 # A plan is made again after this many answers, or this share more of them.
 ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN = 5, 0.04
-ROWS_FOR_A_GLANCE, ROWS_FOR_CHECKS, MOST_CHECKS_LISTED = 6000, 100_000, 300
-# While the audit is more than this many times the answers so far away, teaching is the way.
-FAR = 1.0
+ROWS_FOR_A_GLANCE, ROWS_FOR_CHECKS, CHECKS_LISTED = 6000, 100_000, 100
 # The model's own estimate of its errors counts as much as finding this many.
 ERRORS_OF_PRIOR = 4
 # A new attempt must look this much cheaper than going on, and the old must have found errors.
@@ -79,17 +77,11 @@ def _next(project: OpenProject) -> tuple[Phase, int, dict[str, Any]]:
 def _learning(project: OpenProject, breaking: int) -> tuple[Phase, int, dict[str, Any]]:
     state = project.state
     answers, needed = len(state.answers), evidence_needed(state.attempts)
-    for most in (ROWS_FOR_A_GLANCE, ROWS_FOR_CHECKS):
-        rows, found = _least_sure(project, most, state.surprise)
-        route = with_learning(found, answers, breaking, needed)
-        if route.before > FAR * answers:
-            return "teach", route.answers, {}
-        if found.stands_for == 1:
-            break
-    if route.before >= ANSWERS_IN_A_PLAN:
-        # Equal items have equal doubts, and an answer to one teaches the others.
-        distinct = rows[np.diff(found.falling, prepend=2) != 0]
-        return "check", route.answers, {"rows": distinct[: _listed(answers)].tolist()}
+    found = _least_sure(project, ROWS_FOR_A_GLANCE, state.surprise)[1]
+    route = with_learning(found, answers, breaking, needed)
+    # The strategy's questions mend more errors than the least sure items do, while they teach.
+    if route.before >= max(ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN * answers):
+        return "teach", route.answers, {}
     begins = {"number": state.attempts, "digest": state.digest}
     begins |= {"expected": found.errors, "ratio": min(found.errors / breaking, 0.8)}  # type: ignore[dict-item]
     return "audit", route.answers, {"begins": begins}
@@ -108,7 +100,7 @@ def _within_attempt(project: OpenProject, breaking: int) -> tuple[Phase, int, di
     if evidence.bad.sum() >= ERRORS_TO_GIVE_UP and afresh.answers < CHEAPER * going_on.answers:
         return "teach", afresh.answers, {"surprise": float(surprise)}
     if going_on.before:
-        return "check", going_on.answers, {"rows": rows[: _listed(len(state.answers))].tolist()}
+        return "check", going_on.answers, {"rows": rows[:CHECKS_LISTED].tolist()}
     return "audit", going_on.answers, {}
 
 
@@ -126,7 +118,3 @@ def _least_sure(project: OpenProject, most: int, surprise: float) -> tuple[Indic
     count = len(project.items) - len(state.all_answers) - len(state.skipped)
     falling = (doubt[is_open][order] * surprise).clip(1e-9, 1)
     return rows[is_open][order], Doubts(falling, count / max(len(order), 1))
-
-
-def _listed(answers: int) -> int:
-    return min(40 + answers // 10, MOST_CHECKS_LISTED)
