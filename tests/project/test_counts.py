@@ -26,7 +26,7 @@ def holds(table, y, well):
 @pytest.mark.parametrize("audited", [0, 150])
 def test_intervals_hold_in_wells_with_no_hits_and_with_many(audited):
     held = []
-    for seed in range(5):
+    for seed in range(15):
         table, y, well = screen([0, 0, 0.02, 0.1, 0.5, 0.95], seed=seed)
         answer(project := Project(table), y, 60, batch=5)
         audit(project, y, audited)

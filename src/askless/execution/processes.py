@@ -27,7 +27,7 @@ def map_in_processes(
     """
     count = min(cores() - 1, MOST_WORKERS)
     if not is_long or not (workers := _workers(count)):
-        yield from map_jobs(function, list(jobs))
+        yield from (_run(function, job) for job in jobs) if is_long else map_jobs(function, [*jobs])
         return
     started: deque[tuple[Future[T], bool]] = deque()
     sent = 0

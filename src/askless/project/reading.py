@@ -34,6 +34,7 @@ def reading(project: OpenProject) -> dict[str, Any]:
         gaps, found["changes"] = np.zeros(1), [str(error)]
     if "pictures" in roles.kinds and (count := items.transform.undecoded(gaps)):
         found["notes"].append(undecoded_note(count))
+    found["notes"] += _on_the_network(project)
     counts = zip(roles.kinds.get("numbers", []), gaps.tolist(), strict=False)
     found["filled"] = {name: count for name, count in counts if count}
     found["changes"] += files_beside(project)
@@ -72,6 +73,21 @@ def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> dict[str, Any
             for file in whole.left_out
         ],
     }
+
+
+def _on_the_network(project: OpenProject) -> list[str]:
+    items = project.items
+    if not (choice := items.fit.roles.network) or not choice.is_default:
+        return []
+    if not (network := items.transform.network):
+        return [f"The network {choice.name} is to join, as the images extra is there (--network)."]
+    in_full = f"to save time; --network {choice.name} runs it in full"
+    if network.distilled:
+        return [
+            f"The network ran on {network.pictures:,} pictures, and is imitated on all, {in_full}."
+        ]
+    patches = network.vectors.patches
+    return [f"The network looked at {patches} patches of each picture, {in_full}."] * bool(patches)
 
 
 def undecoded_note(count: int) -> str:

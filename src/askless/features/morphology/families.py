@@ -12,7 +12,7 @@ from askless.features.morphology.filters import (
     rings,
 )
 from askless.features.morphology.shape import shapes
-from askless.features.morphology.spots import fine_detail, peaks, strongest_blob
+from askless.features.morphology.spots import fine_detail, peaks, spottiness, strongest_blob
 from askless.features.pictures import correlations
 
 FAMILIES = (
@@ -83,6 +83,7 @@ def measure(
         [_together(own_maps, coarse[:, shaping])],
         [
             *map(peaks, scales),
+            *map(spottiness, scales),
             fine_detail(detailed, contrast[:, [first]], weights),
             strongest_blob(height, coarse[:, shaping]),
         ],

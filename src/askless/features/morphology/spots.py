@@ -10,10 +10,22 @@ RINGS_OF_A_BLOB = np.array([0, 1, 1.7, 2.5, 4], "f4")
 
 _DOWN, _ACROSS, _AWAY = places(HALF)
 _WINDOW = ((1.15 - _AWAY) / 0.3).clip(0, 1)
+_FOCUS = np.exp(-((_AWAY / 0.6) ** 2) / 2)
+_FOCUS /= _FOCUS.sum()
 
 
 def peaks(maps: Floats) -> Floats:
     return np.log((maps * _WINDOW).max(axis=-1) + 1e-3)
+
+
+def spottiness(maps: Floats) -> Floats:
+    """Whether each plane has bright spots or dark ones, and few or many, at any contrast."""
+    detail = maps[:, :, 3] - maps[:, :, 2]
+    squared = detail * detail
+    energy = squared @ _FOCUS + 1e-6
+    return np.hstack(
+        [(squared * detail) @ _FOCUS / energy**1.5, np.abs(detail) @ _FOCUS / energy**0.5]
+    )
 
 
 def fine_detail(plane: Floats, contrast: Floats, regions: Floats) -> Floats:

@@ -25,7 +25,7 @@ from askless.store import Entry
 FEWEST_ANSWERS = 15
 # A plan is made again after this many answers, or this share more of them.
 ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN = 5, 0.04
-ROWS_FOR_A_GLANCE, ROWS_FOR_CHECKS, CHECKS_LISTED = 6000, 100_000, 100
+ROWS_FOR_A_GLANCE, ROWS_FOR_CHECKS, CHECKS_LISTED = 6000, 20_000, 100
 # The model's own estimate of its errors counts as much as finding this many.
 ERRORS_OF_PRIOR = 4
 # A new attempt must look this much cheaper than going on, and the old must have found errors.
