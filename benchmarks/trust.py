@@ -1,56 +1,27 @@
-"""Whether confidence, audits, advice and doubts hold up, on a folder of sets with known labels."""
+"""Whether advice and doubts hold up, on a folder of sets with known labels."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from askless import Project
 from benchmarks.common import drive, fresh_file, parser, report, run_all, split_set
 
-AUDITS = 8
 ADVICE_AT = (50, 75, 100, 150, 200, 250, 300, 350, 400, 550, 700, 850)
 
 
-def confidence_audits_and_stopping(job: tuple[Path, int]) -> dict[str, Any]:
+def stopping(job: tuple[Path, int]) -> dict[str, Any]:
     known = split_set(*job)
     project, y = Project(known.pool, seed=job[1]), known.pool_labels
-    last, found, advised = min(1000, len(y)), {}, None
+    last, advised = min(1000, len(y)), None
     for count in [*(at for at in ADVICE_AT if at < last), last]:
         drive(project, y, count - len(project.labels))
         accuracy = np.mean(project.predict(known.test) == known.test_labels)
         if advised is None and count < last and project.advice().stop:
             advised = count, accuracy
-        if count == 100:
-            found |= audits(project, y)
-        if count == 150:
-            found |= calibration(project, y)
     count, then = advised or (np.inf, accuracy)
-    return found | {"advised at": count, "cost": 100 * (accuracy - then)}
-
-
-def calibration(project: Project, y: Any) -> dict[str, float]:
-    unanswered = np.setdiff1d(range(len(y)), list(project.labels))
-    confidence = project.predict_proba().max(axis=1)[unanswered]
-    right = (project.predict() == y)[unanswered]
-    bins = np.array_split(np.argsort(confidence), 10)
-    error = np.mean([abs(confidence[at].mean() - right[at].mean()) for at in bins])
-    return {
-        "calibration error": float(error),
-        "AUROC": np.nan if right.all() else roc_auc_score(right, confidence),
-    }
-
-
-def audits(project: Project, y: Any) -> dict[str, float]:
-    held, widths = [], []
-    for _ in range(AUDITS):
-        project.tell_all({item: y[item] for item in project.audit(100)})
-        low, high = project.accuracy().interval
-        held.append(low <= np.mean(project.predict() == y) <= high)
-        widths.append(high - low)
-        project.undo(), project.undo()
-    return {"audits that hold": float(np.mean(held)), "their width": float(np.mean(widths))}
+    return {"advised at": count, "cost": 100 * (accuracy - then)}
 
 
 def wrong_answers_and_batches(job: tuple[Path, int]) -> dict[str, float]:
@@ -75,7 +46,7 @@ def wrong_answers_and_batches(job: tuple[Path, int]) -> dict[str, float]:
 def main() -> None:
     args = parser(__doc__).parse_args()
     sets, file = sorted(args.data.glob("*.npz")), fresh_file(args.out, "trust.md")
-    for measure in (confidence_audits_and_stopping, wrong_answers_and_batches):
+    for measure in (stopping, wrong_answers_and_batches):
         jobs = [(each, seed) for each in sets for seed in range(1 if args.quick else 2)]
         results = run_all(measure, jobs, measure.__name__, args.workers)
         values = np.array([list(each.values()) for each in results])

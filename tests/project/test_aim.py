@@ -88,6 +88,7 @@ def test_a_model_that_is_sure_and_wrong_gets_no_promise_until_it_is_right():
 def test_only_the_audits_items_in_their_order_are_evidence(auditing):
     first, *others = auditing.ask(700)
     auditing.tell_all({item: Y[item] for item in others})
+    assert f"until item {first} is answered" in auditing.advice().reason
     assert not auditing.advice().stop
     with pytest.raises(AsklessError, match="blind"):
         auditing.guess(first)

@@ -141,7 +141,7 @@ def test_an_audit_that_loses_its_hard_items_still_holds(project, how):
     found = project.accuracy()
     assert found.unanswered == len(hard) > 20
     assert found.interval[0] < np.mean(project.predict() == Y) < found.interval[1]
-    assert f"{len(hard)} items with no answer" in run("accuracy", project.path).stdout
+    assert f"{len(hard)} items skipped or passed over" in run("accuracy", project.path).stdout
 
 
 def test_an_audit_is_narrower_than_a_plain_one_when_doubts_foretell_errors():

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 import tifffile
-from helpers import answer, blobs, run
+from helpers import answer, blobs, run, write_cells
 from sklearn.datasets import load_digits
 
 from askless import AsklessWarning, Model, Project
@@ -68,3 +68,27 @@ def test_add_and_predict_name_the_channel_that_is_brighter(tmp_path):
     for note in (said, project.add(tmp_path / "b")["notes"][-1]):
         assert "the brightness of channel 2 (higher)" in note
         assert "channel 1" not in note
+
+
+def test_new_texts_have_drifted_only_if_their_topic_has():
+    rng, words = (
+        np.random.default_rng(0),
+        [f"w{chr(97 + n % 26)}{chr(97 + n // 26)}" for n in range(600)],
+    )
+    odds = 1 / np.arange(3, 603)
+
+    def texts(count, words):
+        return [" ".join(rng.choice(words, 9, p=odds / odds.sum())) for _ in range(count)]
+
+    project = Project(texts(400, words), text_model="none", labels={0: "a", 1: "b"})
+    project.predict(texts(300, words))
+    with pytest.warns(AsklessWarning, match="in text"):
+        project.predict(texts(300, words[::-1]))
+
+
+def test_new_pictures_are_not_strange_to_a_small_pool(tmp_path):
+    labels = write_cells(tmp_path / "a", 48)
+    write_cells(tmp_path / "b", 12, seed=1)
+    answer(project := Project(tmp_path / "a"), labels, 10)
+    assert project.predict_proba(tmp_path / "b").max(axis=1).mean() > 0.8
+    assert project.add(tmp_path / "b")["unfamiliar"] < 0.2

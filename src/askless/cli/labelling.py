@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from askless.cli import options as opt
-from askless.cli.words import advice_text, notice
+from askless.cli.words import advice_text, notice, notice_the_aim
 from askless.errors import counted
 
 if TYPE_CHECKING:
@@ -54,24 +54,25 @@ def tell(
         notice(
             "\n".join([*project.tell_all(file, who=who, **options).sentences(), _in_all(project)])
         )
+        notice_the_aim(project)
 
 
 def undo(folder: opt.Folder, who: Owner = None) -> None:
     """Withdraw the latest step, such as an answer, a whole `tell`, a renaming or an `add`."""
     with opt.open_project(folder) as project:
         notice(f"Withdrew {project.undo(who=who)}; `askless redo` puts it back. {_in_all(project)}")
+        notice_the_aim(project)
 
 
 def redo(folder: opt.Folder, who: Owner = None) -> None:
     """Put back what `undo` withdrew."""
     with opt.open_project(folder) as project:
         notice(f"Put back {project.redo(who=who)}. {_in_all(project)}")
+        notice_the_aim(project)
 
 
 def _in_all(project: "Project") -> str:
-    progress = project.progress()
-    in_all = f"The project has {counted(progress['answered'], 'answer')} in all."
-    return f"{in_all}\n{advice_text(asdict(project.advice()))}" if progress["aim"] else in_all
+    return f"The project has {counted(project.progress()['answered'], 'answer')} in all."
 
 
 def rename(folder: opt.Folder, old: str, new: str, who: opt.Who = None) -> None:
@@ -83,6 +84,7 @@ def rename(folder: opt.Folder, old: str, new: str, who: opt.Who = None) -> None:
         project.rename(old, typed_label(new, [c for c in before if str(c) != old]), who=who)
         is_merged = len(project.classes) < len(before)
         notice(f"Merged {old} into {new}." if is_merged else f"Renamed {old} to {new}.")
+        notice_the_aim(project)
 
 
 def audit(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from askless.cli import options as opt
-from askless.cli.words import notice, update_text, what_was_read
+from askless.cli.words import notice, notice_the_aim, update_text, what_was_read
 from askless.errors import check_number, counted
 
 if TYPE_CHECKING:
@@ -160,6 +160,7 @@ def add(
         if added["asked_first"]:
             notice(f"{added['unfamiliar']:.0%} look unlike the old ones; some are asked next.")
         project.prepare()
+        notice_the_aim(project)
 
 
 @opt.taking(opt.READING, opt.OWN_FEATURES)
@@ -188,6 +189,7 @@ def update(
                 write_csv(pl.DataFrame([{n: str(v) for n, v in each.items()} for each in lost]))
             )
         project.prepare()
+        notice_the_aim(project)
 
 
 def prepare(folder: opt.Folder, scheduler: opt.Scheduler = None) -> None:

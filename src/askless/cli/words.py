@@ -1,9 +1,13 @@
 """A project's state in words."""
 
 import sys
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 from askless.errors import counted, listing
+
+if TYPE_CHECKING:
+    from askless.api import Project
 
 MOST_CLASSES_IN_A_MATRIX = 15
 
@@ -62,8 +66,14 @@ def advice_text(advice: dict[str, Any]) -> str:
     return f"{'You can stop' if advice['stop'] else 'Keep going'}. {advice['reason']}"
 
 
+def notice_the_aim(project: "Project") -> None:
+    """After a step that may have brought the promise, or withdrawn it."""
+    if project.progress()["aim"]:
+        notice(advice_text(asdict(project.advice())))
+
+
 def _on_unanswered(count: int) -> str:
-    return f"That allows for {counted(count, 'item')} with no answer; answer them to narrow it."
+    return f"That allows for {counted(count, 'item')} skipped or passed over; answer them."
 
 
 def accuracy_text(found: Any) -> str:

@@ -33,6 +33,8 @@ class FeatureName(NamedTuple):
     name: str
     has_direction: bool = False
     """Whether the feature is higher when that is."""
+    slack: float = 0.0
+    """How far even like data may differ in it, as it was fitted to the pool's own rows."""
 
 
 @dataclass

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Floats
-from askless.features.base import Choices
-from askless.features.projection import singular_directions
+from askless.errors import listing
+from askless.features.base import Choices, FeatureName
+from askless.features.projection import names_of_directions, singular_directions
 from askless.features.text import TextEncoder, sentence_model, texts_of
 from askless.sources import Source
 
@@ -44,6 +45,9 @@ class NGrams(TextEncoder):
         weight = WEIGHT_BESIDE_SENTENCES if sentence_model(choices) else 1.0
         directions = singular_directions(_weigh(counts, rarity))
         return [cls(columns, vocabularies, rarity, directions, weight)]
+
+    def feature_names(self, width: int, source: Source) -> list[FeatureName]:
+        return names_of_directions(listing(self.columns), width)
 
     def encode(self, source: Source) -> Floats:
         from sklearn.preprocessing import normalize

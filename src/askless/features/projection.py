@@ -8,7 +8,7 @@ import numpy as np
 from askless.arrays import Floats, Indices
 from askless.errors import AsklessError
 from askless.execution import one_thread
-from askless.features.base import Choices, Encoder
+from askless.features.base import Choices, Encoder, FeatureName
 from askless.sources import Source, SparseSource
 
 DIRECTIONS = 192
@@ -22,6 +22,11 @@ def singular_directions(matrix: Any) -> Floats:
     with one_thread():
         count = min(DIRECTIONS, *matrix.shape)
         return randomized_svd(matrix, count, n_iter=3, random_state=0)[2].T.astype("f2")
+
+
+def names_of_directions(name: str, width: int) -> list[FeatureName]:
+    """New rows have less along the later directions, and so relatively more along the first."""
+    return [FeatureName(name, slack=slack) for slack in [1, 0.2, *[0.1] * width][:width]]
 
 
 @dataclass
@@ -41,6 +46,9 @@ class Sparse(Encoder):
         count = np.clip(np.count_nonzero(filled), 1, MOST_SPARSE_COLUMNS)
         kept = np.sort(np.argsort(-filled, kind="stable")[:count])
         return [cls([], sample.width, kept, singular_directions(_finite(sample.matrix[:, kept])))]
+
+    def feature_names(self, width: int, source: Source) -> list[FeatureName]:
+        return names_of_directions("its columns", width)
 
     def encode(self, source: Source) -> Floats:
         from scipy.sparse import csr_array

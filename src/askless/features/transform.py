@@ -62,7 +62,7 @@ class Transform:
         one = source.take([0])
         names = [n for e in self.encoders for n in e.feature_names(e(one).shape[1], source)]
         seen = sum(family.width for family in self.network.families) if self.network else 0
-        return names + [FeatureName("what the network sees")] * seen
+        return names + [FeatureName("what the network sees", slack=0.1)] * seen
 
     def undecoded(self, gaps: Array) -> int:
         """How many pictures could not be decoded, given how many `gaps` each feature had."""

@@ -40,13 +40,14 @@ class Usual:
 
     def drifted(self, shares_below: Floats, count: int) -> tuple[Indices, Floats]:
         """The features in which `count` rows differ from the pool, by Kolmogorov and Smirnov's test
-        with Bonferroni's correction. Most first, each with a sign for higher or lower."""
+        with Bonferroni's correction. Most first, each with how far it is past the bar: above 0 if
+        it is higher, and below if it is lower."""
         gaps = self.saved["shares_below"] - shares_below
         gap = np.take_along_axis(gaps, np.abs(gaps).argmax(axis=0)[None], 0)[0]
         inverse_size = 1 / count + 1 / float(self.saved["rows"])
         bar = max(np.sqrt(np.log(2 * len(gap) / FALSE_ALARMS) / 2 * inverse_size), LEAST_DIFFERENCE)
         order = np.argsort(-np.abs(gap), kind="stable")[: np.sum(np.abs(gap) > bar)]
-        return order, np.sign(gap[order])
+        return order, gap[order] - np.sign(gap[order]) * bar
 
 
 def _describe(pool: Pool) -> Arrays:

@@ -18,7 +18,7 @@ from askless.sources.spelling import parse_numbers
 from askless.sources.table import column_of
 
 MOST_COUNTS = 200_000
-NO_AUDIT = "With no audit, the intervals rest on the model's own doubts, and are wide."
+NO_AUDIT = "These intervals rest on the model's own doubts; an audit would narrow them."
 
 
 def counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:

@@ -41,21 +41,20 @@ def drift_notes(
 ) -> list[str]:
     sizes, shares, far = zip(*glances, strict=True)
     compared = min(sum(sizes), ROWS_COMPARED // 2 * len(sizes))
-    features, signs = usual.drifted(np.average(shares, 0, sizes), compared)
-    opening = f"{source.name} has drifted from the project's data"
-    ending = "Its labels may be wrong; check its units and settings, and answer some of its items."
-    if not len(features):
-        is_far = np.average(far, 0, sizes) > 0.5
-        return [f"{opening}: most of it lies far outside their range. {ending}"] * bool(is_far)
-    names = transform.feature_names(source)
+    features, excesses = usual.drifted(np.average(shares, 0, sizes), compared)
+    names = transform.feature_names(source) if len(features) else []
     found: dict[str, str] = {}
-    for at, sign in zip(features, signs, strict=True):
-        name, has_direction = names[at]
-        found.setdefault(
-            name, f"{name} ({'higher' if sign > 0 else 'lower'})" if has_direction else name
-        )
-    told = sorted(found, key=lambda name: found[name] == name)
-    return [f"{opening}, in {listing(map(found.get, told), 8)}. {ending}"]
+    for at, excess in zip(features, excesses, strict=True):
+        name, has_direction, slack = names[at]
+        if abs(excess) > slack:
+            found.setdefault(name, f" ({'higher' if excess > 0 else 'lower'})" * has_direction)
+    told = listing((name + found[name] for name in sorted(found, key=lambda n: not found[n])), 8)
+    how = f", in {told}" if found else ": most of it lies far outside their range"
+    note = (
+        f"{source.name} has drifted from the project's data{how}. Its labels may be wrong; check"
+        " that it was made in the same way, and answer some of its items."
+    )
+    return [note] if found or np.average(far, 0, sizes) > 0.5 else []
 
 
 def drift_of_the_latest(project: OpenProject) -> list[str]:

@@ -129,7 +129,7 @@ def advise(
     moving = f"{change:.1%} of the predictions would change without a quarter of the answers"
     new_class = f"the chance that the next item is of a new class is about {unseen:.1%}"
     if threshold is not None:
-        reason = f"{potential:.1%} of the potential is left; the aim is {threshold:.1%}."
+        reason = f"{potential:.1%} of the potential is left; the limit is {threshold:.1%}."
         return Advice(potential <= threshold, reason, potential, change, unseen)
     needed = max(FEWEST_ANSWERS, int(round(ANSWERS_PER_DOUBT * doubt, -1)))
     doubts = {
@@ -141,7 +141,7 @@ def advise(
         < answers.given
         > len(answers) - QUESTIONS_AFTER_GIVEN,
         new_class: unseen > MOST_UNSEEN,
-        f"{moving}, where the aim is {tolerated:.1%}": change > tolerated,
+        f"{moving}, where {tolerated:.1%} would be steady": change > tolerated,
     }
     reasons = [text for text, holds in doubts.items() if holds]
     reason = "; ".join(reasons or [f"only {moving}", new_class])

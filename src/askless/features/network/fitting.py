@@ -28,6 +28,8 @@ BUDGETS = {"cpu": 360_000, "cuda": 10**15}
 BUDGET_OF_OTHER_GPUS = 4_000_000
 ALL_PATCHES, FEWEST_PATCHES = 256, 64
 PICTURES_TURNED, PICTURES_FOR_AXES, AXES = 200, 1500, 80
+# With fewer, an axis fits the pool's own pictures alone, and new ones look strange on it.
+ROWS_FOR_AN_AXIS = 4
 
 
 class Plan(NamedTuple):
@@ -146,4 +148,4 @@ def _steady_axes(vectors: Floats, changes: Floats) -> Floats:
     shrinking = directions / np.sqrt(variances.clip(0) / (variances.mean() + 1e-30) + 1)
     steady = (vectors - vectors.mean(axis=0)) @ shrinking
     axes = np.linalg.eigh(steady.T @ steady)[1][:, ::-1]
-    return (shrinking @ axes[:, :AXES]).astype("f4")
+    return (shrinking @ axes[:, : min(AXES, max(len(vectors) // ROWS_FOR_AN_AXIS, 1))]).astype("f4")

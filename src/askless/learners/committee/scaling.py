@@ -139,6 +139,7 @@ def _family_axes(
         axes = sizes[:, None] * principal_axes(points[:, own] * sizes, FAMILY_AXES, rng)
         variances = (points[:, own] @ axes).var(axis=0)
         factors = (variances + 0.1) ** (-family.whitening / 2)
+        factors[_axes_for(points) if family.whitening else len(factors) :] = 0
         result[own, part] = axes * factors / np.sqrt(variances @ factors**2 + 1e-9)
     return result
 
@@ -147,9 +148,16 @@ def _balanced_axes(points: Floats, families: Sequence[Family], rng: np.random.Ge
     """The principal axes of all the families' own, in which each counts by its weight."""
     widths = [part.stop - part.start for part in family_parts(families)]
     weights = np.repeat(np.sqrt([family.weight for family in families], dtype="f4"), widths)
-    axes = weights[:, None] * principal_axes(points * weights, MOST_AXES, rng)
+    axes = weights[:, None] * principal_axes(
+        points * weights, min(MOST_AXES, _axes_for(points)), rng
+    )
     spread = (points @ axes).std(axis=0)
     return axes / np.maximum(spread, 1e-3 * spread.max() + 1e-9) ** WHITENING
+
+
+def _axes_for(points: Floats) -> int:
+    """More would fit these rows alone, and whitening would make any other row look strange."""
+    return max(len(points) // 4, 4)
 
 
 def _look_alike(ranges: Floats) -> bool:

@@ -89,6 +89,15 @@ def evidence_of(project: OpenProject) -> Evidence:
     )
 
 
+def holding_up(project: OpenProject) -> int | None:
+    """The sample's first item that waits, if the few after it do not."""
+    state = project.state
+    rows = attempts_sample(project, 1) if state.attempt else []
+    waits = [not state.answer_of(row) and row not in state.skipped for row in rows]
+    first = waits.index(True) if any(waits) else len(rows)
+    return rows[first] if waits[first:][:10].count(False) >= 5 else None
+
+
 def is_promised(project: OpenProject) -> bool:
     state, size = project.state, len(project.items)
     if state.aim is None:

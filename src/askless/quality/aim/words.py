@@ -3,7 +3,7 @@
 from askless.errors import counted
 from askless.project import OpenProject
 from askless.project.progress import aim_progress
-from askless.quality.aim.evidence import errors_allowed, is_promised
+from askless.quality.aim.evidence import errors_allowed, holding_up, is_promised
 
 DOING = {
     "teach": "teaching the model",
@@ -30,6 +30,10 @@ def standing(project: OpenProject) -> tuple[bool, str, int | None]:
     reason = (
         f"About {counted(left, 'more answer')} to promise {share}; now {DOING[progress['phase']]}."
     )
+    if (row := holding_up(project)) is not None:
+        reason += (
+            f" Later ones can't count until item {project.items.ids[row]} is answered or skipped."
+        )
     if progress["takes_most"]:
-        reason += " That is most of the pool, so consider a lower aim."
+        reason += " In all that is most of the pool, so consider a lower aim."
     return False, reason, left

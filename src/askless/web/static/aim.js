@@ -13,7 +13,7 @@ export function aimInWords({ share, phase, left, takes_most: takesMost }) {
   if (phase === "promised") return ["You can stop. ", `With 95% confidence, at least ${aim} of all the labels are right.`];
   if (phase === "blocked") return [`${aim} is out of reach. `, "Each skipped item counts as wrong; bring them back, or lower the aim."];
   if (!left) return [`The aim is ${aim}. `, "A few more answers will show what it takes."];
-  const warning = takesMost ? " That is most of the pool, so consider a lower aim." : "";
+  const warning = takesMost ? " In all that is most of the pool, so consider a lower aim." : "";
   return [`About ${number(left)} more to promise ${aim}. `, `Now ${DOING[phase]}.${warning}`];
 }
 
@@ -24,6 +24,6 @@ export function drawAimTools(show) {
   const end = async () => (await act({ do: "aim", share: null }, "the aim is ended.")) && show("Trust");
   return [
     hint("Say how many of the labels must be right, and keep answering. askless says when it can promise that."),
-    element("div.toolbar", share, "%", button(".primary", begin, aim ? "Change the aim" : "Aim for this"), aim && button("", end, "End the aim")),
+    element("div.toolbar", { onkeydown: ({ key, target }) => key === "Enter" && target === share && begin() }, share, "%", button(".primary", begin, aim ? "Change the aim" : "Aim for this"), aim && button("", end, "End the aim")),
   ];
 }

@@ -4,7 +4,7 @@
 import { byId } from "./dom.js";
 import { newKey, read, Refusal, send } from "./server.js";
 
-const SECONDS_BETWEEN_RENEWALS = 45;
+const [SECONDS_BETWEEN_RENEWALS, SECONDS_WHILE_PREPARING] = [45, 3];
 
 export const session = {
   state: null,
@@ -136,3 +136,5 @@ function complain(step, summary, error) {
 byId("retry").onclick = () => stalled && deliver();
 addEventListener("beforeunload", (event) => outbox.some(({ summary }) => summary) && event.preventDefault());
 setInterval(() => (stalled ? deliver() : isBusy() || act({ do: "look" })), 1000 * SECONDS_BETWEEN_RENEWALS);
+const isPreparing = () => session.state && (!session.state.prepared || session.state.network_to_come !== null);
+setInterval(() => isPreparing() && !isBusy() && act({ do: "look" }), 1000 * SECONDS_WHILE_PREPARING);

@@ -1,0 +1,76 @@
+"""Whether confidence means what it says, falls for unseen classes, and drift is seldom claimed."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from askless import AsklessWarning, Project
+from askless.arrays import Array
+from benchmarks.common import drive, fresh_file, parser, report, run_all, split_set
+
+ANSWERS, SURE, BATCHES = 150, 0.8, (5, 20, 50, 100, 300)
+WITH_MANY_CLASSES = ("pendigits", "letter", "mnist", "banking77")
+
+
+def calibration_error(confidence: Array, right: Array) -> float:
+    bins = np.array_split(np.argsort(confidence), 10)
+    return float(np.mean([abs(confidence[at].mean() - right[at].mean()) for at in bins]))
+
+
+def on_ordinary_data(job: tuple[Path, int]) -> list[float]:
+    known = split_set(*job)
+    project, y = Project(known.pool, seed=job[1]), known.pool_labels
+    rest = np.setdiff1d(range(len(y)), drive(project, y, ANSWERS))
+    confidence, right = project.predict_proba().max(axis=1)[rest], (project.predict() == y)[rest]
+    with warnings.catch_warnings(record=True, action="always", category=AsklessWarning) as notices:
+        new = project.predict_proba(known.test)
+        for size in BATCHES:
+            project.predict(known.test[-size:])
+    is_right = np.array(project.classes)[new.argmax(axis=1)] == known.test_labels
+    return [
+        calibration_error(confidence, right),
+        np.nan if right.all() else roc_auc_score(right, confidence),
+        calibration_error(new.max(axis=1), is_right),
+        len(notices) / (len(BATCHES) + 1),
+    ]
+
+
+def with_classes_kept_out(job: tuple[Path, int]) -> list[float]:
+    known, rng = split_set(*job), np.random.default_rng(job[1])
+    unseen = rng.choice(np.unique(known.pool_labels), 3, replace=False)
+    is_kept, is_unseen = ~np.isin(known.pool_labels, unseen), np.isin(known.test_labels, unseen)
+    drive(project := Project(known.pool[is_kept], seed=job[1]), known.pool_labels[is_kept], ANSWERS)
+    with warnings.catch_warnings(action="ignore", category=AsklessWarning):
+        is_sure = project.predict_proba(known.test).max(axis=1) > SURE
+    return [is_sure[is_unseen].mean(), is_sure[~is_unseen].mean()]
+
+
+def main() -> None:
+    args = parser(__doc__).parse_args()
+    sets, file = sorted(args.data.glob("*.npz")), fresh_file(args.out, "confidence.md")
+    # The constants were chosen on the seeds before these.
+    seeds = range(4, 5 if args.quick else 7)
+    ordinary = ["Error in the pool", "AUROC", "Error on new rows", "Notices of drift"]
+    for measure, chosen, header in (
+        (on_ordinary_data, sets, ordinary),
+        (
+            with_classes_kept_out,
+            [s for s in sets if s.stem in WITH_MANY_CLASSES],
+            ["Unseen and sure", "Others sure"],
+        ),
+    ):
+        results = run_all(
+            measure, [(each, seed) for each in chosen for seed in seeds], "Asking", args.workers
+        )
+        means = np.ma.masked_invalid(np.reshape(results, (len(chosen), len(seeds), -1))).mean(
+            axis=1
+        )
+        rows = [[each.stem, *row.round(3)] for each, row in zip(chosen, means, strict=True)]
+        rows.append(["mean", *means.mean(axis=0).round(3)])
+        report(file, measure.__name__.replace("_", " "), ["Set", *header], rows)
+
+
+if __name__ == "__main__":
+    main()
