@@ -77,7 +77,7 @@ def _step(
     @wraps(method)
     def steered(self: "Project", /, *args: P.args, **kwargs: P.kwargs) -> T:
         result = current(self, *args, **kwargs)
-        if self._open.state.aim:
+        if self._open.state.aiming.share:
             with suppress(AsklessError):  # The step is saved, and must not seem to have failed.
                 self._steer()
         return result

@@ -16,7 +16,7 @@ BLIND_AHEAD = 100
 
 def guess(project: OpenProject, item: Any) -> dict[Label, float]:
     state, row = project.state, project.items.ids.row(item)
-    is_auditing = state.plan and state.plan.phase == "audit"
+    is_auditing = state.aiming.plan and state.aiming.plan.phase == "audit"
     is_next = is_auditing and row in islice(planned_rows(project, [], BLIND_AHEAD), BLIND_AHEAD)
     if is_next or (row in state.held and row not in state.audited):
         raise AsklessError("This item is in an audit, which is blind; answer it first.")

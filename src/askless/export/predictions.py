@@ -89,7 +89,7 @@ def export_pool(
         table = table.with_columns(
             pl.Series("source", ["model", "expert"]).gather(by_expert.astype(int))
         )
-        if state.aim:
+        if state.aiming.share:
             is_covered = by_expert | ~np.isin(rows, [*state.skipped, *changed])
             table = table.with_columns(promised=pl.Series(is_covered & is_kept))
         if not who:
@@ -112,7 +112,7 @@ def export_pool(
         f" made, so the model gives them no label: {listing(items.ids[row] for row in changed)}."
     ] * bool(len(changed))
     warn(notes)
-    return notes + ([standing(project)[1]] if state.aim else [])
+    return notes + ([standing(project)[1]] if state.aiming.share else [])
 
 
 def answers_table(project: OpenProject, who: bool = True, unmatched: bool = False) -> pl.DataFrame:

@@ -1,13 +1,16 @@
 """What the log holds about an aim: the accuracy that is wanted, and the way to it."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from askless.arrays import Indices
+
+if TYPE_CHECKING:
+    from askless.project.state import State
 
 Phase = Literal["teach", "check", "audit", "promised", "blocked"]
 
@@ -52,6 +55,57 @@ class Attempt:
         count = min(count, items - len(self.known))
         first = np.argpartition(keys, count)[:count] if count < items else np.arange(items)
         return first[np.argsort(keys[first])]
+
+
+@dataclass
+class Aiming:
+    """The part of a project's state that is about its aim."""
+
+    share: float | None = None
+    plan: Plan | None = None
+    attempt: Attempt | None = None
+    """While there is one, answers do not teach the model."""
+    surprise: float = 1.0
+    """How many times as many errors as the model expected earlier attempts found."""
+    _ended: int = 0
+    _answers_when_void: int | None = None
+
+    @property
+    def taught_classes(self) -> Iterable[str]:
+        return self.attempt.taught.values() if self.attempt else ()
+
+    def attempts(self, state: "State") -> int:
+        """Those on these items that have ended, or lost their basis, after drawing evidence."""
+        void = self._answers_when_void
+        return self._ended + (void is not None and len(state.all_answers) > void)
+
+    def follow(
+        self, state: "State", begins: dict[str, Any] | None = None, surprise: float = 0, **plan: Any
+    ) -> bool:
+        """Take a plan from the log, unless an undo has taken away its basis. One with a `surprise`
+        ends the attempt. Gives whether the model is to learn again."""
+        if self.share is None or plan["datasets"] != state.pool.datasets:
+            return False
+        if begins and begins["digest"] != state.digest:
+            self._answers_when_void = len(state.all_answers)
+            return False
+        has_ended = bool(surprise or begins) and self.end_attempt(state)
+        self.surprise = surprise or self.surprise
+        if begins:
+            known = {*state.all_answers, *state.skipped}
+            self.attempt = Attempt(**begins, taught=dict(state.answers), known=known)
+            self._ended, self._answers_when_void = self.attempt.number, None
+        is_possible = self.attempt or plan["phase"] not in ("audit", "check")
+        self.plan = Plan(**plan) if is_possible else None
+        return has_ended
+
+    def end_attempt(self, state: "State") -> bool:
+        """Gives whether there was one."""
+        if not (attempt := self.attempt):
+            return False
+        self._ended += not attempt.known.issuperset([*state.all_answers, *state.skipped])
+        self.attempt = self.plan = None
+        return True
 
 
 def digest_of(answers: Mapping[int, str], *others: object) -> int:

@@ -40,7 +40,7 @@ def ask(project: OpenProject, count: int, like: Label | None, exclude: Iterable[
 def planned_rows(project: OpenProject, taken: list[int], count: int) -> Iterator[int]:
     """At least `count` of the questions that an aim needs, if it needs any in particular."""
     state, passed = project.state, set(taken)
-    if not (plan := state.plan) or not state.attempt or plan.phase == "promised":
+    if not (plan := state.aiming.plan) or not state.aiming.attempt or plan.phase == "promised":
         return
     rows = plan.rows + attempts_sample(project, len(taken) + count)
     for row in rows:
@@ -51,7 +51,7 @@ def planned_rows(project: OpenProject, taken: list[int], count: int) -> Iterator
 
 def attempts_sample(project: OpenProject, beyond: int) -> list[int]:
     """As much of it as can have been answered, and at least so many rows `beyond` that."""
-    state, attempt = project.state, project.state.attempt
+    state, attempt = project.state, project.state.aiming.attempt
     assert attempt
     used = len(state.answers) + len(state.audited) + len(state.skipped) - len(attempt.known)
     size = 1 << (max(used, 0) + beyond + 200).bit_length()

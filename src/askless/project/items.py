@@ -1,9 +1,7 @@
 """All of a project's items: their ids, their sources and their features."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +12,8 @@ import polars as pl
 from askless.arrays import Array, Arrays, Floats, Indices
 from askless.cache import ShardedCache, shard_rows
 from askless.cache.shards import Shard, array_of, rows_of
-from askless.execution import Progress, run_tasks, spans
+from askless.execution import run_tasks, spans
 from askless.features import Transform
-from askless.features.network.joined import Joined
 from askless.project import folder
 from askless.project.dataset import Dataset
 from askless.project.fingerprints import fingerprints
@@ -26,7 +23,7 @@ from askless.sources import Ids, Source
 from askless.sources.unused import Unused
 
 WITNESSES = 40
-SLOW_ROWS_IN_A_SHARD, ROWS_IN_A_NETWORKS_SHARD = 2000, 8000
+SLOW_ROWS_IN_A_SHARD = 2000
 
 
 class Features(NamedTuple):
@@ -188,45 +185,6 @@ class Items:
 
         jobs = feature_spans(len(dataset), self.fit.width, self.fit.is_slow)
         return cache.shards(f"features {identity}", builder, jobs, "Making features")
-
-
-class JoinedItems(Items):
-    """The same items, with a network's features beside their own."""
-
-    def __init__(self, own: Items, network: Joined, progress: Progress | None = None) -> None:
-        width = own.fit.width + sum(family.width for family in network.families)
-        fit = replace(own.fit, width=width, families=[*own.fit.families, *network.families])
-        super().__init__(own.datasets, fit, own._arrays, own._home)
-        self.ids, self.transform = own.ids, replace(own.transform, network=network)
-        self._own, self._network, self._progress = own, network, progress
-        self._digest = hashlib.sha256(network.axes.tobytes()).hexdigest()[:12]
-
-    @property
-    def index_name(self) -> str:
-        return f"{super().index_name}-{self._digest}"
-
-    def features(self) -> Features:
-        own, shards = self._own.features(), []
-        for start, dataset in zip(self.starts.tolist(), self.datasets, strict=False):
-            builder = partial(self._builder, dataset, own.matrix, start)
-            jobs = spans(len(dataset), ROWS_IN_A_NETWORKS_SHARD)
-            if cache := self.cache(self.index_name):
-                # The network reports its own progress, unless it runs elsewhere.
-                title = "Running the network" if cache.scheduler else ""
-                shards += cache.shards(f"features {start}", builder, jobs, title)
-            else:
-                shards += map(builder(), jobs)
-        return Features(rows_of(shards), own.gaps)
-
-    def _builder(self, dataset: Dataset, cheap: Rows, start: int) -> Callable[[slice], Arrays]:
-        source, progress = dataset.learnt, self._progress
-        network = self._network.adapted_to(source)
-
-        def build(span: slice) -> Arrays:
-            own = cheap[start + span.start : start + span.stop]
-            return {"rows": network(source.take(span), own, progress)}
-
-        return build
 
 
 def feature_spans(rows: int, width: int, is_slow: bool) -> list[slice]:

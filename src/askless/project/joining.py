@@ -7,7 +7,7 @@ from askless.errors import AsklessError, NetworkWarning, warn
 from askless.execution import Progress
 from askless.features.network.fitting import can_be_had, fit_network
 from askless.features.network.joined import Joined
-from askless.project.items import JoinedItems
+from askless.project.joined_items import JoinedItems
 from askless.project.open_project import OpenProject, Prepared
 from askless.project.state import State
 from askless.store import Entry

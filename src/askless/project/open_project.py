@@ -19,7 +19,8 @@ from askless.labels import OneLabel, Task
 from askless.pool import Pool
 from askless.project import folder
 from askless.project.dataset import Dataset
-from askless.project.items import Home, Items, JoinedItems
+from askless.project.items import Home, Items
+from askless.project.joined_items import JoinedItems
 from askless.project.log import Log, rows_of
 from askless.project.loop import Loop, Sample
 from askless.project.methods import Methods

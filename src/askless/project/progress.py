@@ -37,16 +37,16 @@ def history(project: OpenProject) -> list[dict[str, Any]]:
 
 
 def aim_progress(state: State) -> dict[str, Any] | None:
-    if state.aim is None:
+    if state.aiming.share is None:
         return None
-    plan, answered = state.plan, len(state.answers) + len(state.audited)
+    plan, answered = state.aiming.plan, len(state.answers) + len(state.audited)
     left = None
     if plan and plan.phase != "blocked":
         since = answered + len(state.skipped) - plan.at
         left = 0 if plan.phase == "promised" else max(plan.left - since, 1)
         left = round(left, min(2 - len(str(left)), 0))  # It is no more exact than two figures.
     return {
-        "share": state.aim,
+        "share": state.aiming.share,
         "phase": plan.phase if plan else "teach",
         "left": left,
         "takes_most": bool(left and 2 * (answered + left) > sum(state.pool.sizes)),

@@ -11,7 +11,7 @@ import numpy as np
 from askless.arrays import Indices
 from askless.labels import Giver, Label, Origin
 from askless.learners import Answers
-from askless.project.aims import Attempt, Plan, digest_of
+from askless.project.aims import Aiming, digest_of
 from askless.store import Entry, Step
 
 
@@ -91,14 +91,7 @@ class State:
         """The audits' rows, answered or not."""
         self.last_accuracy: dict[str, Any] | None = None
         """What the audits showed when they were released."""
-        self.aim: float | None = None
-        self.plan: Plan | None = None
-        self.attempt: Attempt | None = None
-        """While there is one, answers do not teach the model."""
-        self._attempts = 0
-        self._answers_when_void: int | None = None
-        self.surprise = 1.0
-        """How many times as many errors as the model expected earlier attempts found."""
+        self.aiming = Aiming()
         self.skipped: dict[int, None] = {}
         self.declined: set[tuple[int, str | None]] = set()
         """Answered rows, each with someone who skipped giving a second opinion of it."""
@@ -114,14 +107,13 @@ class State:
         self._settled: set[int] = set()
         self._labels: dict[str, Label] = {}
         self._declared: set[str] = set()
-        self._taught_classes: set[str] = set()
         self._encoding: _Encoding | None = _Encoding({})
         self._encoded: Answers | None = None
 
     @property
     def classes(self) -> dict[str, Label]:
         """Those declared or in use, in order of first mention."""
-        kept = self._declared.union(self.audited.values(), self._taught_classes)
+        kept = self._declared.union(self.audited.values(), self.aiming.taught_classes)
         return {n: label for n, label in self._labels.items() if self.counts[n] or n in kept}
 
     @property
@@ -136,13 +128,7 @@ class State:
     @property
     def taught(self) -> dict[int, str]:
         """What the model has learnt from."""
-        return self.attempt.taught if self.attempt else self.answers
-
-    @property
-    def attempts(self) -> int:
-        """Those on these items that have ended, or lost their basis, after drawing evidence."""
-        void = self._answers_when_void
-        return self._attempts + (void is not None and len(self.all_answers) > void)
+        return self.aiming.attempt.taught if self.aiming.attempt else self.answers
 
     @property
     def digest(self) -> int:
@@ -224,15 +210,15 @@ class State:
             case ("release", _, accuracy):
                 return self._release(accuracy)
             case ("aim", _, share):
-                self.aim, self.plan = share, None
+                self.aiming.share, self.aiming.plan = share, None
                 if share is None:
                     self._end_attempt()
             case ("plan", _, planned):
-                self._follow(**planned)
+                if self.aiming.follow(self, **planned):
+                    self._encoding = self._encoded = None
             case ("items", _, change):
                 self._end_attempt()
-                self.plan, self.surprise = None, 1.0
-                self._attempts, self._answers_when_void = 0, None
+                self.aiming = Aiming(self.aiming.share)
                 self._change_items(ItemsChange(**change))
             case ("prepared", _, None):
                 self.pool = replace(self.pool, is_whole=True)
@@ -280,7 +266,7 @@ class State:
         self.closed.append(row)
         if was:
             self.counts[was] -= 1
-        if self.attempt:
+        if self.aiming.attempt:
             return
         if was:
             self._encoding = None
@@ -288,31 +274,9 @@ class State:
             self._encoding.add(row, name)
         self._encoded = None
 
-    def _follow(
-        self, begins: dict[str, Any] | None = None, surprise: float | None = None, **plan: Any
-    ) -> None:
-        """A plan with a `surprise` ends the attempt. An undo may have taken away its basis."""
-        if self.aim is None or plan["datasets"] != self.pool.datasets:
-            return
-        if begins and begins["digest"] != self.digest:
-            self._answers_when_void = len(self.all_answers)
-            return
-        if surprise or begins:
-            self._end_attempt()
-        self.surprise = surprise or self.surprise
-        if begins:
-            known = {*self.all_answers, *self.skipped}
-            self.attempt = Attempt(**begins, taught=dict(self.answers), known=known)
-            self._taught_classes = set(self.answers.values())
-            self._attempts, self._answers_when_void = self.attempt.number, None
-        is_possible = self.attempt or plan["phase"] not in ("audit", "check")
-        self.plan = Plan(**plan) if is_possible else None
-
     def _end_attempt(self) -> None:
-        if attempt := self.attempt:
-            self._attempts += not attempt.known.issuperset([*self.all_answers, *self.skipped])
-            self.attempt, self._taught_classes = None, set()
-            self.plan = self._encoding = self._encoded = None
+        if self.aiming.end_attempt(self):
+            self._encoding = self._encoded = None
 
     def _draw(self, audit: Audit) -> Outcome | None:
         overlaps = any(row in self.answers or row in self.held for row in audit.rows)
@@ -361,9 +325,8 @@ class State:
             }
 
         self.answers, self.audited = mend(self.answers), mend(self.audited)
-        if self.attempt:
-            self.attempt.taught = mend(self.attempt.taught)
-            self._taught_classes = set(self.attempt.taught.values())
+        if attempt := self.aiming.attempt:
+            attempt.taught = mend(attempt.taught)
         self.opinions = {r: mend(said) for r, said in self.opinions.items() if self.answer_of(r)}
         self.conflicts = {
             r: None for r in self.conflicts if len(set(self.opinions.get(r, {}).values())) > 1

@@ -45,9 +45,9 @@ class Advice:
 def advice(project: OpenProject) -> Advice:
     project.methods.check_learner()
     sample, state = project.sample, project.state
-    if state.aim:
+    if state.aiming.share:
         stop, reason, left = standing(project)
-        return Advice(stop, reason, aim=state.aim, left=left)
+        return Advice(stop, reason, aim=state.aiming.share, left=left)
     if len(state.all_answers) == len(project.items):
         return Advice(True, "Every item has an answer.")
     loop = sample.loop if sample else project.loop

@@ -72,8 +72,8 @@ class Evidence:
 
 def evidence_of(project: OpenProject) -> Evidence:
     state, size = project.state, len(project.items)
-    attempt, answers = state.attempt, state.all_answers
-    assert attempt and state.aim
+    attempt, answers = state.aiming.attempt, state.all_answers
+    assert attempt and state.aiming.share
     since = list(answers.keys() - attempt.known)
     model = _models_classes(project, since)
     wrong = {row for row in since if model[row] != answers[row]}
@@ -83,7 +83,7 @@ def evidence_of(project: OpenProject) -> Evidence:
         np.array([row in wrong or row not in answers for row in drawn], bool),
         size - len(attempt.known),
         len(wrong),
-        errors_allowed(state.aim, size) - unknown + 1 + len(wrong),
+        errors_allowed(state.aiming.share, size) - unknown + 1 + len(wrong),
         attempt.ratio,
         evidence_needed(attempt.number),
     )
@@ -92,7 +92,7 @@ def evidence_of(project: OpenProject) -> Evidence:
 def holding_up(project: OpenProject) -> int | None:
     """The sample's first item that waits, if the few after it do not."""
     state = project.state
-    rows = attempts_sample(project, 1) if state.attempt else []
+    rows = attempts_sample(project, 1) if state.aiming.attempt else []
     waits = [not state.answer_of(row) and row not in state.skipped for row in rows]
     first = waits.index(True) if any(waits) else len(rows)
     return rows[first] if waits[first:][:10].count(False) >= 5 else None
@@ -100,11 +100,11 @@ def holding_up(project: OpenProject) -> int | None:
 
 def is_promised(project: OpenProject) -> bool:
     state, size = project.state, len(project.items)
-    if state.aim is None:
+    if state.aiming.share is None:
         return False
-    if size - len(state.all_answers) <= errors_allowed(state.aim, size):
+    if size - len(state.all_answers) <= errors_allowed(state.aiming.share, size):
         return True
-    return bool(state.attempt) and evidence_of(project).is_enough
+    return bool(state.aiming.attempt) and evidence_of(project).is_enough
 
 
 def model_of(state: State) -> tuple[object, ...]:

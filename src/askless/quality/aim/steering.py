@@ -37,18 +37,20 @@ def set_aim(project: OpenProject, share: float | None, who: str | None, key: str
         check_number("the aim, a share such as 0.95,", share, 0, 1, above=True)
         project.methods.check_learner()
     value = None if share is None else float(share)
-    take_step(project, lambda s: Entry("aim", value=value) if value != s.aim else None, who, key)
+    take_step(
+        project, lambda s: Entry("aim", value=value) if value != s.aiming.share else None, who, key
+    )
 
 
 def steer(project: OpenProject) -> None:
     """After any step: log a new plan, if there is an aim and the plan is out of date."""
     state, position = project.state, project.log.position
-    if state.aim is None or not project.methods.has_learner:
+    if state.aiming.share is None or not project.methods.has_learner:
         return
     if not state.pool.is_whole or network_to_come(project) is not None:
         return
-    plan, at = state.plan, len(state.answers) + len(state.audited) + len(state.skipped)
-    since = len(state.answers) - len(state.taught) if state.attempt else len(state.answers)
+    plan, at = state.aiming.plan, len(state.answers) + len(state.audited) + len(state.skipped)
+    since = len(state.answers) - len(state.taught) if state.aiming.attempt else len(state.answers)
     is_due = not plan or not 0 <= at - plan.at < max(ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN * since)
     is_kept = is_promised(project)
     if not (plan or is_kept or len(state.answers) >= FEWEST_ANSWERS):
@@ -65,38 +67,44 @@ def steer(project: OpenProject) -> None:
 def _next(project: OpenProject) -> tuple[Phase, int, dict[str, Any]]:
     """The phase, the answers left, and anything more for the log."""
     state, size = project.state, len(project.items)
-    assert state.aim
-    breaking = errors_allowed(state.aim, size) + 1 - len(state.skipped)
+    assert state.aiming.share
+    breaking = errors_allowed(state.aiming.share, size) + 1 - len(state.skipped)
     if breaking <= 0:
         return "blocked", 0, {}
     if not state.taught:  # They have been taken back.
         return "teach", 0, {}
-    return _within_attempt(project, breaking) if state.attempt else _learning(project, breaking)
+    return (
+        _within_attempt(project, breaking) if state.aiming.attempt else _learning(project, breaking)
+    )
 
 
 def _learning(project: OpenProject, breaking: int) -> tuple[Phase, int, dict[str, Any]]:
     state = project.state
-    answers, needed = len(state.answers), evidence_needed(state.attempts)
-    found = _least_sure(project, ROWS_FOR_A_GLANCE, state.surprise)[1]
+    answers, needed = len(state.answers), evidence_needed(state.aiming.attempts(state))
+    found = _least_sure(project, ROWS_FOR_A_GLANCE, state.aiming.surprise)[1]
     route = with_learning(found, answers, breaking, needed)
     # The strategy's questions mend more errors than the least sure items do, while they teach.
     if route.before >= max(ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN * answers):
         return "teach", route.answers, {}
-    begins = {"number": state.attempts, "digest": state.digest}
+    begins = {"number": state.aiming.attempts(state), "digest": state.digest}
     begins |= {"expected": found.errors, "ratio": min(found.errors / breaking, 0.8)}  # type: ignore[dict-item]
     return "audit", route.answers, {"begins": begins}
 
 
 def _within_attempt(project: OpenProject, breaking: int) -> tuple[Phase, int, dict[str, Any]]:
     state, evidence = project.state, evidence_of(project)
-    assert state.attempt
-    seen = state.attempt.expected * len(evidence.bad) / evidence.population
-    surprise = state.surprise * (ERRORS_OF_PRIOR + evidence.bad.sum()) / (ERRORS_OF_PRIOR + seen)
+    assert state.aiming.attempt
+    seen = state.aiming.attempt.expected * len(evidence.bad) / evidence.population
+    surprise = (
+        state.aiming.surprise * (ERRORS_OF_PRIOR + evidence.bad.sum()) / (ERRORS_OF_PRIOR + seen)
+    )
     rows, found = _least_sure(project, ROWS_FOR_CHECKS, surprise)
     counts = np.unique(np.r_[0, np.geomspace(ANSWERS_IN_A_PLAN, found.items + 5, 20).round()])
     lacking = np.array([evidence.lacking(more) for more in found.among_least_sure(counts)])
     going_on = without_learning(found, breaking, lacking, counts)
-    afresh = with_learning(found, len(state.answers), breaking, evidence_needed(state.attempts + 1))
+    afresh = with_learning(
+        found, len(state.answers), breaking, evidence_needed(state.aiming.attempts(state) + 1)
+    )
     if evidence.bad.sum() >= ERRORS_TO_GIVE_UP and afresh.answers < CHEAPER * going_on.answers:
         return "teach", afresh.answers, {"surprise": float(surprise)}
     if going_on.before:

@@ -15,8 +15,8 @@ DOING = {
 def standing(project: OpenProject) -> tuple[bool, str, int | None]:
     """Whether the promise can be made, why, and about how many answers are left."""
     state, size, progress = project.state, len(project.items), aim_progress(project.state)
-    assert state.aim and progress
-    share, allowed = f"{100 * state.aim:g}%", errors_allowed(state.aim, size)
+    assert state.aiming.share and progress
+    share, allowed = f"{100 * state.aiming.share:g}%", errors_allowed(state.aiming.share, size)
     if is_promised(project):
         return True, f"With 95% confidence, at least {share} of all the labels are right.", 0
     if len(state.skipped) > allowed:
@@ -31,9 +31,8 @@ def standing(project: OpenProject) -> tuple[bool, str, int | None]:
         f"About {counted(left, 'more answer')} to promise {share}; now {DOING[progress['phase']]}."
     )
     if (row := holding_up(project)) is not None:
-        reason += (
-            f" Later ones can't count until item {project.items.ids[row]} is answered or skipped."
-        )
+        item = project.items.ids[row]
+        reason += f" Later answers can't count until item {item} is answered or skipped."
     if progress["takes_most"]:
         reason += " In all that is most of the pool, so consider a lower aim."
     return False, reason, left
