@@ -51,7 +51,7 @@ def main() -> None:
     args = parser(__doc__).parse_args()
     sets, file = sorted(args.data.glob("*.npz")), fresh_file(args.out, "confidence.md")
     # The constants were chosen on the seeds before these.
-    seeds = range(4, 5 if args.quick else 7)
+    seeds = range(8, 9 if args.quick else 11)
     ordinary = ["Error in the pool", "AUROC", "Error on new rows", "Notices of drift"]
     for measure, chosen, header in (
         (on_ordinary_data, sets, ordinary),

@@ -28,13 +28,18 @@ class Calibration(NamedTuple):
     def fit(cls, left_out: Floats, codes: Indices) -> Self:
         """So that confidence best foretells which answers are predicted, each left out in turn.
         The only answer of a class can't be, and says instead how many classes are still unseen."""
-        steps, has_fellows = np.linspace(-3, 3, 19), np.bincount(codes)[codes] > 1
+        steps, sizes = np.linspace(-3, 3, 19), np.bincount(codes)[codes]
+        has_fellows = sizes > 1
         # The winner's odds must outweigh more rivals when there are more classes.
-        tried = (2.5 + 1.3 * np.log(left_out.shape[1])) * np.exp(SHARPNESS_SPREAD * steps)
+        usual = 2.5 + 1.3 * np.log(left_out.shape[1])
+        tried = usual * np.exp(SHARPNESS_SPREAD * steps)
         bent, is_right = _bent(left_out[has_fellows]), (left_out.argmax(1) == codes)[has_fellows]
         confidence = np.array([softmax(factor * bent).max(axis=1) for factor in tried])
         fits = np.log(np.where(is_right, confidence, 1 - confidence) + 1e-9).sum(axis=1)
         sharpness = float(softmax(fits[None] - steps**2 / 2)[0] @ tried)
+        # Leaving out one of a class's few answers changes the model, so the fit is trusted less.
+        trust = np.mean(1 - 1 / sizes[has_fellows]) ** 0.75 if has_fellows.any() else 0
+        sharpness = float(usual * (sharpness / usual) ** trust)
         return cls(sharpness, UNSEEN_IN_THE_POOL * float(np.mean(~has_fellows)))
 
     def __call__(self, scores: Floats) -> Floats:
