@@ -17,6 +17,8 @@ QUANTILES = 64
 # Among all the families, an axis's spread is divided by this power of itself.
 WHITENING = 0.2
 FAMILY_AXES = 80
+# Among fewer rows, full whitening would put every one as far from every other.
+ROWS_TO_WHITEN = 300
 FARTHEST = 1e6
 
 
@@ -138,7 +140,9 @@ def _family_axes(
         sizes = (sizes / np.sqrt(np.mean(sizes**2) + 1e-30)).astype("f4")
         axes = sizes[:, None] * principal_axes(points[:, own] * sizes, FAMILY_AXES, rng)
         variances = (points[:, own] @ axes).var(axis=0)
-        factors = (variances + 0.1) ** (-family.whitening / 2)
+        factors = (variances + 0.1) ** (
+            -family.whitening / 2 * min(len(points) / ROWS_TO_WHITEN, 1)
+        )
         factors[_axes_for(points) if family.whitening else len(factors) :] = 0
         result[own, part] = axes * factors / np.sqrt(variances @ factors**2 + 1e-9)
     return result
