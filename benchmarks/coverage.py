@@ -13,7 +13,7 @@ from scipy.stats import binom
 
 from askless import Project
 from askless.arrays import Array
-from askless.project.predicting import guesses
+from askless.project.predicting import chances
 from askless.quality.intervals import wilson_bounds
 from benchmarks.common import drive, fresh_file, parser, report, run_all, split_set
 
@@ -138,7 +138,7 @@ def trials(job: tuple[Path, int, int]) -> dict[tuple[str, str], list[tuple[float
         truth = use(project, y, rng)
         found = list(shares(project, truth, wells))
         if project.progress()["audited"]:
-            own = guesses(project._open, open_rows)  # Audited items' too, as if unanswered.
+            own = chances(project._open, open_rows)  # Audited items' too, as if unanswered.
             model = np.array(project.classes)[own.argmax(axis=1)]
             found += accuracies(project, truth, open_rows, model)
             if use is plain and len(y) > 5 * AUDIT:

@@ -20,8 +20,7 @@ from askless.export.bundle import save_bundle
 from askless.export.files import TABLE_ENDINGS, check_output
 from askless.export.model import Model
 from askless.export.predictions import export_pool
-from askless.labels import Label
-from askless.labels.classes import label_array
+from askless.labels import Answer, Label
 from askless.project import answering, asking, growing, predicting, progress, starting, undoing
 from askless.project.answering import Told
 from askless.project.joining import join_network, rejoining
@@ -36,6 +35,7 @@ from askless.quality.aim.steering import set_aim, steer
 from askless.quality.counts import counts
 from askless.quality.curve import learning_curve
 from askless.quality.drift import drift_of_the_latest
+from askless.quality.guesses import overruled
 from askless.quality.slips import doubtful
 from askless.quality.status import status
 from askless.readers import ReadOptions
@@ -122,8 +122,12 @@ class Project:
         *,
         strategy: str | Strategy | None = None,
         learner: Any = None,
-        labels: Mapping[Any, Label] | None = None,
-        classes: Iterable[Label] | None = None,
+        labels: Mapping[Any, Answer] | None = None,
+        classes: Iterable[Label] | Mapping[Any, str] | PathLike | None = None,
+        guesses: Any = None,
+        guess_confidence: Any = None,
+        multi_label: bool = False,
+        use_names: bool = True,
         seed: int = 0,
         id_column: str | None = None,
         label_column: str | None = None,
@@ -136,10 +140,26 @@ class Project:
         """Start a project on an array, a DataFrame, texts, files or a folder. With `path`, it is
         kept there. docs/data.md explains `features`, `show` and the `options` for reading.
 
+        `labels` are an expert's answers. `guesses` are anyone else's, which askless starts from
+        and mends: a column's name, a list, a dict by id, or a file. So is `guess_confidence`.
+        `classes` may map each class to its description. For texts, names and descriptions count
+        as evidence, unless `use_names` is false. With `multi_label`, an answer is a list of labels.
+
         Many slow items, such as pictures, start on a sample; with `hurry`, so does any large pool.
         """
         start = starting.Start(
-            labels, classes, seed, id_column, label_column, features, show, hurry
+            labels,
+            classes,
+            seed,
+            id_column,
+            label_column,
+            features,
+            show,
+            hurry,
+            guesses,
+            guess_confidence,
+            multi_label,
+            use_names,
         )
         place, methods = None if path is None else Path(path).resolve(), Methods(strategy, learner)
         self._open = starting.create_project(data, place, methods, start, scheduler, options)
@@ -164,6 +184,11 @@ class Project:
     def path(self) -> Path | None:
         return self._open.place
 
+    @property
+    def multi_label(self) -> bool:
+        """Whether an item may have several labels."""
+        return self._open.task.is_multi_label
+
     # Questions and answers
 
     @_current
@@ -179,7 +204,7 @@ class Project:
 
     @_step
     def tell(
-        self, item: Any, label: Label, *, who: str | None = None, key: str | None = None
+        self, item: Any, label: Answer, *, who: str | None = None, key: str | None = None
     ) -> None:
         """Answer for any item. It is on disk when this returns.
 
@@ -190,7 +215,7 @@ class Project:
 
     @_step
     def second_opinion(
-        self, item: Any, label: Label, *, who: str | None, key: str | None = None
+        self, item: Any, label: Answer, *, who: str | None, key: str | None = None
     ) -> None:
         """An answer that never takes the place of another person's, and settles nothing."""
         answering.tell(self._open, item, label, who, key, blind=True)
@@ -231,6 +256,13 @@ class Project:
         answering.add_class(self._open, label, who, key)
 
     @_step
+    def describe(
+        self, label: Label, text: str | None, *, who: str | None = None, key: str | None = None
+    ) -> None:
+        """Say what belongs in a class. The page shows it, and texts are compared with it."""
+        answering.describe(self._open, label, text, who, key)
+
+    @_step
     def rename(
         self, old: Label, new: Label, *, who: str | None = None, key: str | None = None
     ) -> None:
@@ -239,7 +271,8 @@ class Project:
 
     @_step
     def remove_class(self, label: Label, *, who: str | None = None, key: str | None = None) -> None:
-        """Withdraw a class and its answers, whose items can be asked again."""
+        """Withdraw a class and its answers, whose items can be asked again. With several labels an
+        item, the answers stay, without this label."""
         answering.remove_class(self._open, label, who, key)
 
     @_step
@@ -266,7 +299,7 @@ class Project:
 
     @property
     @_current
-    def labels(self) -> dict[Any, Label]:
+    def labels(self) -> dict[Any, Answer]:
         """The expert's answers by id, oldest first, and then those of an audit."""
         return progress.labels(self._open)
 
@@ -275,6 +308,17 @@ class Project:
     def classes(self) -> list[Label]:
         """In order of first mention, which is the order of `predict_proba`'s columns."""
         return list(self._open.state.classes.values())
+
+    @property
+    @_current
+    def descriptions(self) -> dict[Label, str]:
+        """Of the classes that have one."""
+        state = self._open.state
+        return {
+            label: state.descriptions[name]
+            for name, label in state.classes.items()
+            if name in state.descriptions
+        }
 
     @property
     @_current
@@ -311,8 +355,8 @@ class Project:
 
     @_current
     def is_learnt(self, label: Label) -> bool:
-        """Whether the model has an answer of this class."""
-        return str(label) in self._open.state.encoded()[1]
+        """Whether the model knows this class: by an answer, by guesses, or by its name."""
+        return str(label) in self._open.foreseen
 
     @_current
     def who_answered(self, item: Any) -> str | None:
@@ -334,30 +378,43 @@ class Project:
         *,
         features: Any = None,
         label_column: str | None = None,
+        guesses: Any = None,
+        guess_confidence: Any = None,
         who: str | None = None,
         **options: Any,
     ) -> dict[str, Any]:
-        """Take in more items, keeping every answer.
+        """Take in more items, keeping every answer. The project's column of guesses is read too.
 
         Gives how many were `added`, the share that is `unfamiliar`, those `asked_first`, and
         `notes`.
         """
         with rejoining(self._open):
-            added = growing.add(self._open, data, features, label_column, who, options)
+            added = growing.add(
+                self._open, data, features, label_column, guesses, guess_confidence, who, options
+            )
             return added | {"notes": added["notes"] + drift_of_the_latest(self._open)}
 
     @_step
     def update(
-        self, /, data: Any = None, *, features: Any = None, who: str | None = None, **options: Any
+        self,
+        /,
+        data: Any = None,
+        *,
+        features: Any = None,
+        guesses: Any = None,
+        guess_confidence: Any = None,
+        who: str | None = None,
+        **options: Any,
     ) -> dict[str, Any]:
         """Carry the project over to its data as that now is, or to other `data`, or give it a new
-        `plate_map`.
+        `plate_map` or `guesses`. New guesses replace earlier ones about the same items, and "none"
+        withdraws them all.
 
         Gives the number of `items`, how many answers were matched `by_id` and `by_content`, those
         that are `unmatched`, and `notes`.
         """
         with rejoining(self._open):
-            return update(self._open, data, features, who, options)
+            return update(self._open, data, features, (guesses, guess_confidence), who, options)
 
     def prepare(self) -> None:
         """Prepare every item, the index and any network now. Other threads can go on asking."""
@@ -373,18 +430,25 @@ class Project:
 
     @_with_network
     def predict(self, /, data: Any = None, **reading: Any) -> Array:
-        """A label for each row of `data`, or of the pool, where answers come back as given."""
+        """A label for each row of `data`, or of the pool, where answers come back as given. With
+        several labels an item, each is a list."""
         if data is not None:
             return Model.of(self._open).predict(data, **reading)
-        codes = predicting.decisions(self._open)
-        return label_array(self.classes)[codes]
+        return self._open.task.answers(predicting.decisions(self._open), self.classes)
 
     @_with_network
     def predict_proba(self, /, data: Any = None, **reading: Any) -> Floats:
-        """Shape (rows, classes). With one class so far, a row sums to less than 1."""
+        """Shape (rows, classes). With one class so far, a row sums to less than 1. With several
+        labels an item, each label has a chance of its own."""
         if data is not None:
             return Model.of(self._open).predict_proba(data, **reading)
-        return np.vstack([part for _, part in predicting.pool_parts(self._open, np.asarray)])
+        parts, width = predicting.pool_parts(self._open, np.asarray), len(self.classes)
+        return np.vstack([part[:, :width] for _, part in parts])
+
+    @_current
+    def suggested(self, items: Sequence[Any]) -> list[Answer]:
+        """The model's own label for each of a few items, answered or not."""
+        return explaining.suggested(self._open, items)
 
     @_current
     def guess(self, item: Any) -> dict[Label, float]:
@@ -525,6 +589,12 @@ class Project:
         """The likeliest slips: each one's `id`, `label` and `chance`, and a `likelier` class."""
         return doubtful(self._open, n)
 
+    @_with_network
+    def overruled(self, n: int | None = None) -> list[dict[str, Any]]:
+        """The items whose label differs from their guess, surest first: each one's `id`, `label`,
+        `guess`, `confidence` and `source`."""
+        return overruled(self._open, n)
+
     @_current
     def agreement(self) -> dict[str, Any]:
         """How well each of the `pairs` of people agree, and the `conflicts` that are still open."""
@@ -553,15 +623,17 @@ class Project:
         columns: bool = False,
         probabilities: bool = False,
         who: bool = False,
+        overruled: bool = False,
         **reading: Any,
     ) -> list[str]:
         """Write `id`, `label`, `confidence` and `source` for each item of the pool, or of `data`.
 
         The file's ending picks the format. The options add the source's own `columns`, every
-        class's probability, and `who` answered. Gives notices about the data.
+        class's probability, and `who` answered. With `overruled`, it writes only the items whose
+        label differs from their guess, surest first. Gives notices about the data.
         """
         if data is None:
-            return export_pool(self._open, Path(file), columns, probabilities, who)
+            return export_pool(self._open, Path(file), columns, probabilities, who, overruled)
         check_output(self._open, Path(file))
         model = Model.of(self._open)
         return model.export(file, data, columns=columns, probabilities=probabilities, **reading)

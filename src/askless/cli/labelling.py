@@ -21,11 +21,12 @@ def _print_sheet(project: "Project", items: list[Any], **columns: list[Any]) -> 
     import polars as pl
 
     from askless.export.tables import write_csv
+    from askless.labels import name_of
 
     sheet = project.sheet(items)
     for at, (name, values) in enumerate(columns.items(), 1):
         sheet = sheet.rename({name: f"{name} (data)"}, strict=False)
-        sheet = sheet.insert_column(at, pl.Series(name, list(map(str, values)), pl.String))
+        sheet = sheet.insert_column(at, pl.Series(name, list(map(name_of, values)), pl.String))
     sys.stdout.write(write_csv(sheet))
 
 
@@ -40,6 +41,12 @@ def ask(
         _print_sheet(
             project, project.skipped[: max(n, 0)] if skipped else project.ask(n, like=like)
         )
+        _notice_how_to_answer(project)
+
+
+def _notice_how_to_answer(project: "Project") -> None:
+    if project.progress()["multi_label"]:
+        notice("Join an item's labels with |, and write none where no label fits.")
 
 
 @opt.taking(opt.TEXT_FILES)
@@ -87,6 +94,19 @@ def rename(folder: opt.Folder, old: str, new: str, who: opt.Who = None) -> None:
         notice_the_aim(project)
 
 
+def describe(
+    folder: opt.Folder,
+    name: Annotated[str, Argument(metavar="CLASS")],
+    text: Annotated[str, Argument(help='What belongs in it; "" for nothing.')],
+    who: opt.Who = None,
+) -> None:
+    """Describe a class. The page shows this, and texts are compared with it."""
+    with opt.open_project(folder) as project:
+        project.describe(name, text, who=who)
+        notice(f"Saved the description of {name}.")
+        notice_the_aim(project)
+
+
 def audit(
     folder: opt.Folder,
     n: opt.Count = 100,
@@ -100,6 +120,7 @@ def audit(
             notice("The audit's answers are now learnt from.")
         else:
             _print_sheet(project, project.audit(n, who=who))
+            _notice_how_to_answer(project)
 
 
 def aim(
@@ -131,4 +152,4 @@ def outliers(folder: opt.Folder, n: opt.Count = 20) -> None:
         _print_sheet(project, project.outliers(n))
 
 
-COMMANDS = [ask, tell, undo, redo, rename, aim, audit, doubtful, outliers]
+COMMANDS = [ask, tell, undo, redo, rename, describe, aim, audit, doubtful, outliers]

@@ -74,11 +74,21 @@ FEATURES = OWN_FEATURES | {
     "network": _option(str, "Features", "NAME", "A pretrained image network, its folder, or none."),
     "text_model": _option(str, "Features", "NAME", "A sentence model, its folder, or none."),
 }
-MAKING = {
+GUESSES = {
+    "guesses": _option(str, "Guesses", "COL_OR_FILE", "Labels to start from, which may be wrong."),
+    "guess_confidence": _option(str, "Guesses", "COL", "How sure each of those is."),
+}
+MAKING = GUESSES | {
     "project": _option(Path, "Project", "DIR", "The project's folder. [default: DATA.askless]"),
     "id_column": _option(str, "Project", "COL", "The column of item ids.", "--id"),
     "label_column": _option(str, "Project", "COL", "Answers that you already have.", "--label"),
-    "classes": _option(str, "Project", "A,B", "Classes to start with."),
+    "classes": _option(
+        str, "Project", "A,B", "Classes to start with, or a table with descriptions."
+    ),
+    "multi_label": _option(
+        bool, "Project", None, "An item may have several labels.", "--multi-label"
+    ),
+    "use_names": _option(bool, "Project", None, "Compare texts with the classes' names."),
     "show": _option(list[str], "Project", "COLS", "The columns that the expert sees."),
     "strategy": _option(str, "Project", "NAME", "auto, pbac, synthesis and others."),
     "settings": _option(list[str], "Project", "NAME=VALUE", "A setting of it.", "--set"),

@@ -37,9 +37,12 @@ def agreement(folder: opt.Folder, as_json: opt.Json = False) -> None:
 
 def explain(folder: opt.Folder, item: Annotated[str, Argument(metavar="ID")]) -> None:
     """Print the answers behind an item's prediction."""
+    from askless.labels import name_of
+
     with opt.open_project(folder) as project:
         for answer in project.explain(item):
-            print("{weight:>6.1%}  item {id}, answered {label}".format(**answer))
+            label = name_of(answer["label"])
+            print(f"{answer['weight']:>6.1%}  item {answer['id']}, answered {label}")
 
 
 def counts(
@@ -74,11 +77,16 @@ def export(
     columns: Columns = False,
     probabilities: Probabilities = False,
     who: Annotated[bool, Option("--who", help="Add who answered.")] = False,
+    overruled: Annotated[
+        bool, Option("--overruled", help="Only overruled guesses, surest first.")
+    ] = False,
     scheduler: opt.Scheduler = None,
 ) -> None:
     """Write every item's id, label, confidence and source."""
     with opt.open_project(folder, scheduler) as project:
-        notes = project.export(output, columns=columns, probabilities=probabilities, who=who)
+        notes = project.export(
+            output, columns=columns, probabilities=probabilities, who=who, overruled=overruled
+        )
     notice("\n".join([*notes, f"Wrote {output}."]))
 
 

@@ -1,6 +1,7 @@
 """Commands that make a project, grow it, and serve its page."""
 
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -54,7 +55,7 @@ def inspect(
     from askless.export.files import check_target
 
     options = opt.given(options)
-    for name in opt.MAKING.keys() - {"id_column", "label_column"}:
+    for name in opt.MAKING.keys() - {"id_column", "label_column", "multi_label", *opt.GUESSES}:
         options.pop(name, None)  # These say nothing about reading.
     if output:
         check_target(output, data, None, (".html", ".htm"))
@@ -105,6 +106,8 @@ def label(
             project = Project.open(folder, scheduler=scheduler)
             if not is_folder:
                 project.check_made_from(data)
+            if "guesses" in options and not project.progress()["guessed"]:
+                project.update(**{name: options.pop(name, None) for name in opt.GUESSES})
             if options.keys() - {"project"}:
                 notice(f"Resuming {folder} with the options that it was made with.")
             notice(what_was_read(project.progress() | project.reading))
@@ -128,7 +131,8 @@ def _make(
         project.check_made_from(data)
     else:
         strategy = opt.choose_strategy(options.pop("strategy", None), options.pop("settings", None))
-        classes = list(map(typed_label, opt.names_in([options.pop("classes", "")])))
+        named = options.pop("classes", "")
+        classes = Path(named) if os.path.isfile(named) else map(typed_label, opt.names_in([named]))  # noqa: PTH113 - a long list is no path
         options |= {"strategy": strategy, "classes": classes, "scheduler": scheduler}
         project = Project(opt.one_or_many(data), folder, hurry=hurry, **options)
     notice(what_was_read(project.progress() | project.reading))
@@ -137,7 +141,7 @@ def _make(
     return project
 
 
-@opt.taking(opt.READING, opt.OWN_FEATURES)
+@opt.taking(opt.READING, opt.OWN_FEATURES, opt.GUESSES)
 def add(
     folder: opt.Folder,
     data: opt.Data,
@@ -163,7 +167,7 @@ def add(
         notice_the_aim(project)
 
 
-@opt.taking(opt.READING, opt.OWN_FEATURES)
+@opt.taking(opt.READING, opt.OWN_FEATURES, opt.GUESSES)
 def update(
     folder: opt.Folder,
     data: Annotated[list[Path] | None, Argument(metavar="[DATA]", help="Where it is now.")] = None,
@@ -171,13 +175,14 @@ def update(
     scheduler: opt.Scheduler = None,
     **options: Any,
 ) -> None:
-    """Carry a project over to its edited data, or give it a new plate map.
+    """Carry a project over to its edited data, or give it a new plate map or guesses.
 
     Prints the answers whose items can't be found, as CSV.
     """
     import polars as pl
 
     from askless.export.tables import write_csv
+    from askless.labels import name_of
 
     with opt.open_project(folder, scheduler) as project:
         found = project.update(
@@ -186,7 +191,7 @@ def update(
         notice(update_text(found))
         if lost := found["unmatched"]:
             sys.stdout.write(
-                write_csv(pl.DataFrame([{n: str(v) for n, v in each.items()} for each in lost]))
+                write_csv(pl.DataFrame([{n: name_of(v) for n, v in each.items()} for each in lost]))
             )
         project.prepare()
         notice_the_aim(project)

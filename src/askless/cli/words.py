@@ -46,10 +46,14 @@ def status_text(status: dict[str, Any]) -> str:
         measured = f"Audited accuracy {accuracy['estimate']:.1%} ({low:.1%} to {high:.1%})."
         measured += f" {_on_unanswered(accuracy['unanswered'])}" * bool(accuracy["unanswered"])
         measured += f" Stale: {accuracy['stale']}" if accuracy["stale"] else ""
+        if guesses := accuracy["guesses"]:
+            low, high = guesses["interval"]
+            measured += f" The guesses': {guesses['estimate']:.1%} ({low:.1%} to {high:.1%})."
     lines = [
         f"{status['answered']:,} of {counted(status['items'], 'item')} answered,"
         f" {status['skipped']:,} skipped; strategy {status['strategy']}.",
         *(f"{count:>8,}  {name}" for name, count in status["counts"].items()),
+        *[f"{counted(status['guessed'], 'item')} came with a guess."] * bool(status["guessed"]),
         *(f"Equal items with different answers: {listing(ids)}." for ids in status["conflicts"]),
         *status["changes"],
         *[f"{counted(status['disputed'], 'conflict')} open; see `askless agreement`."]
@@ -78,21 +82,33 @@ def _on_unanswered(count: int) -> str:
 
 def accuracy_text(found: Any) -> str:
     names = [str(label) for label in found.classes]
-    width = max(map(len, [*names, "Class"]))
     lines = [
         *([f"Stale: {found.stale}"] if found.stale else []),
         f"All labels: {found}, from {counted(found.answers, 'audited item')}.",
+        *["An item counts as right only if all its labels are."] * (not found.confusion),
         *[_on_unanswered(found.unanswered)] * bool(found.unanswered),
         f"The model's alone: {found.model}.",
-        f"\n{'Class':<{width}}  {'Precision':<27}Recall",
+        *_by_class(found, names, "predicted"),
     ]
+    if guesses := found.guesses:
+        lines += [f"\nThe guesses themselves: {guesses}.", *_by_class(guesses, names, "guessed")]
+        lines += ["\nThe guesses' commonest mistakes:"] * bool(guesses.mistakes)
+        lines += [
+            f"{each} of {each.true} was guessed as {each.guess}." for each in guesses.mistakes
+        ]
+    return "\n".join(lines)
+
+
+def _by_class(found: Any, names: list[str], verb: str) -> list[str]:
+    width = max(map(len, [*names, "Class"]))
+    lines = [f"\n{'Class':<{width}}  {'Precision':<27}Recall"]
     for name, precision, recall in zip(names, found.precision, found.recall, strict=True):
         lines.append(f"{name:<{width}}  {precision or '-'!s:<27}{recall or '-'}")
-    if len(names) <= MOST_CLASSES_IN_A_MATRIX:
-        lines.append("\nAnswered (rows) and predicted (columns, in the same order):")
+    if 0 < len(found.confusion) <= MOST_CLASSES_IN_A_MATRIX:
+        lines.append(f"\nAnswered (rows) and {verb} (columns, in the same order):")
         for name, row in zip(names, found.confusion, strict=True):
             lines.append(f"{name:<{width}}" + "".join(f"{count:>5}" for count in row))
-    return "\n".join(lines)
+    return lines
 
 
 def agreement_text(found: dict[str, Any]) -> str:

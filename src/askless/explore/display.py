@@ -31,11 +31,13 @@ STAIN_COLOURS = ("#00e040", "#ff2020", "#c0a000", "#c000c0", "#00a0a0")
 PROVENANCE = re.compile("metadata|plate|well|site|batch|file|path|url", re.IGNORECASE)
 SHEET_COLUMNS = ("id", "label", "source", EXACT_ID)
 
-SWAYING = (Unused.LIKE_ANSWERS, Unused.RECODED_ANSWERS, Unused.ABOUT_THE_LABELS)
+SWAYING = (Unused.GUESSES, Unused.LIKE_ANSWERS, Unused.RECODED_ANSWERS, Unused.ABOUT_THE_LABELS)
 
 
 def display(project: OpenProject) -> "Display":
-    return project.remember("display", None, lambda: Display(project.items))
+    guesses = project.state.guesses
+    hidden = [guesses.column, guesses.confidence] if guesses else []
+    return project.remember("display", hidden, lambda: Display(project.items, hidden))
 
 
 def show(project: OpenProject, item: Any, longest: int, field: bool) -> dict[str, Any]:
@@ -80,11 +82,11 @@ def sheet(project: OpenProject, items: Sequence[Any]) -> pl.DataFrame:
 
 
 class Display:
-    def __init__(self, items: Items) -> None:
+    def __init__(self, items: Items, guess_columns: Sequence[str | None] = ()) -> None:
         self._items = items
         source, fit, kinds = items.datasets[0].shown, items.fit, items.fit.roles.kinds
         # Labels that the data has, in a column or as a folder's name, would sway the expert.
-        hidden = {items.ids.column, fit.label_column, CHECKSUM, "folder"}
+        hidden = {items.ids.column, fit.label_column, CHECKSUM, "folder", *guess_columns}
         hidden |= {name for name, why in fit.roles.left_out.items() if why in SWAYING}
         hidden |= {"id"} if "id" in source.reserved else set()
         bookkeeping = (n for n, why in fit.roles.left_out.items() if why is Unused.BOOKKEEPING)

@@ -1,15 +1,16 @@
 """What the model makes of one item, and why."""
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from askless.errors import AsklessError, check_count
-from askless.labels import Label
+from askless.labels import Answer, Label
 from askless.project import OpenProject
 from askless.project.asking import planned_rows
-from askless.project.predicting import guesses
+from askless.project.predicting import chances
 
 BLIND_AHEAD = 100
 
@@ -20,8 +21,17 @@ def guess(project: OpenProject, item: Any) -> dict[Label, float]:
     is_next = is_auditing and row in islice(planned_rows(project, [], BLIND_AHEAD), BLIND_AHEAD)
     if is_next or (row in state.held and row not in state.audited):
         raise AsklessError("This item is in an audit, which is blind; answer it first.")
-    shares, classes = guesses(project, np.array([row]))[0], list(state.classes.values())
-    return {classes[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
+    shares, classes = chances(project, np.array([row]))[0], list(state.classes.values())
+    return {
+        classes[at]: float(shares[at]) for at in np.argsort(-shares[: len(classes)], kind="stable")
+    }
+
+
+def suggested(project: OpenProject, items: Sequence[Any]) -> list[Answer]:
+    if not len(items):
+        return []
+    decided = project.task.decide(chances(project, project.items.ids.rows(items)))
+    return project.task.answers(decided, list(project.state.classes.values())).tolist()
 
 
 def explain(project: OpenProject, item: Any, count: int) -> list[dict[str, Any]]:

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from askless.errors import AsklessError, check_choice, check_count
-from askless.labels import Label
+from askless.labels import Label, classes_in
 from askless.labels.classes import check_label
 from askless.pool.distances import nearest, squared_norms
 from askless.project import OpenProject
-from askless.project.predicting import guesses
+from askless.project.predicting import chances
 from askless.strategies.auto.index import PoolIndex
 
 ROWS_FOR_SUGGESTIONS = 5000
@@ -27,7 +27,7 @@ def outliers(project: OpenProject, count: int) -> list[Any]:
 
 def similar(project: OpenProject, item: Any, count: int) -> list[Any]:
     check_count("the number of items", count, 0)
-    items, views = project.items, project.loop.committee.views
+    items, views = project.items, project.loop.views
     row, others = items.ids.row(item), np.ones(len(items), bool)
     others[row] = False
     rows = PoolIndex(views.plain).around(
@@ -65,9 +65,12 @@ def suggestions(
     check_choice("class", name, state.classes)
     rows = project.loop.pool.sample(ROWS_FOR_SUGGESTIONS + 2 * len(state.closed))
     rows = np.setdiff1d(rows, [*state.closed, *map(ids.row, exclude)])
-    shares, (column,) = guesses(project, rows), state.columns_of([name])
+    if not len(rows):
+        return []
+    task = project.task
+    shares, (column,) = chances(project, rows), state.columns_of([name])
     ranked = np.argsort(shares[:, column], kind="stable")
-    ranked = ranked[project.task.decide(shares[ranked]) == column]
+    ranked = ranked[task.flags(task.decide(shares[ranked]), len(state.classes))[:, column]]
     if len(ranked) > count:
         skips = (np.linspace(0, 1, count) ** 3 * (len(ranked) - count)).astype(int)
         ranked = ranked[np.arange(count) + skips]
@@ -76,13 +79,13 @@ def suggestions(
 
 def prototypes(project: OpenProject, count: int) -> dict[Label, list[Any]]:
     state, ids = project.state, project.items.ids
-    answers, names = state.encoded()
+    answers = state.encoded()
     found: dict[Label, list[Any]] = {label: [] for label in state.classes.values()}
     if len(answers):
-        views = project.loop.committee.views
+        views = project.loop.views
         sample = views.whitened(views.nodes[:ROWS_FOR_PROTOTYPES])
         owner = nearest(sample, views.whitened(answers.rows))
         for at in np.argsort(-np.bincount(owner, minlength=len(answers)), kind="stable"):
-            if len(own := found[state.label_of(names[answers.codes[at]])]) < count:
-                own.append(ids[answers.rows[at]])
+            for label in classes_in(state.label_of(state.taught[answers.rows[at]])):
+                found[label] += [ids[answers.rows[at]]] * (len(found[label]) < count)
     return found

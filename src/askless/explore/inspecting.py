@@ -8,6 +8,7 @@ from typing import Any
 from askless.explore.previews import Preview, previews
 from askless.features import choose_columns
 from askless.features.numbers import Numbers
+from askless.labels import name_of, task_for
 from askless.project import starting
 from askless.project.dataset import Dataset
 from askless.project.reading import reading_of
@@ -31,6 +32,9 @@ def inspect(
     id_column: str | None = None,
     label_column: str | None = None,
     features: Any = None,
+    guesses: Any = None,
+    guess_confidence: Any = None,
+    multi_label: bool = False,
     **options: Any,
 ) -> Inspection:
     """It takes a project's options, and draws so many `fields`. Of a large screen, it cuts only a
@@ -39,9 +43,10 @@ def inspect(
     with TemporaryDirectory() as scratch:  # A large table waits on disk.
         dataset = Dataset.read(data, features, reading, Path(scratch), Context(is_preview=True))
         source = dataset.shown
-        jobs = starting.other_jobs(dataset, find_ids(source, id_column), label_column)
-        labels = starting.labels_in(source, label_column, ()) if label_column else {}
-        given = {row: str(label) for row, label in labels.items()}
+        named = starting.Jobs.of(source, label_column, guesses, guess_confidence)
+        jobs, task = named.reserved(dataset, find_ids(source, id_column)), task_for(multi_label)
+        labels = starting.labels_in(source, label_column, (), task) if label_column else {}
+        given = {row: name_of(label) for row, label in labels.items()}
         dataset.record.account = source.account.to_json()
         sample, roles = choose_columns(dataset.learnt, jobs, choices, given)
         if numbers := roles.kinds.get(Numbers.kind):

@@ -8,7 +8,7 @@ import numpy as np
 from askless.arrays import Arrays, Floats, Indices
 from askless.pool.distances import nearest
 from askless.project import OpenProject
-from askless.project.predicting import guesses
+from askless.project.predicting import chances
 
 ROWS_ON_THE_MAP = 2000
 
@@ -19,8 +19,8 @@ def pool_map(project: OpenProject) -> list[dict[str, Any]]:
         with project.lock:
             project.refresh()
             loop = project.loop
-            sample = loop.committee.views.nodes[:ROWS_ON_THE_MAP]
-            points = loop.committee.views.whitened(sample)
+            sample = loop.views.nodes[:ROWS_ON_THE_MAP]
+            points = loop.views.whitened(sample)
         layout = loop.pool.remember("map", partial(_lay_out, points))["xy"]
         with project.lock:
             project.refresh()
@@ -34,15 +34,17 @@ def _with_labels(
     state, ids = project.state, project.items.ids
     others = np.setdiff1d(list(state.all_answers)[-ROWS_ON_THE_MAP:], sample).astype(int)
     if len(others):  # An answer outside the sample lies where its nearest neighbour does.
-        beside = nearest(project.loop.committee.views.whitened(others), points)
+        beside = nearest(project.loop.views.whitened(others), points)
         layout = np.vstack([layout, layout[beside]])
-    rows, names = np.r_[sample, others], list(state.classes)
-    decided = project.task.decide(guesses(project, rows)) if state.answers else None
+    rows, task = np.r_[sample, others], project.task
+    labels = [None] * len(rows)
+    if project.foreseen:
+        decided = task.decide(chances(project, rows))
+        labels = task.answers(decided, list(state.classes.values())).tolist()
     found = []
     for at, (row, (x, y)) in enumerate(zip(rows.tolist(), layout.tolist(), strict=True)):
         if (own := state.answer_of(row)) or row not in state.held:
-            name = own or (None if decided is None else names[decided[at]])
-            label = name and state.label_of(name)
+            label = state.label_of(own) if own else labels[at]
             found.append({"id": ids[row], "x": x, "y": y, "label": label, "answered": bool(own)})
     return found
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from askless.errors import check_choice
+from askless.errors import AsklessError, check_choice
 from askless.export.analyst import write_training_set
 from askless.export.files import check_output
 from askless.export.folders import write_class_folders
@@ -28,8 +28,11 @@ WRITERS = {
     "hugging-face": write_hugging_face,
     "folders": write_class_folders,
 }
+FOR_ONE_LABEL = ("analyst", "folders")
 
 
 def export_answers(project: OpenProject, target: Path, to: str) -> None:
     check_choice("format", to, WRITERS)
+    if project.task.is_multi_label and to in FOR_ONE_LABEL:
+        raise AsklessError(f"The format {to} holds one label an item; use --to table.")
     WRITERS[to](project, target)

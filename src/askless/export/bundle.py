@@ -13,17 +13,19 @@ from askless.errors import AsklessError
 from askless.export.files import check_output, writing
 from askless.families import Family
 from askless.features import Transform
-from askless.labels import Label
+from askless.labels import Label, task_for
+from askless.learners import Guesses, Names
 from askless.pool import Pool
 from askless.pool.usual import USUAL, Usual
 from askless.project import OpenProject
+from askless.project.guessing import GuessReader
 from askless.project.loop import Loop
 from askless.project.methods import Methods
 from askless.project.predicting import Predictor, predictor, usual
 from askless.project.state import State
 from askless.readers.images import format_1
 from askless.sources.settings import ImageSettings
-from askless.store import Entry, Step
+from askless.store import Entry, Step, from_json
 
 BUNDLE_VERSION = 2
 
@@ -34,6 +36,7 @@ class Bundle(NamedTuple):
     classes: list[Label]
     id_column: str | None
     images: ImageSettings | None
+    guess_reader: GuessReader | None
 
 
 def save_bundle(project: OpenProject, file: Path) -> None:
@@ -50,8 +53,9 @@ def save_bundle(project: OpenProject, file: Path) -> None:
             "A bundle holds no code, and this project's learner or strategy is your own;"
             " pickle that yourself, or use a built-in one."
         )
-    rows, images = state.encoded()[0].rows, items.datasets[0].record.images
+    rows, images = state.encoded().rows, items.datasets[0].record.images
     transform, arrays = items.transform.to_parts()
+    names, guesses, reader = project.names, project.guesses, GuessReader.of(project)
     facts = {
         "version": BUNDLE_VERSION,
         "transform": transform,
@@ -63,6 +67,11 @@ def save_bundle(project: OpenProject, file: Path) -> None:
             "one_unit": loop.pool.one_unit,
             "families": list(map(asdict, loop.pool.families)),
         },
+        "multi_label": project.task.is_multi_label,
+        "names": names
+        and {"wordings": names.wordings, "part": [names.part.start, names.part.stop]},
+        "guesses": guesses and {"classes": guesses.classes, "key": guesses.key},
+        "guess_reader": reader and asdict(reader),
         "id_column": items.ids.column,
         "images": images and asdict(images),
     }
@@ -72,6 +81,8 @@ def save_bundle(project: OpenProject, file: Path) -> None:
         "answered": {"matrix": loop.pool.matrix[rows]},
         "about": {"json": np.frombuffer(json.dumps(facts).encode(), np.uint8)},
     }
+    if own := guesses and guesses.take(rows):
+        groups["guesses"] = {"codes": own.codes, "sureness": own.sureness, "targets": own.targets}
     named = {f"{key}/{name}": array for key, own in groups.items() for name, array in own.items()}
     with writing(file) as stream:
         np.savez_compressed(stream, allow_pickle=False, **named)
@@ -96,18 +107,26 @@ def load_bundle(file: Path) -> Bundle:
         raise AsklessError(
             f"{file} is not a model; write one with `askless export-model`."
         ) from error
-    pool.remembered, state = groups, State()
+    task = task_for(facts.get("multi_label", False))
+    pool.remembered, state = groups, State(task)
     entries = [Entry("class", value=label) for label in facts["classes"]]
     entries += [Entry("answer", row, label) for row, label in enumerate(facts["answers"])]
     state.apply(Step(0, "", None, None, entries))
-    loop = Loop(pool, Methods(None, None, facts["methods"]).strategy, None)
+    loop = Loop(pool, Methods(None, None, facts["methods"]).strategy, None, task)
+    names = facts.get("names")
+    guesses = facts.get("guesses") and facts["guesses"] | groups.pop("guesses")
+    loop.start_from(
+        guesses and Guesses(**guesses),
+        names and Names(names["wordings"], slice(*names["part"])),
+    )
     images = facts.get("images") and ImageSettings(**facts["images"])
     if facts["version"] == 1:
         images = format_1.settings_of(transform.all_columns)
     return Bundle(
-        Predictor(transform, loop.predictor(state)),
+        Predictor(transform, loop.predictor(state), task, bool(guesses)),
         Usual(pool, np.arange(len(pool))) if USUAL in groups else None,
         facts["classes"],
         facts["id_column"],
         images,
+        facts.get("guess_reader") and from_json(GuessReader, facts["guess_reader"]),
     )

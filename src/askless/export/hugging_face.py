@@ -18,4 +18,6 @@ def write_hugging_face(project: OpenProject, file: Path) -> None:
     if not answers:
         raise AsklessError("There are no answers yet; give a few first.")
     table = sheet(project, [ids[row] for row in answers])
-    write_table([table.with_columns(label=pl.Series(list(answers.values())))], len(table), file)
+    lists = pl.Series(list(map(project.task.members, answers.values())), dtype=pl.List(pl.String))
+    labels = lists if project.task.is_multi_label else lists.list.first()
+    write_table([table.with_columns(label=labels)], len(table), file)

@@ -14,8 +14,8 @@ from askless.readers.tables.labelling_tools import EXACT_ID, EXACT_ID_PREFIX
 def write_doccano(project: OpenProject, file: Path) -> None:
     """doccano keeps any other key as metadata, and writes it out again beside an id of its own."""
     lines = (
-        {"text": text, "label": [name], EXACT_ID: EXACT_ID_PREFIX + item}
-        for item, text, name in text_records(project, "doccano")
+        {"text": text, "label": names, EXACT_ID: EXACT_ID_PREFIX + item}
+        for item, text, names in text_records(project, "doccano")
     )
     _write(project, lines, file)
 
@@ -27,10 +27,10 @@ def write_prodigy(project: OpenProject, file: Path) -> None:
             "text": text,
             "meta": {"id": item},
             "options": options,
-            "accept": [name],
+            "accept": names,
             "answer": "accept",
         }
-        for item, text, name in text_records(project, "Prodigy")
+        for item, text, names in text_records(project, "Prodigy")
     )
     _write(project, lines, file)
 

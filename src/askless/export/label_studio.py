@@ -1,4 +1,4 @@
-"""Answers as Label Studio's JSON, as tasks with one choice each."""
+"""Answers as Label Studio's JSON, as tasks with their choices."""
 
 import json
 from pathlib import Path
@@ -17,9 +17,9 @@ LOCAL_FILES = "/data/local-files/?d="
 def write_label_studio(project: OpenProject, file: Path) -> None:
     check_output(project, file, (".json",))
     tasks, addresses = [], _addresses(project)
-    for at, (data, name) in enumerate(answered_records(project)):
+    for at, (data, names) in enumerate(answered_records(project)):
         choice = {"from_name": "label", "to_name": "item", "type": "choices"}
-        result = [choice | {"value": {"choices": [name]}}]
+        result = [choice | {"value": {"choices": names}}] if names else []
         data |= {EXACT_ID: EXACT_ID_PREFIX + data["id"]}  # Its exports may put their own in `id`.
         data |= {"image_url": addresses[at]} if addresses else {}
         tasks.append({"data": data, "annotations": [{"result": result}]})

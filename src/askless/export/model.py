@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -16,12 +16,12 @@ from askless.execution import run_tasks
 from askless.export.bundle import load_bundle
 from askless.export.files import check_target
 from askless.export.predictions import Predictions
-from askless.labels import Label, OneLabel, Task
-from askless.labels.classes import label_array
+from askless.labels import Label, Task
 from askless.learners.calibration import evened
 from askless.pool.usual import Usual
 from askless.project import OpenProject
 from askless.project.dataset import TableShelf
+from askless.project.guessing import GuessReader
 from askless.project.items import feature_spans
 from askless.project.predicting import Predictor, predictor, usual
 from askless.project.reading import undecoded_note
@@ -42,9 +42,13 @@ class Model:
     classes: list[Label]
     id_column: str | None
     images: ImageSettings | None
+    guess_reader: GuessReader | None = None
     scheduler: str | None = None
     """A Dask scheduler that does the predicting."""
-    task: Task = field(default_factory=OneLabel)
+
+    @property
+    def task(self) -> Task:
+        return self.predictor.task
 
     @classmethod
     def load(cls, file: str | os.PathLike[str]) -> Self:
@@ -62,15 +66,18 @@ class Model:
             classes,
             items.ids.column,
             images,
+            GuessReader.of(project),
             project.home.scheduler,
-            project.task,
         )
 
     def predict(self, data: Any, **reading: Any) -> Array:
         """`reading` has options such as `images` and `channels`, here and below."""
-        return label_array(self.classes)[self.task.decide(self.predict_proba(data, **reading))]
+        return self.task.answers(self.task.decide(self._shares(data, reading)), self.classes)
 
     def predict_proba(self, data: Any, **reading: Any) -> Floats:
+        return self._shares(data, reading)[:, : len(self.classes)]
+
+    def _shares(self, data: Any, reading: dict[str, Any]) -> Floats:
         source = self._read(data, split_options(reading, choosing=False)[0])
         return np.vstack([shares for _, shares in self._parts(source)])
 
@@ -108,16 +115,18 @@ class Model:
     def _parts(self, source: Source) -> Iterator[tuple[slice, Floats]]:
         predict, known = self.predictor, self.usual
         transform = predict.transform.adapted_to(source)
+        reader, even = self.guess_reader, self.task.unknown(len(self.classes))
+        guesses = reader(source, self.classes, self.task) if reader else None
         jobs = feature_spans(len(source), len(transform.fill), transform.is_slow)
 
         def run(span: slice) -> tuple[Floats, int, Glance | None]:
             features = transform(source.take(span))
             rows, undecoded = features["rows"], transform.undecoded(features["gaps"])
-            shares = predict(rows, are_new=True)
+            shares = predict(rows, None, guesses and guesses.take(span))
             if not known:
                 return shares, undecoded, None
             is_far = (familiar := known.familiarity(rows)) < 1
-            shares[is_far] = evened(shares[is_far], familiar[is_far].clip(1e-3))
+            shares[is_far] = evened(shares[is_far], familiar[is_far].clip(1e-3), even)
             return shares, undecoded, Glance.at(known, rows)
 
         results, undecoded, glances = run_tasks(run, jobs, "Predicting", self.scheduler), 0, []
@@ -127,5 +136,10 @@ class Model:
             yield span, shares
         notes = [undecoded_note(undecoded)] * bool(undecoded)
         notes += drift_notes(glances, known, transform, source) if known else []
+        if predict.has_guesses and not guesses:
+            lacks = f"no column {reader.column}" if reader else "no guesses"
+            source.account.notes.append(
+                f"{source.name} has {lacks}, so its labels rest on its features alone."
+            )
         source.account.notes += notes
         warn(notes)

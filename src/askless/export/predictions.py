@@ -7,15 +7,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from askless.arrays import Floats, Mask
+from askless.arrays import Array, Floats, Indices, Mask
 from askless.errors import DataChanged, counted, listing, warn
 from askless.export.files import check_output
 from askless.export.tables import write_table
-from askless.labels import Label, Task
+from askless.labels import Label, Task, as_a_cell
 from askless.project import OpenProject
 from askless.project.predicting import pool_parts, predictor
 from askless.quality.aim.evidence import is_promised
 from askless.quality.aim.words import standing
+from askless.quality.guesses import guessed, overruled_rows
 from askless.readers.tables.labelling_tools import EXACT_ID, exact_ids
 from askless.sources import Ids
 from askless.sources.table import column_of
@@ -32,10 +33,23 @@ class Predictions:
     beside: Callable[[slice], pl.DataFrame] | None
     finish: Callable[[slice, pl.DataFrame], pl.DataFrame] = lambda span, table: table
 
-    def write(self, parts: Iterable[tuple[slice, Floats]], file: Path) -> None:
-        write_table(self._tables(parts), self.ids.count, file)
+    def write(
+        self, parts: Iterable[tuple[slice, Floats]], file: Path, only: Indices | None = None
+    ) -> None:
+        """All the rows, or `only` these, in this order."""
+        if only is None:
+            return write_table((table for _, table in self._tables(parts)), self.ids.count, file)
+        rows = np.sort(only)
+        some = [
+            table[rows[(rows >= s.start) & (rows < s.stop)] - s.start]
+            for s, table in self._tables(parts)
+        ]
+        table = pl.concat(some, how="diagonal_relaxed")[np.searchsorted(rows, only)]
+        return write_table([table], len(table), file)
 
-    def _tables(self, parts: Iterable[tuple[slice, Floats]]) -> Iterator[pl.DataFrame]:
+    def _tables(
+        self, parts: Iterable[tuple[slice, Floats]]
+    ) -> Iterator[tuple[slice, pl.DataFrame]]:
         for span, shares in parts:
             table = self.finish(span, self.table(self.ids.series(span), shares))
             # By these two, `tell` sees which labels were edited, and whose they are.
@@ -43,26 +57,35 @@ class Predictions:
                 table["label"].alias("predicted")
             ]
             table = _with_data(table, self.beside(span), self.ids.column) if self.beside else table
-            yield table.hstack(last)
+            yield span, table.hstack(last)
 
     def table(self, ids: pl.Series, shares: Floats) -> pl.DataFrame:
         columns = [
             ids,
-            column_of("label", self.classes).gather(self.task.decide(shares)),
-            pl.Series("confidence", self.task.confidence(shares).astype(float).round(6)),
+            answer_column("label", self.task, decided := self.task.decide(shares), self.classes),
+            pl.Series("confidence", self.task.chance(decided, shares).astype(float).round(6)),
             pl.repeat("model", len(ids), eager=True).alias("source"),
         ]
         for label, column in (
-            zip(self.classes, shares.T, strict=True) if self.with_probabilities else ()
+            zip(self.classes, shares.T, strict=False) if self.with_probabilities else ()
         ):
             columns.append(pl.Series(f"p({label})", column.astype(float).round(6)))
         return pl.DataFrame(columns)
 
 
+def answer_column(name: str, task: Task, decisions: Array, classes: list[Label]) -> pl.Series:
+    if not task.is_multi_label:
+        return column_of(name, classes).gather(decisions)
+    distinct, of_row = np.unique(np.packbits(decisions, axis=1), axis=0, return_inverse=True)
+    answers = task.answers(np.unpackbits(distinct, axis=1, count=len(classes)), classes)
+    return pl.Series(name, list(map(as_a_cell, answers)), pl.String).gather(of_row)
+
+
 def export_pool(
-    project: OpenProject, file: Path, columns: bool, probabilities: bool, who: bool
+    project: OpenProject, file: Path, columns: bool, probabilities: bool, who: bool, overruled: bool
 ) -> list[str]:
-    """Gives notices. Where the data is gone or has changed, it writes the answers alone."""
+    """Gives notices. Where the data is gone or has changed, it writes the answers alone.
+    With `overruled`, it writes only the items whose guess is overruled, surest first."""
     check_output(project, file)
     state, items = project.state, project.items
     try:
@@ -89,6 +112,11 @@ def export_pool(
         table = table.with_columns(
             pl.Series("source", ["model", "expert"]).gather(by_expert.astype(int))
         )
+        if project.guesses:
+            own = guessed(project, span)
+            guess = answer_column("guess", project.task, own.decisions, classes)
+            guess = guess.set(pl.Series(~own.has_one), None)
+            table = table.with_columns(guess, overruled=(guess != table["label"]).fill_null(False))
         if state.aiming.share:
             is_covered = by_expert | ~np.isin(rows, [*state.skipped, *changed])
             table = table.with_columns(promised=pl.Series(is_covered & is_kept))
@@ -106,12 +134,16 @@ def export_pool(
     writer = Predictions(
         items.ids, classes, project.task, probabilities, beside if columns else None, finish
     )
-    writer.write(pool_parts(project, _single_precision, items.parts() if columns else None), file)
+    only = overruled_rows(project)[0] if overruled else None
+    parts = pool_parts(project, _single_precision, items.parts() if columns else None)
+    writer.write(parts, file, only)
     notes = [
         f"The pictures of {counted(len(changed), 'item')} have changed since the project was"
         f" made, so the model gives them no label: {listing(items.ids[row] for row in changed)}."
     ] * bool(len(changed))
     warn(notes)
+    if not state.all_answers:
+        notes.append("No answer has checked these labels yet, so their confidence is only a guess.")
     return notes + ([standing(project)[1]] if state.aiming.share else [])
 
 
@@ -123,7 +155,7 @@ def answers_table(project: OpenProject, who: bool = True, unmatched: bool = Fals
     table = pl.DataFrame(
         [
             column_of("id", [item for item, _, _ in rows]),
-            column_of("label", [state.label_of(name) for _, name, _ in rows]),
+            column_of("label", [as_a_cell(state.label_of(name)) for _, name, _ in rows]),
             pl.Series("confidence", [1.0] * len(rows), pl.Float64),
             pl.Series(
                 "source",

@@ -1,9 +1,11 @@
 """The fitted way from any data like the project's to its features."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
 
 from askless.arrays import Array, Arrays, Floats, Mask, under
 from askless.errors import AsklessError, listing
@@ -14,8 +16,9 @@ from askless.features.normalising import Normaliser
 from askless.features.numbers import Numbers
 from askless.features.pictures import PictureEncoder
 from askless.features.registry import ENCODERS
+from askless.features.sentences import Sentences
 from askless.features.text import TextEncoder
-from askless.sources import Source
+from askless.sources import Source, TableSource
 
 ROWS_CHECKED = 2000
 
@@ -63,6 +66,22 @@ class Transform:
         names = [n for e in self.encoders for n in e.feature_names(e(one).shape[1], source)]
         seen = sum(family.width for family in self.network.families) if self.network else 0
         return names + [FeatureName("what the network sees", slack=0.1)] * seen
+
+    def sentences(self) -> tuple[slice, Callable[[list[str]], Floats]] | None:
+        """If a sentence model reads the items: where the texts' features lie, and their encoding."""
+        own, end = [each for each in self.encoders if isinstance(each, TextEncoder)], len(self.fill)
+        if not own or not isinstance(own[-1], Sentences) or self.normaliser:
+            return None
+
+        def embed(texts: list[str]) -> Floats:
+            source = TableSource(pl.DataFrame({"text": texts}))
+            return np.hstack([replace(each, columns=["text"])(source) for each in own])
+
+        if len(own) == len(self.encoders):
+            return slice(0, end), embed
+        # Beside other columns, texts come last, and are compressed.
+        widths = [each.axes.shape[1] for each in own if each.axes is not None]
+        return (slice(end - sum(widths), end), embed) if widths else None
 
     def undecoded(self, gaps: Array) -> int:
         """How many pictures could not be decoded, given how many `gaps` each feature had."""

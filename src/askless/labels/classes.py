@@ -12,6 +12,8 @@ Label: TypeAlias = str | int | bool
 
 LONGEST_LABEL = 500
 MOST_CLASSES = 1000
+COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+FOR_SEVERAL_LABELS = "For several labels an item, make the project with --multi-label."
 
 
 def check_label(value: Any) -> Label:
@@ -19,8 +21,8 @@ def check_label(value: Any) -> Label:
         value = value.item()
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
-        raise AsklessError("An item has one class; give one label, not a list.")
+    if isinstance(value, COLLECTIONS):
+        raise AsklessError(f"Give one label, not a list. {FOR_SEVERAL_LABELS}")
     if isinstance(value, str):
         value = value.encode(errors="replace").decode().strip()
     if not isinstance(value, str | int) or value == "":
@@ -30,8 +32,9 @@ def check_label(value: Any) -> Label:
     return value
 
 
-def check_class_count(labels: Iterable[Label]) -> None:
-    if len(set(map(str, labels))) > MOST_CLASSES:
+def check_class_count(answers: Iterable[Label | list[Label]]) -> None:
+    lists = (answer if isinstance(answer, list) else [answer] for answer in answers)
+    if len({str(label) for labels in lists for label in labels}) > MOST_CLASSES:
         raise AsklessError(
             f"A project has at most {MOST_CLASSES:,} classes; check that these are classes, and not"
             " ids or measurements."

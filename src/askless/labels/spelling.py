@@ -1,15 +1,14 @@
 """Labels as people type them and as files hold them, matched to the classes that they mean."""
 
-import ast
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from askless.errors import AsklessError, listing
 from askless.labels.classes import Label, check_label
+from askless.labels.task import Answer
 
 WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 FRACTION = re.compile(r"-?[0-9]*\.[0-9]*[1-9][0-9]*")
@@ -30,9 +29,7 @@ def read_labels(
     """A column of a file, with None for a blank, or for a mark such as NA that is no class."""
     known = {str(label): label for label in classes}
     counts = Counter(value for value in values if isinstance(value, str))
-    texts = {
-        value: value.strip() if value.strip() in known else _unlisted(value) for value in counts
-    }
+    texts = {value: value.strip() for value in counts}
     written = set(texts.values())
     # pandas writes 3 as 3.0 in a column with gaps; beside 2.5, though, 3.0 is a name.
     padded, spellings = not any(map(FRACTION.fullmatch, written)), _Spellings(known, written)
@@ -65,8 +62,14 @@ def typed_label(text: str, classes: Iterable[Label] = ()) -> Label:
     return _as_typed(text, padded=True) if found is None else found
 
 
-def as_declared(label: Label, declared: Iterable[Label]) -> Label:
+def as_declared(answer: Answer, declared: Sequence[Label]) -> Answer:
     """A program's label is taken as it is, unless it is a declared class in another spelling."""
+    if isinstance(answer, list):
+        return [_as_declared(label, declared) for label in answer]
+    return _as_declared(answer, declared)
+
+
+def _as_declared(label: Label, declared: Sequence[Label]) -> Label:
     if not isinstance(label, str) or label in (known := {str(each): each for each in declared}):
         return label
     found = _Spellings(known, {*known, label}).class_for(label)
@@ -129,16 +132,3 @@ def _as_typed(text: str, padded: bool) -> Label:
     if WHOLE.fullmatch(whole := text.removesuffix(".0") if padded else text):
         return int(whole)
     return text == "True" if text in ("True", "False") else check_label(text)
-
-
-def _unlisted(text: str) -> str:
-    """doccano and Prodigy write a label as a list of one, and no label as an empty list."""
-    text, found = re.sub(r'^{"choices": (.*)}$', r"\1", text.strip()), None  # As Label Studio has.
-    if text.startswith("[") and text.endswith("]") and len(text) < 10_000:
-        with suppress(ValueError, SyntaxError, RecursionError, TypeError):
-            found = ast.literal_eval(text)
-    if not isinstance(found, list) or not all(isinstance(each, str | int) for each in found):
-        return text
-    if len(set(found)) > 1 and all(isinstance(each, str) for each in found):
-        raise AsklessError(f"An item has one class, and one is labelled {text[:80]}; keep one.")
-    return text if len(set(found)) > 1 else str(next(iter(found), "")).strip()

@@ -1,45 +1,195 @@
 """What the expert is asked for, and what the model's probabilities then mean."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from askless.arrays import Floats, Indices
-from askless.labels.classes import Label, check_label
+from askless.arrays import Array, Floats, Mask
+from askless.errors import AsklessError
+from askless.labels.classes import COLLECTIONS, Label, check_label, label_array
+
+Answer: TypeAlias = Label | list[Label]
+
+JOINER = "|"
+NO_LABEL = "(none)"
+"""The name of the answer that no label fits. The model learns it as if it were one more class."""
+# A label is given if its chance is this much, or this part of the likeliest label's. Both lie below
+# what would make the fewest errors, as that would leave rare labels out altogether.
+ENOUGH, PART_OF_THE_BEST = 0.45, 0.55
+
+
+def classes_in(answer: Answer) -> list[Label]:
+    return answer if isinstance(answer, list) else [answer]
+
+
+def name_of(answer: Answer) -> str:
+    """Two answers are the same if their names are."""
+    return JOINER.join(sorted(set(map(str, classes_in(answer))))) or NO_LABEL
+
+
+def as_a_cell(answer: Answer) -> Label:
+    """For a table, in which an empty list is blank."""
+    return JOINER.join(map(str, answer)) if isinstance(answer, list) else answer
 
 
 class Task(ABC):
-    """Probabilities have the shape (rows, classes)."""
+    """Probabilities have a row for each item, and the task's `columns`. Decisions have a row for
+    each item too, and their form is the task's own."""
+
+    is_multi_label: ClassVar[bool]
 
     @abstractmethod
-    def check(self, answer: Any) -> Label:
+    def check(self, answer: Any) -> Answer:
         """The answer as it is stored, or else a refusal."""
 
+    def check_class(self, label: Any) -> Label:
+        return check_label(label)
+
     @abstractmethod
-    def certain(self, codes: Indices, class_count: int) -> Floats:
+    def members(self, name: str) -> list[str]:
+        """The names of the classes in the answer with this name."""
+
+    def columns(self, classes: Iterable[str]) -> list[str]:
+        return list(classes)
+
+    @abstractmethod
+    def encode(self, names: Iterable[str], classes: Iterable[str]) -> Array:
+        """Answers as decisions."""
+
+    @abstractmethod
+    def decide(self, probabilities: Floats) -> Array: ...
+
+    @abstractmethod
+    def flags(self, decisions: Array, class_count: int) -> Mask:
+        """Shape (rows, classes)."""
+
+    @abstractmethod
+    def answers(self, decisions: Array, classes: Sequence[Label]) -> Array:
+        """Decisions as users see them."""
+
+    @abstractmethod
+    def certain(self, decisions: Array, class_count: int) -> Floats:
         """The probabilities that stand for the expert's own answers."""
 
     @abstractmethod
-    def decide(self, probabilities: Floats) -> Indices:
-        """Each row's class, as a column of the probabilities."""
+    def chance(self, decisions: Array, probabilities: Floats) -> Floats:
+        """That each row's decision is wholly right. Doubt is what is left of 1."""
 
     @abstractmethod
+    def unknown(self, class_count: int) -> Floats:
+        """The probabilities of an item of which nothing is known."""
+
     def confidence(self, probabilities: Floats) -> Floats:
-        """The chance that each row's decision is right. Doubt is what is left of 1."""
+        return self.chance(self.decide(probabilities), probabilities)
 
 
 class OneLabel(Task):
-    """Each item is of exactly one class."""
+    """Each item is of exactly one class. A decision is the column of that class."""
 
-    def check(self, answer: Any) -> Label:
+    is_multi_label = False
+
+    def check(self, answer: Any) -> Answer:
         return check_label(answer)
 
-    def certain(self, codes: Indices, class_count: int) -> Floats:
-        return np.eye(class_count)[codes]
+    def members(self, name: str) -> list[str]:
+        return [name]
 
-    def decide(self, probabilities: Floats) -> Indices:
+    def encode(self, names: Iterable[str], classes: Iterable[str]) -> Array:
+        column = {name: at for at, name in enumerate(classes)}
+        return np.array([column[name] for name in names], int)
+
+    def decide(self, probabilities: Floats) -> Array:
         return probabilities.argmax(axis=1)
 
-    def confidence(self, probabilities: Floats) -> Floats:
-        return probabilities.max(axis=1)
+    def flags(self, decisions: Array, class_count: int) -> Mask:
+        return decisions[:, None] == np.arange(class_count)
+
+    def answers(self, decisions: Array, classes: Sequence[Label]) -> Array:
+        return label_array(classes)[decisions]
+
+    def certain(self, decisions: Array, class_count: int) -> Floats:
+        return self.flags(decisions, class_count).astype(float)
+
+    def chance(self, decisions: Array, probabilities: Floats) -> Floats:
+        return probabilities[np.arange(len(decisions)), decisions]
+
+    def unknown(self, class_count: int) -> Floats:
+        return np.full(class_count, 1 / max(class_count, 2))
+
+
+class SeveralLabels(Task):
+    """Each item has any number of labels. A decision is a flag for each class. The last column of
+    the probabilities is that of NO_LABEL."""
+
+    is_multi_label = True
+
+    def check(self, answer: Any) -> Answer:
+        if not isinstance(answer, COLLECTIONS):
+            answer = str(check_label(answer)).split(JOINER) if isinstance(answer, str) else [answer]
+        labels = (each for each in answer if not isinstance(each, str) or each.strip())
+        by_name = {str(label): label for label in map(self.check_class, labels)}
+        return [by_name[name] for name in sorted(by_name)]
+
+    def check_class(self, label: Any) -> Label:
+        if JOINER in str(label := check_label(label)) or label == NO_LABEL:
+            raise AsklessError(
+                f"With several labels an item, {JOINER} joins them and {NO_LABEL} stands for an"
+                f" empty list; give the class {label!r} another name."
+            )
+        return label
+
+    def members(self, name: str) -> list[str]:
+        return [] if name == NO_LABEL else name.split(JOINER)
+
+    def columns(self, classes: Iterable[str]) -> list[str]:
+        return [*classes, NO_LABEL]
+
+    def encode(self, names: Iterable[str], classes: Iterable[str]) -> Array:
+        column, names = {name: at for at, name in enumerate(classes)}, list(names)
+        flags = np.zeros((len(names), len(column)), bool)
+        for row, name in enumerate(names):
+            flags[row, [column[each] for each in self.members(name)]] = True
+        return flags
+
+    def decide(self, probabilities: Floats) -> Array:
+        chances, none = probabilities[:, :-1], probabilities[:, -1:]
+        best = chances.max(axis=1, keepdims=True, initial=0)
+        return chances > np.where(none >= best, 0.5, np.minimum(PART_OF_THE_BEST * best, ENOUGH))
+
+    def flags(self, decisions: Array, class_count: int) -> Mask:
+        return decisions
+
+    def answers(self, decisions: Array, classes: Sequence[Label]) -> Array:
+        order = sorted(range(len(classes)), key=lambda at: str(classes[at]))
+        rows, columns = np.nonzero(decisions[:, order])
+        labels = [classes[order[at]] for at in columns.tolist()]
+        ends = np.searchsorted(rows, np.arange(len(decisions) + 1)).tolist()
+        lists = (labels[start:stop] for start, stop in pairwise(ends))
+        return np.fromiter(lists, object, len(decisions))
+
+    def certain(self, decisions: Array, class_count: int) -> Floats:
+        return np.c_[decisions, ~decisions.any(axis=1)].astype(float)
+
+    def chance(self, decisions: Array, probabilities: Floats) -> Floats:
+        """As if the labels were independent, but for whether there is any."""
+        chances, none = probabilities[:, :-1], probabilities[:, -1]
+        exactly = np.where(decisions, chances, 1 - chances).prod(axis=1)
+        some = (1 - (1 - chances).prod(axis=1)).clip(1e-9)
+        # Labels that are all unlikely point to one that has not been seen.
+        seen = np.minimum(1 - none, chances.sum(axis=1))
+        return np.where(decisions.any(axis=1), exactly / some * seen, none)
+
+    def unknown(self, class_count: int) -> Floats:
+        return np.zeros(class_count + 1)
+
+
+def task_for(multi_label: bool) -> Task:
+    return SeveralLabels() if multi_label else OneLabel()
+
+
+def differ(one: Array, other: Array) -> Mask:
+    """Which rows of two arrays of decisions do."""
+    return (one != other).any(axis=1) if one.ndim > 1 else one != other

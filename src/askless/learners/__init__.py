@@ -3,6 +3,7 @@
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
 from askless.learners.committee import Committee
+from askless.learners.guesses import Guesses, Names
 from askless.learners.prototypes import NearestNeighbour, NearestPrototypes
 from askless.learners.svm import SupportVectors, SVMSettings
 from askless.learners.wrapper import ScikitLearner
@@ -11,7 +12,9 @@ __all__ = [
     "Answers",
     "Committee",
     "Follower",
+    "Guesses",
     "Learner",
+    "Names",
     "NearestNeighbour",
     "NearestPrototypes",
     "SVMSettings",

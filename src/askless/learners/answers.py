@@ -1,11 +1,12 @@
 """The answers as learning sees them, and state that keeps up with them."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from askless.arrays import Indices
+from askless.arrays import Floats, Indices, Mask
 
 
 @dataclass(frozen=True)
@@ -14,24 +15,57 @@ class Answers:
 
     rows: Indices
     codes: Indices
-    """Each answer's class, numbered by first appearance, so that names never affect learning."""
+    """Each answer's class, numbered by first appearance. With several labels an item, each
+    distinct set of labels has a code."""
     given: int = 0
     """How many of the first ones came with the data and were never questions."""
+    names: Sequence[str] = ()
+    """Of the classes, by first appearance."""
+    sets: Mask | None = None
+    """With several labels an item, the classes of each code: shape (codes, names)."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @property
     def class_count(self) -> int:
+        """How many codes there are."""
         return int(self.codes.max(initial=-1)) + 1
 
-    def first(self, count: int) -> "Answers":
-        return Answers(self.rows[:count], self.codes[:count], min(self.given, count))
+    @property
+    def targets(self) -> Floats:
+        """For each code, 1 under each of its `classes` and 0 under the others."""
+        if self.sets is None:
+            return np.eye(self.class_count, dtype="f4")
+        sets = self.sets[: self.class_count]
+        return sets[:, sets.any(axis=0)].astype("f4")
 
-    def at(self, positions: Indices) -> tuple["Answers", Indices]:
-        """Some of the answers with their classes numbered afresh, and each new code's old one."""
-        old, codes = np.unique(self.codes[positions], return_inverse=True)
-        return Answers(self.rows[positions], codes), old
+    @property
+    def classes(self) -> list[str]:
+        """The names of those that have answers."""
+        count = self.class_count if self.sets is None else self.targets.shape[1]
+        return list(self.names[:count] or map(str, range(count)))
+
+    def are_of(self, column: int) -> Mask:
+        """Which answers have the class at this place among the `classes`."""
+        if self.sets is None or column >= self.sets.shape[1]:
+            return (self.codes == column) & (self.sets is None)
+        return self.sets[self.codes, column]
+
+    def first(self, count: int) -> "Answers":
+        given = min(self.given, count)
+        return Answers(self.rows[:count], self.codes[:count], given, self.names, self.sets)
+
+    def at(self, positions: Indices) -> "Answers":
+        """Some of the answers, in this order, with their classes numbered afresh."""
+        old, firsts, codes = np.unique(self.codes[positions], True, True)
+        order, classes = np.argsort(firsts), self.classes
+        some = Answers(self.rows[positions], np.argsort(order)[codes])
+        if self.sets is None:
+            return replace(some, names=[classes[code] for code in old[order]])
+        sets = self.sets[old[order]]
+        columns = list(dict.fromkeys(np.nonzero(sets)[1].tolist()))
+        return replace(some, names=[classes[at] for at in columns], sets=sets[:, columns])
 
     def extends(self, earlier: "Answers") -> bool:
         count = len(earlier)
@@ -39,6 +73,7 @@ class Answers:
             self.given == earlier.given
             and np.array_equal(self.rows[:count], earlier.rows)
             and np.array_equal(self.codes[:count], earlier.codes)
+            and (self.sets is None or np.array_equal(self.first(count).targets, earlier.targets))
         )
 
 

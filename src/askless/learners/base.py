@@ -7,6 +7,7 @@ import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
 from askless.learners.answers import Answers
+from askless.learners.guesses import Guesses
 
 
 class Learner(ABC):
@@ -18,18 +19,30 @@ class Learner(ABC):
     def predict_proba(self, features: Floats) -> Floats:
         """Shape (rows, classes), with a column for each class code."""
 
-    def predict_new(self, features: Floats) -> Floats:
+    def predict_pool(self, features: Floats, rows: Indices) -> Floats:
+        """The same for these rows of the pool, of which more may be known than their features."""
+        return self.predict_proba(features)
+
+    def predict_new(self, features: Floats, guesses: Guesses | None = None) -> Floats:
         """The same for rows from outside the pool, which may be like nothing in it."""
         return self.predict_proba(features)
 
-    def shares_from(self, answers: Answers, kept: Indices, features: Floats) -> Floats:
+    def classes_for(self, answers: Answers) -> list[str]:
+        """The class of each column of the probabilities that these answers give."""
+        return answers.classes
+
+    def shares_from(
+        self, answers: Answers, kept: Indices, features: Floats, rows: Indices
+    ) -> Floats:
         """The probabilities that only the answers at `kept` would give, from a copy of this."""
-        some, codes = answers.at(kept)
-        shares, twin = np.zeros((len(features), answers.class_count)), copy.copy(self)
+        some, twin = answers.at(kept), copy.copy(self)
+        column = {name: at for at, name in enumerate(self.classes_for(answers))}
+        own = [column[name] for name in self.classes_for(some)]
+        shares = np.zeros((len(features), len(column)))
         vars(twin).pop("_followed", None)
-        if len(codes) > 1:
+        if len(own) > 1:
             twin.fit(some)
-        shares[:, codes] = twin.predict_proba(features) if len(codes) > 1 else 1
+        shares[:, own] = twin.predict_pool(features, rows) if len(own) > 1 else 1
         return shares
 
     def saved(self, answered: Indices) -> dict[str, Arrays]:

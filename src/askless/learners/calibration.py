@@ -12,6 +12,12 @@ SHARPNESS_SPREAD = 0.35
 BEND = 1.3
 # Questions seek out new classes, so the pool has fewer of them than the answers suggest.
 UNSEEN_IN_THE_POOL = 0.4
+FORESEEN_AS_ANSWERS = 5
+# The doubt in guesses and names that no answer has checked.
+UNCHECKED = 0.3
+# For several labels: the weights of a label's score, of the row's best score, and of a constant.
+USUAL_LINE, SPREAD_OF_LINE = np.array([10.0, -3.5, -2.8]), np.array([2.0, 1.5, 1.0])
+MOST_FOR_A_LINE = 100_000
 
 
 def softmax(scores: Floats) -> Floats:
@@ -25,10 +31,12 @@ class Calibration(NamedTuple):
     """The chance that an item is of a class with no answer, after Good and Turing."""
 
     @classmethod
-    def fit(cls, left_out: Floats, codes: Indices) -> Self:
+    def fit(cls, left_out: Floats, codes: Indices, foreseen: Indices | None = None) -> Self:
         """So that confidence best foretells which answers are predicted, each left out in turn.
-        The only answer of a class can't be, and says instead how many classes are still unseen."""
+        The only answer of a class can't be, and says instead how many classes are still unseen;
+        unless the class is among those that guesses or names have `foreseen`."""
         steps, sizes = np.linspace(-3, 3, 19), np.bincount(codes)[codes]
+        sizes = sizes + (0 if foreseen is None else FORESEEN_AS_ANSWERS * np.isin(codes, foreseen))
         has_fellows = sizes > 1
         # The winner's odds must outweigh more rivals when there are more classes.
         usual = 2.5 + 1.3 * np.log(left_out.shape[1])
@@ -40,15 +48,48 @@ class Calibration(NamedTuple):
         # Leaving out one of a class's few answers changes the model, so the fit is trusted less.
         trust = np.mean(1 - 1 / sizes[has_fellows]) ** 0.75 if has_fellows.any() else 0
         sharpness = float(usual * (sharpness / usual) ** trust)
-        return cls(sharpness, UNSEEN_IN_THE_POOL * float(np.mean(~has_fellows)))
+        unseen = UNSEEN_IN_THE_POOL * float(np.mean(~has_fellows)) if len(codes) else 0
+        return cls(sharpness, unseen + (foreseen is not None) * UNCHECKED / (1 + len(codes) / 8))
 
     def __call__(self, scores: Floats) -> Floats:
         return evened(softmax(self.sharpness * _bent(scores)), 1 - self.unseen)
 
 
-def evened(shares: Floats, kept: Floats | float) -> Floats:
-    """Each row moved towards even odds, but for the part that is `kept`. Its order stays."""
-    even = 1 / max(shares.shape[1], 2)
+class LabelCalibration(NamedTuple):
+    """For several labels an item: one logistic curve, which all the labels share."""
+
+    line: Floats
+
+    @classmethod
+    def fit(cls, left_out: Floats, targets: Floats) -> Self:
+        some = slice(None, None, left_out.size // MOST_FOR_A_LINE + 1)
+        inputs, targets = _line_inputs(left_out[some]).reshape(-1, 3), targets[some].ravel()
+        line, firmness = USUAL_LINE, SPREAD_OF_LINE**-2
+        for _ in range(12):  # Newton's steps, kept short.
+            chance = _logistic(inputs @ line)
+            slope = inputs.T @ (targets - chance) - firmness * (line - USUAL_LINE)
+            step = np.linalg.solve(
+                (inputs.T * chance * (1 - chance)) @ inputs + np.diag(firmness), slope
+            )
+            line = line + step / max(np.abs(step).max() / 2, 1)
+        return cls(line.astype("f4"))
+
+    def __call__(self, scores: Floats) -> Floats:
+        return _logistic(_line_inputs(scores) @ self.line)
+
+
+def _line_inputs(scores: Floats) -> Floats:
+    best = np.broadcast_to(scores.max(axis=1, keepdims=True), scores.shape)
+    return np.stack([scores, best, np.ones_like(scores)], axis=2)
+
+
+def _logistic(logits: Floats) -> Floats:
+    return 1 / (1 + np.exp(-logits.clip(-30, 30)))
+
+
+def evened(shares: Floats, kept: Floats | float, even: Floats | float | None = None) -> Floats:
+    """Each row moved towards `even` odds, but for the part that is `kept`. Its order stays."""
+    even = 1 / max(shares.shape[1], 2) if even is None else even
     return even + (shares - even) * np.reshape(kept, (-1, 1)).astype(shares.dtype)
 
 

@@ -43,6 +43,7 @@ class Attempt:
     """Of the answers and items that it began with. Undoing any of those ends it."""
     taught: dict[int, str] = field(default_factory=dict)
     """What the model has learnt from."""
+    wordings: dict[str, str] = field(default_factory=dict)
     known: set[int] = field(default_factory=set)
     """The rows that were answered or skipped. The sample is of all the others."""
 
@@ -71,7 +72,7 @@ class Aiming:
     _answers_when_void: int | None = None
 
     @property
-    def taught_classes(self) -> Iterable[str]:
+    def taught_answers(self) -> Iterable[str]:
         return self.attempt.taught.values() if self.attempt else ()
 
     def attempts(self, state: "State") -> int:
@@ -93,7 +94,9 @@ class Aiming:
         self.surprise = surprise or self.surprise
         if begins:
             known = {*state.all_answers, *state.skipped}
-            self.attempt = Attempt(**begins, taught=dict(state.answers), known=known)
+            self.attempt = Attempt(
+                **begins, taught=dict(state.answers), wordings=state.wordings, known=known
+            )
             self._ended, self._answers_when_void = self.attempt.number, None
         is_possible = self.attempt or plan["phase"] not in ("audit", "check")
         self.plan = Plan(**plan) if is_possible else None

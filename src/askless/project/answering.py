@@ -6,10 +6,11 @@ from enum import Enum
 from typing import Any, Self
 
 from askless.errors import AsklessError, check_choice, counted, listing
-from askless.labels import Label
+from askless.labels import Answer, Label, name_of
 from askless.labels.classes import MOST_CLASSES, check_class_count, check_label
 from askless.labels.givers import check_name
 from askless.labels.spelling import as_declared, spelling_notes
+from askless.labels.wording import check_description
 from askless.project.open_project import OpenProject
 from askless.project.state import State
 from askless.readers import ReadOptions
@@ -82,8 +83,8 @@ def tell(
     label, who = project.task.check(label), check_name(who)
     with project.writing():
         state, row = project.state, project.items.ids.row(item)
-        label = as_declared(label, state.declared)
-        if len(state.counts) >= MOST_CLASSES:
+        label = project.task.check(as_declared(label, state.declared))
+        if len(state.counts) >= MOST_CLASSES or isinstance(label, list) or state.guesses:
             check_class_count([*state.classes, label])
         project.record([_entry(state, row, label, who, blind)], who, key)
 
@@ -104,7 +105,7 @@ def tell_all(
         labels = (as_declared(project.task.check(each), declared) for each in answers.values())
         sheet.take(zip(answers, ids.rows(answers).tolist(), labels, strict=True))
     else:
-        sheet = read_answers(answers, list(classes.values()), project.items, options)
+        sheet = read_answers(answers, list(classes.values()), project.task, project.items, options)
     with project.writing():
         state, entries, effects = project.state, [], {}
         if state.pool.fit != fit:
@@ -127,7 +128,7 @@ def tell_all(
     return told
 
 
-def _entry(state: State, row: int, label: Label, who: str | None, blind: bool) -> Entry:
+def _entry(state: State, row: int, label: Answer, who: str | None, blind: bool) -> Entry:
     """An answer takes the place of any other. An opinion never takes that of someone else's."""
     overrules = not blind and (who is None or row in state.conflicts)
     return Entry("answer" if overrules else "opinion", row, label)
@@ -138,7 +139,7 @@ def _is_repeat(
 ) -> bool:
     """A file that is told twice changes nothing, and settles no conflict that it opened."""
     assert entry.row is not None
-    row, name = entry.row, str(entry.value)
+    row, name = entry.row, name_of(entry.value)
     if who and sheet.name and state.opinions.get(row, {}).get(who) == name:
         return True
     if not state.answer_of(row):
@@ -157,7 +158,7 @@ def _effect(state: State, entry: Entry, who: str | None) -> Effect:
         return Effect.SETTLED
     if entry.kind == "answer" or state.givers[entry.row].who == who:
         return Effect.CHANGED
-    return Effect.AGREED if standing == str(entry.value) else Effect.CONFLICT
+    return Effect.AGREED if standing == name_of(entry.value) else Effect.CONFLICT
 
 
 def take_step(
@@ -180,15 +181,27 @@ def unskip(project: OpenProject, who: str | None, key: str | None) -> None:
 
 def add_class(project: OpenProject, label: Label, who: str | None, key: str | None) -> None:
     def build(state: State) -> Entry:
-        check_class_count([*state.classes, check_label(label)])
-        return Entry("class", value=check_label(label))
+        check_class_count([*state.classes, checked := state.task.check_class(label)])
+        return Entry("class", value=checked)
+
+    take_step(project, build, who, key)
+
+
+def describe(
+    project: OpenProject, label: Label, text: str | None, who: str | None, key: str | None
+) -> None:
+    def build(state: State) -> Entry:
+        return Entry("describe", value=[_class(state, label), check_description(text)])
 
     take_step(project, build, who, key)
 
 
 def rename(project: OpenProject, old: Label, new: Label, who: str | None, key: str | None) -> None:
     take_step(
-        project, lambda s: Entry("rename", value=[_class(s, old), check_label(new)]), who, key
+        project,
+        lambda s: Entry("rename", value=[_class(s, old), s.task.check_class(new)]),
+        who,
+        key,
     )
 
 

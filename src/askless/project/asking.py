@@ -17,7 +17,7 @@ def ask(project: OpenProject, count: int, like: Label | None, exclude: Iterable[
     project.methods.check_strategy()
     state, ids = project.state, project.items.ids
     name = None if like is None else str(check_label(like))
-    if name is not None and name not in state.encoded()[1]:
+    if name is not None and name not in project.foreseen:
         if state.counts[name]:
             raise AsklessError("The model has yet to learn that class; end the aim, and it will.")
         raise AsklessError(f"No item is answered as {name!r} yet; tell askless one first.")
@@ -53,7 +53,7 @@ def attempts_sample(project: OpenProject, beyond: int) -> list[int]:
     """As much of it as can have been answered, and at least so many rows `beyond` that."""
     state, attempt = project.state, project.state.aiming.attempt
     assert attempt
-    used = len(state.answers) + len(state.audited) + len(state.skipped) - len(attempt.known)
+    used = state.handled - len(attempt.known)
     size = 1 << (max(used, 0) + beyond + 200).bit_length()
     return project.remember(
         "sample",

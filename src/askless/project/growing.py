@@ -15,6 +15,7 @@ from askless.labels.classes import check_class_count
 from askless.labels.givers import check_name
 from askless.learners.committee.novelty import unfamiliar_rows
 from askless.project.dataset import Dataset
+from askless.project.guessing import for_added_items, guess_notes
 from askless.project.items import Items
 from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
 from askless.project.starting import labels_in, split_options, store_items
@@ -34,12 +35,14 @@ def add(
     data: Any,
     features: Any,
     label_column: str | None,
+    guesses: Any,
+    confidence: Any,
     who: str | None,
     options: dict[str, Any],
 ) -> dict[str, Any]:
     old, pool, who = project.without_network.items, project.state.pool, check_name(who)
     own = project.without_network
-    views = (own.loop or project.start_loop(own)).committee.views
+    views = (own.loop or project.start_loop(own)).views
     if old.fit.has_own_features != (features is not None):
         raise AsklessError("Give features with new items if, and only if, the first had them.")
     reading = split_options(options, choosing=False)[0]
@@ -57,11 +60,13 @@ def add(
         )
     old.transform.adapted_to(dataset.learnt)  # Refuses data of another kind.
     ids = ids_with(old.ids, dataset)
-    given = labels_in(source, label_column, project.state.classes.values()) if label_column else {}
+    classes = list(project.state.classes.values())
+    given = labels_in(source, label_column, classes, project.task) if label_column else {}
     check_class_count([*project.state.classes, *given.values()])
 
     dataset.save(ids)
     items = old.with_datasets([*old.datasets, dataset], ids)
+    guessed = for_added_items(project, items, guesses, confidence)
     grown = project.start_loop(prepared := Prepared(items)).pool
     if old.ids.values is None or "id" in source.reserved:  # The user's own ids can't repeat.
         _check_is_new(items, grown.matrix)
@@ -72,6 +77,7 @@ def add(
             raise AsklessError("Another process changed the items meanwhile; add these again.")
         change = store_items(project.store, items, pool.fit, unfamiliar=first.tolist())
         keep_fingerprints(project.store, items, [len(old) + row for row in given])
+        entries += [guessed.entry(project.store, change, classes)] if guessed else []
         project.store.append(
             [Entry("items", value=asdict(change)), *entries], who, file=source.name
         )
@@ -81,7 +87,7 @@ def add(
         "added": len(source),
         "unfamiliar": share,
         "asked_first": [ids[row] for row in first],
-        "notes": source.account.sentences(),
+        "notes": source.account.sentences() + guess_notes(project),
     }
 
 

@@ -129,7 +129,13 @@ class Items:
     def comparable(self) -> list[str]:
         """The columns by which a sheet's rows can be checked, texts and paths first."""
         roles, columns = self.fit.roles, self.datasets[0].record.columns
-        unfit = (Unused.ANSWERS, Unused.LIKE_ANSWERS, Unused.RECODED_ANSWERS, Unused.PLATE_MAP)
+        unfit = (
+            Unused.ANSWERS,
+            Unused.GUESSES,
+            Unused.LIKE_ANSWERS,
+            Unused.RECODED_ANSWERS,
+            Unused.PLATE_MAP,
+        )
         skipped = {
             n for n, why in roles.left_out.items() if why in (*unfit, Unused.ABOUT_THE_LABELS)
         }

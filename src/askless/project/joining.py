@@ -76,5 +76,5 @@ def _run(project: OpenProject, own: Prepared, earlier: Joined | None) -> Prepare
     )
     loop = project.start_loop(ready := Prepared(JoinedItems(items, network, progress)))
     if project.methods.has_strategy:
-        loop.ask(State(), 1)
+        loop.ask(State(project.task), 1)
     return ready

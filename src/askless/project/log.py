@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from askless.errors import AsklessError
+from askless.labels import Task
 from askless.project.state import ItemsChange, Outcome, State
 from askless.store import Entry, Step, Store
 
@@ -22,9 +23,9 @@ class _Effect(NamedTuple):
 class Log:
     """Nothing is ever erased: an undo or a redo is a step too, which names an earlier one."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, task: Task) -> None:
         self._store = store
-        self.state = State()
+        self.state = State(task)
         self.position = 0
         """The number of the latest step, which any change to the project raises."""
         self._steps: dict[int, Step] = {}
@@ -122,7 +123,7 @@ class Log:
             self._steps[number] = self._steps.pop(number)
 
     def _rebuild(self) -> None:
-        self.state = State()
+        self.state = State(self.state.task)
         for step in self.standing:
             self._effects[step.number] = self._effects[step.number]._replace(
                 outcomes=self.state.apply(step)
@@ -130,7 +131,7 @@ class Log:
 
     def _check(self, steps: Sequence[Step], changed: Step, verb: str) -> State:
         """Refuse what would leave a step about other items, or change what someone else's did."""
-        state = State()
+        state = State(self.state.task)
         for step in steps:
             before, fits = self._effects[step.number], self._fits(step, state.pool)
             outcomes = state.apply(step) if fits else []

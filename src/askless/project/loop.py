@@ -11,38 +11,59 @@ import numpy as np
 from askless.arrays import Floats, Indices, Mask, find_sorted
 from askless.errors import AsklessError
 from askless.execution import one_thread
-from askless.learners import Answers, Committee, Learner, NearestPrototypes, ScikitLearner
+from askless.labels import Task
+from askless.learners import (
+    Answers,
+    Committee,
+    Guesses,
+    Learner,
+    Names,
+    NearestPrototypes,
+    ScikitLearner,
+)
+from askless.learners.committee.prior import Prior
 from askless.learners.committee.views import Views
 from askless.pool import Pool
 from askless.pool.copies import Copies
 from askless.pool.cube import UnitCube
 from askless.project.state import State
-from askless.strategies import Strategy, Turn
+from askless.strategies import Auto, Strategy, Turn
 from askless.strategies.papers.potentials import Potentials
 from askless.strategies.random import at_random
 
-Predict = Callable[[Floats, bool], Floats]
-"""From features, and whether they are from outside the pool, to probabilities."""
+Predict = Callable[[Floats, Indices | None, Guesses | None], Floats]
+"""To probabilities: from features and their rows in the pool, or else any guesses about them."""
 
 
 class Loop:
-    def __init__(self, pool: Pool, strategy: Strategy, classifier: Any) -> None:
+    def __init__(self, pool: Pool, strategy: Strategy, classifier: Any, task: Task) -> None:
         """`classifier` is the user's own learner, or None for the strategy's."""
         self.pool = pool
         self._strategy = copy.deepcopy(strategy)
-        self._classifier = classifier
+        self._classifier, self._task = classifier, task
         self._prepared = False
-        self._fitted: Answers | None = None
+        self._fitted: dict[Learner, Answers] = {}
         self._closed: list[int] | None = None
+        self.guesses: Guesses | None = None
+        self._names: Names | None = None
+        self._has_new_prior = False
+
+    def start_from(self, guesses: Guesses | None, names: Names | None) -> None:
+        """What is known beside the answers. It is worked on when it is first needed."""
+        wordings = [each and list(each.wordings.items()) for each in (names, self._names)]
+        if guesses is not self.guesses or wordings[0] != wordings[1]:
+            self.guesses, self._names, self._has_new_prior = guesses, names, True
 
     def ask(
         self, state: State, count: int, exclude: Iterable[int] = (), like: str | None = None
     ) -> list[int]:
         """`like` names a class with answers, to find more of."""
+        if self._has_new_prior:
+            self.committee  # noqa: B018 - the default strategy shares it, and must see the prior
         if not self._prepared:
             self._strategy.prepare(self.pool)
             self._prepared = True
-        (answers, names), free = state.encoded(), self._free_rows(state)
+        answers, free = state.encoded(), self._free_rows(state)
         exclude = set(exclude)
         chosen: dict[int, None] = {}
         # The mask is borrowed rather than copied: it has a place for every row of the pool.
@@ -58,8 +79,10 @@ class Loop:
             unanswered[[*state.closed, *exclude, *chosen]] = False
             yield from np.flatnonzero(unanswered)[:count]
 
-        own_learner = self._classifier is not None
-        turn = Turn(answers, free, lambda rows: self._fit(answers).predict_proba(rows), own_learner)
+        def predict_proba(features: Floats) -> Floats:
+            return self._fit(self._own_learner, answers).predict_proba(features)
+
+        turn = Turn(answers, free, predict_proba, self._classifier is not None)
         try:
             with one_thread():
                 for row in exclude:
@@ -67,7 +90,7 @@ class Loop:
                 wanted = (
                     chain(state.pool.unfamiliar, self._strategy.questions(turn))
                     if like is None
-                    else self._strategy.like(turn, names.index(like))
+                    else self._like(turn, like)
                 )
                 proposed = chain(wanted, at_random(self.pool, free))
                 for row in chain((row for row in proposed if free[row]), copies_last()):
@@ -80,43 +103,71 @@ class Loop:
                 free[rows] = True
         return list(chosen)
 
+    def _like(self, turn: Turn, name: str) -> Iterable[int]:
+        strategy, learner = self._strategy, self.learner
+        if learner is not self._own_learner:  # The strategy's own learner knows too little.
+            (strategy := Auto()).share(self.committee)
+        return strategy.like(turn, learner.classes_for(turn.answers).index(name))
+
     def predictor(self, state: State, by_committee: bool = False) -> Predict:
-        """Its columns are in the order of the state's classes."""
-        answers, names = state.encoded()
-        if not names:
+        """Its columns are the task's, for the state's classes."""
+        answers, learner = state.encoded(), self.committee if by_committee else self.learner
+        if not (names := learner.classes_for(answers)):
             raise AsklessError("There are no answers to predict from; answer a few items first.")
-        columns, width = state.columns_of(names), len(state.classes)
-        learner = self._fit(answers) if len(names) > 1 else None
-        if learner and by_committee:
-            (learner := self.committee).fit(answers)
+        columns, width = state.columns_of(names), len(self._task.columns(state.classes))
+        fitted = self._fit(learner, answers) if len(names) > 1 else None
         # Laplace's rule of succession, for one class: the rest belongs to those with no answer yet.
         unseen = 1 / (len(answers) + 2)
+        rest = 0 if fitted else unseen / max(width - 1, 1 + self._task.is_multi_label)
 
-        def predict(features: Floats, are_new: bool) -> Floats:
-            result = np.full(
-                (len(features), width), 0 if learner else unseen / max(width - 1, 1), float
-            )
-            result[:, columns] = 1 - unseen
-            if learner:
-                result[:, columns] = (learner.predict_new if are_new else learner.predict_proba)(
-                    features
-                )
+        def predict(features: Floats, rows: Indices | None, guesses: Guesses | None) -> Floats:
+            result = np.full((len(features), width), rest, float)
+            if not fitted:
+                result[:, columns] = 1 - unseen
+            elif rows is None:
+                result[:, columns] = fitted.predict_new(features, guesses)
+            else:
+                result[:, columns] = fitted.predict_pool(features, rows)
             return result
 
         return predict
 
-    @cached_property
+    def shares_from(self, state: State, answers: Answers, kept: Indices, rows: Indices) -> Floats:
+        """For some rows, the probabilities that only the answers at `kept` would give."""
+        learner = self.learner
+        shares = np.zeros((len(rows), len(self._task.columns(state.classes))))
+        columns = state.columns_of(learner.classes_for(answers))
+        shares[:, columns] = learner.shares_from(answers, kept, self.pool.matrix[rows], rows)
+        return shares
+
+    @property
+    def learner(self) -> Learner:
+        """What predicts. Only the committee can weigh guesses, or give several labels."""
+        needs_committee = self.guesses or self._names or self._task.is_multi_label
+        return self.committee if needs_committee else self._own_learner
+
+    @property
     def committee(self) -> Committee:
         """The default learner, which also judges answers and likeness for every other one."""
-        learner = self._strategy.default_learner(self.pool)
-        return learner if isinstance(learner, Committee) else Committee(Views(self.pool))
+        committee, several = self._committee, self._task.is_multi_label
+        if self._has_new_prior:
+            known = self.guesses, self._names
+            committee.start_from(Prior(committee.views, *known, several) if any(known) else None)
+            self._fitted, self._has_new_prior = {}, False
+        return committee
+
+    @property
+    def views(self) -> Views:
+        return self._committee.views
 
     def explain(self, state: State, row: int, count: int) -> list[tuple[int, float]]:
         """The answered rows with most say in a row's prediction, each with its share."""
-        answers, features = state.encoded()[0], self.pool.matrix[row]
+        answers, features = state.encoded(), self.pool.matrix[row]
         if not len(answers):
             raise AsklessError("There are no answers to explain by; answer a few items first.")
-        say = self._fit(answers).explain(features) if answers.class_count > 1 else None
+        say = (
+            self._fit(self.learner, answers).explain(features) if answers.class_count > 1 else None
+        )
         if say is None:
             nearest = NearestPrototypes(UnitCube(self.pool), count)
             nearest.fit(answers)
@@ -139,17 +190,22 @@ class Loop:
         return Copies(self.pool)
 
     @cached_property
-    def learner(self) -> Learner:
+    def _committee(self) -> Committee:
+        learner = self._strategy.default_learner(self.pool)
+        return learner if isinstance(learner, Committee) else Committee(Views(self.pool))
+
+    @cached_property
+    def _own_learner(self) -> Learner:
+        """The user's, or else the strategy's."""
         if self._classifier is None:
             return self._strategy.default_learner(self.pool)
         return ScikitLearner(self.pool, self._classifier)
 
-    def _fit(self, answers: Answers) -> Learner:
-        if answers is not self._fitted:
-            self._fitted = None
-            self.learner.fit(answers)
-            self._fitted = answers
-        return self.learner
+    def _fit(self, learner: Learner, answers: Answers) -> Learner:
+        if self._fitted.pop(learner, None) is not answers:
+            learner.fit(answers)
+        self._fitted[learner] = answers
+        return learner
 
     def _free_rows(self, state: State) -> Mask:
         """Rows that are not answered or skipped, nor copies of one that is."""

@@ -15,10 +15,12 @@ from askless.arrays import Array, Arrays
 from askless.execution import Progress
 from askless.features.network.joined import Joined
 from askless.features.network.kept import KeptVectors
-from askless.labels import OneLabel, Task
+from askless.labels import task_for
+from askless.learners import Guesses, Names
 from askless.pool import Pool
 from askless.project import folder
 from askless.project.dataset import Dataset
+from askless.project.guesses import load_guesses
 from askless.project.items import Home, Items
 from askless.project.joined_items import JoinedItems
 from askless.project.log import Log, rows_of
@@ -59,22 +61,22 @@ class OpenProject:
     A row is an item's position in the whole pool. No other numbering leaves the loop.
     """
 
-    task: Task = OneLabel()
-
     def __init__(
         self, store: Store, place: Path | None, methods: Methods, scheduler: str | None
     ) -> None:
         record = from_json(ProjectRecord, store.setting("project"))
         self.store, self.place, self.methods, self.seed = store, place, methods, record.seed
+        self.task, self._use_names = task_for(record.multi_label), record.use_names
         self.home, self.log, self.lock = (
             Home(place, record.identity, scheduler),
-            Log(store),
+            Log(store, self.task),
             RLock(),
         )
         # In memory, every pool is kept: an undo may return to one, and it has no other copy.
         self._pools: dict[tuple[int, ...], Prepared] = {}
         self.kept_vectors, self.network_lock = KeptVectors(place and place / folder.NETWORK), Lock()
         self.refresh()
+        methods.check_can_serve(record.multi_label, self.state.guesses is not None)
 
     def refresh(self) -> None:
         self.log.refresh()
@@ -91,7 +93,32 @@ class OpenProject:
     def loop(self) -> Loop:
         """Over every item. They are prepared now if they have not been, which is not logged."""
         prepared = self._prepared
-        return prepared.loop or self.start_loop(prepared)
+        loop = prepared.loop or self.start_loop(prepared)
+        loop.start_from(self.guesses, self.names)
+        return loop
+
+    @property
+    def guesses(self) -> Guesses | None:
+        """For every row."""
+        if not (record := self.state.guesses):
+            return None
+        basis = record.number, tuple(record.names)
+        return self.remember("guesses", basis, lambda: load_guesses(self.store, self.state))
+
+    @property
+    def names(self) -> Names | None:
+        """Those of the classes, where they count."""
+        is_possible = self._use_names and (self.methods.is_default or self.task.is_multi_label)
+        if not is_possible or not (items := self.items).texts or not (own := self.state.wordings):
+            return None
+        found = self.remember("sentences", None, items.transform.sentences)
+        return found and Names(own, *found)
+
+    @property
+    def foreseen(self) -> set[str]:
+        """The classes that the model can give, whether by answers, guesses or names."""
+        named = self.names.wordings if self.names else ()
+        return {*self.state.encoded().classes, *self.state.guessed_classes, *named}
 
     @property
     def gaps(self) -> Array:
@@ -106,7 +133,12 @@ class OpenProject:
         if self.state.pool.is_whole or (prepared := self.without_network).joined:
             return None
         prepared.sample = prepared.sample or self._start_on_sample(prepared.items)
-        return prepared.sample
+        sample, whole = prepared.sample, self.guesses
+        own = whole and self.remember(
+            "sample's guesses", whole.key, lambda: whole.take(sample.rows)
+        )
+        sample.loop.start_from(own, self.names)
+        return sample
 
     def remember(self, name: str, basis: Any, build: Callable[[], T]) -> T:
         """Keep one result under `name`, while the items are the same and `basis` is equal."""
@@ -149,7 +181,7 @@ class OpenProject:
             items.fit.one_unit,
             items.fit.families,
         )
-        loop = Loop(pool, self.methods.strategy, self.methods.learner)
+        loop = Loop(pool, self.methods.strategy, self.methods.learner, self.task)
         prepared.gaps, prepared.loop = gaps, loop
         return loop
 
@@ -165,10 +197,10 @@ class OpenProject:
             self.refresh()
             current = self._prepared
             current.items.transform  # noqa: B018 - it is read from the store, which needs the lock
-            current.items.must_keep = True
-        loop = self.start_loop(fresh := Prepared(current.items))
+            current.items.must_keep, known = True, (self.guesses, self.names)
+        (loop := self.start_loop(fresh := Prepared(current.items))).start_from(*known)
         if self.methods.has_strategy:
-            loop.ask(State(), 1)
+            loop.ask(State(self.task), 1)
         with self.lock, self.writing():
             current.loop, current.gaps = current.loop or loop, fresh.gaps
             if current is self._prepared and not self.state.pool.is_whole:
@@ -216,7 +248,8 @@ class OpenProject:
         cache = items.cache("sample")
         built = cache.arrays("features", build) if cache else build()
         pool = Pool(built["matrix"], self.seed, cache, items.fit.one_unit, items.fit.families)
-        return Sample(built["rows"], Loop(pool, self.methods.strategy, self.methods.learner))
+        loop = Loop(pool, self.methods.strategy, self.methods.learner, self.task)
+        return Sample(built["rows"], loop)
 
 
 def keep_fingerprints(store: Store, items: Items, rows: Sequence[int]) -> None:

@@ -10,7 +10,8 @@ from askless.arrays import Array, Floats, Indices
 from askless.cache import shard_rows
 from askless.execution import run_tasks, spans
 from askless.features import Transform
-from askless.learners import Committee
+from askless.labels import Task
+from askless.learners import Committee, Guesses
 from askless.pool.usual import Usual
 from askless.project.loop import Predict
 from askless.project.open_project import OpenProject
@@ -18,59 +19,70 @@ from askless.project.open_project import OpenProject
 
 @dataclass
 class Predictor:
-    """From features to probabilities, with a column for each of the project's classes."""
+    """From features to probabilities, with the task's columns for the project's classes."""
 
     transform: Transform
     learner: Predict
+    task: Task
+    has_guesses: bool = False
 
-    def __call__(self, features: Floats, are_new: bool = False) -> Floats:
-        shares = self.learner(features, are_new)
-        shares[self.transform.blank(features)] = 1 / max(shares.shape[1], 2)
+    def __call__(
+        self, features: Floats, rows: Indices | None = None, guesses: Guesses | None = None
+    ) -> Floats:
+        """They are the pool's `rows`, or else new items, which may have `guesses`."""
+        shares = self.learner(features, rows, guesses)
+        if not self.has_guesses:
+            classes = shares.shape[1] - len(self.task.columns([]))
+            shares[self.transform.blank(features)] = self.task.unknown(classes)
         return shares
 
 
 def predictor(project: OpenProject) -> Predictor:
     project.methods.check_learner()
-    return Predictor(project.items.transform, project.loop.predictor(project.state))
+    state = project.state
+    learner = project.loop.predictor(state)
+    return Predictor(project.items.transform, learner, project.task, state.guesses is not None)
 
 
 def usual(project: OpenProject) -> Usual:
-    return Usual(project.loop.pool, project.state.encoded()[0].rows)
+    return Usual(project.loop.pool, project.state.encoded().rows)
 
 
-def guesses(project: OpenProject, rows: Indices) -> Floats:
+def chances(project: OpenProject, rows: Indices) -> Floats:
     """The model's own probabilities for some rows, answered or not."""
-    return predictor(project)(project.loop.pool.matrix[rows])
+    return predictor(project)(project.loop.pool.matrix[rows], rows)
 
 
 class Judged(NamedTuple):
-    decided: Indices
-    """The model's class for each row, as a column of the probabilities."""
+    decided: Array
+    """The model's decision for each row."""
     chances: Floats
     """Calibrated probabilities, which for any other learner are the default one's."""
 
-    @property
-    def doubt(self) -> Floats:
-        return 1 - self.chances[np.arange(len(self.decided)), self.decided]
 
-
-def judge(project: OpenProject) -> Callable[[Floats], Judged]:
-    own, task, loop = predictor(project), project.task, project.loop
+def judge(project: OpenProject) -> Callable[[Indices], Judged]:
+    """For rows of the pool."""
+    own, task, loop, matrix = (
+        predictor(project),
+        project.task,
+        project.loop,
+        project.loop.pool.matrix,
+    )
     is_calibrated = isinstance(loop.learner, Committee)
     other = None if is_calibrated else replace(own, learner=loop.predictor(project.state, True))
 
-    def judged(features: Floats) -> Judged:
-        shares = own(features)
-        return Judged(task.decide(shares), other(features) if other else shares)
+    def judged(rows: Indices) -> Judged:
+        shares = own(features := matrix[rows], rows)
+        return Judged(task.decide(shares), other(features, rows) if other else shares)
 
     return judged
 
 
-def doubts(project: OpenProject, rows: Indices) -> tuple[Indices, Floats]:
-    """The model's class for each of some rows, and the chance that it is wrong."""
-    judged, matrix = judge(project), project.loop.pool.matrix
-    parts = (judged(matrix[rows[span]]) for span in pool_spans(project, len(rows)))
-    decided, doubt = zip(*((part.decided, part.doubt) for part in parts), strict=True)
+def doubts(project: OpenProject, rows: Indices) -> tuple[Array, Floats]:
+    """The model's decision for each of some rows, and the chance that it is wrong."""
+    judged, task = judge(project), project.task
+    parts = (judged(rows[span]) for span in pool_spans(project, len(rows)))
+    decided, doubt = zip(*((part.decided, 1 - task.chance(*part)) for part in parts), strict=True)
     return np.concatenate(decided), np.concatenate(doubt)
 
 
@@ -80,10 +92,10 @@ def pool_spans(project: OpenProject, count: int) -> list[slice]:
     return spans(count, shard_rows(width))
 
 
-def decisions(project: OpenProject) -> Indices:
-    """Each row's class, as a column of the probabilities, with answers as they were given."""
+def decisions(project: OpenProject) -> Array:
+    """For each row, with answers as they were given."""
 
-    def build() -> Indices:
+    def build() -> Array:
         return np.concatenate([part for _, part in pool_parts(project, project.task.decide)])
 
     return project.remember("decisions", project.log.position, build)
@@ -101,13 +113,14 @@ def pool_parts(
     )
     rows, codes = (
         np.array(list(state.all_answers), int),
-        state.columns_of(state.all_answers.values()),
+        state.decisions_for(state.all_answers.values()),
     )
+    width = len(state.classes)
 
     def run(span: slice) -> Array:
-        shares = predict(matrix[span])
+        shares = predict(matrix[span], np.arange(span.start, span.stop))
         inside = (rows >= span.start) & (rows < span.stop)
-        shares[rows[inside] - span.start] = task.certain(codes[inside], shares.shape[1])
+        shares[rows[inside] - span.start] = task.certain(codes[inside], width)
         return summary(shares)
 
     jobs = jobs or pool_spans(project, len(matrix))

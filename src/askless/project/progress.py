@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from askless.labels import Label
+from askless.labels import Answer
 from askless.project.joining import network_to_come
 from askless.project.open_project import OpenProject
 from askless.project.state import State
 
 
-def labels(project: OpenProject) -> dict[Any, Label]:
+def labels(project: OpenProject) -> dict[Any, Answer]:
     state, ids = project.state, project.items.ids
     return {ids[row]: state.label_of(name) for row, name in state.all_answers.items()}
 
@@ -42,7 +42,7 @@ def aim_progress(state: State) -> dict[str, Any] | None:
     plan, answered = state.aiming.plan, len(state.answers) + len(state.audited)
     left = None
     if plan and plan.phase != "blocked":
-        since = answered + len(state.skipped) - plan.at
+        since = state.handled - plan.at
         left = 0 if plan.phase == "promised" else max(plan.left - since, 1)
         left = round(left, min(2 - len(str(left)), 0))  # It is no more exact than two figures.
     return {
@@ -54,10 +54,11 @@ def aim_progress(state: State) -> dict[str, Any] | None:
 
 
 def progress(project: OpenProject) -> dict[str, Any]:
-    state = project.state
+    state, foreseen = project.state, project.foreseen
     counts = {name: state.counts[name] for name in state.classes}
     for name in state.audited.values():
-        counts[name] += 1
+        for member in state.task.members(name):
+            counts[member] += 1
     return {
         "items": sum(state.pool.sizes),
         "numbering": state.pool.fit,  # An update changes it, and may give an id to another item.
@@ -70,4 +71,9 @@ def progress(project: OpenProject) -> dict[str, Any]:
         "skipped": len(state.skipped),
         "classes": list(state.classes.values()),
         "counts": counts,
+        "descriptions": dict(state.descriptions),
+        "multi_label": state.task.is_multi_label,
+        "guessed": state.guesses.count if state.guesses else 0,
+        "learnt": [name for name in counts if name in foreseen],
+        "can_predict": bool(foreseen),
     }

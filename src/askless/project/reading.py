@@ -9,6 +9,7 @@ from askless.errors import DataChanged, counted, listing
 from askless.features import ColumnRoles
 from askless.project.dataset import Dataset
 from askless.project.growing import files_beside
+from askless.project.guessing import guess_notes
 from askless.project.open_project import OpenProject
 from askless.sources.account import Account
 from askless.sources.settings import ImageSettings
@@ -18,6 +19,7 @@ from askless.sources.unused import Unused
 OVERRULED_BY: dict[str, str] = {
     Unused.IDS: " (--id)",
     Unused.ANSWERS: " (--label)",
+    Unused.GUESSES: " (--guesses)",
     Unused.GROUPS: " (--normalise-by)",
     Unused.IGNORED: " (--ignore)",
     Unused.LIKE_ANSWERS: "; --label takes one as answers, and --use learns from it",
@@ -34,7 +36,7 @@ def reading(project: OpenProject) -> dict[str, Any]:
         gaps, found["changes"] = np.zeros(1), [str(error)]
     if "pictures" in roles.kinds and (count := items.transform.undecoded(gaps)):
         found["notes"].append(undecoded_note(count))
-    found["notes"] += _on_the_network(project)
+    found["notes"] += _on_the_network(project) + guess_notes(project) + _on_the_names(project)
     counts = zip(roles.kinds.get("numbers", []), gaps.tolist(), strict=False)
     found["filled"] = {name: count for name, count in counts if count}
     found["changes"] += files_beside(project)
@@ -88,6 +90,15 @@ def _on_the_network(project: OpenProject) -> list[str]:
         ]
     patches = network.vectors.patches
     return [f"The network looked at {patches} patches of each picture, {in_full}."] * bool(patches)
+
+
+def _on_the_names(project: OpenProject) -> list[str]:
+    if not (names := project.names):
+        return []
+    what = "names and descriptions" if project.state.descriptions else "names"
+    return [
+        f"Texts are compared with the {what} of {len(names.wordings):,} classes (--no-use-names)."
+    ]
 
 
 def undecoded_note(count: int) -> str:

@@ -16,6 +16,9 @@ class ProjectRecord:
     identity: str
     """Keeps a cache that was copied from another project from being used."""
     methods: dict[str, Any]
+    multi_label: bool = False
+    use_names: bool = False
+    """Whether classes' names and descriptions count, where the items are texts."""
 
 
 @dataclass

@@ -10,7 +10,7 @@ from askless.project.dataset import Dataset
 from askless.project.growing import ids_with, places_of
 from askless.project.items import Items
 from askless.project.open_project import OpenProject
-from askless.project.starting import fit_items
+from askless.project.starting import Jobs, fit_items
 from askless.readers import Context, ReadOptions
 from askless.readers.opening import with_plate_map
 from askless.sources import Ids, find_ids
@@ -18,7 +18,7 @@ from askless.sources.account import Account
 from askless.sources.extended import without
 from askless.sources.unused import Unused
 
-KEPT_OUT = (Unused.IGNORED, Unused.RECODED_ANSWERS, Unused.RUNNING_NUMBER)
+KEPT_OUT = (Unused.IGNORED, Unused.GUESSES, Unused.RECODED_ANSWERS, Unused.RUNNING_NUMBER)
 
 
 def is_intact(dataset: Dataset) -> bool:
@@ -115,9 +115,11 @@ def _refitted(project: OpenProject, datasets: list[Dataset], ids: Ids) -> Items:
         network=None if network and network.is_default else models.get("pictures", "none"),
         text_model=models.get("text", "none" if "text" in roles.kinds else None),
     )
-    label_column = fit.label_column if fit.label_column in present else None
+    guesses = project.state.guesses
+    columns = [fit.label_column, *([guesses.column, guesses.confidence] if guesses else [])]
+    jobs = Jobs(*(name if name in present else None for name in columns))
     shown = [name for name in fit.shown if name in present]
-    items = fit_items(datasets, ids, label_column, shown, choices, project.home, {})
+    items = fit_items(datasets, ids, jobs, shown, choices, project.home, {})
     content = repr([dataset.record.identity for dataset in datasets] + [items.fit.transform])
     items.fit.identity = hashlib.sha256(content.encode()).hexdigest()[:12]
     return items

@@ -5,17 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from askless.cache import replacing
 from askless.errors import AsklessError, check_count, counted, listing
 from askless.features import Choices, fit_transform
 from askless.features.choosing import matching
-from askless.labels import Label
-from askless.labels.classes import check_class_count, check_label
+from askless.labels import Answer, Label, Task, classes_in, name_of, task_for
+from askless.labels.classes import check_class_count
 from askless.labels.spelling import spelling_notes
 from askless.project import folder
 from askless.project.dataset import Dataset
+from askless.project.guessing import NewGuesses, check_is_paired
 from askless.project.items import Home, Items
 from askless.project.methods import Methods
 from askless.project.migration import migrated
@@ -24,6 +25,8 @@ from askless.project.records import Fit, ProjectRecord
 from askless.project.state import ItemsChange
 from askless.readers import ReadOptions
 from askless.readers.answers import PassedOver, answers_in
+from askless.readers.classes import read_classes
+from askless.readers.guesses import column_meant
 from askless.sources import Ids, Source, find_ids
 from askless.sources.unused import Unused
 from askless.store import Entry, Store
@@ -36,14 +39,39 @@ MOST_ITEMS_AT_ONCE_WHEN_HURRIED = 300_000
 class Start:
     """The arguments of `Project` that say what it starts with."""
 
-    labels: Mapping[Any, Label] | None = None
-    classes: Iterable[Label] | None = None
+    labels: Mapping[Any, Answer] | None = None
+    classes: Any = None
     seed: int = 0
     id_column: str | None = None
     label_column: str | None = None
     features: Any = None
     show: Sequence[str] = ()
     hurry: bool = False
+    guesses: Any = None
+    guess_confidence: Any = None
+    multi_label: bool = False
+    use_names: bool = True
+
+
+class Jobs(NamedTuple):
+    """The columns that the user gave another job than to be learnt from."""
+
+    answers: str | None = None
+    guesses: str | None = None
+    confidence: str | None = None
+
+    @classmethod
+    def of(cls, source: Source, answers: str | None, guesses: Any, confidence: Any) -> Self:
+        answers, column = answers and source.column_named(answers), column_meant(source, guesses)
+        if column and column == answers:
+            raise AsklessError(f"{column} holds either answers or guesses; leave one option out.")
+        return cls(answers, column, column and column_meant(source, confidence))
+
+    def reserved(self, dataset: Dataset, ids: Ids) -> dict[str, Unused]:
+        """With the ids' column, and the reason for each."""
+        jobs = {ids.column: Unused.IDS, self.answers: Unused.ANSWERS}
+        jobs |= dict.fromkeys([self.guesses, self.confidence], Unused.GUESSES)
+        return {name: job for name, job in jobs.items() if name and dataset.learnt is dataset.shown}
 
 
 def create_project(
@@ -58,14 +86,22 @@ def create_project(
     reading, choices = split_options(options)
     if scheduler and not place:
         raise AsklessError("Workers share a project's folder; give a path with the scheduler.")
-    record = ProjectRecord(int(start.seed), secrets.token_hex(8), methods.to_json())
+    check_is_paired(start.guesses, start.guess_confidence)
+    methods.check_can_serve(start.multi_label, start.guesses is not None)
+    task, flags = task_for(start.multi_label), (bool(start.multi_label), bool(start.use_names))
+    record = ProjectRecord(int(start.seed), secrets.token_hex(8), methods.to_json(), *flags)
     with folder.making(place) if place else nullcontext():
         dataset = Dataset.read(data, start.features, reading, place)
         ids = find_ids(dataset.shown, start.id_column)
-        given = given_entries(dataset.shown, ids, start.label_column, start.labels, start.classes)
+        given = given_entries(dataset.shown, ids, start, task)
         home = Home(place, record.identity, scheduler)
-        answers = {entry.row: str(entry.value) for entry in given if entry.row is not None}
-        items = fit_items([dataset], ids, start.label_column, start.show, choices, home, answers)
+        answers = {entry.row: name_of(entry.value) for entry in given if entry.row is not None}
+        jobs = Jobs.of(dataset.shown, start.label_column, start.guesses, start.guess_confidence)
+        items = fit_items([dataset], ids, jobs, start.show, choices, home, answers)
+        classes, guessed = _classes_of(given), None
+        if start.guesses is not None:
+            guessed = NewGuesses.none_yet(len(items))
+            guessed.read(start.guesses, start.guess_confidence, items, classes, task)
         dataset.save(ids)
         most = MOST_ITEMS_AT_ONCE_WHEN_HURRIED if start.hurry else len(items)
         is_whole = len(items) <= (MOST_SLOW_ITEMS_AT_ONCE if items.fit.is_slow else most)
@@ -75,6 +111,7 @@ def create_project(
             with store.writing():
                 store.add_setting("project", asdict(record))
                 change = store_items(store, items, None, is_whole=is_whole)
+                given += [guessed.entry(store, change, classes)] if guessed else []
                 store.append([Entry("items", value=asdict(change)), *given])
                 keep_fingerprints(store, items, list(answers))
             if draft:
@@ -110,31 +147,35 @@ def split_options(options: Mapping[str, Any], choosing: bool = True) -> tuple[Re
     )
 
 
-def given_entries(
-    source: Source,
-    ids: Ids,
-    label_column: str | None,
-    labels: Mapping[Any, Label] | None = None,
-    classes: Iterable[Label] | None = None,
-) -> list[Entry]:
+def given_entries(source: Source, ids: Ids, start: Start, task: Task) -> list[Entry]:
     """The classes and answers that data comes with."""
-    if isinstance(classes, str):
-        raise AsklessError(f"Give the classes as a list, such as {classes.split(',')!r}.")
+    labels, column = start.labels, start.label_column
     if labels is not None and not hasattr(labels, "items"):
         raise AsklessError("Give the labels as a dict from id to label.")
-    declared = [] if classes is None else [check_label(label) for label in classes]
-    given = labels_in(source, label_column, declared) if label_column else {}
+    declared = read_classes(start.classes, task)
+    given = labels_in(source, column, [label for label, _ in declared], task) if column else {}
     if labels is not None and len(labels):
         items, values = zip(*labels.items(), strict=True)
-        given |= dict(zip(ids.rows(items).tolist(), map(check_label, values), strict=True))
-    check_class_count([*declared, *given.values()])
-    classes_first = [Entry("class", value=label) for label in declared]
-    return classes_first + [Entry("given", row, label) for row, label in given.items()]
+        given |= dict(zip(ids.rows(items).tolist(), map(task.check, values), strict=True))
+    entries = [
+        Entry("describe", value=[label, text]) if text else Entry("class", value=label)
+        for label, text in declared
+    ]
+    entries += [Entry("given", row, answer) for row, answer in given.items()]
+    check_class_count(_classes_of(entries))
+    return entries
 
 
-def labels_in(source: Source, column: str, classes: Iterable[Label]) -> dict[int, Label]:
+def _classes_of(entries: list[Entry]) -> list[Label]:
+    named = (entry.value[0] if entry.kind == "describe" else entry.value for entry in entries)
+    return list({str(label): label for each in named for label in classes_in(each)}.values())
+
+
+def labels_in(
+    source: Source, column: str, classes: Iterable[Label], task: Task
+) -> dict[int, Answer]:
     """What is passed over or respelt is noted in the source's account."""
-    found = answers_in(source, column := source.column_named(column), classes)
+    found = answers_in(source, column := source.column_named(column), classes, task)
     source.account.notes += spelling_notes(found.respelt) + [
         f"In {column}, took {counted(count, 'row')} for no answer ({why.value})."
         for why, count in found.passed_over.items()
@@ -143,17 +184,10 @@ def labels_in(source: Source, column: str, classes: Iterable[Label]) -> dict[int
     return found.labels
 
 
-def other_jobs(dataset: Dataset, ids: Ids, label_column: str | None) -> dict[str, Unused]:
-    """The columns that can't be features, as they are the ids or the answers."""
-    answers = label_column and dataset.shown.column_named(label_column)
-    jobs = {ids.column: Unused.IDS, answers: Unused.ANSWERS}
-    return {name: job for name, job in jobs.items() if name and dataset.learnt is dataset.shown}
-
-
 def fit_items(
     datasets: list[Dataset],
     ids: Ids,
-    label_column: str | None,
+    jobs: Jobs,
     show: Sequence[str],
     choices: Choices,
     home: Home,
@@ -161,10 +195,7 @@ def fit_items(
 ) -> Items:
     """With a transform that is fitted on the first of the datasets."""
     source, learnt = datasets[0].shown, datasets[0].learnt
-    label_column = label_column and source.column_named(label_column)
-    transform, roles = fit_transform(
-        learnt, other_jobs(datasets[0], ids, label_column), choices, given
-    )
+    transform, roles = fit_transform(learnt, jobs.reserved(datasets[0], ids), choices, given)
     described, arrays = transform.to_parts()
     fit = Fit(
         described,
@@ -172,11 +203,11 @@ def fit_items(
         transform.one_unit if learnt.one_unit is None else learnt.one_unit,
         transform.is_slow,
         roles,
-        label_column,
+        jobs.answers,
         has_own_features=learnt is not source,
         shown=matching(source, show),
         families=list(learnt.families) or transform.families(learnt),
-        searched=_searchable(source, label_column, ids.column),
+        searched=_searchable(source, jobs, ids.column),
     )
     items = Items(datasets, fit, lambda: arrays, home)
     items.ids, items.transform, items.must_keep = ids, transform, True
@@ -196,10 +227,10 @@ def store_items(store: Store, items: Items, fit: int | None, **change: Any) -> I
     return ItemsChange(fit, numbers, list(map(len, items.datasets)), **change)
 
 
-def _searchable(source: Source, label_column: str | None, id_column: str | None) -> list[str]:
+def _searchable(source: Source, jobs: Jobs, id_column: str | None) -> list[str]:
     """The columns of words."""
     if not source.named:
         return []
     head = source.take(slice(200))
     wordy = [name for name in head.user_columns if name != id_column and head.non_numbers(name)]
-    return [name for name in wordy if name != label_column and name.lower() != "label"]
+    return [name for name in wordy if name not in jobs and name.lower() != "label"]

@@ -1,17 +1,19 @@
 """What the log adds up to: the items, answers, skips, classes and audits that stand."""
 
-from array import array
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from askless.arrays import Indices
-from askless.labels import Giver, Label, Origin
+from askless.arrays import Array, Indices
+from askless.labels import NO_LABEL, Answer, Giver, Label, Origin, Task, classes_in, name_of
+from askless.labels.wording import wordings
 from askless.learners import Answers
 from askless.project.aims import Aiming, digest_of
+from askless.project.encoding import Encoding
 from askless.store import Entry, Step
 
 
@@ -64,6 +66,35 @@ class ItemsChange:
         return sum(size or 0 for size in same[: same.index(None)])
 
 
+@dataclass
+class GuessRecord:
+    """The guesses that stand. Each item's own is among the store's arrays."""
+
+    number: int
+    """Of those arrays."""
+    labels: list[Label]
+    """The classes as the guesses gave them."""
+    datasets: list[int]
+    sizes: list[int]
+    """Of the pool that they were given for."""
+    count: int
+    source: str
+    """Where the latest came from, in words."""
+    column: str | None = None
+    """The data's column that has them, and `confidence` the one with their confidence."""
+    confidence: str | None = None
+    is_all_in_column: bool = False
+    notes: list[str] = field(default_factory=list)
+    renamed: dict[str, str | None] = field(default_factory=dict)
+    """Each name that a guessed class has had, with its present one; or None if it is deleted."""
+    names: list[str | None] = field(default_factory=list)
+    """What each of the `labels` is now called. A class that has been deleted has no name."""
+
+    def rows_in(self, pool: ItemsChange) -> int:
+        """How many of a pool's first rows they are about."""
+        return ItemsChange(0, self.datasets, self.sizes).rows_shared_with(pool)
+
+
 class Unmatched(NamedTuple):
     """An answer whose item is no longer in the data."""
 
@@ -73,14 +104,16 @@ class Unmatched(NamedTuple):
 
 
 class State:
-    """A class is known by its name, which is its label as text."""
+    """A class is known by its name, which is its label as text. So is an answer, whose name
+    joins its classes' names where it has several."""
 
-    def __init__(self) -> None:
+    def __init__(self, task: Task) -> None:
+        self.task = task
         self.pool = ItemsChange(0, [], [])
         self.latest_network: int | None = None
         """The fit of the last network to join, with these items or with earlier ones."""
         self.answers: dict[int, str] = {}
-        """Row to class name, oldest first: what is learnt from."""
+        """Row to the answer's name, oldest first: what is learnt from."""
         self.audited: dict[int, str] = {}
         """Likewise for the answers of audits, which are kept from learning."""
         self.givers: dict[int, Giver] = {}
@@ -104,21 +137,49 @@ class State:
         """Those on which they differ, until someone settles it."""
         self.first_given: list[int] = []
         """The rows whose answers the project was made with."""
+        self.descriptions: dict[str, str] = {}
+        self._guesses: GuessRecord | None = None
         self._settled: set[int] = set()
         self._labels: dict[str, Label] = {}
         self._declared: set[str] = set()
-        self._encoding: _Encoding | None = _Encoding({})
+        self._encoding: Encoding | None = None
         self._encoded: Answers | None = None
 
     @property
     def classes(self) -> dict[str, Label]:
         """Those declared or in use, in order of first mention."""
-        kept = self._declared.union(self.audited.values(), self.aiming.taught_classes)
+        apart = {*self.audited.values(), *self.aiming.taught_answers}
+        kept = self._declared.union(*map(self.task.members, apart), self.guessed_classes)
         return {n: label for n, label in self._labels.items() if self.counts[n] or n in kept}
 
     @property
     def declared(self) -> list[Label]:
-        return [self._labels[name] for name in self._declared]
+        """Those that were named beforehand, by the user or by guesses."""
+        return [self._labels[name] for name in self._declared.union(self.guessed_classes)]
+
+    @property
+    def guesses(self) -> GuessRecord | None:
+        record = self._guesses
+        return record if record and any(record.names) and record.rows_in(self.pool) else None
+
+    @property
+    def guessed_classes(self) -> list[str]:
+        names = self.guesses.names if self.guesses else ()
+        return [name for name in dict.fromkeys(names) if name and name in self._labels]
+
+    @property
+    def wordings(self) -> dict[str, str]:
+        """What the model may compare texts with, for the declared classes."""
+        if self.aiming.attempt:
+            return self.aiming.attempt.wordings
+        return wordings(
+            (name for name in self._labels if name in self._declared), self.descriptions
+        )
+
+    @property
+    def handled(self) -> int:
+        """How many items are answered or skipped."""
+        return len(self.answers) + len(self.audited) + len(self.skipped)
 
     @property
     def all_answers(self) -> dict[int, str]:
@@ -131,9 +192,17 @@ class State:
         return self.aiming.attempt.taught if self.aiming.attempt else self.answers
 
     @property
+    def known(self) -> tuple[object, ...]:
+        """What the model knows beside the answers."""
+        guesses = self.guesses and (self.guesses.number, self.guesses.names)
+        return guesses, self.wordings
+
+    @property
     def digest(self) -> int:
         pool = self.pool
-        return digest_of(self.answers, sorted(self.audited), pool.datasets, pool.network)
+        return digest_of(
+            self.answers, sorted(self.audited), pool.datasets, pool.network, self.known
+        )
 
     @property
     def to_audit(self) -> list[int]:
@@ -143,25 +212,30 @@ class State:
     def answer_of(self, row: int) -> str | None:
         return self.answers.get(row) or self.audited.get(row)
 
-    def label_of(self, name: str) -> Label:
-        return self._labels.get(name, name)
+    def label_of(self, name: str) -> Answer:
+        """The answer with this name, as it was given."""
+        labels = [self._labels.get(each, each) for each in self.task.members(name)]
+        return labels if self.task.is_multi_label else labels[0]
+
+    def decisions_for(self, names: Iterable[str]) -> Array:
+        """Answers as the task's decisions."""
+        return self.task.encode(names, self.classes)
 
     def columns_of(self, names: Any) -> Indices:
-        """Where these classes are among the `classes`."""
-        column = {name: at for at, name in enumerate(self.classes)}
+        """Where these classes are among the probabilities' columns."""
+        column = {name: at for at, name in enumerate(self.task.columns(self.classes))}
         return np.array([column[name] for name in names], int)
 
-    def encoded(self) -> tuple[Answers, list[str]]:
-        """The answers for learning, and the class name of each code."""
-        encoding = self._encoding = self._encoding or _Encoding(self.taught)
+    def encoded(self) -> Answers:
+        """The answers for learning."""
+        self._encoding = self._encoding or Encoding(self.task, self.taught)
         if self._encoded is None:
-            given = min(len(self.first_given), len(self.taught))
-            self._encoded = Answers(np.array(encoding.rows), np.array(encoding.codes), given)
-        return self._encoded, list(encoding.code_of)
+            self._encoded = self._encoding.answers(min(len(self.first_given), len(self.taught)))
+        return self._encoded
 
     def within(self, rows: Indices) -> "State":
         """For a pool of only these rows."""
-        part, position = State(), {row: at for at, row in enumerate(rows.tolist())}
+        part, position = State(self.task), {row: at for at, row in enumerate(rows.tolist())}
         part._labels, part._declared = self._labels, set(self.classes)
         for row, name in self.answers.items():
             if row in position:
@@ -197,6 +271,14 @@ class State:
                 self._reopen()
             case ("class", _, label):
                 self._declared.add(self._mention(label))
+            case ("describe", _, [label, text]):
+                self._declared.add(name := self._mention(label))
+                self.descriptions = {
+                    n: t for n, t in (self.descriptions | {name: text}).items() if t
+                }
+            case ("guesses", _, record):
+                self._end_attempt()
+                self._take_guesses(record and GuessRecord(**record))
             case ("rename", _, [old, new]):
                 return self._rename(str(old), new)
             case ("remove", _, label):
@@ -228,9 +310,17 @@ class State:
                     self.pool = replace(self.pool, is_whole=True, network=fit)
         return None
 
-    def _mention(self, label: Label) -> str:
-        self._labels.setdefault(str(label), label)
-        return str(label)
+    def _mention(self, answer: Answer) -> str:
+        for label in classes_in(answer):
+            self._labels.setdefault(str(label), label)
+        return name_of(answer) if isinstance(answer, list) else str(answer)
+
+    def _take_guesses(self, record: GuessRecord | None) -> None:
+        self._guesses = record
+        if record:
+            is_none = [self.task.is_multi_label and each == NO_LABEL for each in record.labels]
+            pairs = zip(record.labels, is_none, strict=True)
+            record.names = [NO_LABEL if none else self._mention(label) for label, none in pairs]
 
     def _give_opinion(self, row: int, name: str, giver: Giver) -> Outcome | None:
         """It takes the place of that person's own answer, and never of someone else's."""
@@ -262,10 +352,11 @@ class State:
     def _learn(self, row: int, name: str) -> None:
         was = self.answers.get(row)
         self.answers[row] = name
-        self.counts[name] += 1
         self.closed.append(row)
-        if was:
-            self.counts[was] -= 1
+        for member in self.task.members(name):
+            self.counts[member] += 1
+        for member in self.task.members(was) if was else ():
+            self.counts[member] -= 1
         if self.aiming.attempt:
             return
         if was:
@@ -317,27 +408,46 @@ class State:
         return None if old in classes else Outcome.VOID
 
     def _relabel(self, old: str, new: str | None) -> None:
-        """With no `new` name, the answers go and their rows reopen."""
+        """With no `new` name, the class goes. Answers go with it, and their rows reopen, unless
+        items may have several labels."""
+
+        def renamed(name: str | None) -> str | None:
+            return new if name == old else name
+
+        def mended(name: str) -> str | None:
+            kept = list(filter(None, map(renamed, self.task.members(name))))
+            return name_of([*kept]) if kept or self.task.is_multi_label else None
 
         def mend(names: dict[Any, str]) -> dict[Any, str]:
+            return {key: kept for key, name in names.items() if (kept := mended(name))}
+
+        def by_new_name(texts: dict[str, str]) -> dict[str, str]:
             return {
-                key: kept for key, name in names.items() if (kept := new if name == old else name)
+                to: texts.get(to, text) for name, text in texts.items() if (to := renamed(name))
             }
 
         self.answers, self.audited = mend(self.answers), mend(self.audited)
         if attempt := self.aiming.attempt:
-            attempt.taught = mend(attempt.taught)
+            attempt.taught, attempt.wordings = mend(attempt.taught), by_new_name(attempt.wordings)
+        self.descriptions = by_new_name(self.descriptions)
+        if self._guesses:
+            record = self._guesses
+            history = {old: old} | record.renamed if old in record.names else record.renamed
+            record.renamed = {
+                was: renamed(now) for was, now in history.items() if was != renamed(now)
+            }
+            record.names = list(map(renamed, record.names))
         self.opinions = {r: mend(said) for r, said in self.opinions.items() if self.answer_of(r)}
         self.conflicts = {
             r: None for r in self.conflicts if len(set(self.opinions.get(r, {}).values())) > 1
         }
         self._settled &= self.opinions.keys()
-        renamed = mend(dict(enumerate(each.name for each in self.unmatched)))
-        self.unmatched = [self.unmatched[at]._replace(name=name) for at, name in renamed.items()]
+        lost = mend(dict(enumerate(each.name for each in self.unmatched)))
+        self.unmatched = [self.unmatched[at]._replace(name=name) for at, name in lost.items()]
         self._recount()
 
     def _recount(self) -> None:
-        self.counts = Counter(self.answers.values())
+        self.counts = Counter(m for name in self.answers.values() for m in self.task.members(name))
         self._encoding = self._encoded = None
         self._reopen()
 
@@ -367,15 +477,3 @@ class State:
             audit.rows, audit.weights = list(kept), list(kept.values())
         self.held, self.pool = {row for audit in self.audits for row in audit.rows}, change
         self._recount()
-
-
-class _Encoding:
-    def __init__(self, answers: dict[int, str]) -> None:
-        self.rows, self.codes = array("q"), array("q")
-        self.code_of: dict[str, int] = {}
-        for row, name in answers.items():
-            self.add(row, name)
-
-    def add(self, row: int, name: str) -> None:
-        self.rows.append(row)
-        self.codes.append(self.code_of.setdefault(name, len(self.code_of)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from askless.errors import AsklessError, counted
+from askless.labels import name_of
 from askless.labels.givers import check_name
 from askless.project.open_project import OpenProject
 from askless.store import Step
@@ -73,20 +74,25 @@ def summary_of(project: OpenProject, step: Step) -> StepSummary:
     ):
         item = project.items.ids[row]
     about = "" if item is None else f" item {_short(item)}"
-    source, count = f" from {step.file}" if step.file else "", len(step.entries)
+    source = f" from {step.file}" if step.file else ""
+    count = sum(entry.kind != "guesses" for entry in step.entries)
     match kind:
         case "answer" | "opinion" if step.file:
             what = f"import of {counted(count, 'answer')}{source}"
         case "answer" | "opinion" if count > 1:
             what = f"{count:,} answers that were given together"
         case "answer" | "opinion":
-            what = f"answer {_short(value)}{about and ' for'}{about}"
+            what = f"answer {_short(name_of(value))}{about and ' for'}{about}"
         case "skip":
             what = f"skip{about and ' of'}{about}"
         case "unskip":
             what = "return of the skipped items"
         case "class":
             what = f"new class {_short(value)}"
+        case "describe":
+            what = f"description of {_short(value[0])}"
+        case "guesses":
+            what = f"guesses from {value['source']}" if value else "withdrawal of the guesses"
         case "rename":
             what = f"renaming of {_short(value[0])} to {_short(value[1])}"
         case "remove":

@@ -4,16 +4,18 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from askless.arrays import Array
+from askless.arrays import Array, Indices
 from askless.errors import AsklessError, DataChanged, counted, listing
 from askless.execution import spans
 from askless.labels.classes import check_class_count
 from askless.labels.givers import check_name
+from askless.project.guessing import check_is_paired, for_updated_items, give_guesses, guess_notes
 from askless.project.items import Items
 from askless.project.log import rows_of
 from askless.project.matching import Earlier, IdKind, Matches, match
@@ -25,32 +27,51 @@ from askless.sources import Ids
 from askless.store import Entry
 
 ROWS_HASHED_AT_ONCE = 1 << 21
+NO_ROWS = np.empty(0, int)
 
 
 def update(
-    project: OpenProject, data: Any, features: Any, who: str | None, options: dict[str, Any]
+    project: OpenProject,
+    data: Any,
+    features: Any,
+    guesses: tuple[Any, Any],
+    who: str | None,
+    options: dict[str, Any],
 ) -> dict[str, Any]:
+    """`guesses` are any new ones, and their confidence."""
     old, who, reading = project.items, check_name(who), split_options(options, choosing=False)[0]
+    check_is_paired(*guesses)
     plate_map = reading.plate_map
     is_all = data is None and features is None and reading == ReadOptions(plate_map=plate_map)
     if plate_map and is_all and all(map(is_intact, old.datasets)):
         items = with_new_map(project, plate_map)
-        return _carry_over(project, items, who, plate_map.name, are_the_same=True)
-    if changed := read_again(project, data, features, reading):
-        return _carry_over(project, changed, who, changed.datasets[0].record.name)
+        return _carry_over(project, items, guesses, who, plate_map.name, are_the_same=True)
+    needs_no_look = is_all and guesses[0] is not None and all(map(is_intact, old.datasets))
+    if not needs_no_look and (changed := read_again(project, data, features, reading)):
+        return _carry_over(project, changed, guesses, who, changed.datasets[0].record.name)
+    if guesses[0] is not None:
+        return _reply(len(old), Matches(), [], give_guesses(project, *guesses, who))
     return _reply(len(old), Matches(), [], ["The data has not changed."])
 
 
 def _carry_over(
-    project: OpenProject, items: Items, who: str | None, file: str, are_the_same: bool = False
+    project: OpenProject,
+    items: Items,
+    guesses: tuple[Any, Any],
+    who: str | None,
+    file: str,
+    are_the_same: bool = False,
 ) -> dict[str, Any]:
     old, pool = project.without_network.items, project.state.pool
+    had_guesses = project.state.guesses is not None
     project.start_loop(prepared := Prepared(items))
     while True:  # Others may answer meanwhile, and matching is too slow to keep them out for.
         rows = _rows_in_use(project)
         found = Matches({r: r for r in rows}) if are_the_same else _match(project, items, rows)
         moves = found.by_id | found.by_content
         given = {} if are_the_same else _new_labels(project, items, set(moves.values()))
+        same = _same_rows(old, items, found, are_the_same) if had_guesses else (NO_ROWS, NO_ROWS)
+        guessed = for_updated_items(project, items, same, *guesses)
         with project.writing():
             if project.state.pool.datasets != pool.datasets:
                 raise AsklessError("Another process changed the items meanwhile; update again.")
@@ -69,6 +90,8 @@ def _carry_over(
             )
             keep_fingerprints(project.store, items, [*moves.values(), *given])
             entries = [Entry("given", row, label) for row, label in given.items()]
+            classes = list(project.state.classes.values())
+            entries += [guessed.entry(project.store, change, classes)] if guessed else []
             project.store.append([Entry("items", value=asdict(change)), *entries], who, file=file)
         break
     project.adopt(change, prepared)
@@ -81,6 +104,10 @@ def _carry_over(
         notes.append(f"These have changed since they were answered: {listing(edited)}.")
     if given:
         notes.append(f"Took {counted(len(given), 'new answer')} from {items.fit.label_column}.")
+    if guessed:
+        notes += guess_notes(project) or [
+            "The guesses can't be matched to the new items; give them again."
+        ]
     unmatched = [
         {"id": each.item, "label": project.state.label_of(each.name)}
         for each in project.state.unmatched[unmatched_before:]
@@ -127,8 +154,13 @@ def _match(project: OpenProject, items: Items, rows: list[int]) -> Matches:
         is_running = not has_ids or (prints and _are_running(old.ids) and _are_running(items.ids))
         kind = IdKind.RUNNING if is_running else IdKind.NAMES
 
+    @cache
+    def are_new_ids() -> pl.Series:
+        before, now = (ids.series(slice(None)).cast(pl.String) for ids in (old.ids, items.ids))
+        return ~now.is_in(before.implode())
+
     def is_new_id(row: int) -> bool:
-        return not has_ids or old.ids.find([items.ids[row]]) == [None]
+        return not has_ids or are_new_ids()[row]
 
     def new_parts() -> Iterator[Array]:
         for dataset in items.datasets:
@@ -137,6 +169,19 @@ def _match(project: OpenProject, items: Items, rows: list[int]) -> Matches:
 
     found = match(rows, Earlier(prints, old.witnesses, same_id, kind, is_new_id), new_parts)
     return found if has_ids else Matches({}, found.by_id | found.by_content, found.edited)
+
+
+def _same_rows(
+    old: Items, new: Items, found: Matches, are_the_same: bool
+) -> tuple[Indices, Indices]:
+    """Every earlier row that is known to be there still, and where it is."""
+    rows: Indices = np.arange(len(old))
+    if are_the_same or _is_appended_to(old, new):
+        return rows, rows
+    if old.ids.values is None or new.ids.values is None or found.is_renumbered:
+        return NO_ROWS, NO_ROWS
+    places = pl.Series(new.ids.find(old.ids.series(slice(None))), dtype=pl.Int64)
+    return rows[places.is_not_null().to_numpy()], places.drop_nulls().to_numpy()
 
 
 def _are_running(ids: Ids) -> bool:
@@ -181,7 +226,7 @@ def _new_labels(project: OpenProject, items: Items, in_use: set[int]) -> dict[in
     given: dict[int, Any] = {}
     for start, dataset in zip(items.starts.tolist(), items.datasets, strict=False):
         if column and column in dataset.shown.columns:
-            labels = labels_in(dataset.shown, column, project.state.classes.values())
+            labels = labels_in(dataset.shown, column, project.state.classes.values(), project.task)
             given |= {
                 start + row: label for row, label in labels.items() if start + row not in in_use
             }

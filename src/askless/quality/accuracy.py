@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
+from askless.labels import differ
 from askless.quality.intervals import Estimate, error_rate, lowest_share
 
 # These parts of the sample are shared equally among the predicted classes, and among the items. The
@@ -19,12 +20,13 @@ WRONG_AMONG_QUESTIONS = 0.4
 
 
 class Audited(NamedTuple):
-    """The items of the latest audits that have been reached. Classes are numbered as columns."""
+    """The items of the latest audits that have been reached."""
 
     rows: Indices
     true: Indices
-    """NO_ANSWER for one that was skipped or passed over."""
+    """As the task's decisions; all NO_ANSWER for one that was skipped or passed over."""
     guessed: Indices
+    """The model's decisions, or the guesses, whichever is being measured."""
     weights: Floats
     """How many items each stands for, itself among them."""
     doubts: Floats
@@ -36,12 +38,45 @@ class Audited(NamedTuple):
 
     @property
     def is_answered(self) -> Mask:
-        return self.true != NO_ANSWER
+        return ~differ(self.true == NO_ANSWER, np.zeros(1, bool))
+
+    @property
+    def differs(self) -> Mask:
+        return differ(self.true, self.guessed)
+
+    def of_class(self, code: int, given: int | None = None) -> "Audited":
+        """As if there were two classes: 1 for this one, and 0 for any other. On the side of the
+        decisions, the class `given` may take its place."""
+
+        def has(decisions: Indices, code: int) -> Indices:
+            return (decisions[:, code] > 0 if decisions.ndim > 1 else decisions == code).astype(int)
+
+        true = np.where(self.is_answered, has(self.true, code), NO_ANSWER)
+        return self._replace(true=true, guessed=has(self.guessed, code if given is None else given))
 
     @property
     def weights_in_the_rest(self) -> Floats:
         """Among the items that still have no answer."""
         return (self.weights - self.is_answered).clip(1e-6)
+
+
+@dataclass(frozen=True)
+class Mistake(Estimate):
+    """The share of the items of the class `true` whose `guess` is this other class."""
+
+    true: Any
+    guess: Any
+
+
+@dataclass(frozen=True)
+class GuessAccuracy(Estimate):
+    """Of the guesses themselves, on all the items that have one."""
+
+    precision: list[Estimate | None]
+    recall: list[Estimate | None]
+    confusion: list[list[int]]
+    mistakes: list[Mistake]
+    """The commonest, among the pairs of classes that the answers show."""
 
 
 @dataclass(frozen=True)
@@ -56,25 +91,13 @@ class Accuracy(Estimate):
     """The model's, for each class; None where the audit holds no such item. So is `recall`."""
     recall: list[Estimate | None]
     confusion: list[list[int]]
-    """How many audited items of each class (rows) the model gave each class (columns)."""
+    """How many audited items of each class (rows) the model gave each class (columns). With
+    several labels an item it is empty, and an item is right only if all its labels are."""
     stale: str | None = None
     """Why the audit no longer describes the project, if it does not."""
     unanswered: int = 0
     """The audit's items that were skipped or passed over. The intervals hold whatever they are."""
-
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self:
-        def read(each: dict[str, Any] | None) -> Estimate | None:
-            return (each and Estimate(each["estimate"], (*each["interval"],))) or None
-
-        by_class: dict[str, Any] = {
-            name: list(map(read, saved[name])) for name in ("precision", "recall")
-        }
-        whole: dict[str, Any] = {
-            "interval": tuple(saved["interval"]),
-            "model": read(saved["model"]),
-        }
-        return cls(**saved | by_class | whole)
+    guesses: GuessAccuracy | None = None
 
 
 def draw_audit(
@@ -104,14 +127,14 @@ def draw_audit(
 
 def estimate_accuracy(found: Audited, classes: Sequence[Any], unknown: int, total: int) -> Accuracy:
     """`unknown` of the pool's `total` items have no answer of any kind."""
-    true, guessed, is_answered = found.true, found.guessed, found.is_answered
+    is_answered = found.is_answered
     # Later questions took hard items out of the pool, but none out of the sample. Items whose
     # answers have since been withdrawn were never in its reach.
     later, withdrawn = max(found.later, 0), min(max(-found.later, 0), unknown)
     rest, drawn_from = unknown + later - withdrawn, float(found.weights.sum())
     doubt_left = drawn_from * found.mean_doubt - found.doubts[is_answered].sum()
     mean_left = doubt_left / max(drawn_from - is_answered.sum(), 1)
-    rate, low, high = _rates(found, found.weights_in_the_rest, mean_left, max(rest, 1))
+    rate, low, high = rates(found, found.weights_in_the_rest, mean_left, max(rest, 1))
     fewest, most = (
         max(math.floor(low * rest) - later, 0),
         min(math.ceil(high * rest) + withdrawn, unknown),
@@ -120,44 +143,47 @@ def estimate_accuracy(found: Audited, classes: Sequence[Any], unknown: int, tota
         rate * rest + WRONG_AMONG_QUESTIONS * (withdrawn - later), min(fewest, most), most
     )
 
-    rate, low, high = _rates(found, found.weights, found.mean_doubt)
-    confusion = np.zeros((len(classes), len(classes)), int)
-    np.add.at(confusion, (true[is_answered], guessed[is_answered]), 1)
-    precision, recall = zip(*(_of_class(found, code) for code in range(len(classes))), strict=True)
+    rate, low, high = rates(found, found.weights, found.mean_doubt)
     return Accuracy(
         float(1 - wrong / total),
         (1 - most / total, 1 - min(fewest, most) / total),
         Estimate(1 - rate, (1 - high, min(1 - low + later / drawn_from, 1))),
         int(is_answered.sum()),
         list(classes),
-        list(precision),
-        list(recall),
-        confusion.tolist(),
+        *by_class(found, len(classes)),
         found.stale,
         int(np.sum(~is_answered)),
     )
 
 
-def _rates(
+def rates(
     found: Audited, weights: Floats, mean_doubt: float, population: float = np.inf
 ) -> tuple[float, float, float]:
     """The error rate and its bounds, between which items with no answer may all go either way."""
     best, worst = (
         error_rate(wrong, weights, found.doubts, mean_doubt, population)
-        for wrong in (
-            (found.true != found.guessed) & found.is_answered,
-            found.true != found.guessed,
-        )
+        for wrong in (found.differs & found.is_answered, found.differs)
     )
     low, high = min(best.interval[0], worst.interval[0]), max(best.interval[1], worst.interval[1])
     part = np.mean(found.doubts[~found.is_answered].clip(0.25)) if best != worst else 0
     return float(best.estimate + part * (worst.estimate - best.estimate)), low, high
 
 
-def _of_class(found: Audited, code: int) -> tuple[Estimate | None, Estimate | None]:
-    """Its precision and its recall."""
+def by_class(
+    found: Audited, count: int
+) -> tuple[list[Estimate | None], list[Estimate | None], list[list[int]]]:
+    """Precision, recall and the confusion matrix."""
+    pairs = [precision_and_recall(found.of_class(code)) for code in range(count)]
+    confusion = np.zeros((count, count) if found.true.ndim == 1 else 0, int)
+    if confusion.size:
+        np.add.at(confusion, (found.true[found.is_answered], found.guessed[found.is_answered]), 1)
+    return [each[0] for each in pairs], [each[1] for each in pairs], confusion.tolist()
+
+
+def precision_and_recall(found: Audited) -> tuple[Estimate | None, Estimate | None]:
+    """Of class 1."""
     weights, is_open = found.weights, ~found.is_answered
-    is_given, is_member = found.guessed == code, found.true == code
+    is_given, is_member = found.guessed == 1, found.true == 1
     hits = is_given & is_member
 
     def usual(among: Mask) -> float:

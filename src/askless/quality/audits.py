@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from askless.arrays import Array, Indices
 from askless.errors import AsklessError, check_count
+from askless.labels import differ
 from askless.project import OpenProject
 from askless.project.answering import take_step
-from askless.project.predicting import doubts, guesses, predictor
+from askless.project.predicting import chances, doubts, predictor
 from askless.project.state import Audit, State
 from askless.quality.accuracy import NO_ANSWER, Accuracy, Audited, draw_audit, estimate_accuracy
-from askless.store import Entry
+from askless.quality.guesses import guessed, measure_guesses
+from askless.store import Entry, from_json
 
 # Of a larger pool, an audit is drawn from a random sample of this many.
 ROWS_TO_AUDIT_FROM = 50_000
@@ -40,7 +43,11 @@ def _drawn(project: OpenProject, count: int) -> Entry | None:
     if population > ROWS_TO_AUDIT_FROM:
         rows = np.sort(rng.choice(rows, ROWS_TO_AUDIT_FROM, replace=False))
     decided, doubt = doubts(project, rows)
-    at, weights = draw_audit(decided, doubt, count, rng)
+    unsure = doubt
+    if project.guesses:  # The audit measures them too, so it needs some that are overruled.
+        own = guessed(project, rows)
+        unsure = np.where(own.has_one & differ(decided, own.decisions), doubt.clip(0.2), doubt)
+    at, weights = draw_audit(_strata(decided), unsure, count, rng)
     drawn = Audit(
         rows[at].tolist(),
         (weights * population / len(rows)).tolist(),
@@ -52,12 +59,20 @@ def _drawn(project: OpenProject, count: int) -> Entry | None:
     return Entry("audit", value=asdict(drawn))
 
 
+def _strata(decided: Array) -> Indices:
+    """With several labels an item, its rarest."""
+    if decided.ndim == 1:
+        return decided
+    rarity = decided / decided.sum(axis=0).clip(1).astype("f4")
+    return np.c_[np.full(len(decided), 1e-9, "f4"), rarity].argmax(axis=1)
+
+
 def to_audit(project: OpenProject) -> list[Any]:
     return [project.items.ids[row] for row in project.state.to_audit]
 
 
 def release(project: OpenProject, who: str | None, key: str | None) -> None:
-    measured = project.state.audited and project.state.answers
+    measured = project.state.audited and project.foreseen
     shown = asdict(accuracy(project)) if measured else None
 
     def build(state: State) -> Entry:
@@ -73,13 +88,14 @@ def accuracy(project: OpenProject) -> Accuracy:
     if not state.audited:
         if state.last_accuracy:
             why = "The audit's answers were released for learning; draw a new audit."
-            return replace(Accuracy.from_json(state.last_accuracy), stale=why)
+            return replace(from_json(Accuracy, state.last_accuracy), stale=why)
         raise AsklessError(
             "Only an audit can measure accuracy; draw one with `askless audit`, and answer it."
         )
     found, classes = audited(project), list(state.classes.values())
     unanswered = size - len(state.all_answers)
-    return estimate_accuracy(found, classes, unanswered, size)
+    measured = estimate_accuracy(found, classes, unanswered, size)
+    return replace(measured, guesses=measure_guesses(project, found))
 
 
 def audited(project: OpenProject) -> Audited:
@@ -96,13 +112,16 @@ def audited(project: OpenProject) -> Audited:
         rows += [each.rows[at] for at in reached]
         weights += [each.weights[at] * len(each.rows) for at in reached]
         drawn_doubts += [each.doubts[at] if each.doubts else 0 for at in reached]
-    first, columns = pooled[0], {name: at for at, name in enumerate(state.classes)}
+    first, answered = pooled[0], [row for row in rows if row in state.audited]
+    decided = project.task.decide(chances(project, np.array(rows)))
+    true = np.full(decided.shape, NO_ANSWER)
+    true[np.isin(rows, answered)] = state.decisions_for(state.audited[row] for row in answered)
     has_doubts = all(each.doubts for each in pooled)
     population = max(first.items - first.answers, len(rows)) if first.items else sum(first.weights)
     return Audited(
         np.array(rows),
-        np.array([columns.get(state.audited.get(row, ""), NO_ANSWER) for row in rows]),
-        project.task.decide(guesses(project, np.array(rows))),
+        true,
+        decided,
         np.array(weights) * population / sum(weights),
         np.array(drawn_doubts) * has_doubts,
         first.mean_doubt * has_doubts,

@@ -18,6 +18,7 @@ from askless.sources.spelling import parse_numbers
 from askless.sources.table import column_of
 
 MOST_COUNTS = 200_000
+NO_ANSWERS = "No answer has checked the model yet, so there are no intervals."
 NO_AUDIT = "These intervals rest on the model's own doubts; an audit would narrow them."
 
 
@@ -35,17 +36,26 @@ def _counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
     if groups.height * len(classes) > MOST_COUNTS:
         raise AsklessError(f"That makes over {MOST_COUNTS:,} counts; count by fewer groups.")
     tallies = _tallies(project, group_of, groups.height)
-    taught = np.bincount(state.columns_of(state.taught.values()), minlength=len(classes))
-    audit, note = None, NO_AUDIT
+    flags = project.task.flags(state.decisions_for(state.taught.values()), len(classes))
+    taught, foreseen = flags.sum(axis=0), np.isin(list(state.classes), list(project.foreseen))
+    audit, note = None, NO_AUDIT if len(flags) else NO_ANSWERS
     if state.audited and (found := audited(project)):
         note = found.stale or ""
         if state.audits[-1].items == len(items):
             audit = GroupedAudit(found, group_of[found.rows])
-    share, low, high = class_shares(tallies, taught, audit)
+    total, taught = tallies.answered + tallies.labelled, np.maximum(taught, foreseen)
+    if project.task.is_multi_label:
+        share, low, high, scores, why_not = _label_by_label(
+            project, tallies, taught, group_of, audit
+        )
+    else:
+        share, low, high = class_shares(tallies, taught, audit)
+        scores, why_not = enrichment(total)
+    if not audit and not len(flags):
+        low[:] = high[:] = np.nan
     if not audit and (unlearnt := taught == 0).any() and tallies.labelled.any():
         low[:, unlearnt] = high[:, unlearnt] = np.nan
         note += " A class with no answer has no interval."
-    scores, why_not = enrichment(total := tallies.answered + tallies.labelled)
     columns = {"count": total, "share": share, "low": low, "high": high, "enrichment": scores}
     table = groups[np.arange(groups.height).repeat(len(classes))]
     table = table.rename(lambda n: f"{n} (data)" if n in (*columns, "class", "note") else n)
@@ -61,31 +71,62 @@ def _counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
     ).drop(" group")
 
 
+def _label_by_label(
+    project: OpenProject,
+    tallies: Tallies,
+    taught: Indices,
+    group_of: Indices,
+    audit: GroupedAudit | None,
+) -> tuple[Floats, Floats, Floats, Floats, str | None]:
+    """With several labels an item, each label parts the items into two classes by itself."""
+    state, groups = project.state, len(tallies.answered)
+    answered = np.bincount(group_of[list(state.all_answers)], minlength=groups)
+    others = np.bincount(group_of, minlength=groups) - answered
+    columns, why_not = [], None
+    for code in range(len(taught)):
+        own, labelled, strays, missed = (each[:, code] for each in tallies[:4])
+        rest = others - labelled
+        confusion = [
+            [(rest - missed).sum(), strays.sum()],
+            [missed.sum(), (labelled - strays).sum()],
+        ]
+        two = Tallies(
+            np.c_[answered - own, own],
+            np.c_[rest, labelled],
+            np.c_[missed, strays],
+            np.c_[strays, missed],
+            np.array(confusion).clip(0),
+        )
+        learnt = np.array([max(len(state.taught) - taught[code], 1), taught[code]])
+        part = audit and audit._replace(found=audit.found.of_class(code))
+        scores, why_not = enrichment(two.answered + two.labelled)
+        columns.append([each[:, 1] for each in (*class_shares(two, learnt, part), scores)])
+    share, low, high, scores = np.reshape(columns, (-1, 4, groups)).transpose(1, 2, 0)
+    return share, low, high, scores, why_not
+
+
 def _tallies(project: OpenProject, group_of: Indices, groups: int) -> Tallies:
     from scipy.sparse import csr_array
 
-    state, judged, matrix = project.state, judge(project), project.loop.pool.matrix
+    state, judged, task = project.state, judge(project), project.task
     rows, width = np.array(list(state.all_answers), int), len(state.classes)
     answered = np.zeros((groups, width), int)
-    np.add.at(answered, (group_of[rows], state.columns_of(state.all_answers.values())), 1)
+    np.add.at(
+        answered, group_of[rows], task.flags(state.decisions_for(state.all_answers.values()), width)
+    )
 
-    def summed(values: Floats, by: Indices, count: int) -> Floats:
-        return csr_array((np.ones(len(by)), (by, np.arange(len(by)))), (count, len(by))) @ values
+    def summed(values: Floats, by: Indices) -> Floats:
+        return csr_array((np.ones(len(by)), (by, np.arange(len(by)))), (groups, len(by))) @ values
 
     def tally(span: slice) -> Floats:
-        is_open, found = ~np.isin(np.arange(span.start, span.stop), rows), judged(matrix[span])
-        decided, chances, group = (
-            found.decided[is_open],
-            found.chances[is_open],
-            group_of[span][is_open],
-        )
-        given = np.eye(width, dtype="f4")[decided]
+        own = np.arange(span.start, span.stop)
+        is_open, found = ~np.isin(own, rows), judged(own)
+        chances, group = found.chances[is_open, :width], group_of[span][is_open]
+        given = task.flags(found.decided[is_open], width).astype("f4")
         kinds = (given, given * (1 - chances), chances * (1 - given))
-        return np.vstack(
-            [*(summed(each, group, groups) for each in kinds), summed(chances, decided, width).T]
-        )
+        return np.vstack([*(summed(each, group) for each in kinds), chances.T @ given])
 
-    jobs = pool_spans(project, len(matrix))
+    jobs = pool_spans(project, len(group_of))
     total = reduce(np.add, run_tasks(tally, jobs, "Counting", project.home.scheduler))
     labelled, strays, missed, confusion = np.split(total, groups * np.arange(1, 4))
     return Tallies(answered, labelled.round().astype(int), strays, missed, confusion)

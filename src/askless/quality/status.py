@@ -13,7 +13,7 @@ from askless.quality.stopping import Advice, advice
 
 def status(project: OpenProject) -> dict[str, Any]:
     state, can_predict = project.state, project.methods.has_learner
-    is_measured = can_predict and state.answers and (state.audited or state.last_accuracy)
+    is_measured = can_predict and project.foreseen and (state.audited or state.last_accuracy)
     try:
         twins = _twins(project)
         advised = (

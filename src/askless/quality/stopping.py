@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askless.arrays import Floats, Indices
+from askless.arrays import Indices
 from askless.execution import one_thread
-from askless.learners import Answers, Learner
+from askless.labels import differ
+from askless.learners import Answers
 from askless.learners.committee.views import Views
 from askless.pool.distances import squared_distances
 from askless.project import OpenProject
+from askless.project.loop import Loop
+from askless.project.state import State
+from askless.quality.aim.evidence import model_of
 from askless.quality.aim.words import standing
 from askless.strategies.papers.potentials import Potentials
 
@@ -51,22 +55,19 @@ def advice(project: OpenProject) -> Advice:
     if len(state.all_answers) == len(project.items):
         return Advice(True, "Every item has an answer.")
     loop = sample.loop if sample else project.loop
-    answers = (state.within(sample.rows) if sample else state).encoded()[0]
+    answers = (state.within(sample.rows) if sample else state).encoded()
     if answers.class_count < 2:
         return Advice(False, "Fewer than two classes have been seen.")
 
     def judge() -> Advice:
         density, threshold = loop.stop_rule()
-        features = loop.pool.matrix[loop.pool.sample(ROWS_FOR_ADVICE)]
         with one_thread():
             potential = potential_left(density, answers.rows)
-            change, doubt = restlessness(loop.learner, answers, features)
-            unreached = unreached_share(loop.committee.views, answers.rows)
+            change, doubt = restlessness(loop, state, answers)
+            unreached = unreached_share(loop.views, answers.rows)
         return advise(answers, potential, threshold, change, doubt, unreached)
 
-    return project.remember(
-        "advice", (loop, answers.rows.tobytes(), answers.codes.tobytes()), judge
-    )
+    return project.remember("advice", (loop, model_of(state)), judge)
 
 
 def potential_left(density: Potentials, answered: Indices) -> float:
@@ -94,24 +95,21 @@ def unreached_share(views: Views, answered: Indices) -> float:
     return max(float(is_far.mean()) - 0.1 - 3 * (0.09 / len(rows) + 0.09 / len(pool)) ** 0.5, 0)
 
 
-def restlessness(learner: Learner, answers: Answers, sample: Floats) -> tuple[float, float]:
-    """The share of `sample` whose prediction changes when a quarter of the answers is left out,
+def restlessness(loop: Loop, state: State, answers: Answers) -> tuple[float, float]:
+    """The share of the pool whose prediction changes when a quarter of the answers is left out,
     and the share that the learner itself expects to get wrong.
 
     Which quarter depends on the rows alone, so the order of the answers does not matter.
     """
-    order = np.argsort(answers.rows.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))
-    # Classes are numbered by first appearance, which that order must not show either.
-    _, firsts = np.unique(answers.codes[order], return_index=True)
-    answers = Answers(answers.rows[order], np.argsort(np.argsort(firsts))[answers.codes[order]])
-    fold = np.arange(len(answers)) % round(1 / LEFT_OUT_SHARE)
-
-    whole = learner.shares_from(answers, np.arange(len(answers)), sample)
-    trials = [
-        learner.shares_from(answers, np.flatnonzero(fold != t), sample) for t in range(TRIALS)
-    ]
-    change = np.mean(np.argmax(trials, axis=2) != whole.argmax(axis=1))
-    return float(change), float(1 - whole.max(axis=1).mean())
+    answers = answers.at(np.argsort(answers.rows.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)))
+    fold, task = np.arange(len(answers)) % round(1 / LEFT_OUT_SHARE), state.task
+    rows = loop.pool.sample(ROWS_FOR_ADVICE)
+    whole, *trials = (
+        loop.shares_from(state, answers, np.flatnonzero(fold != out), rows)
+        for out in range(-1, TRIALS)
+    )
+    change = np.mean([differ(task.decide(each), task.decide(whole)) for each in trials])
+    return float(change), float(1 - task.confidence(whole).mean())
 
 
 def advise(
@@ -124,7 +122,9 @@ def advise(
 ) -> Advice:
     """With a `threshold`, the rule is PBAC's own: the potential alone decides."""
     # Good and Turing: classes that were seen once show how many have not been seen.
-    unseen = (int(np.sum(np.bincount(answers.codes) == 1)) + 0.5) / (len(answers) + 1)
+    unseen = (int(np.sum(np.bincount(answers.codes) @ answers.targets == 1)) + 0.5) / (
+        len(answers) + 1
+    )
     tolerated = max(MOST_CHANGE * (1 - potential), LEAST_CHANGE)
     moving = f"{change:.1%} of the predictions would change without a quarter of the answers"
     new_class = f"the chance that the next item is of a new class is about {unseen:.1%}"

@@ -30,10 +30,10 @@ def from_pandas(frame: Any) -> TableSource:
     for name, series in frame.items():
         if series.dtype.kind not in "biuf":
             values = series.astype(str).to_numpy(object, na_value=None).tolist()
-            if isinstance(
-                next(iter(series), None), np.ndarray | list
-            ):  # An embedding in each cell.
-                values = [np.ravel(cell).tolist() for cell in series]
+            # Each cell may hold an embedding, or several labels.
+            if isinstance(next(iter(series.dropna()), None), np.ndarray | list | tuple | set):
+                cells = zip(series, values, strict=True)
+                values = [None if text is None else _as_list(cell) for cell, text in cells]
             columns.append(column_of(str(name), values))
         elif series.hasnans:
             columns.append(pl.Series(str(name), series.to_numpy(float, copy=True, na_value=np.nan)))
@@ -45,6 +45,10 @@ def from_pandas(frame: Any) -> TableSource:
     numbered = not index.is_unique or np.array_equal(index, np.arange(len(frame)))
     source.index = Ids(len(frame)) if numbered else Ids.of_index(index.tolist())
     return source
+
+
+def _as_list(cell: Any) -> list[Any]:
+    return np.ravel(list(cell) if isinstance(cell, set) else cell).tolist()
 
 
 def from_array(data: Any) -> MatrixSource:

@@ -14,6 +14,7 @@ from PIL import Image
 
 from askless.errors import AsklessError
 from askless.export.files import writing
+from askless.labels import classes_in
 from askless.screen import Well, column_of_wells, plate_shape
 
 if TYPE_CHECKING:
@@ -25,10 +26,10 @@ MOST_CLASSES, WELLS_ACROSS, MOST_PIXELS = 60, 96, 16_000
 def curves(project: "Project") -> Figure:
     figure = Figure(figsize=(10, 3.4), dpi=110, layout="constrained")
     left, right = figure.subplots(1, 2)
-    labels = [str(label) for label in project.labels.values()]
+    labels = [set(map(str, classes_in(answer))) for answer in project.labels.values()]
     counts = project.progress()["counts"]
     for name in sorted(counts, key=counts.get, reverse=True)[:10]:
-        left.plot(np.cumsum([0, *(label == name for label in labels)]), label=f" {name[:30]}")
+        left.plot(np.cumsum([0, *(name in each for each in labels)]), label=f" {name[:30]}")
     left.set(xlabel="Answers", ylabel="Answers of each class")
     for text in left.legend(frameon=False, fontsize=8).get_texts():
         text.set_parse_math(False)

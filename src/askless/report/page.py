@@ -27,7 +27,7 @@ def write_report(project: "Project", file: Path, by: str | None = None) -> None:
 
 def report_html(project: "Project", by: str | None = None) -> str:
     status = project.status()
-    if status["answered"] == status["audited"]:
+    if not status["can_predict"]:
         raise AsklessError("There are no answers to report on; answer a few items first.")
     roles = [column_for("plate", status["columns"]), column_for("well", status["columns"])]
     groups = by.split(",") if by else [name for name in roles if name and roles[1]]
@@ -42,7 +42,8 @@ def report_html(project: "Project", by: str | None = None) -> str:
         status=status,
         totals=project.counts([]).rows(named=True),
         accuracy=project.accuracy() if status["accuracy"] else None,
-        with_matrix=len(status["classes"]) <= MOST_CLASSES_IN_A_MATRIX,
+        with_matrix=not status["multi_label"]
+        and len(status["classes"]) <= MOST_CLASSES_IN_A_MATRIX,
         pairs=project.agreement()["pairs"],
         curves=curves(project),
         plates=plates,

@@ -89,7 +89,7 @@ def _flat_columns(series: pl.Series) -> list[pl.Series]:
     if kind.is_nested() or kind in (pl.Object, pl.Binary):
         return [
             pl.Series(
-                series.name, [c and str(c) for c in series.to_list()], pl.String, strict=False
+                series.name, [None if c is None else str(c) for c in series.to_list()], pl.String
             )
         ]
     if kind == pl.Duration:

@@ -8,6 +8,7 @@ class Unused(StrEnum):
 
     IDS = "the ids"
     ANSWERS = "the answers"
+    GUESSES = "the guesses"
     GROUPS = "the groups to normalise by"
     IGNORED = "ignored as asked"
     NOT_CHOSEN = "not among those to use"

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 Kind = Literal[
     "given", "answer", "opinion", "skip", "unskip", "class", "rename", "remove",
-    "audit", "release", "aim", "plan", "items", "prepared", "undo", "redo",
+    "describe", "guesses", "audit", "release", "aim", "plan", "items", "prepared", "undo", "redo",
 ]  # fmt: skip
 
 
@@ -46,6 +46,8 @@ def _convert(kind: Any, value: Any) -> Any:
         return _convert(next(each for each in arguments if each is not NoneType), value)
     if origin is list and arguments[0] not in (str, int):
         return [_convert(arguments[0], each) for each in value]
+    if origin is tuple:
+        return tuple(value)
     if origin is dict:
         return {name: _convert(arguments[1], each) for name, each in value.items()}
     if isinstance(kind, type) and is_dataclass(kind):

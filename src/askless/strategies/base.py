@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import ClassVar
 
 from askless.arrays import Floats, Mask
 from askless.learners import Answers, Learner, NearestNeighbour
@@ -31,6 +32,7 @@ class Strategy(ABC):
     """A constructor only stores settings. Each project works on a copy of its own."""
 
     pool: Pool
+    takes_several_labels: ClassVar[bool] = False
 
     def prepare(self, pool: Pool) -> None:
         """Called once, before the first question."""

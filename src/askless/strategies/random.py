@@ -14,6 +14,8 @@ BLOCK = 4096
 class Random(Strategy):
     """Asks in a seeded random order."""
 
+    takes_several_labels = True
+
     def questions(self, turn: Turn) -> Iterator[int]:
         return at_random(self.pool, turn.free)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from fastapi import APIRouter
 
 from askless.errors import AsklessError
+from askless.labels import name_of
 from askless.project.reading import in_words
 from askless.screen import Well, column_for, column_of_wells, plate_shape
 from askless.sources.unused import Unused
@@ -14,7 +15,7 @@ from askless.web.steps import card, check_network_has_joined
 if TYPE_CHECKING:
     from askless.api import Project
 
-TILES = 24
+TILES, MOST_OVERRULED = 24, 96
 THUMBNAIL = 160
 MOST_FILES_LISTED = 2000
 
@@ -59,7 +60,8 @@ def queries(project: "Project") -> APIRouter:
     @router.get("/guess")
     def guess(id: str) -> Any:
         whole()
-        shares, behind = project.guess(id), project.explain(id, 4)
+        shares, state = project.guess(id), project.progress()
+        behind = project.explain(id, 4) if state["answered"] > state["audited"] else []
         return {
             "shares": [[str(label), share] for label, share in shares.items()][:4],
             "behind": tiles(
@@ -68,13 +70,21 @@ def queries(project: "Project") -> APIRouter:
         }
 
     @router.get("/find")
-    def find(by: Literal["text", "item", "class", "outliers", "history"], what: str = "") -> Any:
+    def find(
+        by: Literal["text", "item", "class", "outliers", "history", "overruled"], what: str = ""
+    ) -> Any:
         if by == "text":
             return tiles(project.search(what, TILES))
         if by == "history":
             latest = project.history()[::-1][:TILES]
             return tiles([each["id"] for each in latest], [each["who"] or "" for each in latest])
         whole()
+        if by == "overruled":
+            check_network_has_joined(project)
+            found = project.overruled(MOST_OVERRULED + project.progress()["answered"])
+            found = [each for each in found if each["source"] == "model"][:MOST_OVERRULED]
+            notes = ["{} → {}".format(name_of(e["guess"]), name_of(e["label"])) for e in found]
+            return tiles([each["id"] for each in found], notes)
         if by == "outliers":
             return tiles(project.outliers(TILES))
         return tiles(
@@ -99,7 +109,7 @@ def queries(project: "Project") -> APIRouter:
             point
             | {
                 "id": str(point["id"]),
-                "label": None if point["label"] is None else str(point["label"]),
+                "label": None if point["label"] is None else name_of(point["label"]),
             }
             for point in project.map()
         ]
@@ -124,7 +134,7 @@ def queries(project: "Project") -> APIRouter:
             "accuracy": status["accuracy"],
             "doubtful": tiles(
                 [each["id"] for each in doubtful],
-                [f"perhaps {each['likelier']}" for each in doubtful],
+                [f"perhaps {name_of(each['likelier'])}" for each in doubtful],
             ),
             "pairs": agreement["pairs"],
             "conflicts": tiles(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import BaseModel, Field
 
 from askless.errors import AsklessError
-from askless.labels import typed_label
+from askless.labels import name_of, task_for, typed_label
 from askless.labels.givers import check_name
 from askless.project.undoing import StepSummary
 from askless.web.reservations import Reservations
@@ -18,19 +18,20 @@ MOST_HELD = 100
 
 
 class Step(BaseModel):
-    """Sent again with the same `key`, a step is stored once. Ids and labels travel as text."""
+    """Sent again with the same `key`, a step is stored once. Ids and labels travel as text, and
+    several labels are joined as in a file."""
 
     page: str = Field(max_length=64)
     do: Literal[
-        "look", "answer", "correct", "confirm", "skip", "unskip", "class", "rename", "remove",
-        "undo", "redo", "aim", "audit", "release", "leave",
+        "look", "answer", "correct", "confirm", "skip", "unskip", "class", "describe", "rename",
+        "remove", "undo", "redo", "aim", "audit", "release", "leave",
     ]  # fmt: skip
     key: str | None = Field(None, max_length=64)
     who: str | None = None
     numbering: int | None = None
     """As `progress` gave it when the page was opened."""
-    is_known: bool = False
-    """Whether the page took the label for an existing class."""
+    known: list[str] = []
+    """The labels in this step that the page took for existing classes."""
     item: str | None = None
     label: str = ""
     to: str = ""
@@ -61,12 +62,16 @@ def take(
         )
     progress = project.progress()
     longest = 160 if step.mode == "grid" else 512
+    # A second opinion is given blind.
+    cards = [card(project, item, longest=longest) | {"label": None} for item in new]
+    if step.mode == "grid":
+        for each, answer in zip(cards, project.suggested(new), strict=True):
+            each["suggested"] = name_of(answer)
     return {
         **progress,
         "classes": list(progress["counts"].items()),
         "name": project.path.stem if project.path else "",
-        # A second opinion is given blind.
-        "reserved": [card(project, item, longest=longest) | {"label": None} for item in new],
+        "reserved": cards,
         "lost": lost,
         "disputed": step.do == "correct" and project.is_disputed(step.item),
         "named": named and str(named),
@@ -80,8 +85,8 @@ def _check_is_current(step: Step, project: "Project") -> None:
     progress = project.progress()
     if step.numbering not in (None, progress["numbering"]):
         raise AsklessError("The project has been updated to edited data; reload this page.")
-    if step.is_known and step.label not in progress["counts"]:
-        raise AsklessError(f"Someone has renamed or deleted the class {step.label}; answer again.")
+    if gone := [name for name in step.known if name not in progress["counts"]]:
+        raise AsklessError(f"Someone has renamed or deleted the class {gone[0]}; answer again.")
 
 
 def check_network_has_joined(project: "Project") -> None:
@@ -98,7 +103,7 @@ def card(project: "Project", item: Any, **options: Any) -> dict[str, Any]:
         picture |= {"shape": pixels.shape, "bytes": base64.b64encode(pixels.tobytes()).decode()}
     return shown | {
         "id": str(item),
-        "label": None if shown["label"] is None else str(shown["label"]),
+        "label": None if shown["label"] is None else name_of(shown["label"]),
     }
 
 
@@ -116,14 +121,19 @@ def _apply(step: Step, project: "Project") -> StepSummary | None:
     def label(text: str) -> Any:
         return typed_label(text, project.classes)
 
+    def answer(text: str) -> Any:
+        task = task_for(project.multi_label)
+        labels = list(map(label, task.members(text)))
+        return labels if task.is_multi_label else labels[0]
+
     by: dict[str, Any] = {"who": step.who, "key": step.key}
     match step.do:
         case "correct" if project.is_disputed(step.item):
-            project.tell(step.item, label(step.label), **by)
+            project.tell(step.item, answer(step.label), **by)
         case "answer" | "correct":
-            project.second_opinion(step.item, label(step.label), **by)
+            project.second_opinion(step.item, answer(step.label), **by)
         case "confirm":
-            answers = {item: label(text) for item, text in step.answers.items()}
+            answers = {item: answer(text) for item, text in step.answers.items()}
             project.tell_all(answers, blind=True, **by)
         case "skip":
             project.skip(step.item, **by)
@@ -131,6 +141,8 @@ def _apply(step: Step, project: "Project") -> StepSummary | None:
             project.unskip(**by)
         case "class":
             project.add_class(label(step.label), **by)
+        case "describe":
+            project.describe(step.label, step.to, **by)
         case "rename":
             others = [each for each in project.classes if str(each) != step.label]
             project.rename(step.label, typed_label(step.to, others), **by)

@@ -8,14 +8,16 @@ from askless.arrays import Arrays, Floats, Indices
 from askless.execution import one_thread, stack_chunks
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
-from askless.learners.calibration import Calibration, evened
+from askless.learners.calibration import Calibration, LabelCalibration, evened
 from askless.learners.committee.kernels import Blend, Kernel, Laplace, Linear, OneFamily
 from askless.learners.committee.members import Members, Mix, lead
 from askless.learners.committee.novelty import Familiarity
+from askless.learners.committee.prior import Prior
 from askless.learners.committee.relevance import column_relevance, separation
 from askless.learners.committee.scaling import family_parts
 from askless.learners.committee.schedule import epoch, stride
 from askless.learners.committee.views import PARTS, STROKES, Views
+from askless.learners.guesses import Guesses
 
 FEW_COLUMNS, MOST_RELEVANT_COLUMNS, MOST_COLUMNS_TRIED = 6, 32, 100
 ANSWERS_FOR_RELEVANCE = 8
@@ -34,9 +36,21 @@ class Committee(Learner, Follower):
     members: Members
     blocks: list[slice]
     """Where each group of answers that was taken in at once lies among the members' points."""
+    prior: Prior | None = None
 
     def __init__(self, views: Views) -> None:
         self.views = views
+
+    def start_from(self, prior: Prior | None) -> None:
+        self.prior, self._followed = prior, None
+
+    def classes_for(self, answers: Answers) -> list[str]:
+        return list(dict.fromkeys([*answers.classes, *(self.prior.classes if self.prior else ())]))
+
+    def points(self, rows: Indices) -> Floats:
+        """Rows of the pool as the members see them."""
+        points, matrix = self.views.rows(rows), self.views.pool.matrix
+        return self.prior.beside(points, lambda: matrix[rows], rows) if self.prior else points
 
     def checkpoint(self, answers: Answers) -> int:
         return epoch(len(answers)).start
@@ -56,37 +70,64 @@ class Committee(Learner, Follower):
     def mix(self, answers: Answers) -> Mix:
         """From all the answers, including those that still wait for their block to fill."""
         self.follow(answers)
-        return self.members.mix(self._write_rest(answers).stop)
+        return self._mix_of(self.members, self._write_rest(answers).stop, answers)
+
+    def mix_of_blocks(self, answers: Answers) -> Mix:
+        """From those that it has taken in, which it has followed already."""
+        return self._mix_of(self.members, self.blocks[-1].stop, answers.first(self.taken))
 
     def fit(self, answers: Answers) -> None:
         with one_thread():
-            self._mix = self.mix(answers)
-        self._calibration = Calibration.fit(self._mix.left_out, self._mix.codes)
+            mix = self._mix = self.mix(answers)
+        self.calibration: Calibration | LabelCalibration
+        self._is_one_label = answers.sets is None
+        if answers.sets is not None:
+            self.calibration = LabelCalibration.fit(mix.left_out, mix.targets)
+        else:
+            foreseen = self._prior_columns(answers) if self._is_prior_useful else None
+            codes = self.members.codes[: len(mix.targets)]
+            self.calibration = Calibration.fit(mix.left_out, codes, foreseen)
 
     def predict_proba(self, features: Floats) -> Floats:
-        return self._predict(features, None)
+        return self._predict(features)
 
-    def predict_new(self, features: Floats) -> Floats:
-        return self._predict(features, self._familiarity)
+    def predict_pool(self, features: Floats, rows: Indices) -> Floats:
+        return self._predict(features, rows)
+
+    def predict_new(self, features: Floats, guesses: Guesses | None = None) -> Floats:
+        return self._predict(features, None, guesses, self._familiarity)
 
     @cached_property
     def _familiarity(self) -> Familiarity:
         return Familiarity(self.views)
 
-    def _predict(self, features: Floats, familiarity: Familiarity | None) -> Floats:
-        mix = self._mix
+    def _predict(
+        self,
+        features: Floats,
+        rows: Indices | None = None,
+        guesses: Guesses | None = None,
+        familiarity: Familiarity | None = None,
+    ) -> Floats:
+        mix, prior = self._mix, self.prior
         wanted = {k.view for k, weight in zip(mix.kernels, mix.weights, strict=True) if weight}
 
-        def shares(rows: slice) -> Floats:
-            apart = np.empty(rows.stop - rows.start, "f4") if familiarity else None
-            found = self._calibration(mix.scores(self.views(features[rows], wanted, apart)))
-            return evened(found, familiarity(apart)) if familiarity and apart is not None else found
+        def shares(some: slice) -> Floats:
+            apart = np.empty(some.stop - some.start, "f4") if familiarity else None
+            points = self.views(features[some], None if prior else wanted, apart)
+            if prior:
+                known = None if rows is None else rows[some], guesses and guesses.take(some)
+                points = prior.beside(points, lambda: features[some], *known)
+            found = self.calibration(mix.scores(points))
+            if not familiarity or apart is None:
+                return found
+            return evened(found, familiarity(apart), None if self._is_one_label else 0)
 
         return self.views.in_chunks(shares, len(features))
 
     def explain(self, features: Floats) -> Floats:
         """Every answer has some say. Those most like the row, as the mix sees it, have most."""
         point, mix = self.views(features[None]), self._mix
+        point = self.prior.beside(point, lambda: features[None]) if self.prior else point
         likeness = sum(
             weight * kernel.against(mix.points)(point)[0].astype(float)
             for kernel, weight in zip(mix.kernels, mix.weights, strict=True)
@@ -95,7 +136,7 @@ class Committee(Learner, Follower):
         return np.bincount(self.positions(len(say)), say / say.sum()).astype(float)
 
     def saved(self, answered: Indices) -> dict[str, Arrays]:
-        return self.views.saved()
+        return self.views.saved() | (self.prior.saved(answered) if self.prior else {})
 
     def positions(self, count: int) -> Indices:
         """Where among the answers the members' first `count` points come from."""
@@ -105,14 +146,58 @@ class Committee(Learner, Follower):
     def _write_rest(self, answers: Answers) -> slice:
         rest, start = slice(self.taken, None), self.blocks[-1].stop
         if count := len(answers) - self.taken:
-            self.members.write(start, self.views.rows(answers.rows[rest]), answers.codes[rest])
+            self.members.write(start, self.points(answers.rows[rest]), answers.codes[rest])
         return slice(start, start + count)
 
     def _train(self, answers: Answers, kept: Indices, room: int = 0) -> Members:
-        points, codes = self.views.rows(answers.rows[kept]), answers.codes[kept]
-        members = Members(self._kernels(points, codes), len(kept) + room, points.shape[1])
+        points, codes = self.points(answers.rows[kept]), answers.codes[kept]
+        kernels, self._is_prior_useful = self._kernels(points, codes), False
+        if self.prior:
+            kernels = self._weigh_prior(self.prior, kernels, points, codes, answers)
+        members = Members(kernels, len(kept) + room, points.shape[1])
         members.write(0, points, codes)
         return members
+
+    def _weigh_prior(
+        self, prior: Prior, own: list[Kernel], points: Floats, codes: Indices, answers: Answers
+    ) -> list[Kernel]:
+        """Settle its weights for this epoch, and give the kernels to use. Those of the guesses lead
+        while the guesses are of use, if only by being wrong in a regular way."""
+        some, guessed = (
+            slice(None, None, len(codes) // ANSWERS_FOR_A_CHOICE + 1),
+            prior.kernels(own),
+        )
+        rivals = Members(guessed + own, len(codes[some]), points.shape[1])
+        rivals.write(0, points[some], codes[some])
+        targets, columns = self._targets(answers)[codes[some]], self._prior_columns(answers)
+        self._prior_weights, useful = prior.weigh(rivals, targets, columns)
+        self._is_prior_useful = max(useful.values()) > 0.5
+        if not guessed or useful["guesses"] > 0.5:
+            return guessed + own
+        share = self._mix_of(rivals, len(targets), answers).weights[: len(guessed)].sum()
+        return guessed + own if share > 0.5 else own
+
+    def _mix_of(self, members: Members, count: int, answers: Answers) -> Mix:
+        if not (prior := self.prior):
+            return members.mix(count, answers.targets)
+        table, columns = self._targets(answers), self._prior_columns(answers)
+        weights = self._prior_weights
+
+        def scores(points: Floats) -> Floats:
+            result = np.zeros((len(points), table.shape[1]), "f4")
+            result[:, columns] = prior.scores(points, weights)
+            return result
+
+        return members.mix(count, table, scores)
+
+    def _targets(self, answers: Answers) -> Floats:
+        own = answers.targets
+        return np.pad(own, [(0, 0), (0, len(self.classes_for(answers)) - own.shape[1])])
+
+    def _prior_columns(self, answers: Answers) -> Indices:
+        assert self.prior
+        column = {name: at for at, name in enumerate(self.classes_for(answers))}
+        return np.array([column[name] for name in self.prior.classes])
 
     def _kernels(self, points: Floats, codes: Indices) -> list[Kernel]:
         parts, one_unit = self.views.parts, self.views.plain.scaling.one_unit
@@ -164,12 +249,15 @@ class Committee(Learner, Follower):
         # Classes take turns in proportion to the root of their size: the rare ones stay whole.
         turn = place_in_class / np.sqrt(np.bincount(codes))[codes]
         order = order[by_class[np.argsort(turn, kind="stable")]]
-        first, rest = np.split(order, [max(MOST_KEPT // 2, answers.class_count)])
-        rest, mix = rest[:MOST_SCREENED], self._train(answers, first).mix(len(first))
+        first, rest = np.split(order, [MOST_KEPT // 2])
+        rest = rest[:MOST_SCREENED]
+        mix = self._mix_of(self._train(answers, first), len(first), answers)
         scores = stack_chunks(
-            lambda chunk: mix.scores(self.views.rows(answers.rows[rest[chunk]])), len(rest), 512
+            lambda chunk: mix.scores(self.points(answers.rows[rest[chunk]])), len(rest), 512
         )
-        nearest = np.argsort(np.abs(lead(scores, answers.codes[rest])), kind="stable")
+        nearest = np.argsort(
+            np.abs(lead(scores, self._targets(answers)[answers.codes[rest]] > 0)), kind="stable"
+        )
         return np.r_[first, rest[nearest[: MOST_KEPT // 2]]]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from askless.arrays import Floats, Indices
-from askless.pool.distances import lift_left, lift_right, squared_norms
+from askless.pool.distances import lift_left, lift_right, squared_norms, unit
 
 # Added to every kernel, so that a member can learn how common each class is.
 BIAS = np.float32(0.1)
@@ -121,5 +121,30 @@ class Laplace(Kernel):
             np.exp(result.clip(LEAST_EXPONENT, 0, out=result), out=result)
             result += BIAS
             return result
+
+        return likeness
+
+
+@dataclass
+class ByGuess(Kernel):
+    """Another kernel, between rows that have the same guess."""
+
+    inner: Kernel
+    guess: slice
+    shared: float = 0.0
+    """The part of it that holds between any two rows."""
+    context: slice | None = None
+    """More coordinates, in which rows with the same guess are compared by a line."""
+
+    def against(self, fixed: Floats) -> Likeness:
+        inner, guesses = self.inner.against(fixed), unit(fixed[:, self.guess]).T
+        context, shared = self.context, np.float32(self.shared)
+
+        def likeness(rows: Floats) -> Floats:
+            plain, same = inner(rows), unit(rows[:, self.guess]) @ guesses
+            if context is None:
+                return np.multiply(plain, same, out=plain)
+            own = (1 - shared) * plain + rows[:, context] @ fixed[:, context].T
+            return shared * plain + same * own
 
         return likeness

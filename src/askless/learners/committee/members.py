@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from askless.arrays import Floats, Indices
+from askless.arrays import Floats, Indices, Mask
 from askless.execution import map_jobs, spans
 from askless.learners.committee.kernels import Kernel, Likeness
 
@@ -41,20 +41,23 @@ class Members:
 
         map_jobs(grow, range(len(self.kernels)), at_once=stop > ANSWERS_WORTH_THREADS)
 
-    def mix(self, count: int) -> "Mix":
-        """What the first `count` answers teach."""
+    def mix(self, count: int, table: Floats | None = None, prior: Likeness | None = None) -> "Mix":
+        """What the first `count` answers teach. `table` has the targets of each code, if those are
+        not one class each. `prior` gives the scores that points have before any answer."""
         codes, factors = self.codes[:count], self.factors[:, :count, :count]
-        targets = np.eye(codes.max() + 1, dtype="f4")[codes]
-        duals = factors.transpose(0, 2, 1) @ (factors @ targets)
+        targets = (np.eye(codes.max() + 1, dtype="f4") if table is None else table)[codes]
+        unexplained = targets - prior(self.points[:count]) if prior else targets
+        duals = factors.transpose(0, 2, 1) @ (factors @ unexplained)
         left_out = targets - duals / np.einsum("eij,eij->ej", factors, factors)[:, :, None]
-        weights = _weigh(left_out.reshape(len(factors), -1), targets.ravel())
+        weights = weigh(left_out.reshape(len(factors), targets.size), targets.ravel())
         return Mix(
             self.kernels,
             self.points[:count],
-            codes,
+            targets,
             weights,
             duals * weights[:, None, None],
             np.tensordot(weights, left_out, 1),
+            prior,
         )
 
 
@@ -62,12 +65,14 @@ class Members:
 class Mix:
     kernels: Sequence[Kernel]
     points: Floats
-    codes: Indices
+    targets: Floats
+    """For each answer, 1 under each of its classes: shape (answers, classes)."""
     weights: Floats
     duals: Floats
     """Shape (members, answers, classes), with the weights multiplied in."""
     left_out: Floats
     """Each answer's scores from all the others: shape (answers, classes)."""
+    prior: Likeness | None = None
 
     def scores(self, points: Floats) -> Floats:
         """Shape (rows, classes): near 1 for a row's class and near 0 for the others."""
@@ -75,7 +80,7 @@ class Mix:
         for rows in spans(len(points), ROWS_IN_CACHE):
             for scorer in self._scorers:
                 result[rows] += scorer(points[rows])
-        return result
+        return result + self.prior(points) if self.prior else result
 
     @cached_property
     def _scorers(self) -> list[Likeness]:
@@ -83,11 +88,9 @@ class Mix:
         return [kernel.scorer(self.points, dual) for kernel, dual, weight in members if weight]
 
 
-def lead(scores: Floats, codes: Indices | int) -> Floats:
-    """By how much each row's score for the class `codes` passes its best other score."""
-    rows, rivals = np.arange(len(scores)), scores.copy()
-    rivals[rows, codes] = -np.inf
-    return scores[rows, codes] - rivals.max(axis=1)
+def lead(scores: Floats, own: Mask) -> Floats:
+    """By how much each row's scores for its `own` classes pass its best other score."""
+    return np.where(own, scores, 2).min(axis=1) - np.where(own, -1, scores).max(axis=1)
 
 
 def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
@@ -113,7 +116,7 @@ def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
     factor[old : old + new, :old] = -corner.astype("f4") @ explained
 
 
-def _weigh(predictions: Floats, targets: Floats) -> Floats:
+def weigh(predictions: Floats, targets: Floats) -> Floats:
     """The weights, none negative, under which the members best predict the answers left out."""
     count = len(predictions)
     gram = predictions @ predictions.T + EQUAL_WEIGHTS_PRIOR * np.eye(count)

@@ -7,9 +7,10 @@ from itertools import takewhile
 import numpy as np
 
 from askless.arrays import Mask
+from askless.labels import name_of
 from askless.project import OpenProject
 from askless.project.asking import attempts_sample
-from askless.project.predicting import guesses
+from askless.project.predicting import chances
 from askless.project.state import State
 
 # The chances of a false promise that the attempts may take. They add up to 5%.
@@ -109,8 +110,9 @@ def is_promised(project: OpenProject) -> bool:
 
 def model_of(state: State) -> tuple[object, ...]:
     """While this is equal, so are the model's predictions."""
-    answers, names = state.encoded()
-    return answers.rows.tobytes(), answers.codes.tobytes(), names
+    answers = state.encoded()
+    sets = None if answers.sets is None else answers.sets.tobytes()
+    return answers.rows.tobytes(), answers.codes.tobytes(), answers.names, sets, repr(state.known)
 
 
 def _models_classes(project: OpenProject, rows: list[int]) -> dict[int, str]:
@@ -118,6 +120,7 @@ def _models_classes(project: OpenProject, rows: list[int]) -> dict[int, str]:
     state = project.state
     known: dict[int, str] = project.remember("attempt's classes", model_of(state), dict)
     if new := [row for row in rows if row not in known]:
-        names, decided = list(state.classes), project.task.decide(guesses(project, np.array(new)))
-        known |= {row: names[column] for row, column in zip(new, decided, strict=True)}
+        decided = project.task.decide(chances(project, np.array(new)))
+        names = map(name_of, project.task.answers(decided, list(state.classes)))
+        known |= dict(zip(new, names, strict=True))
     return known

@@ -49,7 +49,7 @@ def steer(project: OpenProject) -> None:
         return
     if not state.pool.is_whole or network_to_come(project) is not None:
         return
-    plan, at = state.aiming.plan, len(state.answers) + len(state.audited) + len(state.skipped)
+    plan, at = state.aiming.plan, state.handled
     since = len(state.answers) - len(state.taught) if state.aiming.attempt else len(state.answers)
     is_due = not plan or not 0 <= at - plan.at < max(ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN * since)
     is_kept = is_promised(project)

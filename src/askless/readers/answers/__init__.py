@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from askless.labels import Label
+from askless.labels import Label, Task
 from askless.readers.answers.column import PassedOver, answers_in
 from askless.readers.answers.identifying import KnownItems
 from askless.readers.answers.label_studio import is_label_studio, read_label_studio
@@ -17,8 +17,9 @@ __all__ = ["AnswerSheet", "PassedOver", "answers_in", "read_answers"]
 
 
 def read_answers(
-    data: Any, classes: Sequence[Label], items: KnownItems, options: ReadOptions
+    data: Any, classes: Sequence[Label], task: Task, items: KnownItems, options: ReadOptions
 ) -> AnswerSheet:
     if is_label_studio(data):
-        return read_table_of_answers(read_label_studio(Path(data), classes), classes, items, True)
-    return read_table_of_answers(open_source(data, options), classes, items)
+        table = read_label_studio(Path(data), classes, task.is_multi_label)
+        return read_table_of_answers(table, classes, task, items, may_differ=True)
+    return read_table_of_answers(open_source(data, options), classes, task, items)

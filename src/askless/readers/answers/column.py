@@ -7,8 +7,8 @@ from enum import Enum
 
 import polars as pl
 
-from askless.labels import Label
-from askless.labels.spelling import read_labels
+from askless.labels import Answer, Label, Task
+from askless.labels.lists import read_answers_as_written
 from askless.readers.tables.labelling_tools import is_own_export, is_prodigys
 from askless.sources import Source
 from askless.sources.spelling import unguard_formula
@@ -28,7 +28,7 @@ class PassedOver(Enum):
 
 @dataclass
 class ColumnOfAnswers:
-    labels: dict[int, Label] = field(default_factory=dict)
+    labels: dict[int, Answer] = field(default_factory=dict)
     """By the table's row."""
     passed_over: Counter[PassedOver] = field(default_factory=Counter)
     exported: set[int] = field(default_factory=set)
@@ -37,12 +37,14 @@ class ColumnOfAnswers:
     """What was written, where that was taken for a class with another spelling."""
 
 
-def answers_in(table: Source, column: str, classes: Iterable[Label]) -> ColumnOfAnswers:
+def answers_in(table: Source, column: str, classes: Iterable[Label], task: Task) -> ColumnOfAnswers:
     found, cells = ColumnOfAnswers(), table.column(column)
     cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
     is_open = _text(cells) != ""
-    found.passed_over[PassedOver.BLANK] = int((~is_open).sum())
     reasons, is_exported = _what_the_tool_says(table, column)
+    if task.is_multi_label and is_exported is not None:  # askless leaves an empty list blank.
+        cells, is_open = _text(cells).zip_with(is_open, pl.Series(["[]"])), is_open | is_exported
+    found.passed_over[PassedOver.BLANK] = int((~is_open).sum())
     for reason, applies in reasons.items():
         found.passed_over[reason] = int((is_open & applies).sum())
         is_open &= ~applies
@@ -50,13 +52,13 @@ def answers_in(table: Source, column: str, classes: Iterable[Label]) -> ColumnOf
     values = [unguard_formula(v) if isinstance(v, str) else v for v in cells[rows].to_list()]
     # What askless wrote as an answer is one, whatever it looks like.
     marks_are_classes = is_exported is not None and is_own_export(table)
-    labels = read_labels(values, classes, marks_are_classes)
+    labels = read_answers_as_written(values, task, classes, marks_are_classes)
     for row, value, label in zip(rows, values, labels, strict=True):
         if label is None:
             found.passed_over[PassedOver.MARKED] += 1
             continue
         found.labels[row] = label
-        if isinstance(value, str) and value != label and value.strip()[0] != "[":
+        if isinstance(value, str) and not isinstance(label, list) and value.strip()[0] not in "[{":
             found.respelt[value.strip()] = label
     found.respelt = {t: a for t, a in found.respelt.items() if str(a) != t.removesuffix(".0") != a}
     found.exported = set(is_exported.arg_true()) if is_exported is not None else set()

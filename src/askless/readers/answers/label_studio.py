@@ -20,15 +20,16 @@ def is_label_studio(data: Any) -> bool:
     return Path(data).is_file() and b'"annotations"' in Path(data).read_bytes()
 
 
-def read_label_studio(file: Path, classes: Sequence[Label]) -> TableSource:
-    """Each task's data and its `label`. Predictions and cancelled annotations are no answers."""
+def read_label_studio(file: Path, classes: Sequence[Label], may_be_empty: bool) -> TableSource:
+    """Each task's data and its `label`. Predictions and cancelled annotations are no answers. An
+    annotation with no choice is one only where a list of labels `may_be_empty`."""
     try:
         answers = [
             (task["data"], choices)
             for task in json.loads(file.read_bytes())
-            for choices in list(map(_choices, task.get("annotations", []))) or [{}]
+            for choices in list(map(_choices, task.get("annotations", []))) or [None]
         ]
-        control = _control([choices for _, choices in answers], classes, file)
+        control = _control([choices or {} for _, choices in answers], classes, file)
         names = dict.fromkeys(name for data, _ in answers for name in data if name != "label")
     except AsklessError:
         raise
@@ -37,17 +38,23 @@ def read_label_studio(file: Path, classes: Sequence[Label]) -> TableSource:
             f"{file.name} is not Label Studio's JSON; import what `askless ask` prints there, and"
             " export it as JSON."
         ) from error
-    labels = [repr(each[control]) if control in each else None for _, each in answers]
+    labels = [
+        repr(each.get(control, []))
+        if each is not None and (may_be_empty or control in each)
+        else None
+        for _, each in answers
+    ]
     columns = [column_of(name, [data.get(name) for data, _ in answers]) for name in names]
     return TableSource(pl.DataFrame([*columns, pl.Series("label", labels, pl.String)]), file.name)
 
 
-def _choices(annotation: dict[str, Any]) -> dict[str, list[str]]:
+def _choices(annotation: dict[str, Any]) -> dict[str, list[str]] | None:
     """By the control's name."""
-    results = [] if annotation.get("was_cancelled") else annotation["result"]
+    if annotation.get("was_cancelled"):
+        return None
     return {
         result.get("from_name", "label"): list(map(str, result["value"]["choices"]))
-        for result in results
+        for result in annotation["result"]
         if "choices" in result.get("value", {})
     }
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from askless.errors import AsklessError
-from askless.labels import Label
+from askless.labels import Answer, Label, name_of
 from askless.readers.answers.column import PassedOver
 
 
 @dataclass
 class AnswerSheet:
     name: str | None
-    labels: dict[int, Label] = field(default_factory=dict)
+    labels: dict[int, Answer] = field(default_factory=dict)
     passed_over: Counter[PassedOver] = field(default_factory=Counter)
     exported: set[int] = field(default_factory=set)
     """The rows whose answers are as askless itself wrote them, and so are no fresh opinion."""
@@ -21,13 +21,13 @@ class AnswerSheet:
     shows_edits: bool = False
     """Whether it is an export in which an edited label would have been seen."""
 
-    def take(self, answers: Iterable[tuple[Any, int, Label]], may_differ: bool = False) -> None:
+    def take(self, answers: Iterable[tuple[Any, int, Answer]], may_differ: bool = False) -> None:
         """Each has its item's id and row. They `may_differ` where several people answered."""
         disputed = set()
         for item, row, label in answers:
             if row not in self.labels:
                 self.labels[row] = label
-            elif str(self.labels[row]) == str(label):
+            elif name_of(self.labels[row]) == name_of(label):
                 self.passed_over[PassedOver.TWICE] += 1
             elif may_differ:
                 disputed.add(row)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+import polars as pl
+
 from askless.errors import AsklessError, listing
-from askless.labels import Label
+from askless.labels import Label, Task
 from askless.readers.answers.column import answers_in
 from askless.readers.answers.identifying import KnownItems, rows_for
 from askless.readers.answers.sheet import AnswerSheet
@@ -14,12 +16,12 @@ from askless.readers.tables.labelling_tools import (
     is_label_studios,
     is_prodigys,
 )
-from askless.sources import Source
+from askless.sources import Source, TableSource
 from askless.sources.spelling import unguard_formula
 
 
 def read_table_of_answers(
-    table: Source, classes: Sequence[Label], items: KnownItems, may_differ: bool = False
+    table: Source, classes: Sequence[Label], task: Task, items: KnownItems, may_differ: bool = False
 ) -> AnswerSheet:
     """Rows `may_differ` about an item if each is one person's answer."""
     names = {name.lower(): name for name in reversed(table.columns)}
@@ -33,7 +35,9 @@ def read_table_of_answers(
             f"{table.name} needs the columns id and label, but has {listing(table.columns)};"
             " fill in what `askless ask` prints."
         )
-    found = answers_in(table, column, classes)
+    if task.is_multi_label and is_label_studios(table):
+        table = _with_empty_choices(table, column)
+    found = answers_in(table, column, classes, task)
     sheet = AnswerSheet(table.name, {}, found.passed_over, respelt=found.respelt)
     if not found.labels:
         return sheet
@@ -45,6 +49,16 @@ def read_table_of_answers(
     sheet.exported = {r for r, own in zip(rows, found.labels, strict=True) if own in found.exported}
     sheet.shows_edits = "predicted" in names
     return sheet
+
+
+def _with_empty_choices(table: Source, column: str) -> Source:
+    """Label Studio leaves the cell blank where someone submitted the task and chose nothing."""
+    is_submitted = pl.col("annotation_id").cast(pl.String).fill_null("") != ""
+    is_blank = pl.col(column).cast(pl.String).fill_null("") == ""
+    cells = pl.when(is_submitted & is_blank).then(pl.lit("[]")).otherwise(pl.col(column))
+    filled = TableSource(table.frame().with_columns(cells.alias(column)), table.name)
+    filled.reserved = table.reserved
+    return filled
 
 
 def _ids(table: Source, names: dict[str, str]) -> list[Any] | None:

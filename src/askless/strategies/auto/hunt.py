@@ -28,7 +28,7 @@ def rare_class(answers: Answers, predicted: Floats, position: int) -> int | None
         return None
     counts, latest = np.bincount(answers.codes), np.zeros(answers.class_count, int)
     latest[answers.codes] = np.maximum(np.arange(len(answers)), answers.given)
-    shares = np.pad(predicted, (0, len(counts) - len(predicted)))
+    shares = np.pad(predicted, (0, len(counts)))[: len(counts)]
     wanted = (shares < RARE / len(counts)) & (counts < ENOUGH_ANSWERS)
     codes = np.flatnonzero(wanted & (position - latest < PATIENCE))
     return int(codes[position // HUNT_EVERY % len(codes)]) if len(codes) else None

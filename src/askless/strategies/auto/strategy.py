@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from askless.arrays import Indices
+from askless.arrays import Floats, Indices
 from askless.execution import stack_chunks
 from askless.learners import Answers, Committee
 from askless.learners.committee.members import Mix, lead
@@ -30,6 +30,8 @@ BATCH_WITH_SCOUTING = 100
 class Auto(Strategy):
     """Asks what would most reduce doubt, and now and then looks for new and rare classes."""
 
+    takes_several_labels = True
+
     def __post_init__(self) -> None:
         self._shared: Committee | None = None
         self._working: WorkingSet | None = None
@@ -39,6 +41,11 @@ class Auto(Strategy):
         self._committee = self.default_learner(pool)
         self._index = PoolIndex(self._committee.views.plain)
         self._scout, self._copies = Scout(self._committee.views, self._index), Copies(pool)
+
+    def share(self, committee: Committee) -> None:
+        """Prepare to ask by a committee that is there already."""
+        self._shared = committee
+        self.prepare(committee.views.pool)
 
     def default_learner(self, pool: Pool) -> Committee:
         self._shared = self._shared or Committee(Views(pool))
@@ -51,7 +58,7 @@ class Auto(Strategy):
         batch: list[int] = []
         for position in range(len(answers), len(answers) + BATCH_WITH_SCOUTING):
             row = self._scout.outlier(answers, turn.free, batch)
-            if row is None and working.predicted is not None:
+            if row is None and working.predicted is not None and answers.sets is None:
                 code = rare_class(answers, working.predicted, position)
                 row = None if code is None else self._on_the_edge_of(code, turn, position)
             if row is None and (row := next(useful, None)) is None:
@@ -62,27 +69,34 @@ class Auto(Strategy):
 
     def like(self, turn: Turn, code: int) -> Iterator[int]:
         answers = turn.answers
-        examples = answers.rows[answers.codes == code]
-        mix = self._committee.mix(answers) if answers.class_count > 1 else None
+        examples, committee = answers.rows[answers.are_of(code)], self._committee
+        mix = committee.mix(answers) if len(committee.classes_for(answers)) > 1 else None
+        if mix and not len(examples):  # Only guesses or its name tell of the class.
+            yield from self._likeliest(mix, code, turn, examples)
+            return
         for step in count():
             size = ROWS_IN_A_HUNT * 2**step
             rows = rows_near(self._index, examples, turn.free, size, len(answers) + step)
             if not len(rows):
                 return
             if mix:
-                likeliest = self._likeliest(mix, code, turn, examples, size)
+                around = rows_near(
+                    self._index, examples, turn.free, max(ROWS_RANKED, size), len(answers)
+                )
+                likeliest = self._likeliest(mix, code, turn, around)
                 # Until the committee knows the class, the two guides take turns.
                 is_known = _recognises(mix, code)
                 rows = likeliest if is_known else np.c_[rows, likeliest[: len(rows)]].ravel()
             yield from rows[: size // 2]
 
-    def _likeliest(self, mix: Mix, code: int, turn: Turn, examples: Indices, count: int) -> Indices:
-        """By the committee, among the graph's nodes and the rows around the class's examples."""
-        views, position = self._committee.views, len(turn.answers)
-        around = rows_near(self._index, examples, turn.free, max(ROWS_RANKED, count), position)
-        rows = np.union1d(around, views.nodes[turn.free[views.nodes]])
-        scores = stack_chunks(lambda some: mix.scores(views.rows(rows[some])), len(rows), 128)
-        return rows[np.argsort(-lead(scores, code), kind="stable")]
+    def _likeliest(self, mix: Mix, code: int, turn: Turn, around: Indices) -> Indices:
+        """By the committee, among the graph's nodes and the rows `around` the class's examples."""
+        committee, nodes = self._committee, self._committee.views.nodes
+        if not len(rows := np.union1d(around, nodes[turn.free[nodes]])):
+            return rows
+        scores = stack_chunks(lambda some: mix.scores(committee.points(rows[some])), len(rows), 128)
+        leads = _lead_of(scores, code) if turn.answers.sets is None else scores[:, code]
+        return rows[np.argsort(-leads, kind="stable")]
 
     def _on_the_edge_of(self, code: int, turn: Turn, position: int) -> int | None:
         """Of the rows around a class's examples, the one nearest to its boundary, if known."""
@@ -92,8 +106,8 @@ class Auto(Strategy):
             return None
         if not _recognises(mix := self._committee.mix(turn.answers), code):
             return int(rows[0])
-        scores = mix.scores(self._committee.views.rows(rows))
-        return int(rows[np.abs(lead(scores, code)).argmin()])
+        scores = mix.scores(self._committee.points(rows))
+        return int(rows[np.abs(_lead_of(scores, code)).argmin()])
 
     def _working_set(self, answers: Answers) -> WorkingSet:
         committee = self._committee
@@ -101,7 +115,7 @@ class Auto(Strategy):
         if not self._working or self._working.members is not committee.members:
             drawn = self._draw(answers.first(committee.checkpoint(answers)))
             self._working = WorkingSet(committee, *map(self._copies.first_of, drawn))
-        self._working.catch_up()
+        self._working.catch_up(answers)
         return self._working
 
     def _draw(self, answers: Answers) -> tuple[Indices, Indices]:
@@ -112,7 +126,11 @@ class Auto(Strategy):
         return sample, self._index.along_boundaries(answers, SYNTHESISED_ROWS, rng)
 
 
+def _lead_of(scores: Floats, code: int) -> Floats:
+    return lead(scores, np.arange(scores.shape[1]) == code)
+
+
 def _recognises(mix: Mix, code: int) -> bool:
     """Whether the committee gets most of a class's answers right, each left out in turn. Until it
     does, nearness to its examples is the better guide."""
-    return bool(np.mean(mix.left_out[mix.codes == code].argmax(axis=1) == code) > 0.5)
+    return bool(np.mean(mix.left_out[mix.targets[:, code] > 0].argmax(axis=1) == code) > 0.5)

@@ -6,7 +6,7 @@ import numpy as np
 
 from askless.arrays import Floats, Indices, Mask, find_sorted
 from askless.execution import map_jobs, spans
-from askless.learners import Committee
+from askless.learners import Answers, Committee
 from askless.learners.committee.kernels import BIAS, Linear
 from askless.learners.committee.members import Mix
 from askless.strategies.auto.shortlist import Shortlist
@@ -32,7 +32,7 @@ class WorkingSet:
         self.members, self._blocks, self._rows = committee.members, committee.blocks, rows
         self._rng = committee.views.pool.rng
         self._distinct, self._firsts = np.unique(rows, return_index=True)
-        self._points = committee.views.rows(rows)
+        self._committee, self._points = committee, committee.points(rows)
         # A linear member scores rows more quickly from its weights than from their likeness.
         kept = {at: k for at, k in enumerate(self.members.kernels) if not isinstance(k, Linear)}
         self._likeness_of = {at: kernel.against(self._points) for at, kernel in kept.items()}
@@ -40,7 +40,7 @@ class WorkingSet:
         self._blocks_seen = 0
         self._shortlist_size = max(round(SHORTLIST_SHARE * len(rows)), SHORTEST_SHORTLIST)
 
-    def catch_up(self) -> None:
+    def catch_up(self, answers: Answers) -> None:
         """Take in the answers that the committee has."""
         if self._blocks_seen == len(self._blocks):
             return
@@ -54,13 +54,14 @@ class WorkingSet:
         count = self._count = self._blocks[-1].stop
         self._shortlists: dict[int, Shortlist] = {}
         self._doubt, self.predicted = np.ones(len(self._rows), "f4"), None
-        if count >= ANSWERS_BEFORE_DOUBT and self.members.codes[:count].any():
-            scores = self._score(self.members.mix(count))
+        has_learnt = count >= ANSWERS_BEFORE_DOUBT and self.members.codes[:count].any()
+        if has_learnt or self._committee.prior:
+            scores = self._score(self._committee.mix_of_blocks(answers))
             best = scores.max(axis=0)
-            is_best = scores == best
-            runner_up = np.where(is_best, -np.inf, scores).max(axis=0)
-            self._doubt = np.clip(1 - best + runner_up, 0.01, 1)
-            self.predicted = is_best[:, self._sample].mean(axis=1)
+            is_chosen = scores == best if answers.sets is None else scores >= _cut_under(best)
+            worst = best if answers.sets is None else np.where(is_chosen, scores, 2).min(axis=0)
+            self._doubt = np.clip(1 - worst + np.where(is_chosen, -1, scores).max(axis=0), 0.01, 1)
+            self.predicted = is_chosen[:, self._sample].mean(axis=1)
         self._blocks_seen = len(self._blocks)
 
     def _measure(self, answers: slice) -> None:
@@ -70,9 +71,11 @@ class WorkingSet:
     def _score(self, mix: Mix) -> Floats:
         """Shape (classes, rows)."""
         scores = np.zeros((mix.duals.shape[2], len(self._rows)), "f4")
+        if mix.prior:
+            scores += mix.prior(self._points).T
         for at in np.flatnonzero(mix.weights).tolist():
             if at in self._likeness:
-                scores += mix.duals[at].T @ self._likeness[at][: len(mix.codes)]
+                scores += mix.duals[at].T @ self._likeness[at][: len(mix.points)]
             else:
                 scores += mix.kernels[at].scorer(mix.points, mix.duals[at])(self._points).T
         return scores
@@ -109,6 +112,11 @@ class WorkingSet:
         variance = 1 + BIAS - np.einsum("ij,ij->j", explained, explained)
         worth = doubt[short] ** WORTH_POWER
         return Shortlist(self._rows[short], points, kernel, worth, variance, covariance, explained)
+
+
+def _cut_under(best: Floats) -> Floats:
+    """With several labels an item, about the least score for which a label is given."""
+    return np.minimum(np.minimum(0.7 * best, best), 0.4)
 
 
 def _draw(weights: Floats, count: int, rng: np.random.Generator) -> tuple[Indices, Floats]:

@@ -9,14 +9,18 @@ const CLASS_KEYS = "1234567890qwertyiopadjklzxcvb";
 const input = byId("class-name");
 let choose = () => {};
 let [offered, highlighted, drawn] = [[], 0, ""];
+let chosen = []; // The labels that are switched on, where an item may have several.
 
 export const classForKey = (key) => (key.length === 1 ? session.state?.classes[CLASS_KEYS.indexOf(key)]?.[0] : undefined);
 export const onChoice = (action) => (choose = action);
 
-export function drawChooser() {
-  const { classes, answered } = session.state;
+export function drawChooser(names = chosen) {
+  chosen = names;
+  const { answered, descriptions } = session.state;
+  const added = chosen.filter((name) => !session.state.classes.some(([known]) => known === name));
+  const classes = [...session.state.classes, ...added.map((name) => [name, 0])];
   const typed = input.value.trim();
-  const signature = JSON.stringify([classes, typed, highlighted]);
+  const signature = JSON.stringify([classes, typed, highlighted, chosen, descriptions]);
   if (signature === drawn) return;
   drawn = signature;
   const indices = matches(classes.map(([name]) => name), typed);
@@ -46,10 +50,13 @@ function matches(names, typed) {
 const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]);
 
 function drawClass([name, count], index, answered) {
-  const key = CLASS_KEYS[index]?.toUpperCase();
+  const key = index < session.state.classes.length && CLASS_KEYS[index]?.toUpperCase();
+  const { descriptions } = session.state;
+  const guideline = Object.hasOwn(descriptions, name) && element("span.guideline", { title: descriptions[name] }, descriptions[name]);
   // The second click of a double click would answer an item that nobody has looked at.
   const onclick = (event) => event.detail < 2 && pick(name);
-  const row = button(".class", onclick, key && kbd(key), swatch(index), element("span.label", breakable(name)), element("span.count", count));
+  const row = button(".class", onclick, key && kbd(key), swatch(index), element("span.label", breakable(name), guideline), element("span.count", count));
+  if (session.state.multi_label) row.ariaPressed = chosen.includes(name);
   row.style.setProperty("--share", `${(100 * count) / (answered || 1)}%`);
   return row;
 }

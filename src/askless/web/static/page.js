@@ -1,7 +1,8 @@
 // The page's frame: its views, its keys, and what every view shows.
 //
 // A view has `enter(argument)`, which gives its content. It may have `update(savedStep)`,
-// `answer(label)`, `skip()`, `card()` and its own `keys`.
+// `answer(label)`, `skip()`, `card()` and its own `keys`; and for several labels an item,
+// `chosen()` and `done()`.
 
 import { aimInWords } from "./aim.js";
 import { classForKey, drawChooser, onChoice } from "./chooser.js";
@@ -47,8 +48,9 @@ function redraw(savedStep) {
   byId("who").textContent = session.who || "Add your name";
   byId("unskip").hidden = !skipped;
   byId("skip").disabled = !view.skip;
-  drawChooser();
   view.update?.(savedStep);
+  drawChooser(view.chosen?.() ?? []);
+  byId("done").hidden = !(session.state.multi_label && view.done);
   if (view !== label) document.body.classList.remove("waiting");
   // Advice takes a moment to work out, so it waits for a pause.
   clearTimeout(adviceTimer);
@@ -77,6 +79,7 @@ async function advise() {
 const cardInView = () => view.card?.() ?? currentCard();
 const openItem = (id) => id !== undefined && read("item", { id }).then((card) => show("Label", { card }));
 const answer = (name) => isHeldUp() || view.answer?.(name);
+const done = () => isHeldUp() || view.done();
 const skip = () => isHeldUp() || view.skip?.();
 
 const KEYS = {
@@ -93,7 +96,7 @@ const KEYS = {
   "-": () => zoom(0.8),
   ".": () => contrast(1.25),
   ",": () => contrast(0.8),
-  enter: () => openItem(currentCard()?.id),
+  enter: () => (view.done ? done() : openItem(currentCard()?.id)),
   escape: () => view !== label && show("Label"),
 };
 
@@ -117,6 +120,7 @@ addEventListener("keydown", (event) => {
 addEventListener("open-item", (event) => openItem(event.detail));
 addEventListener("show-view", (event) => show(...event.detail));
 byId("views").append(...Object.keys(VIEWS).map((name) => button(".quiet", () => session.state && show(name), name)));
+byId("done").onclick = (event) => event.detail < 2 && done();
 byId("skip").onclick = skip;
 byId("undo").onclick = undo;
 byId("redo").onclick = redo;

@@ -2,6 +2,7 @@
 // Steps go one at a time, in order, and none is taken for saved until the server says so.
 
 import { byId } from "./dom.js";
+import { classesIn } from "./labels.js";
 import { newKey, read, Refusal, send } from "./server.js";
 
 const [SECONDS_BETWEEN_RENEWALS, SECONDS_WHILE_PREPARING] = [45, 3];
@@ -27,8 +28,10 @@ export const isBusy = () => outbox.length > 0;
 export function act(step, summary) {
   return new Promise((done) => {
     const { numbering, classes } = session.state ?? {};
-    const isKnown = "item" in step && classes?.some(([name]) => name === step.label);
-    const about = { key: newKey(), who: session.who || null, numbering, is_known: isKnown };
+    const answers = "item" in step ? [step.label ?? null] : Object.values(step.answers ?? {});
+    const named = new Set(answers.flatMap((answer) => classesIn(answer, session.state)));
+    const known = (classes ?? []).map(([name]) => name).filter((name) => named.has(name));
+    const about = { key: newKey(), who: session.who || null, numbering, known };
     outbox.push({ step: { ...about, ...step }, summary, done });
     if (summary && !isReversal(step)) {
       taken.push(outbox.at(-1).step.key);
@@ -105,7 +108,7 @@ async function deliver() {
       complain(step, summary, error);
       if (stalled) return session.onchange();
       if (taken.includes(step.key)) taken.splice(taken.indexOf(step.key), 1);
-      if (step.is_known) act({ do: "look" }); // The classes may have changed.
+      if (step.known.length) act({ do: "look" }); // The classes may have changed.
       saved = false;
     }
     outbox.shift();

@@ -2,7 +2,8 @@
 
 import { element, hint } from "./dom.js";
 import { drawGlimpse } from "./item.js";
-import { act } from "./session.js";
+import { withClass } from "./labels.js";
+import { act, session } from "./session.js";
 
 const cardOf = new WeakMap();
 const current = () => document.querySelector("#view .tile.current");
@@ -54,12 +55,13 @@ export function mark(label, changed = true) {
   tile.querySelector(".tag").textContent = label ?? "left out";
   tile.classList.toggle("changed", changed && label !== null);
   tile.classList.toggle("left-out", label === null);
-  move("ArrowRight");
+  if (label === null || !session.state.multi_label) move("ArrowRight");
 }
 
-export function answerTile(label) {
+export function answerTile(name) {
   const card = currentCard();
   if (!card) return;
+  const label = withClass(card.label, name, session.state);
   act({ do: card.label === null ? "answer" : "correct", item: card.id, label }, `item ${card.id} is ${label}.`);
   mark(label);
 }

@@ -38,7 +38,7 @@ function drawClass(label, count, index) {
   const save = element("button", { hidden: true });
   const merges = () => session.state.classes.some(([other]) => other === name.value.trim());
   name.oninput = () => Object.assign(save, { hidden: name.value.trim() === label, textContent: merges() ? "Merge" : "Rename" });
-  const remove = button(".quiet", () => act({ do: "remove", label }, `${label} and its ${count} answers deleted.`), "Delete");
+  const remove = button(".quiet", () => act({ do: "remove", label }, session.state.multi_label ? `${label} deleted.` : `${label} and its ${count} answers deleted.`), "Delete");
   remove.ariaLabel = `Delete ${label}`;
   const form = element("form.row", swatch(index), name, save, element("span.hint", `${number(count)} answered`), remove);
   form.onsubmit = (event) => {
@@ -46,7 +46,10 @@ function drawClass(label, count, index) {
     const to = name.value.trim();
     if (to !== label) act({ do: "rename", label, to }, `${label} ${merges() ? "merged into" : "renamed"} ${to}.`);
   };
-  return element("div.class-row", form);
+  const { descriptions } = session.state;
+  const text = element("input.description", { value: Object.hasOwn(descriptions, label) ? descriptions[label] : "", placeholder: "What belongs in this class?", ariaLabel: `Description of ${label}`, maxLength: 2000 });
+  text.onchange = () => act({ do: "describe", label, to: text.value }, `the description of ${label}.`);
+  return element("div.class-row", form, text);
 }
 
-export default { enter, update: (savedStep) => savedStep && draw() };
+export default { enter, update: (savedStep) => savedStep && savedStep.do !== "describe" && draw() };

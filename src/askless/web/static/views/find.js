@@ -15,7 +15,7 @@ function enter({ by = "outliers", what = "" } = {}) {
     event.preventDefault();
     find("text", input.value);
   };
-  const names = session.state.classes.filter(([, count]) => count).map(([name]) => name);
+  const names = session.state.learnt;
   if (by === "text") {
     results.replaceChildren(element("h2", "Search"), hint("Type words from an item, or its id."));
     queueMicrotask(() => input.focus());
@@ -25,6 +25,7 @@ function enter({ by = "outliers", what = "" } = {}) {
     search,
     select("More of", ["", ...names], "", (name) => name && find("class", name)),
     button("", () => find("outliers"), "Outliers"),
+    session.state.guessed > 0 && button("", () => find("overruled"), "Overruled guesses"),
     button("", () => find("history"), kbd("H"), " History"),
   );
   return [element("div.panel", tools, results)];
@@ -36,6 +37,7 @@ function find(by, what = "") {
     item: `More like item ${what}`,
     class: `Likeliest to be “${what}”`,
     outliers: "Outliers",
+    overruled: "Guesses that askless overrules, surest first",
     history: "The latest answers",
   }[by];
   const hunt = () => dispatchEvent(new CustomEvent("show-view", { detail: ["Label", { mode: "like", among: what }] }));

@@ -1,8 +1,9 @@
 // A screenful under one suggested class: mend the exceptions, and confirm the rest with one key.
 
 import { button, element, hint, kbd, select } from "../dom.js";
+import { withClass } from "../labels.js";
 import { act, reserve, session } from "../session.js";
-import { drawTiles, makeCurrent, mark } from "../tiles.js";
+import { currentCard, drawTiles, makeCurrent, mark } from "../tiles.js";
 
 const [PICTURE_TILE, WORDY_TILE] = [[150, 176], [270, 138]];
 
@@ -10,7 +11,7 @@ const head = element("div.toolbar");
 const body = element("div.screenful");
 let [suggested, cards, hasPictures] = [undefined, [], false];
 
-const answeredClasses = () => session.state.classes.filter(([, count]) => count).map(([name]) => name);
+const answeredClasses = () => session.state.learnt;
 
 function enter() {
   hasPictures ||= session.queue.cards.some((card) => card.picture);
@@ -38,7 +39,7 @@ async function suggest(name) {
   await reserving;
   if (queue !== session.queue) return;
   queue.size = 0;
-  cards = queue.cards.map((card) => ({ ...card, label: name }));
+  cards = queue.cards.map((card) => ({ ...card, label: card.suggested }));
   body.style.setProperty("--across", across);
   body.style.setProperty("--down", down);
   body.replaceChildren(drawTiles(cards, `The model suggests “${name}” for no unanswered item.`));
@@ -54,6 +55,12 @@ function confirm() {
   suggest(suggested);
 }
 
+function mend(name) {
+  const card = currentCard();
+  const label = card && withClass(card.label, name, session.state);
+  if (card) mark(label, label !== card.suggested);
+}
+
 function turn(step) {
   const names = answeredClasses();
   suggest(names.at((names.indexOf(suggested) + step) % names.length));
@@ -61,7 +68,7 @@ function turn(step) {
 
 export default {
   enter,
-  answer: (label) => mark(label, label !== suggested),
+  answer: mend,
   skip: () => mark(null),
   keys: { enter: confirm, "[": () => turn(-1), "]": () => turn(1) },
 };

@@ -2,6 +2,7 @@
 
 import { awaiting, button, byId, element, hint, kbd, percent } from "../dom.js";
 import { drawItem } from "../item.js";
+import { classesIn, joined, withClass } from "../labels.js";
 import { drawPicture, pictureControls } from "../picture.js";
 import { read } from "../server.js";
 import { act, reserve, isBusy, isHeldUp, session } from "../session.js";
@@ -16,6 +17,7 @@ const guess = element("div", { id: "guess" });
 const controls = element("div.toolbar");
 
 let shown; // The card that is drawn; it takes keys only once it has been painted.
+let draft = null; // Its labels so far, where it may have several.
 let [painted, controlsFor] = [false, ""];
 
 const card = () => session.queue.cards[0];
@@ -33,7 +35,7 @@ function enter({ mode = "ask", among = null, card: first } = {}) {
 function update() {
   const next = card() ?? (isBusy() ? undefined : null);
   if (next !== shown) {
-    [shown, painted] = [next, false];
+    [shown, painted, draft] = [next, false, next?.label ?? null];
     draw();
     requestAnimationFrame(() => {
       painted = shown === next;
@@ -78,7 +80,16 @@ function takeShown() {
   return painted && shown && shown === card() ? session.queue.cards.shift() : undefined;
 }
 
-function answer(label) {
+function answer(name) {
+  if (!session.state.multi_label) return save(name);
+  if (!painted || !shown) return;
+  draft = withClass(draft, name, session.state);
+  session.onchange();
+}
+
+const done = () => session.state.multi_label && save(draft ?? joined([]));
+
+function save(label) {
   const item = takeShown();
   if (item) act({ do: item.label === null ? "answer" : "correct", item: item.id, label }, `item ${item.id} is ${label}.`);
 }
@@ -92,7 +103,7 @@ function toggleGuess() {
   if (!shown || guess.firstChild) return guess.replaceChildren();
   const drawGuess = ({ shares, behind }) => [
     element("p", "The model guesses ", shares.map(([name, share], at) => element(at ? "span.share" : "strong.share", `${name} (${percent(share)})`))),
-    drawTiles(behind),
+    behind.length > 0 && drawTiles(behind),
   ];
   guess.append(awaiting(read("guess", { id: shown.id }), drawGuess));
 }
@@ -104,4 +115,4 @@ async function toggleField() {
   if (item === shown) frame.replaceChildren(drawPicture(wanted.picture, "The item to label"));
 }
 
-export default { enter, update, answer, skip, card, keys: { g: toggleGuess, f: toggleField } };
+export default { enter, update, answer, done, chosen: () => classesIn(draft, session.state), skip, card, keys: { g: toggleGuess, f: toggleField } };

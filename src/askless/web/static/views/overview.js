@@ -1,6 +1,7 @@
 // The whole pool at a glance: a map, the classes' counts, progress, and the downloads.
 
 import { awaiting, classColour, element, hint, number, panel, select, swatch } from "../dom.js";
+import { classesIn } from "../labels.js";
 import { address, read } from "../server.js";
 import { reserve, session } from "../session.js";
 
@@ -26,7 +27,8 @@ function drawMap(points) {
   for (const point of points.toSorted((a, b) => a.answered - b.answered)) {
     pen.beginPath();
     pen.arc(...place(point), point.answered ? 10 : points.length < 600 ? 8 : 5, 0, 7);
-    pen.fillStyle = index.has(point.label) ? classColour(index.get(point.label)) : "gray";
+    const [first] = classesIn(point.label, session.state);
+    pen.fillStyle = index.has(first) ? classColour(index.get(first)) : "gray";
     pen.globalAlpha = point.answered ? 1 : 0.6;
     pen.fill();
     if (point.answered) pen.stroke();
@@ -67,7 +69,7 @@ function drawProgress(times) {
 }
 
 function drawExport() {
-  if (session.state.answered === session.state.audited) return hint("Answer a few items first.");
+  if (!session.state.can_predict) return hint("Answer a few items first.");
   const query = { ending: "csv" };
   const link = element("a.button.primary", { download: "" }, "Download labels");
   const set = (name, value) => (link.href = address("export", Object.assign(query, { [name]: value })));

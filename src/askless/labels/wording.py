@@ -1,0 +1,39 @@
+"""Classes' names and descriptions, as words to compare texts with."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from askless.errors import AsklessError
+from askless.labels.classes import Label
+
+LONGEST_DESCRIPTION = 2000
+WORD_BREAK = re.compile(r"[\s_./-]+|(?<=[a-z])(?=[A-Z])")
+SAYS_NOTHING = re.compile(
+    r"(class|label|category|cat|topic|type|group|cluster|intent|tag|[a-z])?[0-9]+|[a-z]"
+    r"|class|label|category|topic|type|group|cluster|intent|tag"
+    r"|yes|no|true|false|others?|misc|none|unknown",
+    re.IGNORECASE,
+)
+
+
+def check_description(text: object) -> str:
+    if text is not None and (not isinstance(text, str) or len(text) > LONGEST_DESCRIPTION):
+        raise AsklessError(
+            f"Give a class's description as text of at most {LONGEST_DESCRIPTION:,} characters."
+        )
+    return (text or "").encode(errors="replace").decode().strip()
+
+
+def wordings(classes: Iterable[Label], descriptions: Mapping[str, str]) -> dict[str, str]:
+    """By the class's name; or none at all, unless most of the classes have one."""
+    found = {name: _wording(name, descriptions.get(name, "")) for name in map(str, classes)}
+    kept = {name: text for name, text in found.items() if text}
+    return kept if len(kept) >= max(len(found) / 2, 2) else {}
+
+
+@lru_cache(4096)
+def _wording(name: str, description: str) -> str:
+    words = [word for word in WORD_BREAK.split(name) if word]
+    says_nothing = all(map(SAYS_NOTHING.fullmatch, words))
+    return ": ".join(filter(None, ["" if says_nothing else " ".join(words), description]))

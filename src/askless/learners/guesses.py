@@ -1,0 +1,48 @@
+"""Another model's guesses, and classes' names, as learning sees them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from askless.arrays import Floats, Indices
+
+NO_GUESS = -1
+
+
+@dataclass(frozen=True)
+class Guesses:
+    """For each of some rows."""
+
+    codes: Indices
+    """Each row's guess, as a row of `targets`; or NO_GUESS."""
+    sureness: Floats
+    """The rank of each guess's confidence, from -1 to 1. It is 0 where there is none."""
+    targets: Floats
+    """For each code, 1 under each of its `classes`."""
+    classes: list[str]
+    key: str = ""
+    """Differs between any two sets of guesses about one pool."""
+
+    def take(self, rows: Indices | slice) -> Self:
+        return replace(self, codes=self.codes[rows], sureness=self.sureness[rows])
+
+    def flags(self, classes: list[str]) -> Floats:
+        """Shape (rows, classes). A row is all zeros if it has no guess among these classes."""
+        table = np.zeros((len(self.targets) + 1, len(classes)), "f4")
+        column = {name: at for at, name in enumerate(classes)}
+        shared = [at for at, name in enumerate(self.classes) if name in column]
+        table[:-1, [column[self.classes[at]] for at in shared]] = self.targets[:, shared]
+        return table[self.codes]
+
+
+class Names(NamedTuple):
+    """Classes whose names or descriptions can be compared with the pool's texts."""
+
+    wordings: dict[str, str]
+    """By the class's name."""
+    part: slice
+    """Where a text's embedding lies among the features."""
+    embed: Callable[[list[str]], Floats] | None = None
+    """None where the pool remembers all that was made of them, as a bundle's does."""

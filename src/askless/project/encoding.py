@@ -1,0 +1,37 @@
+"""Answers by their names, turned into the codes that learning takes."""
+
+from array import array
+
+import numpy as np
+
+from askless.labels import NO_LABEL, Task
+from askless.learners import Answers
+
+
+class Encoding:
+    """It grows with each answer, so that none costs a pass over the others."""
+
+    def __init__(self, task: Task, answers: dict[int, str]) -> None:
+        self._task, self._rows, self._codes = task, array("q"), array("q")
+        self._code_of: dict[str, int] = {}
+        self._column_of: dict[str, int] = {}
+        self._pairs = array("q"), array("q")
+        """Each code beside each of its classes' columns."""
+        for row, name in answers.items():
+            self.add(row, name)
+
+    def add(self, row: int, name: str) -> None:
+        if name not in self._code_of:
+            code = self._code_of[name] = len(self._code_of)
+            for member in self._task.members(name) or [NO_LABEL]:
+                self._pairs[0].append(code)
+                self._pairs[1].append(self._column_of.setdefault(member, len(self._column_of)))
+        self._rows.append(row)
+        self._codes.append(self._code_of[name])
+
+    def answers(self, given: int) -> Answers:
+        sets, names = None, list(self._column_of)
+        if self._task.is_multi_label:
+            sets = np.zeros((len(self._code_of), len(names)), bool)
+            sets[np.array(self._pairs[0]), np.array(self._pairs[1])] = True
+        return Answers(np.array(self._rows), np.array(self._codes), given, names, sets)

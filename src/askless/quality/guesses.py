@@ -1,0 +1,125 @@
+"""How wrong the guesses were, and where the model overrules them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from askless.arrays import Array, Floats, Indices, Mask
+from askless.errors import AsklessError, check_count
+from askless.labels import differ
+from askless.project import OpenProject
+from askless.project.predicting import chances, pool_parts
+from askless.quality.accuracy import (
+    Audited,
+    GuessAccuracy,
+    Mistake,
+    by_class,
+    precision_and_recall,
+    rates,
+)
+
+MOST_MISTAKES = 10
+
+
+class Guessed(NamedTuple):
+    decisions: Array
+    """They mean nothing for a row that has no guess."""
+    has_one: Mask
+
+
+def guessed(project: OpenProject, rows: Indices | slice) -> Guessed:
+    guesses, task = project.guesses, project.task
+    assert guesses
+    flags = guesses.take(rows).flags(task.columns(project.state.classes))
+    return Guessed(task.decide(flags), flags.sum(axis=1) > 0)
+
+
+def measure_guesses(project: OpenProject, found: Audited) -> GuessAccuracy | None:
+    """The answers from before the audit count for themselves, and the audit for all the rest."""
+    state, guesses = project.state, project.guesses
+    if not guesses or state.audits[-1].items != len(project.items):
+        return None
+    before = np.array(list(state.answers)[: max(len(state.answers) - found.later, 0)], int)
+    rows = np.r_[before, found.rows]
+    true = np.concatenate([state.decisions_for(map(state.answers.__getitem__, before)), found.true])
+    own, weights = guessed(project, rows), np.r_[np.ones(len(before)), found.weights]
+    is_drawn = own.has_one & (np.arange(len(rows)) >= len(before))
+
+    def among(some: Mask) -> Audited:
+        return Audited(
+            rows[some], true[some], own.decisions[some], weights[some], 0 * weights[some], 0
+        )
+
+    if not among(is_drawn).is_answered.any():
+        return None
+    total, known = int(np.count_nonzero(guesses.codes >= 0)), among(own.has_one & ~is_drawn)
+    rest = total - len(known.rows)
+    weights[is_drawn] *= rest / weights[is_drawn].sum()
+    sample, both = among(is_drawn), among(own.has_one)
+    right, high, low = (
+        float(1 - (known.differs.sum() + rate * rest) / total)
+        for rate in rates(sample, sample.weights, 0)
+    )
+    classes = list(state.classes.values())
+    precision, recall, _ = by_class(both, len(classes))
+    confusion = by_class(sample, len(classes))[2]
+    return GuessAccuracy(right, (low, high), precision, recall, confusion, _mistakes(both, classes))
+
+
+def _mistakes(found: Audited, classes: list[Any]) -> list[Mistake]:
+    if found.true.ndim > 1:
+        return []
+    wrong, sizes = found.differs & found.is_answered, np.zeros((len(classes), len(classes)))
+    np.add.at(sizes, (found.true[wrong], found.guessed[wrong]), found.weights[wrong])
+    commonest = np.argsort(-sizes, axis=None, kind="stable")[:MOST_MISTAKES]
+    pairs = (divmod(int(at), len(classes)) for at in commonest if sizes.flat[at])
+    shares = ((precision_and_recall(found.of_class(*pair))[1], *pair) for pair in pairs)
+    return [
+        Mistake(s.estimate, s.interval, classes[true], classes[own]) for s, true, own in shares if s
+    ]
+
+
+def overruled_rows(project: OpenProject) -> tuple[Indices, Floats]:
+    """Those whose label differs from their guess, surest first, and each one's confidence. The
+    items that wait in an audit are left out, as it is blind."""
+    if not project.guesses:
+        raise AsklessError("The project has no guesses to overrule; give some with --guesses.")
+    task = project.task
+
+    def build() -> tuple[Indices, Floats]:
+        rows, sure = [], []
+        for span, shares in pool_parts(project, np.asarray):
+            own, decided = guessed(project, span), task.decide(shares)
+            at = np.flatnonzero(own.has_one & differ(decided, own.decisions))
+            rows.append(span.start + at)
+            sure.append(task.chance(decided[at], shares[at]))
+        found, confidence = np.concatenate(rows), np.concatenate(sure)
+        order = np.argsort(-confidence, kind="stable")
+        order = order[~np.isin(found[order], project.state.to_audit)]
+        return found[order], confidence[order]
+
+    return project.remember("overruled", project.log.position, build)
+
+
+def overruled(project: OpenProject, count: int | None) -> list[dict[str, Any]]:
+    if count is not None:
+        check_count("the number of items", count, 0)
+    state, task, classes = project.state, project.task, list(project.state.classes.values())
+    rows, confidence = overruled_rows(project)
+    rows, confidence = rows[:count], confidence[:count]
+    if not len(rows):
+        return []
+    was = task.answers(guessed(project, rows).decisions, classes).tolist()
+    now = task.answers(task.decide(chances(project, rows)), classes).tolist()
+    return [
+        {
+            "id": project.items.ids[row],
+            "label": state.label_of(name) if (name := state.answer_of(row)) else label,
+            "guess": guess,
+            "confidence": sure,
+            "source": "expert" if name else "model",
+        }
+        for row, label, guess, sure in zip(
+            rows.tolist(), now, was, confidence.tolist(), strict=True
+        )
+    ]

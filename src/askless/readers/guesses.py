@@ -1,0 +1,214 @@
+"""Another model's guesses: a column of the data, a sequence, a mapping, or a file."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Floats, Indices
+from askless.errors import AsklessError, counted, listing
+from askless.labels import Answer, Label, Task, classes_in, name_of
+from askless.labels.classes import COLLECTIONS, MOST_CLASSES
+from askless.labels.lists import read_answers_as_written
+from askless.readers.answers.identifying import KnownItems, rows_for
+from askless.readers.opening import open_source
+from askless.readers.options import ReadOptions
+from askless.readers.tables.labelling_tools import EXACT_ID
+from askless.sources import Source
+from askless.sources.spelling import parse_numbers, unguard_formula
+
+GUESS_COLUMNS = ("guess", "label", "predicted", "prediction", "class")
+CONFIDENCE_COLUMNS = ("confidence", "probability", "score")
+# Beside declared classes, a guess that is none of them and is rarer than this is a stray reply.
+STRAY = 0.005
+
+
+@dataclass
+class GuessSheet:
+    """The rows that have a guess."""
+
+    name: str
+    rows: Indices
+    codes: Indices
+    """Each row's guess, as a place among the `answers`."""
+    answers: list[Answer]
+    confidence: Floats | None
+    """NaN where a guess has none."""
+    notes: list[str] = field(default_factory=list)
+
+
+def column_meant(source: Source, given: Any) -> str | None:
+    """The data's column that `guesses` or `guess_confidence` names, if it is one."""
+    is_column = isinstance(given, str) and given.casefold() in map(str.casefold, source.columns)
+    return source.column_named(given) if is_column else None
+
+
+def read_guesses(
+    given: Any, confidence: Any, items: KnownItems, start: int, classes: Sequence[Label], task: Task
+) -> GuessSheet:
+    """Any that are not a column of the data. Those in order are about the rows from `start` on."""
+    if isinstance(given, str | os.PathLike) and not Path(given).exists():
+        raise AsklessError(
+            f"There is no column or file {str(given)!r} with guesses; check its name."
+        )
+    if isinstance(given, str | os.PathLike) or hasattr(given, "columns"):
+        table = open_source(given, ReadOptions())
+        rows, cells, sure = _in_a_table(table, confidence, items, start)
+        return sheet_of(table.name, rows, cells, sure, classes, task)
+    rows, cells = _by_row(given, items, start, "guesses")
+    sure = None
+    if confidence is not None:
+        own_rows, values = _by_row(confidence, items, start, "confidences")
+        by_row = pl.repeat(None, items.ids.count, dtype=values.dtype, eager=True)
+        sure = by_row.scatter(own_rows, values)[rows]
+    return sheet_of("Python", rows, cells, sure, classes, task)
+
+
+def sheet_of(
+    name: str,
+    rows: Indices,
+    cells: pl.Series,
+    confidence: pl.Series | None,
+    classes: Sequence[Label],
+    task: Task,
+) -> GuessSheet:
+    """Each distinct cell is read once, as there may be millions of them."""
+    cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
+    distinct = cells.drop_nulls().alias("cell").value_counts(name="rows")
+    distinct = distinct.sort(["rows", "cell"], descending=[True, False])
+    values = [unguard_formula(v) if isinstance(v, str) else v for v in distinct["cell"]]
+    if cells.dtype.is_float() and (distinct["cell"] % 1 != 0).any():
+        raise AsklessError(
+            f"The guesses from {name} are numbers such as {values[-1]}; give classes, and any"
+            " confidence by --guess-confidence."
+        )
+    read = read_answers_as_written(values, task, classes)
+    read, notes = _without_strays(read, distinct["rows"].to_list(), classes, name)
+    answers = {name_of(answer): answer for answer in read if answer is not None}
+    code_of = {answer: code for code, answer in enumerate(answers)}
+    own_codes = [-1 if answer is None else code_of[name_of(answer)] for answer in read]
+    codes = np.full(len(cells), -1)
+    if answers:
+        codes = cells.replace_strict(distinct["cell"], own_codes, default=-1).to_numpy()
+    sure = None if confidence is None else _numbers(confidence)[codes >= 0]
+    return GuessSheet(name, rows[codes >= 0], codes[codes >= 0], [*answers.values()], sure, notes)
+
+
+def _without_strays(
+    read: Sequence[Answer | None], counts: list[int], classes: Sequence[Label], name: str
+) -> tuple[list[Answer | None], list[str]]:
+    known, others = set(map(str, classes)), Counter[str]()
+    for answer, count in zip(read, counts, strict=True):
+        labels = () if answer is None else map(str, classes_in(answer))
+        others.update({label: count for label in labels if label not in known})
+    total = sum(counts)
+    can_tell = known and 2 * others.total() < total
+    strays = {label for label, n in others.items() if can_tell and (n == 1 or n < STRAY * total)}
+    if len(known) + len(new := [label for label in others if label not in strays]) > MOST_CLASSES:
+        raise AsklessError(
+            f"The guesses from {name} have over {MOST_CLASSES:,} different values; check that they"
+            " are classes."
+        )
+
+    def kept(answer: Answer | None) -> Answer | None:
+        if not isinstance(answer, list):
+            return None if str(answer) in strays else answer
+        rest = [label for label in answer if str(label) not in strays]
+        return rest if rest or not answer else None
+
+    examples = listing((repr(label[:40]) for label in others if label in strays), 4)
+    notes = [
+        f"Left out {counted(sum(others[label] for label in strays), 'guessed label')} outside the"
+        f" classes: {examples}; declare a class to keep its guesses."
+    ] * bool(strays)
+    notes += [
+        f"The guesses bring new classes: {listing(new)}; `askless rename` merges one into another."
+    ] * bool(known and new)
+    return list(map(kept, read)), notes
+
+
+def _numbers(cells: pl.Series) -> Floats:
+    cells = cells.str.strip_chars().str.strip_suffix("%") if cells.dtype == pl.String else cells
+    numbers, odd = parse_numbers(cells)
+    if 10 * odd > len(cells):
+        raise AsklessError("Give the guesses' confidence as numbers, where higher is surer.")
+    return numbers.cast(pl.Float64).to_numpy()
+
+
+def _by_row(given: Any, items: KnownItems, start: int, what: str) -> tuple[Indices, pl.Series]:
+    """A pandas Series goes by its index, unless that only counts the rows."""
+    count, index = items.ids.count - start, getattr(given, "index", None)
+    is_series = index is not None and not callable(index)
+    if isinstance(given, Mapping) or (is_series and list(index) != list(range(count))):  # type: ignore[arg-type]
+        rows, values = items.ids.rows(given.keys()), [value for _, value in given.items()]
+    elif isinstance(given, str) or not hasattr(given, "__len__") or getattr(given, "ndim", 1) != 1:
+        raise AsklessError(f"Give the {what} as a column's name, a list, or a dict by id.")
+    elif len(given) != count:
+        raise AsklessError(
+            f"There are {len(given):,} {what} for {counted(count, 'item')}; give one for each, with"
+            " None for a gap, or a dict by id."
+        )
+    elif isinstance(given, np.ndarray) and given.dtype != object:
+        return start + np.arange(count), pl.Series(given)
+    else:
+        rows, values = (
+            start + np.arange(count),
+            given.to_list() if hasattr(given, "to_list") else given,
+        )
+    return rows, pl.Series([_cell(value) for value in values], dtype=pl.String)
+
+
+def _cell(value: Any) -> str | None:
+    if isinstance(value, COLLECTIONS):
+        return repr([str(each) for each in value])
+    return None if value is None else str(value)
+
+
+def _in_a_table(
+    table: Source, confidence: Any, items: KnownItems, start: int
+) -> tuple[Indices, pl.Series, pl.Series | None]:
+    names = {name.lower(): name for name in reversed(table.columns)}
+    key = names.get("id") or names.get((items.ids.column or "").lower())
+    sure = next((names[name] for name in CONFIDENCE_COLUMNS if name in names), None)
+    sure = table.column_named(confidence) if confidence is not None else sure
+    shared = [name for name in table.columns if name in items.comparable]
+    others = [name for name in table.columns if name not in (key, sure, EXACT_ID, *shared)]
+    column = next((names[name] for name in GUESS_COLUMNS if name in names), None)
+    if not column and len(others) != 1:
+        raise AsklessError(
+            f"{table.name} needs the columns id and guess, but has {listing(table.columns)};"
+            " rename them."
+        )
+    column = column or others[0]
+    rows: Indices = np.arange(start, items.ids.count)
+    if not key and not shared and len(table) != len(rows):
+        raise AsklessError(
+            f"{table.name} has {counted(len(table), 'row')} for {len(rows):,} items; give it"
+            " a column id."
+        )
+    if key or (shared and not _is_in_order(table, shared, items, rows)):
+        ids = (
+            [unguard_formula(v) if isinstance(v, str) else v for v in table.values(key)]
+            if key
+            else None
+        )
+        rows = rows_for(table, ids, items)
+    pairs = pl.DataFrame({"row": rows, "guess": table.column(column)}).drop_nulls().unique()
+    if (twice := pairs["row"].filter(pairs["row"].is_duplicated())).len():
+        raise AsklessError(
+            f"{table.name} has two different guesses for item {items.ids[twice.min()]}; keep one."  # type: ignore[index]
+        )
+    return rows, table.column(column), table.column(sure) if sure else None
+
+
+def _is_in_order(table: Source, shared: list[str], items: KnownItems, rows: Indices) -> bool:
+    """Whether it repeats the items row by row, so that equal items keep their own guesses."""
+    if len(table) != len(rows):
+        return False
+    ours = items.frame(rows, shared[:3])
+    return table.frame(shared[:3]).cast(pl.String).equals(ours.cast(pl.String))
