@@ -35,6 +35,17 @@ def write_examples(folder: Path) -> None:
     table = pl.DataFrame(messages, ["text", "label"], orient="row")[rng.permutation(len(messages))]
     table.write_csv(folder / "messages-known.csv")
     table.drop("label").write_csv(folder / "messages.csv")
+    _with_guesses(table, rng).write_csv(folder / "messages-guessed.csv")
+
+
+def _with_guesses(messages: pl.DataFrame, rng: np.random.Generator) -> pl.DataFrame:
+    """As a language model might err: now and then at random, and always about returns."""
+    count, is_return = len(messages), messages["text"].str.contains("return").to_numpy()
+    is_slip = rng.random(count) < 0.08
+    guesses = np.where(is_slip, rng.choice(list(REQUESTS), count), messages["label"])
+    confidence = rng.uniform(0.7, 1, count) - 0.15 * is_slip
+    guesses = np.where(is_return, "delivery", guesses).tolist()
+    return messages.select("text", guess=pl.Series(guesses), confidence=confidence.round(2))
 
 
 def _write_nuclei(folder: Path) -> None:

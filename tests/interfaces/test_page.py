@@ -386,3 +386,46 @@ def test_a_key_does_not_bring_back_a_class_that_someone_renamed(serve, visit, pr
     page.keyboard.press("1")
     expect(page.get_by_role("alert")).to_contain_text("renamed or deleted the class cat")
     assert {press(page, "1"): "lynx"} == project.labels
+
+
+def test_several_labels_by_key_and_in_the_grid(serve, visit, tmp_path):
+    X, y = blobs(90)
+    data, lists = write_table(tmp_path / "t.csv", X), [["cat"], ["cat", "dog"], []]
+    project = Project(data, f"{data}.askless", classes=["cat", "dog"], multi_label=True)
+    page = visit(serve("label", data))
+    both = press(page, "1", "2")
+    expect(page.locator(".class[aria-pressed=true]")).to_have_count(2)
+    assert project.labels == {}
+    press(page, "Enter")
+    none, new = press(page, "1", "1", "Enter"), press(page, *"nfox", "Enter", "2", "Enter")
+    assert project.labels == {both: ["cat", "dog"], none: [], new: ["dog", "fox"]}
+
+    project.tell_all({item: lists[y[item]] for item in (both, none, new, *range(12))})
+    page.reload()
+    go(page, "Grid")
+    first, *others = map(int, tiles(page))
+    page.keyboard.press("2")
+    page.wait_for_timeout(450)
+    page.keyboard.press("Enter")
+    settle(page)
+    assert project.labels[first] == lists[1 - y[first]]
+    assert [project.labels[item] for item in others] == [lists[y[item]] for item in others]
+
+
+def test_guidelines_and_overruled_guesses(serve, visit, tmp_path):
+    X, y = blobs(200, classes=2)
+    data, guesses = write_table(tmp_path / "t.csv", X), [1 - y[0], *y[1:]]
+    project = Project(data, f"{data}.askless", classes={0: "<b>small</b>", 1: ""})
+    project.update(guesses=[1 - guess if at < 20 and at else guess for at, guess in enumerate(guesses)])
+    project.tell_all({item: y[item] for item in range(10)})
+    page = visit(serve("label", data))
+    expect(page.locator(".guideline")).to_have_text("<b>small</b>")
+    go(page, "Classes")
+    page.get_by_label("Description of 1").fill("large")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    go(page, "Trust")
+    assert project.descriptions[1] == "large"
+    page.get_by_role("button", name="List the overruled guesses").click()
+    settle(page)
+    assert sorted(map(int, tiles(page))) == list(range(10, 20))

@@ -67,15 +67,15 @@ class Transform:
         seen = sum(family.width for family in self.network.families) if self.network else 0
         return names + [FeatureName("what the network sees", slack=0.1)] * seen
 
-    def sentences(self) -> tuple[slice, Callable[[list[str]], Floats]] | None:
+    def sentences(self) -> tuple[slice, Callable[[list[str]], list[Floats]]] | None:
         """If a sentence model reads the items: where the texts' features lie, and their encoding."""
         own, end = [each for each in self.encoders if isinstance(each, TextEncoder)], len(self.fill)
         if not own or not isinstance(own[-1], Sentences) or self.normaliser:
             return None
 
-        def embed(texts: list[str]) -> Floats:
+        def embed(texts: list[str]) -> list[Floats]:
             source = TableSource(pl.DataFrame({"text": texts}))
-            return np.hstack([replace(each, columns=["text"])(source) for each in own])
+            return [replace(each, columns=["text"])(source) for each in own]
 
         if len(own) == len(self.encoders):
             return slice(0, end), embed

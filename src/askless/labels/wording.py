@@ -9,12 +9,9 @@ from askless.labels.classes import Label
 
 LONGEST_DESCRIPTION = 2000
 WORD_BREAK = re.compile(r"[\s_./-]+|(?<=[a-z])(?=[A-Z])")
-SAYS_NOTHING = re.compile(
-    r"(class|label|category|cat|topic|type|group|cluster|intent|tag|[a-z])?[0-9]+|[a-z]"
-    r"|class|label|category|topic|type|group|cluster|intent|tag"
-    r"|yes|no|true|false|others?|misc|none|unknown",
-    re.IGNORECASE,
-)
+SAYS_NOTHING = re.compile(r"(class|label|category|topic|type|group|cluster|[a-z])?[0-9]*", re.I)
+# These mean something beside other names, as the intent "yes" does, but not by themselves.
+SAYS_LITTLE = re.compile(r"yes|no|true|false|others?|misc|none|unknown", re.I)
 
 
 def check_description(text: object) -> str:
@@ -29,7 +26,8 @@ def wordings(classes: Iterable[Label], descriptions: Mapping[str, str]) -> dict[
     """By the class's name; or none at all, unless most of the classes have one."""
     found = {name: _wording(name, descriptions.get(name, "")) for name in map(str, classes)}
     kept = {name: text for name, text in found.items() if text}
-    return kept if len(kept) >= max(len(found) / 2, 2) else {}
+    telling = sum(not SAYS_LITTLE.fullmatch(text) for text in kept.values())
+    return kept if len(kept) > 1 and telling >= len(found) / 2 else {}
 
 
 @lru_cache(4096)

@@ -44,5 +44,6 @@ class Names(NamedTuple):
     """By the class's name."""
     part: slice
     """Where a text's embedding lies among the features."""
-    embed: Callable[[list[str]], Floats] | None = None
-    """None where the pool remembers all that was made of them, as a bundle's does."""
+    embed: Callable[[list[str]], list[Floats]] | None = None
+    """Gives those features in blocks, of which the last is the sentence model's. It is None where
+    the pool remembers all that was made of them, as a bundle's does."""

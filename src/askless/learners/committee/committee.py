@@ -37,6 +37,8 @@ class Committee(Learner, Follower):
     blocks: list[slice]
     """Where each group of answers that was taken in at once lies among the members' points."""
     prior: Prior | None = None
+    is_prior_useful = False
+    """As far as the answers at the start of this epoch show."""
 
     def __init__(self, views: Views) -> None:
         self.views = views
@@ -84,7 +86,7 @@ class Committee(Learner, Follower):
         if answers.sets is not None:
             self.calibration = LabelCalibration.fit(mix.left_out, mix.targets)
         else:
-            foreseen = self._prior_columns(answers) if self._is_prior_useful else None
+            foreseen = self._prior_columns(answers) if self.is_prior_useful else None
             codes = self.members.codes[: len(mix.targets)]
             self.calibration = Calibration.fit(mix.left_out, codes, foreseen)
 
@@ -151,7 +153,7 @@ class Committee(Learner, Follower):
 
     def _train(self, answers: Answers, kept: Indices, room: int = 0) -> Members:
         points, codes = self.points(answers.rows[kept]), answers.codes[kept]
-        kernels, self._is_prior_useful = self._kernels(points, codes), False
+        kernels, self.is_prior_useful = self._kernels(points, codes), False
         if self.prior:
             kernels = self._weigh_prior(self.prior, kernels, points, codes, answers)
         members = Members(kernels, len(kept) + room, points.shape[1])
@@ -171,7 +173,7 @@ class Committee(Learner, Follower):
         rivals.write(0, points[some], codes[some])
         targets, columns = self._targets(answers)[codes[some]], self._prior_columns(answers)
         self._prior_weights, useful = prior.weigh(rivals, targets, columns)
-        self._is_prior_useful = max(useful.values()) > 0.5
+        self.is_prior_useful = max(useful.values()) > 0.5
         if not guessed or useful["guesses"] > 0.5:
             return guessed + own
         share = self._mix_of(rivals, len(targets), answers).weights[: len(guessed)].sum()
@@ -215,8 +217,8 @@ class Committee(Learner, Follower):
         kernels = usual("")
         if f"{STROKES}graph" in parts:
             return _with_a_guess(kernels, usual(STROKES), points, codes)
-        if one_unit:
-            return kernels
+        if one_unit:  # Beside a prior, what is left to learn is finer than the graph.
+            return kernels + [OneFamily(0.1, "columns", parts["columns"])] * bool(self.prior)
         tried = np.arange(width)
         if families := self.views.pool.families:
             columns = columns[:, : self.views.pool.width]

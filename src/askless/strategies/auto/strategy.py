@@ -55,10 +55,12 @@ class Auto(Strategy):
         answers, working = turn.answers, self._working_set(turn.answers)
         answered = self._copies.first_of(answers.rows[: self._committee.taken])
         useful = working.most_useful(answered, turn.free)
+        # Guesses and names point to rare classes already, and sets of labels are no classes.
+        may_hunt = answers.sets is None and not self._committee.is_prior_useful
         batch: list[int] = []
         for position in range(len(answers), len(answers) + BATCH_WITH_SCOUTING):
             row = self._scout.outlier(answers, turn.free, batch)
-            if row is None and working.predicted is not None and answers.sets is None:
+            if row is None and working.predicted is not None and may_hunt:
                 code = rare_class(answers, working.predicted, position)
                 row = None if code is None else self._on_the_edge_of(code, turn, position)
             if row is None and (row := next(useful, None)) is None:

@@ -18,6 +18,8 @@ SHARPNESS, GRAPH_VOTE = 25.0, 3.0
 FROM_TEXTS = 0.55
 # From 0 to 1: how far the classes are pressed towards equal sizes.
 BALANCE = 0.6
+# Words that a text shares with a name count for this much beside their meaning.
+SHARED_WORDS = 0.45
 # This much of what all the names share is taken away.
 SHARED_BY_NAMES = 0.7
 # The logits are softened, so that answers can move a text to its second class.
@@ -41,7 +43,7 @@ class NameScores:
     def __call__(self, features: Floats, points: Floats) -> tuple[Floats, Floats]:
         """Each class's share, and its plain similarity: both of shape (rows, classes)."""
         fitted = self._fitted
-        texts = unit(features[:, self._part] - fitted["middle"])
+        texts = unit((features[:, self._part] - fitted["middle"]) * fitted["weights"])
         logits = texts @ fitted["directions"] + points[:, self._graph] @ fitted["votes"]
         similarity = texts @ fitted["names"]
         return softmax(logits) * fitted["scale"], similarity - similarity.mean(1, keepdims=True)
@@ -51,8 +53,11 @@ def _fit(views: Views, names: Names, several: bool) -> Arrays:
     assert names.embed
     rows = np.sort(views.nodes[:MOST_TEXTS])
     texts, graph = views.pool.matrix[rows][:, names.part], views.rows(rows)[:, views.parts["graph"]]
-    middle, named = texts.mean(axis=0), names.embed(list(names.wordings.values()))
-    texts, named = unit(texts - middle), unit(named - SHARED_BY_NAMES * named.mean(axis=0)).T
+    middle, blocks = texts.mean(axis=0), names.embed(list(names.wordings.values()))
+    weights = np.full(len(middle), SHARED_WORDS, "f4")
+    weights[-blocks[-1].shape[1] :] = 1
+    named = np.hstack(blocks) * weights
+    texts, named = unit((texts - middle) * weights), unit(named - SHARED_BY_NAMES * named.mean(axis=0)).T
     smoother = np.linalg.solve(graph.T @ graph + np.eye(graph.shape[1], dtype="f4"), graph.T)
     directions, votes = SHARPNESS * named, np.zeros((graph.shape[1], named.shape[1]), "f4")
     # Labels that go together, and are mostly rare, are no clusters for self-training to find.
@@ -65,6 +70,7 @@ def _fit(views: Views, names: Names, several: bool) -> Arrays:
     best = softmax(softening * (texts @ directions + graph @ votes)).max(axis=1).mean()
     return {
         "middle": middle,
+        "weights": weights,
         "names": named,
         "directions": (softening * directions).astype("f4"),
         "votes": (softening * votes).astype("f4"),

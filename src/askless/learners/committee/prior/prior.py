@@ -32,6 +32,9 @@ class Term(NamedTuple):
 
 # With no answers, an item's own guess outweighs its consensus, however little its sureness.
 GUESS_TERMS = [Term("guesses", 0.55, 0.15), Term("guesses", 0.1, 0.15), Term("guesses", 0.44, 0.25)]
+GUESS_TERMS_OF_SEVERAL = [
+    term._replace(usual=usual) for term, usual in zip(GUESS_TERMS, (0.73, 0.07, 0.26), strict=True)
+]
 NAME_TERMS = [Term("names", 0.8, 0.3), Term("names", 0.1, 0.2)]
 
 
@@ -58,7 +61,7 @@ class Prior:
             )
         )
         trust = 0.4 if guesses or several else 1
-        self._terms = GUESS_TERMS * bool(guesses)
+        self._terms = (GUESS_TERMS_OF_SEVERAL if several else GUESS_TERMS) * bool(guesses)
         self._terms += [term._replace(usual=trust * term.usual) for term in NAME_TERMS if names]
         widths = [len(self.classes)] * len(self._terms) + [len(self.classes) + 2] * bool(guesses)
         self._parts = side_by_side(widths, max(part.stop for part in views.parts.values()))
