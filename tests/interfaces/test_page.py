@@ -416,7 +416,9 @@ def test_guidelines_and_overruled_guesses(serve, visit, tmp_path):
     X, y = blobs(200, classes=2)
     data, guesses = write_table(tmp_path / "t.csv", X), [1 - y[0], *y[1:]]
     project = Project(data, f"{data}.askless", classes={0: "<b>small</b>", 1: ""})
-    project.update(guesses=[1 - guess if at < 20 and at else guess for at, guess in enumerate(guesses)])
+    project.update(
+        guesses=[1 - guess if at < 20 and at else guess for at, guess in enumerate(guesses)]
+    )
     project.tell_all({item: y[item] for item in range(10)})
     page = visit(serve("label", data))
     expect(page.locator(".guideline")).to_have_text("<b>small</b>")

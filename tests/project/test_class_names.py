@@ -35,7 +35,11 @@ def test_names_that_say_nothing_are_not_used(names):
 
 def test_a_name_becomes_words():
     found = wordings(["cardArrival", "top_up-fee", "b", "c2"], {"b": "wants money back"})
-    assert found == {"cardArrival": "card Arrival", "top_up-fee": "top up fee", "b": "wants money back"}
+    assert found == {
+        "cardArrival": "card Arrival",
+        "top_up-fee": "top up fee",
+        "b": "wants money back",
+    }
 
 
 def test_names_alone_predict_here_and_from_a_bundle(model, tmp_path):

@@ -63,7 +63,9 @@ def test_an_export_joins_labels_and_comes_back_whole(taught, tmp_path):
     taught.export(file := tmp_path / "out.csv", probabilities=True)
     rows = rows_of(file.read_text())
     assert [row["label"] for row in rows] == ["|".join(each) for each in taught.predict()]
-    assert [name for name in rows[0] if name.startswith("p(")] == [f"p({c})" for c in taught.classes]
+    assert [name for name in rows[0] if name.startswith("p(")] == [
+        f"p({c})" for c in taught.classes
+    ]
     assert (fresh := Project(X, multi_label=True)).tell_all(file) == 180
     assert fresh.labels == taught.labels
 
@@ -143,7 +145,10 @@ def test_answers_go_to_other_tools_and_back(tool, name, tmp_path):
 def test_label_studios_own_exports_tell_no_choice_from_no_answer(write):
     rows = ["id,text,label,annotator,annotation_id"]
     cells = ['"{""choices"": [""x"", ""y""]}",1,1', ",1,2", "y,1,3", ",,"]
-    rows += [f"{at},{text},{cell}" for at, (text, cell) in enumerate(zip(TEXTS["text"], cells, strict=True))]
+    rows += [
+        f"{at},{text},{cell}"
+        for at, (text, cell) in enumerate(zip(TEXTS["text"], cells, strict=True))
+    ]
     (project := small()).tell_all(write("\n".join(rows)))
     assert project.labels == GIVEN
     tasks = [{"data": {"id": "d"}, "annotations": [{"was_cancelled": True, "result": []}]}]

@@ -37,8 +37,8 @@ class Committee(Learner, Follower):
     blocks: list[slice]
     """Where each group of answers that was taken in at once lies among the members' points."""
     prior: Prior | None = None
-    is_prior_useful = False
-    """As far as the answers at the start of this epoch show."""
+    useful: list[str]
+    """The prior's sources that the answers at the start of this epoch bear out."""
 
     def __init__(self, views: Views) -> None:
         self.views = views
@@ -86,7 +86,7 @@ class Committee(Learner, Follower):
         if answers.sets is not None:
             self.calibration = LabelCalibration.fit(mix.left_out, mix.targets)
         else:
-            foreseen = self._prior_columns(answers) if self.is_prior_useful else None
+            foreseen = self._prior_columns(answers) if self.useful else None
             codes = self.members.codes[: len(mix.targets)]
             self.calibration = Calibration.fit(mix.left_out, codes, foreseen)
 
@@ -153,7 +153,7 @@ class Committee(Learner, Follower):
 
     def _train(self, answers: Answers, kept: Indices, room: int = 0) -> Members:
         points, codes = self.points(answers.rows[kept]), answers.codes[kept]
-        kernels, self.is_prior_useful = self._kernels(points, codes), False
+        kernels, self.useful = self._kernels(points, codes), []
         if self.prior:
             kernels = self._weigh_prior(self.prior, kernels, points, codes, answers)
         members = Members(kernels, len(kept) + room, points.shape[1])
@@ -172,9 +172,8 @@ class Committee(Learner, Follower):
         rivals = Members(guessed + own, len(codes[some]), points.shape[1])
         rivals.write(0, points[some], codes[some])
         targets, columns = self._targets(answers)[codes[some]], self._prior_columns(answers)
-        self._prior_weights, useful = prior.weigh(rivals, targets, columns)
-        self.is_prior_useful = max(useful.values()) > 0.5
-        if not guessed or useful["guesses"] > 0.5:
+        self._prior_weights, self.useful = prior.weigh(rivals, targets, columns)
+        if not guessed or "guesses" in self.useful:
             return guessed + own
         share = self._mix_of(rivals, len(targets), answers).weights[: len(guessed)].sum()
         return guessed + own if share > 0.5 else own

@@ -56,7 +56,7 @@ class Auto(Strategy):
         answered = self._copies.first_of(answers.rows[: self._committee.taken])
         useful = working.most_useful(answered, turn.free)
         # Guesses and names point to rare classes already, and sets of labels are no classes.
-        may_hunt = answers.sets is None and not self._committee.is_prior_useful
+        may_hunt = answers.sets is None and not self._committee.useful
         batch: list[int] = []
         for position in range(len(answers), len(answers) + BATCH_WITH_SCOUTING):
             row = self._scout.outlier(answers, turn.free, batch)

@@ -18,6 +18,8 @@ ANSWERS_AT_ONCE = 100
 ANSWERS_BEFORE_DOUBT = 4
 # Powers of doubt: a row's odds of being shortlisted, its worth there, and a reference row's weight.
 ODDS_POWER, WORTH_POWER, REFERENCE_POWER = 4, 2, 6
+# Names go wrong for whole clusters at once, which their typical rows mend best.
+WORTH_POWER_BY_NAMES = 0.7
 
 
 class WorkingSet:
@@ -37,7 +39,7 @@ class WorkingSet:
         kept = {at: k for at, k in enumerate(self.members.kernels) if not isinstance(k, Linear)}
         self._likeness_of = {at: kernel.against(self._points) for at, kernel in kept.items()}
         self._likeness = {at: np.empty((len(self.members.codes), len(rows)), "f4") for at in kept}
-        self._blocks_seen = 0
+        self._blocks_seen, self._is_by_names = 0, committee.useful == ["names"]
         self._shortlist_size = max(round(SHORTLIST_SHARE * len(rows)), SHORTEST_SHORTLIST)
 
     def catch_up(self, answers: Answers) -> None:
@@ -110,7 +112,7 @@ class WorkingSet:
         covariance -= (explained.T @ factor) @ likeness.take(reference, axis=1)
         covariance *= np.sqrt(weights)
         variance = 1 + BIAS - np.einsum("ij,ij->j", explained, explained)
-        worth = doubt[short] ** WORTH_POWER
+        worth = doubt[short] ** (WORTH_POWER_BY_NAMES if self._is_by_names else WORTH_POWER)
         return Shortlist(self._rows[short], points, kernel, worth, variance, covariance, explained)
 
 

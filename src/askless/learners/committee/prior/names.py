@@ -23,7 +23,7 @@ SHARED_WORDS = 0.45
 # This much of what all the names share is taken away.
 SHARED_BY_NAMES = 0.7
 # The logits are softened, so that answers can move a text to its second class.
-SOFTENING, USUAL_BEST = 0.27, 0.7
+SOFTENING, USUAL_BEST = 0.24, 0.7
 
 
 class NameScores:
@@ -57,7 +57,10 @@ def _fit(views: Views, names: Names, several: bool) -> Arrays:
     weights = np.full(len(middle), SHARED_WORDS, "f4")
     weights[-blocks[-1].shape[1] :] = 1
     named = np.hstack(blocks) * weights
-    texts, named = unit((texts - middle) * weights), unit(named - SHARED_BY_NAMES * named.mean(axis=0)).T
+    texts, named = (
+        unit((texts - middle) * weights),
+        unit(named - SHARED_BY_NAMES * named.mean(axis=0)).T,
+    )
     smoother = np.linalg.solve(graph.T @ graph + np.eye(graph.shape[1], dtype="f4"), graph.T)
     directions, votes = SHARPNESS * named, np.zeros((graph.shape[1], named.shape[1]), "f4")
     # Labels that go together, and are mostly rare, are no clusters for self-training to find.

@@ -20,6 +20,8 @@ from askless.learners.guesses import Guesses, Names
 NOISE = 0.2
 # The chance beforehand that guesses, or names, are useless; their weights then stay this near 0.
 CHANCE_OF_USELESS, SPREAD_IF_USELESS = 0.15, 0.03
+# How far answers may move all the items with one guess: alike, by sureness, and by consensus.
+OFFSET, SURENESS, UNUSUAL = 0.45, 0.45, 0.4
 
 
 class Term(NamedTuple):
@@ -41,8 +43,8 @@ NAME_TERMS = [Term("names", 0.8, 0.3), Term("names", 0.1, 0.2)]
 class Weighing(NamedTuple):
     weights: Floats
     """Of each term."""
-    useful: dict[str, float]
-    """For each source, the chance that it tells anything."""
+    useful: list[str]
+    """The sources that are more likely than not to tell something."""
 
 
 class Prior:
@@ -87,7 +89,7 @@ class Prior:
                 for each in (self._consensus.standardised(others), others)
             )
             columns += [np.where(is_guessed, own, others), own * sureness, others]
-            context = [np.full_like(sureness, 0.45), 0.45 * sureness, 0.4 * unusual]
+            context = [np.full_like(sureness, OFFSET), SURENESS * sureness, UNUSUAL * unusual]
         if self._names:
             scores = self._names(features(), points)
             columns += [self._spread(each, self._names.classes) * ~is_guessed for each in scores]
@@ -135,7 +137,7 @@ class Prior:
             chance = np.where(case, 1 - CHANCE_OF_USELESS, CHANCE_OF_USELESS)
             evidence.append((fit + room) / 2 + np.log(chance).sum())
         chances = softmax(np.array([evidence]))[0]
-        useful = dict(zip(sources, (chances @ cases).tolist(), strict=True))
+        useful = [each for each, odds in zip(sources, chances @ cases, strict=True) if odds > 0.5]
         return Weighing((chances @ np.array(found)).astype("f4"), useful)
 
     def saved(self, answered: Indices) -> dict[str, Arrays]:
