@@ -12,13 +12,14 @@ import polars as pl
 
 from askless.arrays import Array, Floats
 from askless.errors import AsklessError
-from askless.explore import display, explaining, finding
+from askless.explore import display, explaining, fields, finding
 from askless.explore.map import pool_map
 from askless.explore.previews import Preview, previews
 from askless.export.answers import export_answers
 from askless.export.bundle import save_bundle
 from askless.export.files import TABLE_ENDINGS, check_output
 from askless.export.model import Model
+from askless.export.overlays import write_overlays
 from askless.export.predictions import export_pool
 from askless.labels import Answer, Label
 from askless.project import answering, asking, growing, predicting, progress, starting, undoing
@@ -36,6 +37,7 @@ from askless.quality.counts import counts
 from askless.quality.curve import learning_curve
 from askless.quality.drift import drift_of_the_latest
 from askless.quality.guesses import overruled
+from askless.quality.screening import hits
 from askless.quality.slips import doubtful
 from askless.quality.status import status
 from askless.readers import ReadOptions
@@ -463,12 +465,20 @@ class Project:
     # Looking
 
     @_current
-    def show(self, item: Any, *, longest: int = 512, field: bool = False) -> dict[str, Any]:
+    def show(
+        self, item: Any, *, longest: int = 512, field: bool = False, blind: bool = False
+    ) -> dict[str, Any]:
         """What an expert needs to see of an item: its `fields`, its `picture`, and any `label`.
 
         `longest` bounds the picture's sides. With `field`, a cell is shown within its field.
+        If `blind`, nothing tells its well or its treatment, and its `name` stands for its id.
         """
-        return display.show(self._open, item, longest, field)
+        return display.show(self._open, item, longest, field, blind)
+
+    @_current
+    def blind_name(self, item: Any) -> str:
+        """What the page calls an item: its id, unless that could give away its well."""
+        return display.display(self._open).blind_name(self._open.items.ids.row(item))
 
     @_current
     def sheet(self, items: Sequence[Any]) -> pl.DataFrame:
@@ -611,7 +621,53 @@ class Project:
         interval, and Analyst's `enrichment`. An audit lets the share allow for errors."""
         return counts(self._open, by)
 
+    @_with_network
+    def hits(
+        self,
+        /,
+        label: Label | None = None,
+        data: Any = None,
+        *,
+        control: str | None = None,
+        fdr: float = 0.05,
+        **reading: Any,
+    ) -> dict[str, Any]:
+        """Score each well's share of a class against its plate's controls, at a false discovery
+        rate of `fdr`. By default the class is the one that best parts the controls.
+
+        Gives `plates`, `wells`, `curves` and `notes`, as docs/screens.md describes. With `data`, it
+        scores new plates without adding them, and says whether the model `needs_answers` for them.
+        """
+        if data is not None:
+            return Model.of(self._open).hits(data, label, control=control, fdr=fdr, **reading)
+        if reading:
+            raise AsklessError(
+                "Options for reading are for new data; `askless update` takes a new plate map."
+            )
+        return hits(self._open, label, control, fdr)
+
+    @_with_network
+    def field(
+        self, plate: str | None, well: str, at: int = 0, *, longest: int = 1400
+    ) -> dict[str, Any]:
+        """One of a well's `fields`, by its number: its `picture`, and each of its `cells` with its
+        `id`, its `label`, whether it is `answered`, and its `outline`."""
+        return fields.field_of_well(self._open, plate, well, at, longest)
+
     # Writing
+
+    @_with_network
+    def overlay(
+        self,
+        folder: PathLike,
+        *,
+        wells: Sequence[str] = (),
+        masks: bool = False,
+        geojson: bool = False,
+    ) -> list[str]:
+        """Write each field, or those of some `wells`, with its cells outlined by class. The options
+        add class `masks` for Fiji and napari, and `geojson` for QuPath. Gives notices."""
+        return write_overlays(self._open, Path(folder), wells, masks, geojson)
 
     @_with_network
     def export(
@@ -648,12 +704,13 @@ class Project:
         """Write the expert's answers as a table, or for another tool; see docs/ecosystem.md."""
         export_answers(self._open, Path(target), to)
 
-    def report(self, file: PathLike, by: str | None = None) -> None:
-        """Write one self-contained HTML file. `by` names a column to count classes by."""
+    def report(self, file: PathLike, by: str | None = None, label: Label | None = None) -> None:
+        """Write one self-contained HTML file. `by` names a column to count classes by, and `label`
+        the class that makes a well a hit."""
         from askless.report import write_report
 
         join_network(self._open)
-        write_report(self, Path(file), by)
+        write_report(self, Path(file), by, label)
 
     @_current
     def check_target(self, file: Path, endings: tuple[str, ...] = TABLE_ENDINGS) -> None:

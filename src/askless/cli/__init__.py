@@ -10,7 +10,7 @@ import warnings
 
 import typer
 
-from askless.cli import labelling, results, simulating, starting
+from askless.cli import labelling, results, screens, simulating, starting
 from askless.errors import AsklessError, AsklessWarning, NetworkWarning
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for title, module in {
     "Starting": starting,
     "Labelling": labelling,
     "Results": results,
+    "Screens": screens,
     "Research": simulating,
 }.items():
     for command in module.COMMANDS:

@@ -36,6 +36,15 @@ Count = Annotated[int, Option("-n", help="How many items.")]
 Seed = Annotated[int | None, Option(help="Fixes every random choice.", show_default="0")]
 Port = Annotated[int | None, Option(help="The port to listen on.", show_default="8765, if free")]
 Browser = Annotated[bool, Option(help="Open the page in a browser.")]
+HitClass = Annotated[
+    str | None,
+    Option(
+        "--class",
+        metavar="NAME",
+        help="The class that makes a hit.",
+        show_default="by the controls",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="A Dask scheduler to do the long work.")
@@ -70,7 +79,7 @@ OWN_FEATURES = {
 FEATURES = OWN_FEATURES | {
     "use": _option(list[str], "Features", "COLS", "Learn from these only. * matches anything."),
     "ignore": _option(list[str], "Features", "COLS", "Do not learn from these."),
-    "normalise_by": _option(str, "Features", "COL", "Remove plate or batch effects."),
+    "normalise_by": _option(str, "Features", "COL", "Remove plate or batch effects; or none."),
     "network": _option(str, "Features", "NAME", "A pretrained image network, its folder, or none."),
     "text_model": _option(str, "Features", "NAME", "A sentence model, its folder, or none."),
 }
@@ -133,6 +142,12 @@ def one_or_many(data: list[Path]) -> Path | list[Path]:
 
 def default_folder(data: Path) -> Path:
     return Path(f"{data if data.name not in ('', '..') else data.resolve()}.askless")
+
+
+def is_model(path: Path) -> bool:
+    from askless.project import is_project
+
+    return path.suffix == ".npz" and not is_project(default_folder(path))
 
 
 def open_project(path: Path, scheduler: str | None = None) -> "Project":

@@ -53,6 +53,7 @@ def counts(
     scheduler: opt.Scheduler = None,
 ) -> None:
     """Count each class by well, plate or any column, with intervals and enrichment scores."""
+    from askless.export.files import PICTURE_ENDINGS
     from askless.export.tables import write_csv, write_table
 
     with opt.open_project(folder, scheduler) as project:
@@ -62,7 +63,7 @@ def counts(
         if plot:
             from askless.report import write_heat_map
 
-            project.check_target(plot, (".png", ".svg", ".pdf"))
+            project.check_target(plot, PICTURE_ENDINGS)
             write_heat_map(table, plot)
         if output:
             write_table([table], len(table), output)
@@ -102,10 +103,9 @@ def predict(
 ) -> None:
     """Write the same columns as `export`, for new data."""
     from askless.api import Model
-    from askless.project import is_project
 
     options = opt.given(options) | {"columns": columns, "probabilities": probabilities}
-    if folder.suffix == ".npz" and not is_project(opt.default_folder(folder)):
+    if opt.is_model(folder):
         model = Model.load(folder)
         model.scheduler = scheduler
         notes = model.export(output, opt.one_or_many(data), **options)
@@ -119,10 +119,11 @@ def report(
     folder: opt.Folder,
     output: Annotated[Path, Option("--output", "-o")] = Path("report.html"),
     by: Annotated[str | None, Option(metavar="COLS", help="Count classes by these.")] = None,
+    label: opt.HitClass = None,
 ) -> None:
     """Write one self-contained HTML file with the method, curves, audit and prototypes."""
     with opt.open_project(folder) as project:
-        project.report(output, by)
+        project.report(output, by, label)
     notice(f"Wrote {output}.")
 
 

@@ -1,12 +1,13 @@
 """What to show an expert of an item."""
 
 import re
+import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import cycle, islice
 from types import MappingProxyType
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,9 @@ from askless.arrays import Array, Floats
 from askless.errors import AsklessError
 from askless.project import OpenProject
 from askless.project.items import Items
+from askless.project.wells import has_wells
 from askless.readers.tables.labelling_tools import EXACT_ID, exact_ids
+from askless.screen.columns import Role, column_for, columns_for
 from askless.sources import MatrixSource, Pictures
 from askless.sources.pictures import CHECKSUM
 from askless.sources.resizing import shrunk, thinned
@@ -40,7 +43,7 @@ def display(project: OpenProject) -> "Display":
     return project.remember("display", hidden, lambda: Display(project.items, hidden))
 
 
-def show(project: OpenProject, item: Any, longest: int, field: bool) -> dict[str, Any]:
+def show(project: OpenProject, item: Any, longest: int, field: bool, blind: bool) -> dict[str, Any]:
     state, items, shown = project.state, project.items, display(project)
     row, picture, trouble = items.ids.row(item), None, None
     try:
@@ -49,10 +52,14 @@ def show(project: OpenProject, item: Any, longest: int, field: bool) -> dict[str
         trouble = str(error)
     name = state.answer_of(row)
     is_array = picture and not items.source_of(row)[0].pictures
+    fields = [] if is_array else shown.fields(row, _ranks(project, row))
+    blinded = shown.telling(row) if blind else set()
     return {
         "id": items.ids[row],
+        "name": shown.blind_name(row) if blind else str(items.ids[row]),
+        "is_blind": blind and has_wells(items),
         "label": name and state.label_of(name),
-        "fields": [] if is_array else shown.fields(row, _ranks(project, row)),
+        "fields": [each for each in fields if each["name"] not in blinded],
         "picture": picture,
         "trouble": trouble,
     }
@@ -96,6 +103,28 @@ class Display:
             shown = source.columns[: source.width]
         self._shown = fit.shown or shown[:MOST_FIELDS]
         self._prose = set(kinds.get("text", []))
+
+    def telling(self, row: int) -> set[str]:
+        """In a screen, the columns that could tell an item's well or its treatment. That is any
+        that is not learnt from, unless the user chose to show it."""
+        source, fit = self._items.source_of(row)[0], self._items.fit
+        if not has_wells(self._items):
+            return set()
+        roles = (columns_for(role, source.columns) for role in get_args(Role))
+        apart = {name for names in roles for name in names}.union(
+            source.reserved,
+            filter(PROVENANCE.search, source.columns)
+            if fit.has_own_features
+            else fit.roles.left_out,
+        )
+        return apart - set(fit.shown)
+
+    def blind_name(self, row: int) -> str:
+        """Ids often hold the well, and rows lie in the order of the wells."""
+        items = self._items
+        if not has_wells(items) or column_for("well", items.fit.shown):
+            return str(items.ids[row])
+        return f"#{zlib.crc32(str(items.ids[row]).encode()) % 10**6:06}"
 
     def sheet(self, rows: Sequence[int]) -> pl.DataFrame:
         """Values by column, under names that `tell` will not take for its own."""
@@ -158,6 +187,7 @@ class Display:
                 pixels.shape[2], bool(names), pictures.nuclei if pictures else None
             ),
             "in_field": bool(pictures and pictures.centre),
+            "shrink": shrink,
             "mark": mark and [value / shrink for value in mark],
             "outlines": [(line / shrink).round(1).ravel().tolist() for line in lines],
         }

@@ -83,6 +83,7 @@ def save_bundle(project: OpenProject, file: Path) -> None:
     }
     if own := guesses and guesses.take(rows):
         groups["guesses"] = {"codes": own.codes, "sureness": own.sureness, "targets": own.targets}
+        groups["guesses"] |= {} if own.folds is None else {"folds": own.folds}
     named = {f"{key}/{name}": array for key, own in groups.items() for name, array in own.items()}
     with writing(file) as stream:
         np.savez_compressed(stream, allow_pickle=False, **named)
@@ -123,7 +124,7 @@ def load_bundle(file: Path) -> Bundle:
     if facts["version"] == 1:
         images = format_1.settings_of(transform.all_columns)
     return Bundle(
-        Predictor(transform, loop.predictor(state), task, bool(guesses)),
+        Predictor(transform, loop.predictor(state), task, bool(guesses and "folds" not in guesses)),
         Usual(pool, np.arange(len(pool))) if USUAL in groups else None,
         facts["classes"],
         facts["id_column"],

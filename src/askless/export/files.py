@@ -11,6 +11,7 @@ from askless.errors import AsklessError, listing
 from askless.project import OpenProject, folder
 
 TABLE_ENDINGS = (".csv", ".csv.gz", ".tsv", ".parquet", ".jsonl", ".xlsx")
+PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 
 
 def check_output(

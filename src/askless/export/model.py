@@ -28,8 +28,12 @@ from askless.project.reading import undecoded_note
 from askless.project.starting import split_options
 from askless.quality.drift import Glance, drift_notes
 from askless.readers import Context, ReadOptions, open_source
+from askless.screen.hits import check_controls, judge_new_plates, score_screen
+from askless.screen.tallies import WellCounts, design_for_hits, places_in
 from askless.sources import Shelf, Source, find_ids
 from askless.sources.settings import ImageSettings
+
+UNSURE = 0.55
 
 
 @dataclass
@@ -107,12 +111,36 @@ class Model:
             writer.write(self._parts(source), Path(file))
         return source.account.sentences()
 
+    def hits(
+        self,
+        data: Any,
+        label: Label | None = None,
+        *,
+        control: str | None = None,
+        fdr: float = 0.05,
+        **reading: Any,
+    ) -> dict[str, Any]:
+        """As `Project.hits` does for new data."""
+        options, width = split_options(reading, choosing=False)[0], len(self.classes)
+        with TemporaryDirectory() as scratch:  # A large table waits on disk.
+            source = self._read(data, options, TableShelf.of(Path(scratch), options.variant))
+            places = places_in(source, design_for_hits(source, control), source.name)
+            check_controls([places])
+            parts, unsure = [], 0
+            # Hits are meant to differ from the pool, and the controls say more than drift could.
+            for span, shares in self._parts(source, minds_drift=False):
+                flags = self.task.flags(self.task.decide(shares), width)
+                parts.append(WellCounts.of(places[span], flags))
+                unsure += int(np.sum(self.task.confidence(shares) < UNSURE))
+        result = score_screen(WellCounts.total(parts), self.classes, label, fdr)
+        return judge_new_plates(result, unsure / len(places), source.account.sentences())
+
     def _read(self, data: Any, options: ReadOptions, shelf: Shelf | None = None) -> Source:
         source = open_source(data, options, Context(shelf, self.images))
         warn(source.account.losses())
         return source
 
-    def _parts(self, source: Source) -> Iterator[tuple[slice, Floats]]:
+    def _parts(self, source: Source, minds_drift: bool = True) -> Iterator[tuple[slice, Floats]]:
         predict, known = self.predictor, self.usual
         transform = predict.transform.adapted_to(source)
         reader, even = self.guess_reader, self.task.unknown(len(self.classes))
@@ -135,7 +163,8 @@ class Model:
             glances += [glance] if glance else []
             yield span, shares
         notes = [undecoded_note(undecoded)] * bool(undecoded)
-        notes += drift_notes(glances, known, transform, source) if known else []
+        notes += drift_notes(glances, known, transform, source) if known and minds_drift else []
+        notes += transform.notes()
         if predict.has_guesses and not guesses:
             lacks = f"no column {reader.column}" if reader else "no guesses"
             source.account.notes.append(

@@ -23,6 +23,7 @@ class Choices:
     """Only these columns. A * in a name stands for anything."""
     ignore: Sequence[str] = ()
     normalise_by: str | None = None
+    """A column of plates or batches, or "none". By default, plates that have controls."""
     network: str | None = None
     """A network for pictures, or "none". By default the usual one, with the images extra."""
     text_model: str | None = None

@@ -15,6 +15,7 @@ from askless.features.network.choice import NetworkChoice, is_named
 from askless.features.projection import Sparse
 from askless.features.registry import ENCODERS
 from askless.features.text import blank_texts_note
+from askless.screen import Design
 from askless.sources import Source, SparseSource
 from askless.sources.ids import ID_NAME
 from askless.sources.unused import Unused
@@ -43,6 +44,9 @@ class ColumnRoles:
     notes: list[str] = field(default_factory=list)
     network: NetworkChoice | None = None
     """The one that is to join them, for pictures."""
+    controls: str | None = None
+    """The column that marks the controls, where plates are normalised to those."""
+    is_never_normalised: bool = False
 
     @property
     def features(self) -> list[str]:
@@ -62,13 +66,17 @@ def choose_columns(
     """Also gives the sample that they are judged on. `reserved` can't be features."""
     width = 1 if stays_sparse(source) else len(source.columns)
     sample = sample_of(source, int(np.clip(SAMPLE_VALUES // width, 100, SAMPLE_ROWS)))
-    group = choices.normalise_by and source.column_named(choices.normalise_by)
+    is_never = choices.normalise_by == "none"
+    group = None if is_never else choices.normalise_by and source.column_named(choices.normalise_by)
     if stays_sparse(sample):
         kinds = {Sparse.kind: [f"{sample.width:,} columns"]}
         return sample, ColumnRoles(kinds, dict(source.reserved), group)
     reserved = {**reserved, **({group: Unused.GROUPS} if group else {})}
-    roles = ColumnRoles(*_sort_columns(sample, reserved, choices), group)
+    roles = ColumnRoles(
+        *_sort_columns(sample, reserved, choices), group, is_never_normalised=is_never
+    )
     if source.named and not choices.use:
+        roles.leave_out(_about_the_wells(source, roles.features), Unused.TREATMENT)
         plain = [n for kind in ("numbers", "categories") for n in roles.kinds.get(kind, [])]
         roles.leave_out(recodings(source, plain, given), Unused.RECODED_ANSWERS)
         roles.leave_out(
@@ -77,6 +85,13 @@ def choose_columns(
     if texts := roles.kinds.get("text"):
         roles.notes += blank_texts_note(source, texts)
     return sample, roles
+
+
+def _about_the_wells(source: Source, features: list[str]) -> list[str]:
+    """In a screen with controls. A model that saw these would tell the controls apart by them."""
+    if not (design := Design.of(source)) or not design.control:
+        return []
+    return [n for n in features if n in design or n.lower() in ("row", "column", "col")]
 
 
 def stays_sparse(source: Source) -> TypeGuard[SparseSource]:

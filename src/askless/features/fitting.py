@@ -18,6 +18,7 @@ from askless.features.leaks import Given
 from askless.features.network.choice import choose_network, is_named
 from askless.features.normalising import Normaliser
 from askless.features.registry import ENCODERS
+from askless.features.to_controls import ToControls
 from askless.features.transform import Transform
 from askless.sources import Source
 from askless.sources.unused import Unused
@@ -46,7 +47,16 @@ def fit_transform(
     offered = (n for n in source.user_columns if source.named or n not in source.reserved)
     fill = np.concatenate([_medians(encoder, sample) for encoder in encoders])
     transform = Transform(encoders, fill, [] if stays_sparse(source) else list(offered))
-    if roles.normalised_by:
+    if not roles.is_never_normalised:
+        transform.normaliser = ToControls.fit_to(source, roles.normalised_by, transform.filled)
+    if isinstance(own := transform.normaliser, ToControls):
+        roles.controls = own.controls
+        roles.notes += [
+            f"Each {roles.normalised_by or 'plate'} is normalised to its negative controls,"
+            f" by the column {own.controls} (--normalise-by none).",
+            *own.notes(),
+        ]
+    elif roles.normalised_by:
         transform.normaliser = Normaliser.fit(source, roles.normalised_by, transform.filled)
     roles.models = [encoder.pretrained for encoder in encoders if encoder.pretrained]
     roles.models += [roles.network.name] if roles.network else []

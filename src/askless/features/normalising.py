@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from askless.arrays import Floats
+from askless.arrays import Floats, Indices
 from askless.errors import AsklessError, listing
 from askless.features.base import Saveable
 from askless.sources import Source
@@ -47,13 +47,30 @@ class Normaliser(Saveable):
         centres, spreads, skews = (np.median(each, 0) for each in found[2:])
         return cls(column, [], centres[None], spreads[None], skews if checks else None)._with(found)
 
+    @property
+    def needed_columns(self) -> list[str]:
+        return [self.column]
+
+    def like(self, source: Source, encode: Callable[[Source], Floats]) -> Self:
+        """The same normalising, for other features of the data that this was fitted on."""
+        return self.fit(source, self.column, encode, checks=False)
+
+    def notes(self) -> list[str]:
+        return []
+
     def adapted_to(self, source: Source, encode: Callable[[Source], Floats]) -> Self:
         """With figures for the groups that are new in `source`, from their own rows."""
         return self._with(_describe(source, self.column, encode, self.groups))
 
     def __call__(self, source: Source, features: Floats) -> Floats:
+        if not self.groups:
+            return features
         places = range(1, len(self.groups) + 1)
-        at = _groups(source, self.column).replace_strict(self.groups, places, default=0).to_numpy()
+        at = (
+            groups_in(source, self.column)
+            .replace_strict(self.groups, places, default=0, return_dtype=pl.Int64)
+            .to_numpy()
+        )
         # A flag, or a column that is mostly one value, has no spread to match.
         scalable = (self.spreads > 0) & (self.spreads[0] > 0)
         factors = np.divide(
@@ -102,7 +119,14 @@ class Normaliser(Saveable):
         return replace(self, groups=self.groups + groups, centres=centres, spreads=spreads)
 
 
-def _groups(source: Source, column: str) -> pl.Series:
+def spread_evenly(rows: Indices, most: int) -> Indices:
+    return rows[:: -(-len(rows) // most)]
+
+
+def groups_in(source: Source, column: str) -> pl.Series:
+    """With no column, all the items are one group."""
+    if not column:
+        return pl.repeat("", len(source), eager=True)
     return source.column(column).cast(pl.String).fill_null("").str.strip_chars()
 
 
@@ -110,13 +134,13 @@ def _describe(
     source: Source, column: str, encode: Callable[[Source], Floats], earlier: list[str]
 ) -> _Groups:
     """Those that are not `earlier` ones."""
-    table = _groups(source, column).to_frame("group").with_row_index("row")
+    table = groups_in(source, column).to_frame("group").with_row_index("row")
     members = (
         table.filter(~pl.col("group").is_in(earlier)).group_by("group").agg("row").sort("group")
     )
     groups, sizes, centres, spreads, skews = [], [], [], [], []
     for group, rows in zip(members["group"], members["row"], strict=True):
-        features = encode(source.take(rows.to_numpy()[:: -(-len(rows) // ROWS_PER_GROUP)]))
+        features = encode(source.take(spread_evenly(rows.to_numpy(), ROWS_PER_GROUP)))
         groups.append(group)
         sizes.append(len(features))
         centres.append(np.median(features, axis=0))

@@ -18,6 +18,7 @@ from askless.features.pictures import PictureEncoder
 from askless.features.registry import ENCODERS
 from askless.features.sentences import Sentences
 from askless.features.text import TextEncoder
+from askless.features.to_controls import ToControls
 from askless.sources import Source, TableSource
 
 ROWS_CHECKED = 2000
@@ -68,7 +69,7 @@ class Transform:
         return names + [FeatureName("what the network sees", slack=0.1)] * seen
 
     def sentences(self) -> tuple[slice, Callable[[list[str]], list[Floats]]] | None:
-        """If a sentence model reads the items: where the texts' features lie, and their encoding."""
+        """If a sentence model reads the items: where its texts' features lie, and their maker."""
         own, end = [each for each in self.encoders if isinstance(each, TextEncoder)], len(self.fill)
         if not own or not isinstance(own[-1], Sentences) or self.normaliser:
             return None
@@ -82,6 +83,10 @@ class Transform:
         # Beside other columns, texts come last, and are compressed.
         widths = [each.axes.shape[1] for each in own if each.axes is not None]
         return (slice(end - sum(widths), end), embed) if widths else None
+
+    def notes(self) -> list[str]:
+        """About the data that it was last adapted to."""
+        return self.normaliser.notes() if self.normaliser else []
 
     def undecoded(self, gaps: Array) -> int:
         """How many pictures could not be decoded, given how many `gaps` each feature had."""
@@ -114,7 +119,7 @@ class Transform:
         wanted = [
             n for e in adapted.encoders if not isinstance(e, PictureEncoder) for n in e.columns
         ]
-        wanted += [self.normaliser.column] if self.normaliser else []
+        wanted += self.normaliser.needed_columns if self.normaliser else []
         present = set(source.columns) if wanted else set()
         if missing := [name for name in dict.fromkeys(wanted) if name not in present]:
             raise AsklessError(f"{source.name} lacks the columns {listing(missing)}; add them.")
@@ -136,7 +141,7 @@ class Transform:
 
     @classmethod
     def from_parts(cls, saved: dict[str, Any], arrays: Arrays) -> Self:
-        steps = load_steps(saved["steps"], arrays, [*ENCODERS, Normaliser])
+        steps = load_steps(saved["steps"], arrays, [*ENCODERS, Normaliser, ToControls])
         normaliser = steps.pop() if isinstance(steps[-1], Normaliser) else None
         network = saved.get("network") and Joined.from_parts(
             saved["network"], under("network.", arrays)

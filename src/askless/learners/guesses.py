@@ -8,7 +8,7 @@ import numpy as np
 
 from askless.arrays import Floats, Indices
 
-NO_GUESS = -1
+NO_GUESS, FOLDS = -1, 4
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,13 @@ class Guesses:
     key: str = ""
     """Differs between any two sets of guesses about one pool."""
 
+    folds: Indices | None = None
+    """Where a guess is about a whole well, each row's fold of wells, or FOLDS if it has no guess.
+    Such a row is never scored by what was learnt from its own fold."""
+
     def take(self, rows: Indices | slice) -> Self:
-        return replace(self, codes=self.codes[rows], sureness=self.sureness[rows])
+        folds = None if self.folds is None else self.folds[rows]
+        return replace(self, codes=self.codes[rows], sureness=self.sureness[rows], folds=folds)
 
     def flags(self, classes: list[str]) -> Floats:
         """Shape (rows, classes). A row is all zeros if it has no guess among these classes."""

@@ -58,7 +58,7 @@ def add(
             f"{source.name} holds files that the project has; name only new ones, or take them"
             " all in with `askless update`."
         )
-    old.transform.adapted_to(dataset.learnt)  # Refuses data of another kind.
+    adapted = old.transform.adapted_to(dataset.learnt)  # Refuses data of another kind.
     ids = ids_with(old.ids, dataset)
     classes = list(project.state.classes.values())
     given = labels_in(source, label_column, classes, project.task) if label_column else {}
@@ -77,7 +77,7 @@ def add(
             raise AsklessError("Another process changed the items meanwhile; add these again.")
         change = store_items(project.store, items, pool.fit, unfamiliar=first.tolist())
         keep_fingerprints(project.store, items, [len(old) + row for row in given])
-        entries += [guessed.entry(project.store, change, classes)] if guessed else []
+        entries += [guessed.entry(project.store, items, change, classes)] if guessed else []
         project.store.append(
             [Entry("items", value=asdict(change)), *entries], who, file=source.name
         )
@@ -87,7 +87,7 @@ def add(
         "added": len(source),
         "unfamiliar": share,
         "asked_first": [ids[row] for row in first],
-        "notes": source.account.sentences() + guess_notes(project),
+        "notes": source.account.sentences() + adapted.notes() + guess_notes(project),
     }
 
 

@@ -6,8 +6,9 @@ from dataclasses import asdict
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
-from askless.labels import NO_LABEL, Answer, Label, classes_in
-from askless.learners.guesses import NO_GUESS, Guesses
+from askless.errors import AsklessError, listing
+from askless.labels import NO_LABEL, Answer, Label, classes_in, name_of
+from askless.learners.guesses import FOLDS, NO_GUESS, Guesses
 from askless.project.state import GuessRecord, State
 from askless.readers.guesses import GuessSheet
 from askless.store import Entry, Store
@@ -26,13 +27,11 @@ def load_guesses(store: Store, state: State) -> Guesses:
     codes[:valid], sureness[:valid] = saved["codes"][:valid], saved["sureness"][:valid] / LEVELS
     codes[~np.r_[targets.any(axis=1), False][codes]] = NO_GUESS
     merged = [classes.index(name) if name else -1 for name in record.names]
-    return Guesses(
-        codes,
-        sureness,
-        targets,
-        classes,
-        f"{record.number} {size} {zlib.crc32(repr(merged).encode())}",
-    )
+    key, folds = f"{record.number} {size} {zlib.crc32(repr(merged).encode())}", None
+    if record.are_by_well:
+        folds = np.full(size, FOLDS, "i1")
+        folds[:valid] = saved["folds"][:valid]
+    return Guesses(codes, sureness, targets, classes, key, folds)
 
 
 def present_targets(targets: Floats, names: list[str | None]) -> tuple[Floats, list[str]]:
@@ -73,6 +72,7 @@ class GuessTable:
         self._codes, self._sureness = np.full(size, NO_GUESS, "i4"), np.zeros(size, "i1")
         self._answers: list[Answer] = []
         self.knots: Floats = np.empty(0)
+        self._folds: Arrays = {}
 
     def keep(self, guesses: Guesses, state: State, old: Indices, new: Indices) -> None:
         """The earlier guesses about the rows `old`, which are now the rows `new`."""
@@ -91,6 +91,23 @@ class GuessTable:
         some = self._codes[rows] == NO_GUESS if only_gaps else slice(None)
         self._put(rows[some], sheet.codes[some], sheet.answers, sureness[some])
 
+    def part_by_well(self, wells: Indices, source: str) -> None:
+        """Deal the wells of each guess into the folds in turn. `wells` numbers each row's."""
+        has_one = self._codes != NO_GUESS
+        numbers, firsts, well_of = np.unique(wells[has_one], return_index=True, return_inverse=True)
+        names = np.array([name_of(self._answers[code]) for code in self._codes[has_one][firsts]])
+        kinds, sizes = np.unique(names, return_counts=True)
+        if len(kinds) < 2 or sizes.min() < 2:
+            found = listing(f"{size} {kind}" for kind, size in zip(kinds, sizes, strict=True))
+            raise AsklessError(
+                f"To learn from wells, askless needs two kinds, such as negative and positive, and"
+                f" at least 2 wells of each; {source} has {found or 'none'}."
+            )
+        fold_of = np.empty(len(numbers), "i1")
+        fold_of[np.argsort(names, kind="stable")] = np.arange(len(numbers)) % FOLDS
+        self._folds = {"folds": np.full(len(wells), FOLDS, "i1")}
+        self._folds["folds"][has_one] = fold_of[well_of]
+
     def entry(self, store: Store, record: GuessRecord) -> Entry:
         """Within a transaction, save the arrays. The record's number, labels and count are set."""
         has_one = self._codes != NO_GUESS
@@ -103,7 +120,9 @@ class GuessTable:
         renumbered[used] = code_of
         arrays: Arrays = {"codes": renumbered[self._codes], "sureness": self._sureness}
         record.number, record.count = store.add_numbered("fit", "guesses"), int(has_one.sum())
-        store.add_arrays(record.number, arrays | {"targets": distinct, "knots": self.knots})
+        store.add_arrays(
+            record.number, arrays | self._folds | {"targets": distinct, "knots": self.knots}
+        )
         return Entry("guesses", value=asdict(record))
 
     def _put(self, rows: Indices, codes: Indices, answers: list[Answer], sureness: Floats) -> None:

@@ -15,8 +15,11 @@ from askless.project.guesses import GuessTable, knots_of, sureness_of, targets_o
 from askless.project.items import Items
 from askless.project.open_project import OpenProject
 from askless.project.state import GuessRecord, ItemsChange
+from askless.project.wells import well_numbers
 from askless.readers.guesses import GuessSheet, column_meant, read_guesses, sheet_of
+from askless.screen import Design, controls_in
 from askless.sources import Source
+from askless.sources.unused import Unused
 from askless.store import Entry, Store
 
 WITHDRAW = "none"
@@ -46,6 +49,14 @@ class NewGuesses:
         guesses about the same items."""
         sources = [dataset.shown for dataset in items.datasets[first:]]
         column = next(filter(None, (column_meant(source, given) for source in sources)), None)
+        is_by_well = bool(column) and any(_is_about_wells(s, column) for s in sources)
+        if is_by_well != self.record.are_by_well:  # The two kinds are not learnt from together.
+            self.table, self.record.are_by_well = GuessTable(len(items)), is_by_well
+            self.record.column, self.record.is_all_in_column, first = (
+                None,
+                True,
+                first * (not column),
+            )
         if column:
             if confidence is not None and not isinstance(confidence, str):
                 raise AsklessError("The guesses are in a column, so name one for their confidence.")
@@ -62,7 +73,8 @@ class NewGuesses:
             self.table.knots, found = knots if len(knots) else self.table.knots, len(sheet.rows)
             self.table.take(sheet)
         if not found:
-            raise AsklessError(f"There is no guess in {self.record.source}; check it.")
+            marks = "; mark wells as negative and positive there" if is_by_well else "; check it"
+            raise AsklessError(f"There is no guess in {self.record.source}{marks}.")
 
     def read_column(
         self,
@@ -88,8 +100,12 @@ class NewGuesses:
             record.notes = [note for sheet in sheets.values() for note in sheet.notes]
         return sum(len(sheet.rows) for sheet in sheets.values())
 
-    def entry(self, store: Store, pool: ItemsChange, classes: Sequence[Label]) -> Entry:
+    def entry(
+        self, store: Store, items: Items, pool: ItemsChange, classes: Sequence[Label]
+    ) -> Entry:
         """Within a transaction."""
+        if self.record.are_by_well:
+            self.table.part_by_well(well_numbers(items), self.record.source)
         record = replace(self.record, datasets=pool.datasets, sizes=pool.sizes, names=[])
         entry = self.table.entry(store, record)
         check_class_count([*classes, *record.labels])
@@ -107,7 +123,7 @@ class GuessReader:
 
     @classmethod
     def of(cls, project: OpenProject) -> Self | None:
-        if not (record := project.state.guesses) or not record.column:
+        if not (record := project.state.guesses) or not record.column or record.are_by_well:
             return None
         knots = project.store.arrays(record.number)["knots"].tolist()
         return cls(record.column, record.confidence, knots, record.renamed)
@@ -133,7 +149,17 @@ def guesses_in(
     if column is None or column not in source.columns:
         return None
     sure = source.column(confidence) if confidence and confidence in source.columns else None
-    return sheet_of(column, np.arange(len(source)), source.column(column), sure, classes, task)
+    cells = source.column(column)
+    if (design := Design.of(source)) and column == design.control != design.compound:
+        cells = controls_in(cells)  # Words such as "sample" or "empty" are no guesses.
+    return sheet_of(column, np.arange(len(source)), cells, sure, classes, task)
+
+
+def _is_about_wells(source: Source, column: str | None) -> bool:
+    design = Design.of(source)
+    return bool(
+        design and (column in design or source.reserved.get(column or "") is Unused.PLATE_MAP)
+    )
 
 
 def renamed(sheet: GuessSheet, names_now: dict[str, str | None]) -> GuessSheet:
@@ -217,7 +243,7 @@ def give_guesses(project: OpenProject, given: Any, confidence: Any, who: str | N
     with project.writing():
         if project.state.pool.datasets != pool.datasets or project.state.guesses != before:
             raise AsklessError("Another process changed the project meanwhile; give them again.")
-        project.record([found.entry(project.store, pool, classes)], who, None)
+        project.record([found.entry(project.store, items, pool, classes)], who, None)
     return guess_notes(project) or ["The project has no guesses now."]
 
 
@@ -227,5 +253,7 @@ def guess_notes(project: OpenProject) -> list[str]:
     return [
         f"{counted(record.count, 'item')} of {len(project.items):,} came with a guess, from"
         f" {record.source}. Guesses are not answers (--guesses).",
+        *["Each of those wells is labelled from the other wells' guesses alone."]
+        * record.are_by_well,
         *record.notes,
     ]

@@ -41,7 +41,12 @@ def predictor(project: OpenProject) -> Predictor:
     project.methods.check_learner()
     state = project.state
     learner = project.loop.predictor(state)
-    return Predictor(project.items.transform, learner, project.task, state.guesses is not None)
+    return Predictor(
+        project.items.transform,
+        learner,
+        project.task,
+        bool(state.guesses and not state.guesses.are_by_well),
+    )
 
 
 def usual(project: OpenProject) -> Usual:

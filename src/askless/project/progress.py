@@ -6,6 +6,7 @@ from askless.labels import Answer
 from askless.project.joining import network_to_come
 from askless.project.open_project import OpenProject
 from askless.project.state import State
+from askless.project.wells import has_wells
 
 
 def labels(project: OpenProject) -> dict[Any, Answer]:
@@ -74,6 +75,8 @@ def progress(project: OpenProject) -> dict[str, Any]:
         "descriptions": dict(state.descriptions),
         "multi_label": state.task.is_multi_label,
         "guessed": state.guesses.count if state.guesses else 0,
+        "guesses_by_well": bool(state.guesses and state.guesses.are_by_well),
+        "has_wells": has_wells(project.items),
         "learnt": [name for name in counts if name in foreseen],
         "can_predict": bool(foreseen),
     }

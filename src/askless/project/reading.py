@@ -56,6 +56,7 @@ def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> dict[str, Any
         "filled": {},
         "models": roles.models,
         "normalised_by": roles.normalised_by,
+        "controls": roles.controls,
         "notes": [sentence for each in datasets for sentence in each.account.sentences()]
         + roles.notes,
         "changes": [],
@@ -63,6 +64,8 @@ def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> dict[str, Any
         "found": {f"{noun.replace(' ', '_')}s": n for noun, n in first.account.counts.items()},
         "channels": images.channels,
         "nuclei": images.nuclei,
+        "diameter": images.diameter,
+        "has_masks": images.has_masks,
         "guesses": [
             {"reading": guess.reading, "reason": guess.reason, "option": guess.option}
             for guess in whole.guesses

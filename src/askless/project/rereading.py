@@ -1,6 +1,7 @@
 """A project's items as they now are: read again, or beside a new plate map."""
 
 import hashlib
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from askless.project.open_project import OpenProject
 from askless.project.starting import Jobs, fit_items
 from askless.readers import Context, ReadOptions
 from askless.readers.opening import with_plate_map
-from askless.sources import Ids, find_ids
+from askless.screen import Control, Design, controls_in
+from askless.sources import Ids, Source, find_ids
 from askless.sources.account import Account
 from askless.sources.extended import without
 from askless.sources.unused import Unused
@@ -32,11 +34,13 @@ def is_intact(dataset: Dataset) -> bool:
 def with_new_map(project: OpenProject, plate_map: Path) -> Items:
     """The same items, without reading or cutting them again."""
     old, datasets = project.without_network.items, []
-    keeps_fit = not _learns_from_the_map(old)
-    for earlier, end in zip(old.datasets, old.starts[1:].tolist(), strict=True):
-        source = without(earlier.shown, Unused.PLATE_MAP)
-        source.account = Account.from_json(earlier.record.account)
-        source = with_plate_map(source, plate_map, must_fit=len(old.datasets) == 1)
+    sources = [_remapped(each, plate_map, len(old.datasets) == 1) for each in old.datasets]
+    pairs = list(zip(old.datasets, sources, strict=True))
+    keeps_fit = not _learns_from_the_map(old) and (
+        old.fit.roles.is_never_normalised
+        or all(_negatives(d.shown) == _negatives(s) for d, s in pairs)
+    )
+    for (earlier, source), end in zip(pairs, old.starts[1:].tolist(), strict=True):
         datasets.append(earlier.with_source(source, plate_map, keeps_fit))
         values = None if old.ids.values is None else old.ids.values[:end]
         datasets[-1].save(Ids(end, values, old.ids.column))
@@ -56,6 +60,25 @@ def read_again(project: OpenProject, data: Any, features: Any, given: ReadOption
         [(d.record.identity, d.made_from) for d in ds] for ds in (old.datasets, datasets)
     )
     return None if now == before else _refitted(project, datasets, ids)
+
+
+def _remapped(dataset: Dataset, plate_map: Path, is_alone: bool) -> Source:
+    """Among several datasets, one that the new map says nothing of keeps the map that it has."""
+    source = without(dataset.shown, Unused.PLATE_MAP)
+    source.account = Account.from_json(dataset.record.account)
+    source = with_plate_map(source, plate_map, must_fit=is_alone)
+    mapped = (name for name, why in source.reserved.items() if why is Unused.PLATE_MAP)
+    return (
+        source if is_alone or any(source.column(n).count() for n in mapped) else copy(dataset.shown)
+    )
+
+
+def _negatives(source: Source) -> list[int]:
+    if not (design := Design.of(source)) or not design.control:
+        return []
+    return (
+        (controls_in(source.column(design.control)) == Control.NEGATIVE.value).arg_true().to_list()
+    )
 
 
 def _learns_from_the_map(items: Items) -> bool:
@@ -111,7 +134,7 @@ def _refitted(project: OpenProject, datasets: list[Dataset], ids: Ids) -> Items:
     choices = Choices(
         use=[name for name in roles.features if was_chosen and name in present],
         ignore=[n for n, why in roles.left_out.items() if why in KEPT_OUT and n in present],
-        normalise_by=roles.normalised_by,
+        normalise_by="none" if roles.is_never_normalised else roles.normalised_by,
         network=None if network and network.is_default else models.get("pictures", "none"),
         text_model=models.get("text", "none" if "text" in roles.kinds else None),
     )

@@ -111,7 +111,7 @@ def create_project(
             with store.writing():
                 store.add_setting("project", asdict(record))
                 change = store_items(store, items, None, is_whole=is_whole)
-                given += [guessed.entry(store, change, classes)] if guessed else []
+                given += [guessed.entry(store, items, change, classes)] if guessed else []
                 store.append([Entry("items", value=asdict(change)), *given])
                 keep_fingerprints(store, items, list(answers))
             if draft:

@@ -84,6 +84,8 @@ class GuessRecord:
     """The data's column that has them, and `confidence` the one with their confidence."""
     confidence: str | None = None
     is_all_in_column: bool = False
+    are_by_well: bool = False
+    """Whether each is about a whole well, as a control's role is."""
     notes: list[str] = field(default_factory=list)
     renamed: dict[str, str | None] = field(default_factory=dict)
     """Each name that a guessed class has had, with its present one; or None if it is deleted."""

@@ -91,7 +91,7 @@ def _carry_over(
             keep_fingerprints(project.store, items, [*moves.values(), *given])
             entries = [Entry("given", row, label) for row, label in given.items()]
             classes = list(project.state.classes.values())
-            entries += [guessed.entry(project.store, change, classes)] if guessed else []
+            entries += [guessed.entry(project.store, items, change, classes)] if guessed else []
             project.store.append([Entry("items", value=asdict(change)), *entries], who, file=file)
         break
     project.adopt(change, prepared)

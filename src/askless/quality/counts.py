@@ -11,11 +11,15 @@ from askless.execution import run_tasks
 from askless.project import OpenProject
 from askless.project.items import Items
 from askless.project.predicting import judge, pool_spans
+from askless.project.wells import has_wells, well_numbers
 from askless.quality.audits import audited
-from askless.quality.shares import GroupedAudit, Tallies, class_shares
+from askless.quality.shares import GroupedAudit, Tallies, class_shares, with_wells_as_replicates
+from askless.screen import column_for
 from askless.screen.enrichment import enrichment
+from askless.sources import Source
 from askless.sources.spelling import parse_numbers
 from askless.sources.table import column_of
+from askless.sources.unused import Unused
 
 MOST_COUNTS = 200_000
 NO_ANSWERS = "No answer has checked the model yet, so there are no intervals."
@@ -35,7 +39,15 @@ def _counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
     classes = list(state.classes.values())
     if groups.height * len(classes) > MOST_COUNTS:
         raise AsklessError(f"That makes over {MOST_COUNTS:,} counts; count by fewer groups.")
-    tallies = _tallies(project, group_of, groups.height)
+    is_by_treatment = has_wells(items) and any(_is_a_treatment(source, name) for name in names)
+    wells = well_numbers(items) + 1 if is_by_treatment else np.zeros(len(items), int)
+    # A part is the items of one group in one well.
+    parts, part_of = np.unique(group_of * (wells.max() + 1) + wells, return_inverse=True)
+    by_part, starts = (
+        _tallies(project, part_of, len(parts)),
+        np.unique(parts // (wells.max() + 1), True)[1],
+    )
+    tallies = Tallies(*(np.add.reduceat(each, starts) for each in by_part[:4]), by_part.confusion)  # type: ignore[call-arg]
     flags = project.task.flags(state.decisions_for(state.taught.values()), len(classes))
     taught, foreseen = flags.sum(axis=0), np.isin(list(state.classes), list(project.foreseen))
     audit, note = None, NO_AUDIT if len(flags) else NO_ANSWERS
@@ -51,6 +63,11 @@ def _counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
     else:
         share, low, high = class_shares(tallies, taught, audit)
         scores, why_not = enrichment(total)
+    if is_by_treatment:
+        counted = by_part.answered + by_part.labelled
+        low, high = with_wells_as_replicates(
+            share, low, high, counted, np.bincount(part_of), starts
+        )
     if not audit and not len(flags):
         low[:] = high[:] = np.nan
     if not audit and (unlearnt := taught == 0).any() and tallies.labelled.any():
@@ -69,6 +86,11 @@ def _counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
         ),
         note=pl.lit(f"{note} {why_not if why_not and names else ''}".strip()),
     ).drop(" group")
+
+
+def _is_a_treatment(source: Source, name: str) -> bool:
+    is_named = any(column_for(role, [name]) for role in ("control", "compound", "dose"))
+    return is_named or source.reserved.get(name) is Unused.PLATE_MAP
 
 
 def _label_by_label(

@@ -74,6 +74,25 @@ def class_shares(
     return share, low.clip(0), high.clip(None, 1)
 
 
+def with_wells_as_replicates(
+    share: Floats, low: Floats, high: Floats, counts: Indices, sizes: Indices, starts: Indices
+) -> tuple[Floats, Floats]:
+    """Bounds that also allow for how a group's wells differ, beyond what counting their cells does.
+    `counts` and `sizes` are each well's, and `starts` gives each group's first well."""
+    from scipy.special import stdtrit
+
+    wells, total = np.diff(starts, append=len(sizes)), np.add.reduceat(sizes, starts)[:, None]
+    plain = np.add.reduceat(counts, starts) / total
+    strays = counts - sizes[:, None] * plain.repeat(wells, axis=0)
+    freedom = np.maximum(wells - 1, 1)[:, None]
+    variance = np.add.reduceat(strays**2, starts) / total**2 * wells[:, None] / freedom
+    more = (stdtrit(freedom, 0.975) ** 2 * variance - Z**2 * plain * (1 - plain) / total).clip(0)
+    low, high = (
+        share + side * np.sqrt((end - share) ** 2 + more) for side, end in ((-1, low), (1, high))
+    )
+    return low.clip(0), high.clip(None, 1)
+
+
 class _Errors(NamedTuple):
     """Of one kind. The first two are for each group, by the least and the most of two accounts."""
 

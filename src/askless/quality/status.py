@@ -25,6 +25,7 @@ def status(project: OpenProject) -> dict[str, Any]:
     return {
         **progress(project),
         "strategy": project.methods.to_json()["strategy"],
+        "learner": _learner(project),
         "advice": asdict(advised),
         "accuracy": measured,
         "conflicts": [[project.items.ids[row] for row in rows] for rows in twins],
@@ -32,6 +33,14 @@ def status(project: OpenProject) -> dict[str, Any]:
         "unmatched": len(state.unmatched),
         **reading(project),
     }
+
+
+def _learner(project: OpenProject) -> str | None:
+    """In words, unless it is the committee."""
+    methods = project.methods.to_json()
+    if methods["strategy"] == "auto" or project.state.guesses or project.task.is_multi_label:
+        return methods["learner"]
+    return methods["learner"] or f"the learner of the strategy {methods['strategy']}"
 
 
 def _twins(project: OpenProject) -> list[list[int]]:

@@ -54,7 +54,8 @@ def read_guesses(
     """Any that are not a column of the data. Those in order are about the rows from `start` on."""
     if isinstance(given, str | os.PathLike) and not Path(given).exists():
         raise AsklessError(
-            f"There is no column or file {str(given)!r} with guesses; check its name."
+            f"There is no column or file {str(given)!r} with guesses; check its name, and that"
+            " any --plate-map has it."
         )
     if isinstance(given, str | os.PathLike) or hasattr(given, "columns"):
         table = open_source(given, ReadOptions())

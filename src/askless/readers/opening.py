@@ -13,11 +13,12 @@ from askless.readers.images.format_1 import Format1Pictures
 from askless.readers.images.formats import IMAGE_ENDINGS
 from askless.readers.in_memory import from_memory
 from askless.readers.options import ReadOptions
+from askless.readers.plate_maps import read_plate_map
 from askless.readers.registry import READERS, Reader
 from askless.readers.request import Context, Request
 from askless.readers.scanning import is_zarr, scan
 from askless.readers.tables.dialects import recognise
-from askless.readers.tables.files import TABLE_ENDINGS, open_files, whole_table
+from askless.readers.tables.files import TABLE_ENDINGS, open_files
 from askless.readers.texts import TEXT_ENDINGS
 from askless.screen.plate_maps import join_plate_map
 from askless.sources import Source
@@ -51,7 +52,7 @@ def with_plate_map(
     source: Source, file: Path, must_fit: bool, encoding: str | None = None
 ) -> Source:
     with explaining(file):
-        source = join_plate_map(source, whole_table(file, None, encoding), file.name, must_fit)
+        source = join_plate_map(source, read_plate_map(file, encoding), file.name, must_fit)
     source.inputs = [*source.inputs, file]
     return source
 

@@ -13,6 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from PIL import Image
 
 from askless.errors import AsklessError
+from askless.explore.drawing import composite
 from askless.export.files import writing
 from askless.labels import classes_in
 from askless.screen import Well, column_of_wells, plate_shape
@@ -103,13 +104,13 @@ def write_heat_map(counts: pl.DataFrame, file: Path) -> None:
         figure.savefig(stream, format=file.suffix[1:].lower())
 
 
-def as_address(picture: Figure | dict[str, Any]) -> str:
-    """A figure, or an item's picture, as a PNG within its own address."""
+def as_address(picture: Figure | Image.Image | dict[str, Any]) -> str:
+    """A figure, an image or an item's picture, as a PNG within its own address."""
     png = io.BytesIO()
     if isinstance(picture, Figure):
         picture.savefig(png, format="png")
+    elif isinstance(picture, Image.Image):
+        picture.save(png, "png")
     else:
-        colours = np.array([list(bytes.fromhex(colour[1:])) for colour in picture["colours"]])
-        mixed = (picture["pixels"] @ (colours / 255)).clip(0, 255).astype(np.uint8)
-        Image.fromarray(mixed).save(png, "png")
+        Image.fromarray(composite(picture)).save(png, "png")
     return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"

@@ -1,4 +1,4 @@
-"""Which of a table's columns say where on a plate an item is."""
+"""Which of a table's columns say where on a plate an item is, and how its well was treated."""
 
 import re
 from collections.abc import Iterable
@@ -8,13 +8,22 @@ import polars as pl
 
 from askless.screen.wells import Well
 
-Role = Literal["plate", "well"]
+Role = Literal["plate", "well", "control", "compound", "dose"]
 
 _BEFORE = r"(image[ _])?(metadata[ _])?((assay|destination|dest)[ _.]?)?"
 _AFTER = r"([ _.]?(id|name|position|pos|barcode|number|no|num|nr)\.?)*"
 NAMES = {
     "plate": re.compile(rf"{_BEFORE}(plate|barcode){_AFTER}", re.IGNORECASE),
     "well": re.compile(rf"{_BEFORE}well{_AFTER}", re.IGNORECASE),
+    "control": re.compile(
+        rf"{_BEFORE}(controls?|ctrl|role|well|pert)([ _.]?(type|role))?(?<!well)", re.IGNORECASE
+    ),
+    "compound": re.compile(
+        rf"{_BEFORE}(compound|treatment|drug|sirna|perturbation|pert_iname){_AFTER}", re.IGNORECASE
+    ),
+    "dose": re.compile(
+        rf"{_BEFORE}(compound[ _])?(dose|conc|concentration)([ _.(\[].*)?", re.IGNORECASE
+    ),
 }
 
 
@@ -23,7 +32,7 @@ def columns_for(role: Role, columns: Iterable[str]) -> list[str]:
 
 
 def column_for(role: Role, columns: Iterable[str]) -> str | None:
-    """The first column whose name says that it holds the well, or the plate."""
+    """The first column whose name says that it has this role."""
     return next(iter(columns_for(role, columns)), None)
 
 

@@ -1,4 +1,4 @@
-"""Plate maps as people lay them out, turned into a row for each well."""
+"""Plate maps that list their wells, turned into a row for each well."""
 
 import polars as pl
 
@@ -6,8 +6,8 @@ from askless.screen.columns import column_for, columns_for
 from askless.screen.wells import Well
 
 
-def with_a_row_for_each_well(layout: pl.DataFrame, file: str) -> pl.DataFrame:
-    """From a grid that looks like the plate, or from a column of rows and one of columns."""
+def with_a_row_for_each_well(layout: pl.DataFrame) -> pl.DataFrame:
+    """From a column of rows and one of columns, if it has none of wells."""
     # Of merged cells, only the first holds the plate's name.
     for name in columns_for("plate", layout.columns):
         text = layout[name].cast(pl.String).str.strip_chars().replace("", None)
@@ -17,14 +17,7 @@ def with_a_row_for_each_well(layout: pl.DataFrame, file: str) -> pl.DataFrame:
     headed = {name.strip().casefold(): name for name in layout.columns}
     row, column = headed.get("row"), headed.get("column") or headed.get("col")
     if not (row and column):
-        corner, *numbers = layout.columns
-        if not numbers or not all(name.strip().isdecimal() for name in numbers):
-            return layout
-        is_named = corner.casefold() != "row" and not corner.startswith("Unnamed: ")
-        held, row, column = corner if is_named else file.partition(".")[0], " row", " column"
-        layout = layout.cast(pl.String).rename({corner: row})
-        layout = layout.unpivot(numbers, index=row, variable_name=column, value_name=held)
-        layout = layout.filter(pl.col(held).str.strip_chars() != "")
+        return layout
     places = layout.select(pl.col(row, column).cast(pl.String).fill_null("").str.strip_chars())
     wells = [well and str(well) for well in (Well.at(*pair) for pair in places.rows())]
     return layout.drop(row, column).with_columns(well=pl.Series(wells, dtype=pl.String))

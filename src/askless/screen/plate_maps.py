@@ -31,7 +31,7 @@ class _Pair(NamedTuple):
 def join_plate_map(source: Source, layout: pl.DataFrame, name: str, must_fit: bool) -> Source:
     """The items with the map's columns beside them. Items and rows with no match are counted, and
     if the map `must_fit`, one that matches nothing is refused."""
-    layout = with_a_row_for_each_well(layout, name)
+    layout = with_a_row_for_each_well(layout)
     wells, plates = _best_pair(source, layout, "well"), _best_pair(source, layout, "plate")
     if wells is None:
         if column_for("well", layout.columns):

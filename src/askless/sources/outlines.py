@@ -38,6 +38,10 @@ class Outline(NamedTuple):
         lines = contour_generator(z=padded, line_type="Separate").lines(0.5)
         return [np.add(line, [self.left - 0.5, self.top - 0.5]) for line in lines]  # type: ignore[arg-type]
 
+    def outer_curve(self) -> Floats:
+        """Around its largest piece."""
+        return max(self.curves(), key=len, default=np.full((4, 2), [self.left, self.top], float))
+
 
 def outlines_in(mask: Array) -> list[str]:
     """As text, for the objects of a mask that numbers them from 1 with no gaps."""

@@ -21,6 +21,7 @@ class Unused(StrEnum):
     ABOUT_THE_IMAGE = "about the image"
     PATH = "a path"
     PLATE_MAP = "from the plate map"
+    TREATMENT = "about the well, not the cell"
     BESIDE_THE_ARRAY = "beside the array"
     ANNOTATIONS = "annotations of the cells"
     ABOUT_THE_RUN = "about the run"

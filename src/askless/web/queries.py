@@ -1,5 +1,6 @@
 """What the page's views read. None of it changes the project."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -8,9 +9,9 @@ from fastapi import APIRouter
 from askless.errors import AsklessError
 from askless.labels import name_of
 from askless.project.reading import in_words
-from askless.screen import Well, column_for, column_of_wells, plate_shape
+from askless.screen import Well, column_for, column_of_wells, plate_shape, words
 from askless.sources.unused import Unused
-from askless.web.steps import card, check_network_has_joined
+from askless.web.steps import as_json, card, check_network_has_joined, in_blind_words
 
 if TYPE_CHECKING:
     from askless.api import Project
@@ -51,11 +52,15 @@ def queries(project: "Project") -> APIRouter:
     def earlier(who: str) -> Any:
         """That person's latest step, which the page asks about before it undoes it."""
         step = project.to_undo(who) if who.strip() else None
-        return step and {"number": step.number, "text": str(step), "time": step.time}
+        return step and {
+            "number": step.number,
+            "text": in_blind_words(project, step),
+            "time": step.time,
+        }
 
     @router.get("/item")
-    def item(id: str, field: bool = False) -> Any:
-        return card(project, id, longest=1400 if field else 512, field=field)
+    def item(id: str, field: bool = False, blind: bool = True) -> Any:
+        return card(project, id, longest=1400 if field else 512, field=field, blind=blind)
 
     @router.get("/guess")
     def guess(id: str) -> Any:
@@ -109,6 +114,7 @@ def queries(project: "Project") -> APIRouter:
             point
             | {
                 "id": str(point["id"]),
+                "name": project.blind_name(point["id"]),
                 "label": None if point["label"] is None else name_of(point["label"]),
             }
             for point in project.map()
@@ -155,7 +161,6 @@ def queries(project: "Project") -> APIRouter:
         table = table.filter([str(each) == label for each in table["class"]])
         names = table[groups[-2]].unique().to_list() if column_of_wells(table[[groups[-2]]]) else []
         wells = {name: well for name in names if (well := Well.parse(str(name)))}
-        height, width = plate_shape(wells.values())
         return {
             "rows": [
                 {
@@ -165,8 +170,36 @@ def queries(project: "Project") -> APIRouter:
                 }
                 for row in table.iter_rows(named=True)
             ],
-            "letters": [Well(row + 1, 1).row_name for row in range(height)],
-            "columns": width,
+            **_layout(wells.values()),
         }
 
+    @router.get("/screen")
+    def screen(label: str | None = None) -> Any:
+        whole()
+        check_network_has_joined(project)
+        found = project.hits(label)
+        for well in found["wells"]:
+            well |= {"place": Well.parse(well["well"]), "treatment": words.treatment_of(well)}
+        for plate in found["plates"]:
+            own = (w["place"] for w in found["wells"] if w["plate"] == plate["plate"])
+            plate |= _layout(filter(None, own)) | {"words": words.plate_in_words(plate)}
+        for curve in found["curves"]:
+            curve["words"] = words.curve_in_words(curve, found["dose_unit"])
+        return found | {"class": str(found["class"])}
+
+    @router.get("/field")
+    def field(plate: str, well: str, at: int = 0) -> Any:
+        whole()
+        check_network_has_joined(project)
+        found = project.field(plate, well, at)
+        for cell in found["cells"]:
+            label = None if cell["label"] is None else name_of(cell["label"])
+            cell |= {"id": str(cell["id"]), "label": label}
+        return found | {"picture": as_json(found["picture"])}
+
     return router
+
+
+def _layout(wells: Iterable[Well]) -> dict[str, Any]:
+    height, width = plate_shape(wells)
+    return {"letters": [Well(row + 1, 1).row_name for row in range(height)], "columns": width}

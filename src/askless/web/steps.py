@@ -74,7 +74,7 @@ def take(
         "reserved": cards,
         "lost": lost,
         "disputed": step.do == "correct" and project.is_disputed(step.item),
-        "named": named and str(named),
+        "named": named and in_blind_words(project, named),
         "undone": _reopened(project, named) if step.do == "undo" else None,
         "redone": None if step.do != "redo" or not named or named.item is None else str(named.item),
         "othersWorking": reservations.others_are_working(step.page),
@@ -97,14 +97,24 @@ def check_network_has_joined(project: "Project") -> None:
 
 def card(project: "Project", item: Any, **options: Any) -> dict[str, Any]:
     """An item as JSON can carry it."""
-    shown = project.show(item, **options)
-    if picture := shown["picture"]:
-        pixels = picture.pop("pixels")
-        picture |= {"shape": pixels.shape, "bytes": base64.b64encode(pixels.tobytes()).decode()}
+    shown = project.show(item, **{"blind": True} | options)
     return shown | {
+        "picture": shown["picture"] and as_json(shown["picture"]),
         "id": str(item),
         "label": None if shown["label"] is None else name_of(shown["label"]),
     }
+
+
+def as_json(picture: dict[str, Any]) -> dict[str, Any]:
+    pixels = picture.pop("pixels")
+    return picture | {"shape": pixels.shape, "bytes": base64.b64encode(pixels.tobytes()).decode()}
+
+
+def in_blind_words(project: "Project", step: StepSummary) -> str:
+    """Without its item's id, if that could give away a well."""
+    name = None if step.item is None else project.blind_name(step.item)
+    is_blind = name not in (None, str(step.item))
+    return f"{str(step).rpartition(' item ')[0]} item {name}" if is_blind else str(step)
 
 
 def _reopened(project: "Project", step: StepSummary | None) -> dict[str, Any] | None:

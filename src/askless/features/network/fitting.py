@@ -16,7 +16,6 @@ from askless.features.network.distilling import Distilled
 from askless.features.network.joined import Joined
 from askless.features.network.kept import KeptVectors
 from askless.features.network.vectors import NetworkVectors
-from askless.features.normalising import Normaliser
 from askless.features.pictures import Batch, some_of
 from askless.features.pretrained import ModelFiles
 from askless.features.transform import Transform
@@ -111,9 +110,7 @@ def fit_network(
     if is_distilled:
         joined.distilled = Distilled.fit(cheap[rows], joined.projected(found))
     elif own := transform.normaliser:
-        joined.normaliser = Normaliser.fit(
-            sources[0], own.column, lambda part: joined.encode(part, progress), checks=False
-        )
+        joined.normaliser = own.like(sources[0], lambda part: joined.encode(part, progress))
     return joined
 
 

@@ -13,6 +13,7 @@ from askless.features.network.distilling import Distilled
 from askless.features.network.kept import KeptVectors
 from askless.features.network.vectors import NetworkVectors
 from askless.features.normalising import Normaliser
+from askless.features.to_controls import ToControls
 from askless.sources import Source
 
 # In finding neighbours, the network counts a little more than all the measures together.
@@ -62,6 +63,10 @@ class Joined:
 
     @classmethod
     def from_parts(cls, saved: dict[str, Any], arrays: Arrays) -> Self:
-        vectors, *rest = load_steps(saved["steps"], arrays, [NetworkVectors, Distilled, Normaliser])
-        named = {type(step).__name__.lower(): step for step in rest}
+        vectors, *rest = load_steps(
+            saved["steps"], arrays, [NetworkVectors, Distilled, Normaliser, ToControls]
+        )
+        named = {
+            "distilled" if isinstance(step, Distilled) else "normaliser": step for step in rest
+        }
         return cls(vectors, arrays["centres"], arrays["axes"], saved["pictures"], **named)

@@ -169,14 +169,13 @@ class Committee(Learner, Follower):
             slice(None, None, len(codes) // ANSWERS_FOR_A_CHOICE + 1),
             prior.kernels(own),
         )
-        rivals = Members(guessed + own, len(codes[some]), points.shape[1])
+        rivals = Members(own, len(codes[some]), points.shape[1])
         rivals.write(0, points[some], codes[some])
         targets, columns = self._targets(answers)[codes[some]], self._prior_columns(answers)
         self._prior_weights, self.useful = prior.weigh(rivals, targets, columns)
-        if not guessed or "guesses" in self.useful:
+        if guessed and ("guesses" in self.useful or prior.are_regular(points[some], codes[some])):
             return guessed + own
-        share = self._mix_of(rivals, len(targets), answers).weights[: len(guessed)].sum()
-        return guessed + own if share > 0.5 else own
+        return own
 
     def _mix_of(self, members: Members, count: int, answers: Answers) -> Mix:
         if not (prior := self.prior):

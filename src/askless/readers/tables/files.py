@@ -23,7 +23,7 @@ from askless.readers.tables.json_lines import read_json, read_json_lines
 from askless.readers.tables.parquet import read_arrow, read_parquet
 from askless.readers.tables.qupath import is_qupath_file
 from askless.readers.tables.sqlite import SQLITE, read_sqlite
-from askless.readers.tables.workbook import read_workbook
+from askless.readers.tables.workbook import WORKBOOK_ENDINGS, read_workbook
 from askless.sources import Shelf, Source, Stacked, TableSource
 from askless.sources.extended import Extended, extend
 from askless.sources.stacked import shelve, unshelve
@@ -49,7 +49,7 @@ FORMATS = (
     Format((".arrow", ".feather"), read_arrow),
     Format((".jsonl", ".ndjson"), read_json_lines),
     Format((".json",), read_json),
-    Format((".xlsx", ".xlsm", ".xls", ".ods"), read_workbook),
+    Format(WORKBOOK_ENDINGS, read_workbook),
     Format(SQLITE, read_sqlite),
     Format((".fcs",), read_fcs, is_a_sample=True),
     Format((".h5ad",), read_h5ad, read_h5ad_matrix),

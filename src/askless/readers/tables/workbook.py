@@ -11,6 +11,20 @@ from askless.readers.options import ReadOptions
 from askless.readers.tables.delimited import read_blocks
 from askless.sources.table import TableSource
 
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def rows_of_sheets(file: Path) -> dict[str, list[list[Any]]]:
+    """Every cell of a small workbook."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(file) as book:
+            sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    except CalamineError as error:
+        raise ValueError(error) from error
+    return {name: [list(map(_as_typed, row)) for row in rows] for name, rows in sheets.items()}
+
 
 def read_workbook(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     """By way of CSV text, so that titles, units and totals are found as they are there. Its

@@ -12,6 +12,14 @@ export function element(spec, ...children) {
   return made;
 }
 
+/** An SVG element with these attributes. */
+export function shape(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children.flat().filter(Boolean));
+  return made;
+}
+
 export function button(spec, onclick, ...children) {
   return element(`button${spec}`, { type: "button", onclick }, ...children);
 }

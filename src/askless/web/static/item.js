@@ -31,8 +31,8 @@ export function drawItem({ picture, fields, trouble }) {
 }
 
 /** The little that fits on a tile. */
-export function drawGlimpse({ id, picture, fields, trouble }) {
-  if (picture) return drawPicture(picture, `Item ${id}`);
+export function drawGlimpse({ name, picture, fields, trouble }) {
+  if (picture) return drawPicture(picture, `Item ${name}`);
   const prose = fields.filter(isLong).map((field) => field.value).join("\n");
   if (prose || !fields.length) return element("p.excerpt", prose.slice(0, 600) || trouble || "(blank)");
   return list(mostTelling(fields).slice(0, 4));

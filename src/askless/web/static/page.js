@@ -17,14 +17,17 @@ import find from "./views/find.js";
 import grid from "./views/grid.js";
 import label from "./views/label.js";
 import overview from "./views/overview.js";
+import screen from "./views/screen.js";
 import trust from "./views/trust.js";
 
-const VIEWS = { Label: label, Grid: grid, Find: find, Classes: classes, Overview: overview, Trust: trust, Data: data };
+const VIEWS = { Label: label, Grid: grid, Find: find, Classes: classes, Overview: overview, Screen: screen, Trust: trust, Data: data };
 const SECONDS_IDLE_BEFORE_ADVICE = 4;
 const ANSWERS_BETWEEN_ADVICE = 20;
 
 let view = {};
 let [advisedAt, adviceTimer] = [0, 0];
+
+const tabOf = (name) => byId("views").children[Object.keys(VIEWS).indexOf(name)];
 
 function show(name, argument) {
   view = VIEWS[name];
@@ -45,6 +48,7 @@ function redraw(savedStep) {
   const parts = [`${number(answered)} of ${number(items)} answered`, skipped && `${skipped} skipped`, !prepared && "preparing the rest"];
   if (prepared && network !== null) parts.push(`network ${Math.floor(100 * network)}% done`);
   byId("progress").textContent = parts.filter(Boolean).join(", ");
+  tabOf("Screen").hidden = !session.state.has_wells;
   byId("who").textContent = session.who || "Add your name";
   byId("unskip").hidden = !skipped;
   byId("skip").disabled = !view.skip;
@@ -87,7 +91,7 @@ const KEYS = {
   u: (event) => (event.shiftKey ? redo() : undo()),
   n: () => view.answer && byId("class-name").focus(),
   h: () => show("Find", { by: "history" }),
-  m: () => cardInView() && show("Find", { by: "item", what: cardInView().id }),
+  m: () => cardInView() && show("Find", { by: "item", what: cardInView().id, name: cardInView().name }),
   ";": toggleOutlines,
   "/": () => show("Find", { by: "text", what: "" }),
   "?": () => byId("keys").showModal(),
@@ -106,7 +110,7 @@ addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog") || !session.state) return;
   if (target.matches("select, input:not([type=checkbox], [type=color])")) return key === "escape" && target.blur();
   if (key === "enter" && target.matches("button, a, summary")) return;
-  const tab = event.shiftKey && Object.keys(VIEWS).find((name) => name[0].toLowerCase() === key);
+  const tab = event.shiftKey && Object.keys(VIEWS).find((name) => name[0].toLowerCase() === key && !tabOf(name).hidden);
   const chosen = classForKey(key);
   let action = view.keys?.[key] ?? KEYS[key] ?? (chosen !== undefined && (() => answer(chosen)));
   if (key.startsWith("arrow") && document.querySelector("#view .tile") && view !== label) action = () => move(event.key);
@@ -121,6 +125,7 @@ addEventListener("open-item", (event) => openItem(event.detail));
 addEventListener("show-view", (event) => show(...event.detail));
 byId("views").append(...Object.keys(VIEWS).map((name) => button(".quiet", () => session.state && show(name), name)));
 byId("done").onclick = (event) => event.detail < 2 && done();
+tabOf("Screen").hidden = true;
 byId("skip").onclick = skip;
 byId("undo").onclick = undo;
 byId("redo").onclick = redo;

@@ -16,8 +16,8 @@ export function drawTiles(cards, none = "Nothing was found.") {
 }
 
 function drawTile(card) {
-  const caption = element("div.caption", element("span.tag", card.label ?? ""), element("span.note", card.note || card.id));
-  const tile = element("div.tile", { tabIndex: -1, title: card.id }, drawGlimpse(card), caption);
+  const caption = element("div.caption", element("span.tag", card.label ?? ""), element("span.note", card.note || card.name));
+  const tile = element("div.tile", { tabIndex: -1, title: card.name }, drawGlimpse(card), caption);
   tile.onclick = () => makeCurrent(tile);
   tile.ondblclick = () => dispatchEvent(new CustomEvent("open-item", { detail: card.id }));
   cardOf.set(tile, card);
@@ -62,6 +62,6 @@ export function answerTile(name) {
   const card = currentCard();
   if (!card) return;
   const label = withClass(card.label, name, session.state);
-  act({ do: card.label === null ? "answer" : "correct", item: card.id, label }, `item ${card.id} is ${label}.`);
+  act({ do: card.label === null ? "answer" : "correct", item: card.id, label }, `item ${card.name} is ${label}.`);
   mark(label);
 }

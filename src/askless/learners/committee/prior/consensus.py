@@ -2,39 +2,49 @@
 
 import numpy as np
 
-from askless.arrays import Arrays, Floats, Indices, find_sorted
+from askless.arrays import Arrays, Floats, Indices, Mask, find_sorted
 from askless.learners.committee.members import weigh
 from askless.learners.committee.views import MOST_NODES, Views
-from askless.learners.guesses import NO_GUESS, Guesses
+from askless.learners.guesses import FOLDS, NO_GUESS, Guesses
 from askless.pool.distances import squared_norms
 from askless.pool.neighbours import NeighbourLists
 
 NEIGHBOURS, NEARNESS = 20, (2, 6)
 MOST_NUMBERS = 1 << 23
+RIDGE_VIEWS = (("columns", "graph", "whitened_graph"), ("columns",))
 
 
 class Consensus:
     """It evens out random errors, and stands in where an item has no guess. An item's own guess has
-    no part in it, so that the two can disagree."""
+    no part in it, so that the two can disagree. Nor has a guess about its whole well."""
 
     def __init__(self, views: Views, guesses: Guesses) -> None:
         self.key, self._whitened = f"consensus {guesses.key}", views.parts["whitened"]
         self._fitted = fitted = views.pool.remember(self.key, lambda: _fit(views, guesses))
-        self._index = NeighbourLists(fitted["points"], fitted)
+        self._index, self._folds = NeighbourLists(fitted["points"], fitted), guesses.folds
 
     def __call__(self, points: Floats, rows: Indices | None = None) -> Floats:
         """Shape (rows, classes). `rows` are the points' in the pool, if they are in it."""
-        fitted = self._fitted
-        result, others = np.empty((len(points), fitted["flags"].shape[1]), "f4"), slice(None)
+        fitted, folds = self._fitted, np.full(len(points), -1)  # The last is the model of them all.
+        result = np.empty((len(points), fitted["flags"].shape[1]), "f4")
+        is_taught = np.zeros(len(points), bool)
         if rows is not None:
             at, is_taught = find_sorted(fitted["rows"], rows)
-            result[is_taught], others = fitted["left_out"][at[is_taught]], ~is_taught
-        if len(rest := points[others]):
-            near, squared = self._index.search(rest[:, self._whitened], NEIGHBOURS)
-            weights = np.tensordot(fitted["mix"], _nearness(squared), 1)
-            scores = _vote(weights, near, fitted["flags"]) + rest @ fitted["line"][:-1]
-            result[others] = (scores + fitted["line"][-1]).clip(0, 1)
+            result[is_taught] = fitted["left_out"][at[is_taught]]
+            folds = folds if self._folds is None else self._folds[rows]
+        for fold in np.unique(folds[~is_taught]).tolist():
+            own = points[is_own := ~is_taught & (folds == fold)]
+            near, squared = self._index.search(own[:, self._whitened], NEIGHBOURS)
+            weights = _nearness(squared, fitted["folds"][near] != fold)
+            votes = _vote(np.tensordot(fitted["mixes"][fold], weights, 1), near, fitted["flags"])
+            line = fitted["lines"][fold]
+            result[is_own] = (votes + own @ line[:-1] + line[-1]).clip(0, 1)
         return result
+
+    @property
+    def has_skill(self) -> bool:
+        """Whether it foretells the guesses better than their mean does."""
+        return bool(self._fitted["skill"] > 0.005)
 
     def standardised(self, scores: Floats) -> Floats:
         return (scores - self._fitted["middle"]) / self._fitted["radius"]
@@ -53,46 +63,64 @@ def _fit(views: Views, guesses: Guesses) -> Arrays:
     whitened = np.ascontiguousarray(points[:, views.parts["whitened"]])
     index = NeighbourLists(whitened)
     near, squared = index.search(whitened, NEIGHBOURS + 1)
-    is_other = near != np.arange(len(rows))[:, None]
-    votes = [_vote(each, near, flags) for each in _nearness(squared, is_other)]
-    lines = [_ridge(views, points, flags, names) for names in (_ALL_VIEWS, _ALL_VIEWS[:1])]
-    left_out = np.stack([*votes, *(scores for scores, _ in lines)])
-    mix = weigh(left_out.reshape(len(left_out), -1), flags.ravel())
-    scores, by_row = np.tensordot(mix, left_out, 1).clip(0, 1), np.argsort(rows)
+    folds = None if guesses.folds is None else guesses.folds[rows]
+    apart = np.arange(len(rows)) if folds is None else folds
+    votes = [_vote(each, near, flags) for each in _nearness(squared, apart[near] != apart[:, None])]
+    ridges = [_ridge(views, points, flags, folds, names) for names in RIDGE_VIEWS]
+    left_out, lines = np.stack([*votes, *(r[0] for r in ridges)]), np.stack([r[1] for r in ridges])
+    among = [np.ones(len(rows), bool)] if folds is None else [folds != f for f in range(FOLDS + 1)]
+    mixes = np.array(
+        [weigh(left_out[:, own].reshape(len(left_out), -1), flags[own].ravel()) for own in among]
+    )
+    own_mix = mixes[np.full(len(rows), -1) if folds is None else folds]
+    scores, by_row = np.einsum("rm,mrc->rc", own_mix, left_out).clip(0, 1), np.argsort(rows)
     return {
         "rows": rows[by_row],
         "left_out": scores[by_row],
         "points": whitened,
         "flags": flags.astype(bool),
-        "mix": mix[: len(votes)],
-        "line": np.tensordot(mix[len(votes) :], np.stack([line for _, line in lines]), 1),
+        "folds": np.zeros(len(rows), "i1") if folds is None else folds,
+        "mixes": mixes[:, : len(votes)],
+        "lines": np.einsum("fm,mfwc->fwc", mixes[:, len(votes) :], lines),
+        "skill": np.array(1 - np.mean((scores - flags) ** 2) / (flags.var(axis=0).mean() + 1e-9)),
         "middle": scores.mean(axis=0),
         "radius": np.array(np.sqrt(scores.var(axis=0).sum()) + 1e-3, "f4"),
         **index.lists,
     }
 
 
-_ALL_VIEWS = ("columns", "graph", "whitened_graph")
-
-
 def _ridge(
-    views: Views, points: Floats, flags: Floats, names: tuple[str, ...]
+    views: Views, points: Floats, flags: Floats, folds: Indices | None, names: tuple[str, ...]
 ) -> tuple[Floats, Floats]:
-    """On some views: each row's scores from all the others, and the weights, then an offset."""
+    """On some views: each row's scores without itself, or without its fold. And the lines without
+    each fold and with all, each as weights and then an offset."""
     scale = np.zeros(points.shape[1] + 1, "f4")
     for part in (views.parts[name] for name in names):
         scale[part] = (squared_norms(points[:, part]).mean() + 1e-9) ** -0.5
     scale[-1] = 1
     used = np.flatnonzero(scale)
     inputs = np.c_[points[:, used[:-1]], np.ones(len(points), "f4")] * scale[used]
-    inverse = np.linalg.inv((inputs.T @ inputs).astype(float) + np.eye(len(used))).astype("f4")
-    line = np.zeros((len(scale), flags.shape[1]), "f4")
-    line[used] = inverse @ (inputs.T @ flags)
-    leverage = np.einsum("ij,ij->i", inputs @ inverse, inputs)[:, None].clip(0, 0.99)
-    return (inputs @ line[used] - leverage * flags) / (1 - leverage), line * scale[:, None]
+    parts = [slice(None)] if folds is None else [folds == fold for fold in range(FOLDS)]
+    grams = [(own := inputs[part]).T @ own for part in parts]
+    pulls = [inputs[part].T @ flags[part] for part in parts]
+    gram, pull = np.sum(grams, axis=0, dtype=float) + np.eye(len(used)), np.sum(pulls, axis=0)
+    if folds is None:
+        inverse = np.linalg.inv(gram).astype("f4")
+        leverage = np.einsum("ij,ij->i", inputs @ inverse, inputs)[:, None].clip(0, 0.99)
+        solved = [inverse @ pull]
+        scores = (inputs @ solved[0] - leverage * flags) / (1 - leverage)
+    else:
+        without = zip([*grams, 0], [*pulls, 0], strict=True)
+        solved = [np.linalg.solve(gram - g, pull - p).astype("f4") for g, p in without]
+        scores = np.empty_like(flags)
+        for part, line in zip(parts, solved, strict=False):
+            scores[part] = inputs[part] @ line
+    lines = np.zeros((len(solved), len(scale), flags.shape[1]), "f4")
+    lines[:, used] = solved
+    return scores, lines * scale[:, None]
 
 
-def _nearness(squared: Floats, counts: Floats | bool = True) -> Floats:
+def _nearness(squared: Floats, counts: Mask) -> Floats:
     """Each neighbour's weight, on a wide and on a narrow scale."""
     relative = squared / (squared[:, -1:] + np.float32(1e-6))
     weights = np.stack([np.exp(-each * relative) * counts for each in NEARNESS])

@@ -18,7 +18,8 @@ SHARPNESS, GRAPH_VOTE = 25.0, 3.0
 FROM_TEXTS = 0.55
 # From 0 to 1: how far the classes are pressed towards equal sizes.
 BALANCE = 0.6
-# Words that a text shares with a name count for this much beside their meaning.
+# Words that a text shares with a name count for this much beside their meaning. One of
+# several labels often rests on a single word, so there they count in full.
 SHARED_WORDS = 0.45
 # This much of what all the names share is taken away.
 SHARED_BY_NAMES = 0.7
@@ -54,7 +55,7 @@ def _fit(views: Views, names: Names, several: bool) -> Arrays:
     rows = np.sort(views.nodes[:MOST_TEXTS])
     texts, graph = views.pool.matrix[rows][:, names.part], views.rows(rows)[:, views.parts["graph"]]
     middle, blocks = texts.mean(axis=0), names.embed(list(names.wordings.values()))
-    weights = np.full(len(middle), SHARED_WORDS, "f4")
+    weights = np.full(len(middle), 1 if several else SHARED_WORDS, "f4")
     weights[-blocks[-1].shape[1] :] = 1
     named = np.hstack(blocks) * weights
     texts, named = (

@@ -20,8 +20,11 @@ from askless.learners.guesses import Guesses, Names
 NOISE = 0.2
 # The chance beforehand that guesses, or names, are useless; their weights then stay this near 0.
 CHANCE_OF_USELESS, SPREAD_IF_USELESS = 0.15, 0.03
+# The same for guesses that have nothing to do with the features.
+CHANCE_IF_UNRELATED = 0.6
 # How far answers may move all the items with one guess: alike, by sureness, and by consensus.
-OFFSET, SURENESS, UNUSUAL = 0.45, 0.45, 0.4
+OFFSET, SURENESS, UNUSUAL = 0.45, 0.9, 0.4
+LOG_ODDS_OF_REGULAR = 3
 
 
 class Term(NamedTuple):
@@ -81,6 +84,7 @@ class Prior:
         context = []
         if self._guesses and self._consensus:
             guesses = guesses if rows is None else self._guesses.take(rows)
+            guesses = guesses if self._guesses.folds is None else None
             own = guesses.flags(self.classes) if guesses else np.zeros(shape, "f4")
             sureness = guesses.sureness[:, None] if guesses else np.zeros((len(points), 1), "f4")
             others, is_guessed = self._consensus(points, rows), own.sum(axis=1)[:, None] > 0
@@ -125,7 +129,9 @@ class Prior:
         pull = inputs @ (missed @ targets[:, columns]).ravel() / NOISE
         sources = list(dict.fromkeys(term.source for term in terms))
         cases = np.array(list(product((True, False), repeat=len(sources))))
-        found, evidence = [], []
+        useless, found, evidence = np.full(len(sources), CHANCE_OF_USELESS), [], []
+        if self._consensus and not self._consensus.has_skill:
+            useless[0] = CHANCE_IF_UNRELATED
         for case in cases:
             counts = np.array([case[sources.index(term.source)] for term in terms])
             usual = np.where(counts, [term.usual for term in terms], 0)
@@ -134,11 +140,22 @@ class Prior:
             found.append(np.linalg.solve(precision, total))
             fit = found[-1] @ total - firmness @ usual**2
             room = np.log(firmness).sum() - np.linalg.slogdet(precision)[1]
-            chance = np.where(case, 1 - CHANCE_OF_USELESS, CHANCE_OF_USELESS)
+            chance = np.where(case, 1 - useless, useless)
             evidence.append((fit + room) / 2 + np.log(chance).sum())
         chances = softmax(np.array([evidence]))[0]
         useful = [each for each, odds in zip(sources, chances @ cases, strict=True) if odds > 0.5]
         return Weighing((chances @ np.array(found)).astype("f4"), useful)
+
+    def are_regular(self, points: Floats, codes: Indices) -> bool:
+        """Whether these answers go with their guesses in any way, as they do if those are in other
+        words. Each answer is foretold from the earlier ones with its guess, and from them all."""
+        guesses = points[:, self._parts[0]].argmax(axis=1)
+        gain, share = 0.0, 1 / (codes.max(initial=0) + 1)
+        for at, (guess, code) in enumerate(zip(guesses, codes, strict=True)):
+            is_alike, is_same = guesses[:at] == guess, codes[:at] == code
+            overall = (is_same.sum() + 2 * share) / (at + 2)
+            gain += np.log(((is_alike & is_same).sum() / overall + 2) / (is_alike.sum() + 2))
+        return gain > LOG_ODDS_OF_REGULAR
 
     def saved(self, answered: Indices) -> dict[str, Arrays]:
         saved = self._views.pool.recall(self._names.key) if self._names else {}

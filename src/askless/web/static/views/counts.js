@@ -1,6 +1,7 @@
 // Class counts by any column, as a table and, for wells, as a plate.
 
 import { awaiting, element, hint, percent, select, table } from "../dom.js";
+import { drawPlate } from "../plate.js";
 import { read } from "../server.js";
 import { session } from "../session.js";
 
@@ -29,23 +30,15 @@ function drawRows(rows, shape) {
     [group.slice(0, -1).join(", "), count, percent(share, 1), low === null ? "–" : `${percent(low, 1)} to ${percent(high, 1)}`, enrichment?.toFixed(2) ?? "–"];
   return [
     rows[0]?.note && hint(rows[0].note),
-    element("div.plates", [...plates].map(([name, wells]) => drawPlate(name, wells, most, shape))),
+    element("div.plates", [...plates].map(([name, wells]) => drawShares(name, wells, most, shape))),
     table(["Group", "Count", "Share", "95% interval", "Enrichment"], rows.slice(0, MOST_ROWS).map(cells)),
     rows.length > MOST_ROWS && hint(`These are the first ${MOST_ROWS} groups; “askless counts” gives them all.`),
   ];
 }
 
-function drawPlate(name, rows, most, { letters, columns }) {
-  const at = new Map(rows.map((row) => [row.well.join(), row]));
-  const numbers = Array.from({ length: columns }, (_, column) => column + 1);
-  const drawWell = (letter, row, column) => {
-    const share = at.get([row + 1, column].join())?.share;
-    const dot = element("span.well", { title: `${letter}${column}${share === undefined ? "" : `: ${percent(share, 1)}`}` });
-    if (share !== undefined) dot.style.background = `color-mix(in oklch, var(--accent) ${percent(share / most)}, var(--tint))`;
-    return dot;
-  };
-  const lines = letters.flatMap((letter, row) => [element("span", letter), ...numbers.map((column) => drawWell(letter, row, column))]);
-  const plate = element("div.plate", { role: "img", ariaLabel: `Heat map of plate ${name}` }, ["", ...numbers].map((n) => element("span", n)), lines);
-  plate.style.setProperty("--columns", columns + 1);
+function drawShares(name, rows, most, shape) {
+  const wells = rows.map((row) => ({ ...row, place: row.well }));
+  const plate = drawPlate(wells, most, shape, ({ group, share }) => element("span.well", { title: `${group.at(-2)}: ${percent(share, 1)}` }));
+  Object.assign(plate, { role: "img", ariaLabel: `Heat map of plate ${name}` });
   return element("figure", plate, element("figcaption.hint", `${name ? `${name}. ` : ""}The strongest colour is ${percent(most)}.`));
 }

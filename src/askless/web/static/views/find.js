@@ -7,7 +7,7 @@ import { answerTile, drawTiles, makeCurrent } from "../tiles.js";
 
 const results = element("div");
 
-function enter({ by = "outliers", what = "" } = {}) {
+function enter({ by = "outliers", what = "", name = what } = {}) {
   reserve("ask", null, 0);
   const input = element("input", { type: "search", placeholder: "Text or id", ariaLabel: "Search by text or id" });
   const search = element("form.row", input, element("button", "Search"));
@@ -19,7 +19,7 @@ function enter({ by = "outliers", what = "" } = {}) {
   if (by === "text") {
     results.replaceChildren(element("h2", "Search"), hint("Type words from an item, or its id."));
     queueMicrotask(() => input.focus());
-  } else find(by, what);
+  } else find(by, what, name);
   const tools = element(
     "div.toolbar",
     search,
@@ -31,10 +31,10 @@ function enter({ by = "outliers", what = "" } = {}) {
   return [element("div.panel", tools, results)];
 }
 
-function find(by, what = "") {
+function find(by, what = "", name = what) {
   const title = {
     text: `Items with “${what}”`,
-    item: `More like item ${what}`,
+    item: `More like item ${name}`,
     class: `Likeliest to be “${what}”`,
     outliers: "Outliers",
     overruled: "Guesses that askless overrules, surest first",

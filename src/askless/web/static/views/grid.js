@@ -51,7 +51,7 @@ function confirm() {
   if (!cards.length) return;
   const answers = Object.fromEntries(kept.map((card) => [card.id, card.label]));
   if (kept.length) act({ do: "confirm", answers }, `${kept.length} answers.`);
-  else for (const card of cards) act({ do: "skip", item: card.id }, `item ${card.id} skipped.`);
+  else for (const card of cards) act({ do: "skip", item: card.id }, `item ${card.name} skipped.`);
   suggest(suggested);
 }
 

@@ -52,7 +52,7 @@ function showWhetherWaiting() {
 function draw() {
   guess.replaceChildren();
   if (shown === undefined) return [title, body].forEach((part) => part.replaceChildren());
-  title.textContent = shown ? `Item ${shown.id}` : "Nothing left to ask";
+  title.textContent = shown ? `Item ${shown.name}` : "Nothing left to ask";
   if (shown?.label != null) title.append(" ", element("span.tag", `answered ${shown.label}`));
   body.replaceChildren(...(shown ? drawItem(shown) : [hint(whyNothingIsLeft())]));
   const signature = JSON.stringify([!shown, shown?.picture?.shape[2], session.queue.mode]);
@@ -65,6 +65,7 @@ function drawControls(picture) {
   return [
     ...(picture ? pictureControls(picture) : []),
     picture?.in_field && button(".quiet", toggleField, kbd("F"), " In its field"),
+    session.state.has_wells && button(".quiet", unblind, "Show its well"),
     session.queue.mode !== "audit" && button(".quiet", toggleGuess, kbd("G"), " The model's guess"),
   ].filter(Boolean);
 }
@@ -91,12 +92,12 @@ const done = () => session.state.multi_label && save(draft ?? joined([]));
 
 function save(label) {
   const item = takeShown();
-  if (item) act({ do: item.label === null ? "answer" : "correct", item: item.id, label }, `item ${item.id} is ${label}.`);
+  if (item) act({ do: item.label === null ? "answer" : "correct", item: item.id, label }, `item ${item.name} is ${label}.`);
 }
 
 function skip() {
   const item = takeShown();
-  if (item) act({ do: "skip", item: item.id }, `item ${item.id} skipped.`);
+  if (item) act({ do: "skip", item: item.id }, `item ${item.name} skipped.`);
 }
 
 function toggleGuess() {
@@ -106,6 +107,16 @@ function toggleGuess() {
     behind.length > 0 && drawTiles(behind),
   ];
   guess.append(awaiting(read("guess", { id: shown.id }), drawGuess));
+}
+
+async function unblind({ target }) {
+  const item = shown;
+  const open = await read("item", { id: item.id, blind: false });
+  target.blur();
+  if (item !== shown) return;
+  title.textContent = `Item ${open.name}`;
+  const hidden = open.fields.filter(({ name, value }) => value && !item.fields.some((field) => field.name === name));
+  guess.replaceChildren(hint(hidden.map(({ name, value }) => `${name}: ${value}`).join(" · ")));
 }
 
 async function toggleField() {

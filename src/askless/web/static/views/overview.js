@@ -39,8 +39,8 @@ function drawMap(points) {
     return points.reduce((best, point) => (away(point) < away(best) ? point : best));
   };
   canvas.onmousemove = (event) => {
-    const { id, label } = nearest(event);
-    canvas.title = `Item ${id}: ${label ?? "no class yet"}`;
+    const { name, label } = nearest(event);
+    canvas.title = `Item ${name}: ${label ?? "no class yet"}`;
   };
   canvas.onclick = (event) => dispatchEvent(new CustomEvent("open-item", { detail: nearest(event).id }));
   return canvas;

@@ -1,0 +1,102 @@
+"""Whole fields, with each of their cells and its label."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Indices, Mask
+from askless.errors import AsklessError, listing
+from askless.explore.display import display
+from askless.project import OpenProject
+from askless.project.predicting import chances
+from askless.project.wells import places
+from askless.screen import Well
+from askless.sources import Pictures
+from askless.sources.outlines import Outline
+from askless.sources.pictures import REFERENCES, Item
+
+
+def rows_in_wells(project: OpenProject, wells: Sequence[str], plate: str | None = None) -> Mask:
+    wanted, found = (
+        {str(Well.parse(name) or name) for name in wells},
+        np.zeros(len(project.items), bool),
+    )
+    missing = set(wanted)
+    for span, own in project.remember("places", None, lambda: list(places(project.items))):
+        is_here = own["well"].is_in(wanted).fill_null(False) & (
+            plate is None or own["plate"] == plate
+        )
+        found[span] = is_here.to_numpy()
+        missing -= set(own["well"].filter(is_here).unique())
+    if missing:
+        raise AsklessError(f"No cell is in the well {listing(sorted(missing))}; check its name.")
+    return found
+
+
+def rows_by_field(project: OpenProject, among: Mask | None = None) -> Iterator[Indices]:
+    """The rising rows of each field's cells."""
+    items = project.items
+    for start, dataset in zip(items.starts.tolist(), items.datasets, strict=False):
+        source, own = dataset.shown, np.arange(len(dataset))
+        if not (pictures := source.pictures) or not pictures.centre:
+            raise AsklessError(
+                "The items are not cells within fields; give fields of cells, or a table with each"
+                " cell's position and its --images."
+            )
+        own = own if among is None else own[among[start : start + len(own)]]
+        keys = [*pictures.files, *{REFERENCES} & set(pictures.internal)]
+        if len(own):
+            table = source.take(own).frame(keys).with_columns(pl.Series(" row", start + own))
+            for rows in table.group_by(keys, maintain_order=True).agg(" row")[" row"]:
+                yield rows.to_numpy()
+
+
+def cells_of(project: OpenProject, rows: Indices) -> list[dict[str, Outline]]:
+    """For one field, the outlines of each cell's `body`, and of its `nucleus` if that is known."""
+    source, first = project.items.source_of(int(rows[0]))
+    pictures = source.pictures
+    assert pictures
+    cells = source.take(rows - rows[0] + first).frame(pictures.columns).rows(named=True)
+    return [pictures.outlines(cell) or {"body": _ring_around(pictures, cell)} for cell in cells]
+
+
+def _ring_around(pictures: Pictures, cell: Item) -> Outline:
+    """Where only its middle is known."""
+    (x, y), radius = pictures.position(cell), max(pictures.side // 8, 3)
+    down, across = np.ogrid[-radius : radius + 1, -radius : radius + 1]
+    return Outline(y - radius, x - radius, down**2 + across**2 <= (radius + 0.4) ** 2)
+
+
+def field_of_well(
+    project: OpenProject, plate: str | None, well: str, at: int, longest: int
+) -> dict[str, Any]:
+    state, task, ids = project.state, project.task, project.items.ids
+    fields = list(rows_by_field(project, rows_in_wells(project, [well], plate)))
+    rows = fields[at % len(fields)]
+    picture = display(project).picture(int(rows[0]), longest, field=True)
+    assert picture
+    decided = task.answers(task.decide(chances(project, rows)), list(state.classes.values()))
+    cells = [
+        {
+            "id": ids[row],
+            "label": state.label_of(name) if (name := state.answer_of(row)) else label,
+            "answered": bool(name),
+            "outline": (parts["body"].outer_curve()[::2] / picture["shrink"])
+            .round(1)
+            .ravel()
+            .tolist(),
+        }
+        for row, label, parts in zip(
+            rows.tolist(), decided.tolist(), cells_of(project, rows), strict=True
+        )
+    ]
+    for cell, row in zip(cells, rows.tolist(), strict=True):
+        if row in state.held and not cell["answered"]:  # An audit is blind.
+            cell["label"] = None
+    return {
+        "fields": len(fields),
+        "picture": picture | {"mark": None, "outlines": [], "in_field": False},
+        "cells": cells,
+    }

@@ -1,0 +1,126 @@
+"""A paragraph for a paper's methods, and its references."""
+
+from importlib.metadata import version
+from typing import Any
+
+from askless.errors import counted, listing
+
+REFERENCES = {
+    "van der Walt et al. 2014": (
+        "van der Walt S, et al. (2014). scikit-image: image processing in Python. PeerJ 2, e453."
+    ),
+    "Otsu 1979": (
+        "Otsu N (1979). A threshold selection method from gray-level histograms. IEEE "
+        "Transactions on Systems, Man, and Cybernetics 9, 62-66."
+    ),
+    "Oquab et al. 2024": (
+        "Oquab M, et al. (2024). DINOv2: learning robust visual features without supervision. "
+        "Transactions on Machine Learning Research."
+    ),
+    "Reimers and Gurevych 2019": (
+        "Reimers N, Gurevych I (2019). Sentence-BERT: sentence embeddings using Siamese BERT-"
+        "networks. Proceedings of EMNLP-IJCNLP, 3982-3992."
+    ),
+    "Rasmussen and Williams 2006": (
+        "Rasmussen CE, Williams CKI (2006). Gaussian Processes for Machine Learning. MIT Press."
+    ),
+    "Zhang et al. 1999": (
+        "Zhang JH, Chung TDY, Oldenburg KR (1999). A simple statistical parameter for use in "
+        "evaluation and validation of high throughput screening assays. Journal of Biomolecular"
+        " Screening 4, 67-73."
+    ),
+    "Malo et al. 2006": (
+        "Malo N, Hanley JA, Cerquozzi S, Pelletier J, Nadon R (2006). Statistical practice in "
+        "high-throughput screening data analysis. Nature Biotechnology 24, 167-175."
+    ),
+    "Benjamini and Hochberg 1995": (
+        "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
+        "powerful approach to multiple testing. Journal of the Royal Statistical Society B 57, "
+        "289-300."
+    ),
+}
+
+
+def methods(status: dict[str, Any], screen: dict[str, Any] | None) -> tuple[str, list[str]]:
+    sentences = [
+        *_items(status),
+        *_features(status),
+        *_learning(status),
+        *(_screen(screen) if screen else ()),
+    ]
+    text = " ".join(sentences)
+    return text, [reference for key, reference in REFERENCES.items() if key in text]
+
+
+def _items(status: dict[str, Any]) -> list[str]:
+    found = [f"{counted(status['items'], 'item')} were labelled with askless {version('askless')}."]
+    if status["nuclei"]:
+        found.append(
+            f"Nuclei, about {status['diameter']:g} pixels across, were segmented in the channel"
+            f" {status['nuclei']} by background subtraction, a threshold (Otsu 1979) and a"
+            " watershed (van der Walt et al. 2014), and cell bodies were grown from them through"
+            " any other channels."
+        )
+    return found + ["Cells were taken from masks that were supplied."] * status["has_masks"]
+
+
+def _features(status: dict[str, Any]) -> list[str]:
+    kinds = [
+        "measures of brightness, texture, spots and shape in each picture"
+        if kind == "pictures"
+        else f"{kind.replace('text', 'n-grams')} from {counted(len(names), 'column')}"
+        f" ({listing(names, 4)})"
+        for kind, names in status["kinds"].items()
+    ]
+    for model in status["models"]:
+        cited = " (Oquab et al. 2024)" * ("dinov2" in model.lower())
+        cited += " (Reimers and Gurevych 2019)" * ("minilm" in model.lower())
+        kinds.append(f"embeddings from {model}{cited}")
+    found = [f"The features were {'; '.join(kinds)}."]
+    if (group := status["normalised_by"]) or status["controls"]:
+        whose = "negative controls" if status["controls"] else "items"
+        found.append(
+            f"Each feature was normalised by the median and the median absolute deviation of each"
+            f" {group or 'plate'}'s {whose}."
+        )
+    return found
+
+
+def _learning(status: dict[str, Any]) -> list[str]:
+    learner = (
+        status["learner"]
+        or "a committee of Gaussian-process regressions (Rasmussen and Williams 2006)"
+    )
+    learnt = status["answered"] - status["audited"]
+    found = [
+        f"Labels came from {learner}, given {counted(learnt, 'answer')} from an expert"
+        + f" to questions that were chosen by the strategy {status['strategy']}" * bool(learnt)
+        + "."
+    ]
+    if status["guesses_by_well"]:
+        found.append(
+            f"The {status['guessed']:,} cells of wells with a known role served as weak labels for"
+            " a ridge regression and a nearest-neighbour vote, in four folds of wells, so that"
+            " no such well was scored by a model that had learnt from its role."
+        )
+    elif status["guessed"]:
+        found.append(
+            f"It started from guesses about {status['guessed']:,} items, and weighed them by the"
+            " answers."
+        )
+    return found
+
+
+def _screen(found: dict[str, Any]) -> list[str]:
+    sides = "two-sided" if found["direction"] == "either" else "one-sided"
+    return [
+        f"Each well was scored by its share of {found['class']} cells, with wells as the"
+        " replicates. Assay quality is given as Z\u2032 (Zhang et al. 1999), and effect size as a"
+        " robust z-score against the plate's negative controls (Malo et al. 2006). Wells were"
+        f" compared with those controls by a {sides} t-test on both logit and arcsine scales, and"
+        f" called hits at a false discovery rate of {100 * found['fdr']:g}% (Benjamini and"
+        " Hochberg 1995)."
+    ] + [
+        "Four-parameter logistic curves were fitted by weighted least squares, with 95% profile"
+        " likelihood intervals for the EC50."
+    ] * bool(found["curves"])

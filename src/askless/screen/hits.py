@@ -1,0 +1,211 @@
+"""From each well's counts to the screen's result. docs/screens.md gives the method."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Floats, Mask
+from askless.errors import AsklessError, check_choice, check_number, counted, listing
+from askless.screen.curves import fit_curve
+from askless.screen.design import Control, controls_in
+from askless.screen.patterns import find_patterns
+from askless.screen.scores import p_values, q_values, robust_z, z_prime
+from askless.screen.tallies import WellCounts, doses_in
+
+FEWEST_NEGATIVES = 3
+# A well has few cells below this part of its plate's median.
+FEW_CELLS = 0.3
+GOOD_Z_PRIME, MOST_UNSURE = 0.5, 0.35
+IS_NEGATIVE, IS_POSITIVE = (pl.col("control").eq_missing(each.value) for each in Control)
+FOR_CONTROLS = "mark them negative or positive in a plate map's column control"
+
+
+def score_screen(
+    counted_wells: WellCounts, classes: Sequence[Any], label: Any, fdr: float
+) -> dict[str, Any]:
+    """For the class `label`, or else for the one that best parts the controls."""
+    check_number("the false discovery rate", fdr, 0, 1, above=True)
+    names, (wells, counts) = list(map(str, classes)), counted_wells
+    if label is not None:
+        check_choice("class", str(label), names)
+    column = _likeliest_class(wells, counts) if label is None else names.index(str(label))
+    doses, unit = doses_in(wells["dose"])
+    wells = wells.with_columns(count=counts[:, column], dose=doses)
+    unplaced = wells.filter(pl.col("well").is_null())["cells"].sum()
+    unread = counted_wells.wells["dose"].filter(doses.is_null()).drop_nulls()
+    wells = wells.drop_nulls("well").with_columns(share=pl.col("count") / pl.col("cells"))
+    direction = _direction(wells)
+    scored = [_score_plate(own, direction) for own in wells.partition_by("plate")]
+    wells = pl.concat([own for _, own in scored])
+    q = np.full(len(wells), np.nan)
+    q[wells["p"].is_not_null()] = q_values(wells["p"].drop_nulls().to_numpy())
+    wells = wells.with_columns(q=pl.Series(q, nan_to_null=True), hit=pl.Series(q <= fdr))
+    hits = dict(wells.group_by("plate").agg(pl.col("hit").sum()).rows())
+    columns = [*counted_wells.wells.columns, "count", "share", "z_score", "p", "q", "hit", "flags"]
+    return {
+        "class": classes[column],
+        "fdr": fdr,
+        "direction": {1: "higher", -1: "lower", 0: "either"}[direction],
+        "dose_unit": unit,
+        "plates": [plate | {"hits": hits[plate["plate"]]} for plate, _ in scored],
+        "wells": wells.select(columns).rows(named=True),
+        "curves": _curves(wells),
+        "notes": [f"Left out {counted(int(unplaced), 'cell')} with no well."] * bool(unplaced)
+        + [f"These doses are not numbers: {listing(unread.unique().sort())}."] * bool(len(unread)),
+    }
+
+
+def check_controls(places: Iterable[pl.DataFrame]) -> None:
+    """Refuse a screen in which no plate could be scored."""
+    wells = pl.concat(each.select("plate", "well", "control").unique() for each in places)
+    wells = wells.drop_nulls("well").with_columns(controls_in(wells.drop_nulls("well")["control"]))
+    if not wells["control"].count():
+        raise AsklessError(
+            f"No well is a control; {FOR_CONTROLS} and give it with --plate-map, or name their"
+            " column with --control."
+        )
+    most = wells.group_by("plate").agg(IS_NEGATIVE.sum())["control"].to_numpy().max()
+    if most < FEWEST_NEGATIVES:
+        raise AsklessError(
+            f"Hits need at least {FEWEST_NEGATIVES} negative control wells on a plate, and the most"
+            f" that any has is {most}; {FOR_CONTROLS}."
+        )
+
+
+def _likeliest_class(wells: pl.DataFrame, counts: Any) -> int:
+    """With no positive controls, the one that the other wells have most of beyond the negatives."""
+    shares = counts / wells["cells"].to_numpy()[:, None]
+    negative, positive = wells.select(IS_NEGATIVE, IS_POSITIVE.alias("other")).to_numpy().T
+    return int(
+        (
+            shares[positive if positive.any() else slice(None)].mean(0) - shares[negative].mean(0)
+        ).argmax()
+    )
+
+
+def _direction(wells: pl.DataFrame) -> int:
+    """Hits lie on the side of the positive controls, if those plainly lie on one."""
+    positives, negatives = (
+        wells.filter(each)["share"].to_numpy() for each in (IS_POSITIVE, IS_NEGATIVE)
+    )
+    gap = positives.mean() - negatives.mean() if len(positives) else 0
+    return int(np.sign(gap)) if abs(gap) > 2 * negatives.std() else 0
+
+
+def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], pl.DataFrame]:
+    counts, cells, shares = (wells[name].to_numpy() for name in ("count", "cells", "share"))
+    is_negative, is_positive = wells.select(IS_NEGATIVE, IS_POSITIVE.alias("other")).to_numpy().T
+    has_few = cells < FEW_CELLS * np.median(cells)
+    negatives, positives = is_negative & ~has_few, is_positive & ~has_few
+    quality = z_prime(shares[positives], shares[negatives])
+    is_odd = _odd_controls(shares, negatives, positives)
+    flags = {"few cells": has_few, "unlike the other controls": is_odd}
+    notes = [f"Few cells in {listing(wells['well'].filter(has_few), 12)}."] * bool(has_few.any())
+    notes += [
+        f"Unlike the other controls of their kind: {listing(wells['well'].filter(is_odd), 12)}."
+    ] * bool(is_odd.any())
+    usable, is_sample = negatives & ~is_odd, ~is_negative & ~is_positive
+    z, p = np.full((2, len(wells)), np.nan)
+    if usable.sum() >= FEWEST_NEGATIVES:
+        z = robust_z(shares, shares[usable], float(np.median(cells[usable])))
+        p[is_sample] = p_values(counts, cells, counts[usable], cells[usable], direction)[is_sample]
+    else:
+        notes.append(
+            f"It has {counted(int(usable.sum()), 'usable negative control')} and needs"
+            f" {FEWEST_NEGATIVES}, so its wells are not scored."
+        )
+    for place, shift, own in find_patterns(
+        wells.with_columns(share=np.where(has_few, np.nan, shares)).fill_nan(None)
+    ):
+        flags[f"{place} drifts"] = own
+        side = "higher" if shift > 0 else "lower"
+        notes.append(f"In {place}, shares are {100 * abs(shift):.0f} points {side} than elsewhere.")
+    if quality is None:
+        notes.append("Z' needs at least 2 positive and 2 negative control wells.")
+    elif quality < 0:
+        notes.append("Z' is below 0: the controls overlap, so the assay can't be relied on.")
+    plate = {
+        "plate": wells["plate"][0],
+        "z_prime": quality,
+        "wells": len(wells),
+        "cells": int(cells.sum()),
+        "negative": _summary(shares[negatives]),
+        "positive": _summary(shares[positives]),
+        "notes": notes,
+    }
+    return plate, wells.with_columns(
+        z_score=pl.Series(z, nan_to_null=True),
+        p=pl.Series(p, nan_to_null=True),
+        flags=pl.Series(
+            [[n for n, own in flags.items() if own[at]] for at in range(len(wells))],
+            dtype=pl.List(pl.String),
+        ),
+        usable=~has_few & ~is_odd,
+    )
+
+
+def _odd_controls(shares: Floats, negatives: Mask, positives: Mask) -> Mask:
+    """Where the two kinds lie well apart, those that look like the other kind, as after a slip of
+    the pipette. They still count in Z', which is there to show such things."""
+    if not (negatives.any() and positives.any()):
+        return np.zeros(len(shares), bool)
+    low, high = np.median(shares[negatives]), np.median(shares[positives])
+    scatter = np.median(abs(shares - np.where(positives, high, low))[negatives | positives])
+    is_like_positive = abs(shares - high) < abs(shares - low)
+    are_apart = abs(high - low) > max(15 * float(scatter), 0.1)
+    return are_apart & ((negatives & is_like_positive) | (positives & ~is_like_positive))
+
+
+def _summary(shares: Floats) -> dict[str, Any]:
+    return {
+        "wells": len(shares),
+        "mean": float(shares.mean()) if len(shares) else None,
+        "deviation": float(shares.std(ddof=1)) if len(shares) > 1 else None,
+    }
+
+
+def _curves(wells: pl.DataFrame) -> list[dict[str, Any]]:
+    """For each compound with more than one dose."""
+    usable, curves = wells.filter("usable"), []
+    negatives = usable.filter(IS_NEGATIVE)
+    samples = usable.filter(pl.col("control").is_null() & pl.col("dose").is_not_null())
+    series = samples.filter(pl.col("dose").n_unique().over("compound") > 1)
+    for own in series.partition_by("compound"):
+        dosed, beside = (
+            own.filter(pl.col("dose") > 0),
+            negatives["plate"].is_in(own["plate"].implode()),
+        )
+        untreated = pl.concat(
+            [negatives["share"].filter(beside), own.filter(pl.col("dose") <= 0)["share"]]
+        )
+        curve = fit_curve(dosed["dose"].to_numpy(), dosed["share"].to_numpy(), untreated.to_numpy())
+        curves.append({"compound": own["compound"][0], **asdict(curve), "wells": len(own)})
+    return curves
+
+
+def judge_new_plates(result: dict[str, Any], unsure: float, notes: list[str]) -> dict[str, Any]:
+    """With whether the model needs answers about them. `unsure` is the share of their cells in
+    which it has little confidence."""
+    weak = [
+        p["plate"]
+        for p in result["plates"]
+        if p["z_prime"] is not None and p["z_prime"] < GOOD_Z_PRIME
+    ]
+    reasons = [f"Z' is below {GOOD_Z_PRIME} on {listing(weak)}"] * bool(weak)
+    reasons += [f"the model is unsure of {unsure:.0%} of the cells"] * (unsure > MOST_UNSURE)
+    advice = "The controls are well apart, so the model needs no more answers for this."
+    if reasons:
+        advice = (
+            f"This needs a few more answers, as {' and '.join(reasons)}. Look at the controls;"
+            " if they are sound, take it in with `askless add` and answer about 30 questions."
+        )
+    elif any(plate["z_prime"] is None for plate in result["plates"]):
+        advice = "The model knows these cells, but only positive controls could prove it right."
+    return result | {
+        "needs_answers": bool(reasons),
+        "advice": advice,
+        "notes": notes + result["notes"],
+    }

@@ -1,0 +1,65 @@
+"""How far a well lies from its plate's controls, and how sure that is. Wells are the replicates."""
+
+import numpy as np
+
+from askless.arrays import Floats, Indices
+
+# A normal distribution's standard deviation, for each unit of its median deviation.
+MAD_TO_DEVIATION = 1.4826
+# About half a cell in a usual well, so that a share of 0 has a logit.
+SMOOTHING = 0.003
+
+
+def z_prime(positives: Floats, negatives: Floats) -> float | None:
+    """Zhang, Chung and Oldenburg's, from the control wells' shares."""
+    if min(len(positives), len(negatives)) < 2:
+        return None
+    gap = abs(positives.mean() - negatives.mean())
+    return float(1 - 3 * (positives.std(ddof=1) + negatives.std(ddof=1)) / max(gap, 1e-6))
+
+
+def robust_z(shares: Floats, negatives: Floats, usual_cells: float) -> Floats:
+    """Where the controls happen to be alike, the spread is still that of counting their cells."""
+    middle = float(np.median(negatives))
+    smoothed = (middle * usual_cells + 0.5) / (usual_cells + 1)
+    counting = np.sqrt(smoothed * (1 - smoothed) / usual_cells)
+    return (shares - middle) / max(MAD_TO_DEVIATION * np.median(abs(negatives - middle)), counting)
+
+
+def p_values(
+    counts: Indices, cells: Indices, control_counts: Indices, control_cells: Indices, direction: int
+) -> Floats:
+    """That each well is one more negative control, by a prediction interval from Student's t.
+
+    A `direction` of 1 or -1 tests only for higher or lower shares, and 0 for both. Noise between
+    wells may be even on the scale of logits or on that of angles, so a well must stand out on both.
+    """
+    from scipy.special import stdtr
+
+    rate, found = (control_counts.sum() + 0.5) / (control_cells.sum() + 1), []
+    for scale, counting in ((_logits, 1 / (rate * (1 - rate))), (_angles, 0.25)):
+        controls, own = scale(control_counts, control_cells), scale(counts, cells)
+        usual = float(np.mean(counting / control_cells))
+        # A well with fewer cells than the controls is noisier; and none is steadier than counting.
+        between = controls.var(ddof=1)
+        variance = max(between, usual / 4) + (counting / cells - usual).clip(0)
+        t = (own - controls.mean()) / np.sqrt(variance + between / len(controls))
+        tail = stdtr(len(controls) - 1, -direction * t if direction else -abs(t))
+        found.append(tail if direction else 2 * tail)
+    return np.max(found, axis=0)
+
+
+def q_values(p: Floats) -> Floats:
+    """Benjamini and Hochberg's: the least false discovery rate at which each is a discovery."""
+    from scipy.stats import false_discovery_control
+
+    return false_discovery_control(p) if len(p) else p
+
+
+def _logits(counts: Indices, cells: Indices) -> Floats:
+    shares = counts / cells
+    return np.log((shares + SMOOTHING) / (1 - shares + SMOOTHING))
+
+
+def _angles(counts: Indices, cells: Indices) -> Floats:
+    return np.arcsin(np.sqrt(counts / cells))
