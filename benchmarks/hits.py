@@ -34,7 +34,10 @@ def real(screen: Path, scratch: Path) -> Rows:
     found = project.hits("positive")
     yield ["Z' from the control wells alone", f"{found['plates'][0]['z_prime']:.3f}"]
     for curve in found["curves"]:
-        yield [f"EC50 of {curve['compound']}", "{ec50:.1f} ({low:.1f} to {high:.1f})".format(**curve)]
+        yield [
+            f"EC50 of {curve['compound']}",
+            "{ec50:.1f} ({low:.1f} to {high:.1f})".format(**curve),
+        ]
     project.export_model(scratch / "model.npz")
     yield from brighter(screen, scratch, layout, {w["well"]: w["share"] for w in found["wells"]})
     roles, rng = layout["control"].to_numpy().copy(), np.random.default_rng(0)
@@ -60,16 +63,23 @@ def brighter(screen: Path, scratch: Path, layout: pl.DataFrame, shares: dict[str
         folder, "positive", plate_map=screen.with_name("translocation-map.csv")
     )
     gaps = [100 * abs(well["share"] - shares[origin[well["well"]]]) for well in found["wells"]]
-    yield ["The brighter plate's shares: points off, on average and at most", f"{np.mean(gaps):.1f}, {max(gaps):.1f}"]
+    yield [
+        "The brighter plate's shares: points off, on average and at most",
+        f"{np.mean(gaps):.1f}, {max(gaps):.1f}",
+    ]
     yield ["Its Z'", f"{found['plates'][0]['z_prime']:.3f}"]
 
 
-def simulated_plate(rng: np.random.Generator, noise: str, hits: int, negatives: int, replicates: int) -> dict:
+def simulated_plate(
+    rng: np.random.Generator, noise: str, hits: int, negatives: int, replicates: int
+) -> dict:
     """96 wells: the controls, a series of 8 doses, and lone compounds of which some are hits."""
     base, doses = rng.choice([0.03, 0.1, 0.25]), np.repeat(2.0 ** np.arange(8), replicates)
     top, lone = rng.uniform(0.6, 0.95), 96 - negatives - 8 - len(doses)
     series = base + (top - base) / (1 + (EC50 / doses) ** rng.uniform(1, 3))
-    shares = np.r_[[base] * negatives, [0.92] * 8, series, [base + 0.35] * hits, [base] * (lone - hits)]
+    shares = np.r_[
+        [base] * negatives, [0.92] * 8, series, [base + 0.35] * hits, [base] * (lone - hits)
+    ]
     cells = rng.integers(80, 400, 96)
     counts = rng.binomial(cells, NOISES[noise](rng, shares))
     wells = pl.DataFrame(
@@ -77,12 +87,19 @@ def simulated_plate(rng: np.random.Generator, noise: str, hits: int, negatives: 
             "plate": "p",
             "well": [str(Well(at // 12 + 1, at % 12 + 1)) for at in rng.permutation(96).tolist()],
             "control": ["negative"] * negatives + ["positive"] * 8 + [None] * (88 - negatives),
-            "compound": [None] * (negatives + 8) + ["drug"] * len(doses) + [f"hit {n}" for n in range(hits)] + [f"inert {n}" for n in range(lone - hits)],
-            "dose": pl.Series([None] * (negatives + 8) + list(map(str, doses)) + [None] * lone, dtype=pl.String),
+            "compound": [None] * (negatives + 8)
+            + ["drug"] * len(doses)
+            + [f"hit {n}" for n in range(hits)]
+            + [f"inert {n}" for n in range(lone - hits)],
+            "dose": pl.Series(
+                [None] * (negatives + 8) + list(map(str, doses)) + [None] * lone, dtype=pl.String
+            ),
             "cells": cells,
         }
     )
-    return score_screen(WellCounts(wells, np.c_[cells - counts, counts]), ["no", "yes"], "yes", 0.05)
+    return score_screen(
+        WellCounts(wells, np.c_[cells - counts, counts]), ["no", "yes"], "yes", 0.05
+    )
 
 
 def simulated(screen: Path, scratch: Path) -> Rows:
@@ -92,13 +109,25 @@ def simulated(screen: Path, scratch: Path) -> Rows:
             for _ in range(RUNS):
                 result = simulated_plate(rng, noise, hits, negatives, replicates)
                 called = [w["compound"].split()[0] for w in result["wells"] if w["hit"]]
-                rates.setdefault((hits, negatives), []).append(called.count("inert") / max(len(called), 1))
+                rates.setdefault((hits, negatives), []).append(
+                    called.count("inert") / max(len(called), 1)
+                )
                 found += [called.count("hit") / hits] if hits else []
                 held += [c["ec50"] and c["low"] <= EC50 <= c["high"] for c in result["curves"]]
                 alarms.append(any("drifts" in f for w in result["wells"] for f in w["flags"]))
         given = [each for each in held if each is not None]
-        figures = max(map(np.mean, rates.values())), np.mean(found), len(given) / len(held), np.mean(given), np.mean(alarms)
-        yield [f"With {noise} noise: false discoveries at worst; hits found; curves fitted; intervals that held; false drifts (%)", "; ".join(f"{100 * each:.1f}" for each in figures)]
+        figures = (
+            max(map(np.mean, rates.values())),
+            np.mean(found),
+            len(given) / len(held),
+            np.mean(given),
+            np.mean(alarms),
+        )
+        yield [
+            f"With {noise} noise: false discoveries at worst; hits found; curves fitted;"
+            " intervals that held; false drifts (%)",
+            "; ".join(f"{100 * each:.1f}" for each in figures),
+        ]
 
 
 def large(screen: Path, scratch: Path) -> Rows:
@@ -109,20 +138,35 @@ def large(screen: Path, scratch: Path) -> Rows:
         {
             "plate": [f"P{at // 384}" for at in range(count)],
             "well": [str(Well(at // 24 % 16 + 1, at % 24 + 1)) for at in range(count)],
-            "control": [{1: "negative", 2: "negative", 23: "positive", 24: "positive"}.get(c) for c in columns],
+            "control": [
+                {1: "negative", 2: "negative", 23: "positive", 24: "positive"}.get(c)
+                for c in columns
+            ],
             "compound": [f"c{at // 24}" for at in range(count)],
             "dose": 2.0 ** ((columns - 3) // 2),
         }
     )
-    shares = np.select([columns < 3, columns > 22], [0.03, 0.95], layout["dose"] / (layout["dose"] + 20))
+    shares = np.select(
+        [columns < 3, columns > 22], [0.03, 0.95], layout["dose"] / (layout["dose"] + 20)
+    )
     well = np.sort(rng.integers(count, size=2_000_000))
     values = rng.standard_normal((len(well), 16), "f4")
     values[:, :4] += 2 * (rng.random(len(well)) < shares[well])[:, None]
     pl.DataFrame(values).hstack(layout[well, :2]).write_parquet(scratch / "cells.parquet")
     layout.write_csv(scratch / "map.csv")
-    command("init", scratch / "cells.parquet", "--plate-map", scratch / "map.csv", "--guesses", "control")
+    command(
+        "init",
+        scratch / "cells.parquet",
+        "--plate-map",
+        scratch / "map.csv",
+        "--guesses",
+        "control",
+    )
     for name in ("export", "hits"):
-        yield [f"`{name}` of 2 million cells", command(name, scratch / "cells.parquet", "-o", scratch / "out.csv")]
+        yield [
+            f"`{name}` of 2 million cells",
+            command(name, scratch / "cells.parquet", "-o", scratch / "out.csv"),
+        ]
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """The page, in Chromium."""
 
+import re
+
 import polars as pl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -7,6 +9,7 @@ from helpers import answer, blobs, write_cells, write_table
 from playwright.sync_api import expect
 
 from askless import Project
+from askless.examples import write_examples
 
 
 @pytest.fixture
@@ -431,3 +434,32 @@ def test_guidelines_and_overruled_guesses(serve, visit, tmp_path):
     page.get_by_role("button", name="List the overruled guesses").click()
     settle(page)
     assert sorted(map(int, tiles(page))) == list(range(10, 20))
+
+
+def test_a_screen_is_labelled_blind_and_corrected_in_its_fields(serve, visit, tmp_path):
+    write_examples(tmp_path / "e")
+    options = {"plate_map": tmp_path / "e/plate-map.csv", "guesses": "control"}
+    project = Project(tmp_path / "e/plate", tmp_path / "p", **options)
+    project.rename("negative", "resting")
+    project.rename("positive", "dividing")
+    page = visit(serve("label", tmp_path / "p"))
+    for key in ("1", "u", "Shift+U", "g", "m"):
+        settle(page)
+        page.keyboard.press(key)
+        settle(page)
+        seen = page.inner_text("main") + "".join(tiles(page))
+        assert not re.search(r"[BCD]0\d|drug|dose|control|tif", seen)
+    go(page, "Label")
+    page.get_by_role("button", name="Show its well").click()
+    expect(page.locator("#guess")).to_contain_text("well: ")
+
+    go(page, "Screen")
+    expect(page.locator(".curve")).to_contain_text("drug: EC50")
+    page.get_by_role("button", name="B02, ").click()
+    cell = page.locator(".layers polygon").nth(14)
+    cell.click()
+    page.keyboard.press(str(1 + project.classes.index("dividing")))
+    expect(cell).to_have_class(re.compile("answered"))
+    item = cell.get_attribute("data-id")
+    assert item.startswith("B02") and project.labels[item] == "dividing"
+    assert Axe().run(page).violations_count == 0

@@ -2,8 +2,12 @@ import numpy as np
 import polars as pl
 import pytest
 from helpers import read, save_all
+from xlsxwriter import Workbook
 
 from askless import AsklessError, Project
+from askless.readers import ReadOptions, open_source
+from askless.screen import Design
+from askless.screen.tallies import WellCounts, doses_in, places_in
 
 ITEMS = "{},well,size\n{},A01,1\n{},a1,2\n"
 
@@ -88,3 +92,48 @@ def test_a_map_may_be_laid_out_as_people_do(layout, write):
     project = Project(data, plate_map=write(layout, "dose.csv"), labels={0: "a"})
     assert project.cells([0, 1])["dose"].to_list() == ["16", "2"]
     assert project.counts("dose")["dose"].to_list() == ["2", "16"]
+
+
+GRIDS = {
+    "stacked": "Screen 4,,\n,,\ncontrol,1,2\nA,neg,\nB,,\n,,\n"
+    "compound,1,2\nA,,\nB,,x\n\ndose,1,2\nA,,\nB,,8 nM\n",
+    "titled": "control;;;;compound;;;;dose\n"
+    ";1;2;;;1;2;;;1;2\nA;neg;;;A;;;;A;;\nB;;;;B;;x;;B;;8 nM\n",
+    "mixed": ",01,02\nA,DMSO,\nB,,x 8 nM\n",
+}
+
+
+@pytest.mark.parametrize("form", [*GRIDS, "sheets"])
+def test_grids_give_controls_compounds_and_doses(form, write, tmp_path):
+    file = write(GRIDS.get(form, ""), "map.csv")
+    if form == "sheets":
+        with Workbook(file := tmp_path / "map.xlsx") as book:
+            for name, cell, text in (
+                ("control", "C4", "neg"),
+                ("compound", "D5", "x"),
+                ("dose", "D5", "8 nM"),
+            ):
+                (sheet := book.add_worksheet(name)).write_row("C3", [1, 2])
+                sheet.write_column("B4", "AB")
+                sheet.write(cell, text)
+    source = open_source(write("well,size\nA01,1\nB02,2\n"), ReadOptions(plate_map=file))
+    wells = WellCounts.total(
+        [WellCounts.of(places_in(source, Design.of(source), "p"), np.ones((2, 1)))]
+    ).wells
+    assert wells.rows() == [
+        ("p", "A01", "negative", None, None, 1),
+        ("p", "B02", None, "x", "8 nM", 1),
+    ]
+
+
+def test_a_grid_for_each_plate(write):
+    layout = write("Plate 1,1,2\nA,5,6\n\nPlate 2,1,2\nA,7,8\n", "dose.csv")
+    assert read(write(ITEMS.format("plate", 1, 2)), plate_map=layout)[0]["dose"].to_list() == [
+        "5",
+        "7",
+    ]
+
+
+def test_doses_in_mixed_units():
+    doses, unit = doses_in(pl.Series(["10 nM", "30nM", "0,1 µM", "high", None, "0"]))
+    assert (doses.to_list(), unit) == ([10, 30, 100, None, None, 0], "nM")

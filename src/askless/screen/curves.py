@@ -11,8 +11,8 @@ HILL_SLOPES = np.geomspace(0.3, 8, 30)
 GRID, MARGIN = 160, np.log(30)
 CHANCE_OF_A_FLAT_FIT = 0.005
 WIDEST_INTERVAL = 100
-# A well's variance is taken as its share times the rest, plus this, which is all that is left at 0.
-STEADIEST = 0.02
+# A well's variance goes as this power of its share times the rest, to which a little is added.
+STEADIEST, SCATTER_POWER = 0.03, 1.7
 
 
 @dataclass
@@ -53,7 +53,7 @@ def fit_curve(doses: Floats, shares: Floats, untreated: Floats) -> Curve:
     weights = np.ones(len(y))
     for _ in range(2):
         fit = _Fits(x, y, weights, wide)
-        weights = 1 / (fit.fitted * (1 - fit.fitted) + STEADIEST)
+        weights = (fit.fitted * (1 - fit.fitted) + STEADIEST) ** -SCATTER_POWER
     fit = _Fits(x, y, weights, wide)
     variance = max(fit.least, 1e-9) / freedom
     flat = float(weights @ (y - np.average(y, weights=weights)) ** 2)

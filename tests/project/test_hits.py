@@ -1,0 +1,269 @@
+"""From cells to a screen's result."""
+
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+import tifffile
+from helpers import make_field, run
+from PIL import Image
+from scipy.special import expit, logit
+
+from askless import AsklessError, AsklessWarning, Model, Project
+from askless.screen.curves import fit_curve
+from askless.screen.scores import p_values, q_values, z_prime
+
+CELLS = 60
+
+
+def layout(hits=("C05",)):
+    """Controls in the outer columns, a dose series in rows A and B, and lone compounds."""
+    rows = []
+    for row in "ABCDEF":
+        for column in range(1, 11):
+            well, control = (
+                f"{row}{column:02}",
+                {1: "negative", 2: "negative", 10: "positive"}.get(column),
+            )
+            dose = 2.0 ** (column - 3) if row in "AB" and not control else None
+            effect = 1 / (1 + (8 / dose) ** 2) if dose else control == "positive" or well in hits
+            compound = None if control else "drug" if dose else f"x{well}"
+            rows.append((well, control, compound, dose, 0.04 + 0.92 * effect))
+    return pl.DataFrame(rows, ["well", "control", "compound", "dose", "true"], orient="row")
+
+
+def cells_in(wells, gain=1.0, seed=0):
+    rng, own = np.random.default_rng(seed), wells[np.arange(len(wells)).repeat(CELLS)]
+    values = 10 + rng.normal(size=(len(own), 4))
+    values[:, :2] += (
+        4
+        * (
+            np.tile(np.linspace(0, 1, CELLS), len(wells))
+            < own["true"].to_numpy() + rng.normal(0, 0.01, len(wells)).repeat(CELLS)
+        )[:, None]
+    )
+    return pl.DataFrame(gain * values + 5 * (gain - 1)).with_columns(
+        plate=pl.lit("P1"), well=own["well"]
+    )
+
+
+def start(folder, wells=None, cells=None, **options):
+    wells = layout() if wells is None else wells
+    wells.drop("true").write_csv(folder / "map.csv")
+    cells = cells_in(wells) if cells is None else cells
+    return Project(cells, plate_map=folder / "map.csv", **{"guesses": "control"} | options)
+
+
+def by_well(found, key):
+    return {well["well"]: well[key] for well in found["wells"]}
+
+
+def test_the_controls_alone_give_the_result(tmp_path):
+    found = start(tmp_path).hits()
+    (plate,), (curve,) = found["plates"], found["curves"]
+    assert found["class"] == "positive" and plate["z_prime"] > 0.8 and plate["notes"] == []
+    assert curve["compound"] == "drug" and 6 < curve["low"] < 8 < curve["high"] < 11
+    assert [w for w, is_hit in by_well(found, "hit").items() if is_hit and w > "C"] == ["C05"]
+    assert by_well(found, "z_score")["C05"] > 10 and json.dumps(found, allow_nan=False)
+
+
+def test_no_control_is_scored_by_its_own_role(tmp_path):
+    """Each well has a place of its own in the features, by which a model could recall its role."""
+    wells, rng = layout(), np.random.default_rng(0)
+    marks = 5 * rng.normal(size=(len(wells), 12)).repeat(CELLS, axis=0)
+    cells = pl.DataFrame(marks + rng.normal(size=marks.shape)).hstack(cells_in(wells)[:, -2:])
+    project = start(tmp_path, cells=cells)
+    assert project.hits("positive")["plates"][0]["z_prime"] < 0
+    assert (
+        project.hits("positive", cells, plate_map=tmp_path / "map.csv")["plates"][0]["z_prime"]
+        > 0.5
+    )
+
+
+def test_treatments_in_the_data_itself_are_not_learnt_from():
+    cells = cells_in(layout()).join(layout().drop("true"), "well")
+    cells = cells.with_columns(pl.col("control").replace({"negative": "DMSO"}).fill_null("sample"))
+    project = Project(cells, guesses="control")
+    assert project.classes == ["negative", "positive"]
+    assert project.reading["features"] == [f"column_{at}" for at in range(4)]
+
+
+@pytest.mark.parametrize("how", ["project", "bundle", "add", "predict"])
+def test_a_brighter_plate_of_hits_with_the_same_name(how, tmp_path):
+    project, wells = (
+        start(tmp_path, path=tmp_path / "p"),
+        layout([f"{r}0{c}" for r in "CDEF" for c in "345678"]),
+    )
+    new, options = cells_in(wells, gain=1.5, seed=1), {"plate_map": tmp_path / "map.csv"}
+    if how == "predict":
+        with pytest.warns(AsklessWarning, match="could not be normalised"):
+            project.predict(new)
+        shares = np.mean(project.predict(new, **options).reshape(-1, CELLS) == "positive", axis=1)
+    elif how == "add":
+        project.add(new)
+        found = Project.open(tmp_path / "p").hits()
+        assert [plate["plate"] for plate in found["plates"]] == ["P1", "P1 (2)"]
+        shares = list(by_well(found, "share").values())
+    else:
+        project.export_model(tmp_path / "m.npz")
+        found = (
+            project.hits("positive", new, **options)
+            if how == "project"
+            else Model.load(tmp_path / "m.npz").hits(new, "positive", **options)
+        )
+        assert not found["needs_answers"]
+        shares = list(by_well(found, "share").values())
+    assert np.abs(shares - wells["true"].to_numpy()).max() < 0.08
+
+
+def test_a_plate_whose_controls_fail_needs_answers(tmp_path):
+    project = start(tmp_path)
+    new = cells_in(layout()).with_columns(pl.col("column_0", "column_1").shuffle(0))
+    found = project.hits("positive", new, plate_map=tmp_path / "map.csv")
+    assert found["needs_answers"] and "askless add" in found["advice"]
+
+
+def test_a_map_can_come_later_and_be_replaced(tmp_path):
+    cells_in(layout()).write_csv(data := tmp_path / "cells.csv")
+    project = Project(data, tmp_path / "p")
+    project.tell(0, "positive")
+    layout().drop("true").write_csv(file := tmp_path / "map.csv")
+    project.update(plate_map=file, guesses="control")
+    assert project.reading["controls"] == "control" and project.labels == {0: "positive"}
+    project.rename("positive", "moved")
+    control = pl.when(pl.col("well") == "C05").then(pl.lit("negative")).otherwise("control")
+    layout().drop("true").with_columns(control=control).write_csv(file)
+    project.update(plate_map=file)
+    found = project.hits("moved")
+    assert by_well(found, "flags")["C05"] == ["unlike the other controls"]
+    assert found["plates"][0]["z_prime"] < 0.5 and by_well(found, "hit")["A09"]
+
+
+def test_few_cells_and_a_drifting_row_are_flagged(tmp_path):
+    is_in_row = pl.col("well").str.starts_with("E") & (pl.col("true") < 0.5)
+    wells = layout().with_columns(pl.col("true") + 0.2 * is_in_row)
+    cells = cells_in(wells).filter((pl.col("well") != "D04") | (pl.int_range(pl.len()) % 10 == 0))
+    flags = by_well(start(tmp_path, wells, cells).hits(), "flags")
+    assert flags["D04"] == ["few cells"] and flags["E06"] == ["row E drifts"]
+    assert sum(map(bool, flags.values())) == 11
+
+
+def test_counts_by_treatment_take_wells_as_the_replicates(tmp_path):
+    wells = layout().with_columns(pl.col("compound").replace(["xC04", "xC05", "xC06"], "mixed"))
+    counts = start(tmp_path, wells, labels={0: "positive", 59: "negative"}).counts("compound")
+    (row,) = counts.filter(pl.col("class") == "positive", compound="mixed").rows(named=True)
+    assert row["low"] < 0.05 and row["high"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("control", "guesses", "words"),
+    [
+        (pl.lit(None, pl.String), None, "No well is a control"),
+        (pl.lit(None, pl.String), "control", "no guess in the column control"),
+        (pl.when(pl.col("well") < "B").then("control"), None, "the most that any has is 2"),
+        (pl.col("control").replace("positive", None), "control", "has 12 negative"),
+    ],
+)
+def test_what_a_map_lacks_is_named(control, guesses, words, tmp_path):
+    with pytest.raises(AsklessError, match=words):
+        wells = layout().with_columns(control=control)
+        start(tmp_path, wells, guesses=guesses, labels={0: "a", 59: "b"}).hits()
+
+
+def test_items_with_no_wells_are_refused():
+    with pytest.raises(AsklessError, match="no wells"):
+        Project(np.eye(4), labels={0: "a", 1: "b"}).hits("a")
+
+
+def test_z_prime_by_hand():
+    found = z_prime(np.array([0.8, 0.9, 1.0]), np.array([0.05, 0.1, 0.15]))
+    assert found == pytest.approx(1 - 3 * 0.15 / 0.8)
+
+
+@pytest.mark.parametrize("direction", [1, 0])
+def test_false_discoveries_stay_within_the_rate(direction):
+    rng, false, true = np.random.default_rng(0), [], []
+    for _ in range(200):
+        cells = rng.integers(50, 400, 90)
+        counts = rng.binomial(
+            cells, expit(logit(np.r_[[0.1] * 85, [0.7] * 5]) + rng.normal(0, 0.4, 90))
+        )
+        is_hit = (
+            q_values(p_values(counts[10:], cells[10:], counts[:10], cells[:10], direction)) <= 0.05
+        )
+        false.append(is_hit[:-5].sum() / max(is_hit.sum(), 1))
+        true.append(is_hit[-5:].mean())
+    assert np.mean(false) <= 0.05 and np.mean(true) > 0.7
+
+
+DOSES = np.repeat(2.0 ** np.arange(8), 2)
+
+
+def test_the_interval_of_an_ec50_holds():
+    rng, held = np.random.default_rng(0), []
+    for _ in range(100):
+        shares = np.r_[0.9 - 0.8 / (1 + (10 / DOSES) ** 1.5), [0.9] * 8]  # It falls.
+        shares = expit(logit(shares) + rng.normal(0, 0.3, len(shares)))
+        curve = fit_curve(DOSES, shares[:-8], shares[-8:])
+        held.append(curve.low < 10 < curve.high < 4 * curve.low)
+    assert np.mean(held) >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("doses", "ec50", "words"),
+    [
+        (DOSES, 1e9, "does not change"),
+        (DOSES, 250, "levelled off"),
+        (DOSES, 0.3, "lower doses"),
+        (DOSES[:6], 2, "4 doses"),
+    ],
+)
+def test_a_curve_that_the_doses_do_not_support_is_withheld(doses, ec50, words):
+    shares = (
+        0.05
+        + 0.9 / (1 + (ec50 / doses) ** 1.5)
+        + np.random.default_rng(0).normal(0, 0.015, len(doses))
+    )
+    curve = fit_curve(doses, shares, np.full(4, 0.05))
+    assert curve.ec50 is None and words in curve.note
+
+
+def test_from_the_command_line(tmp_path):
+    start(tmp_path, path=tmp_path / "p")
+    done = run("hits", tmp_path / "p", "--class", "positive", "--json", "-o", tmp_path / "h.csv")
+    wells = pl.read_csv(tmp_path / "h.csv")
+    assert wells["hit"].to_list() == [well["hit"] for well in json.loads(done.stdout)["wells"]]
+
+
+def test_overlays_agree_with_the_labels(tmp_path):
+    (folder := tmp_path / "plate").mkdir()
+    for at, well in enumerate(("A01", "B02")):
+        for name, pixels in zip(("DAPI", "actin"), make_field(at)[0], strict=True):
+            tifffile.imwrite(folder / f"{well}_{name}.tif", pixels)
+    project = Project(folder)
+    ids = project.search("B02", 99)
+    project.tell_all({item: ["=odd", "even"][at % 2] for at, item in enumerate(ids)})
+    project.overlay(out := tmp_path / "out", wells=["b2"], masks=True, geojson=True)
+    assert sorted(f.name for f in out.iterdir()) == [
+        "B02.geojson",
+        "B02.png",
+        "B02_classes.tif",
+        "classes.csv",
+    ]
+    key = pl.read_csv(out / "classes.csv")
+    assert key["class"].to_list() == ["'=odd", "even"]
+    mask, drawn = tifffile.imread(out / "B02_classes.tif"), np.array(Image.open(out / "B02.png"))
+    features = json.loads((out / "B02.geojson").read_text())["features"]
+    for at, (cell, feature) in enumerate(
+        zip(project.cells(ids).rows(named=True), features, strict=True)
+    ):
+        x, y, (ring,) = round(cell["x"]), round(cell["y"]), feature["geometry"]["coordinates"]
+        assert mask[y, x] == 1 + at % 2 and ring[0] == ring[-1]
+        assert np.mean(ring, axis=0) == pytest.approx([x, y], abs=2)
+        assert feature["properties"]["classification"]["name"] == project.labels[cell["id"]]
+        assert list(bytes.fromhex(key["colour"][at % 2][1:])) in drawn[y, x : x + 25].tolist()
+    with pytest.raises(AsklessError, match="in use"):
+        project.overlay(out)
+    with pytest.raises(AsklessError, match="not cells within fields"):
+        Project(np.eye(3), labels={0: "a"}).overlay(tmp_path / "none")
