@@ -58,7 +58,7 @@ def test_weights_are_non_negative_least_squares():
     targets = predictions[0] + 0.5 * predictions[1] - predictions[2]
     root = members.EQUAL_WEIGHTS_PRIOR**0.5
     best = nnls(np.vstack([predictions.T, root * np.eye(4)]), np.r_[targets, [root / 4] * 4])[0]
-    np.testing.assert_allclose(members._weigh(predictions, targets), best / best.sum(), atol=1e-6)
+    np.testing.assert_allclose(members.weigh(predictions, targets), best / best.sum(), atol=1e-6)
 
 
 def test_relevance_finds_the_columns_that_matter():

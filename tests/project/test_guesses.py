@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from helpers import answer, blobs, rows_of, run
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from askless import AsklessError, Model, Project
@@ -114,6 +115,9 @@ SHEET = pl.DataFrame({"id": list(BY_ID), "Label": list(BY_ID.values())})[::-1]
         lambda file: pd.Series(HALF),
         lambda file: pd.Series(BY_ID)[::-1],
         lambda file: [name.upper() + " " if name else "NA" for name in HALF],
+        lambda file: [
+            name and (f"**{name}**" if at % 2 else f"{name}.") for at, name in enumerate(HALF)
+        ],
         lambda file: BY_ID,
         lambda file: SHEET,
         lambda file: SHEET.write_csv(file, separator=";") or file,
@@ -124,7 +128,10 @@ def test_each_form_gives_the_same_guesses(form, tmp_path):
     WITH_IDS.drop("old").write_csv(data := tmp_path / "t.csv")
     project = Project(data, classes=NAMES, guesses=form(tmp_path / "g.csv"))
     assert guesses_of(project, tmp_path) == HALF
-    assert np.mean(project.predict()[::3] == TRUE[::3]) > 0.9  # These have none.
+    has_one = np.arange(1200) % 3 > 0
+    # With no answers, items like the misjudged ants are misjudged too, by any local method.
+    peer = KNeighborsClassifier(15).fit(X[has_one], GUESSED[has_one]).score(X[::3], TRUE[::3])
+    assert np.mean(project.predict()[::3] == TRUE[::3]) > peer - 0.02
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import tifffile
 from helpers import make_field, run
 from PIL import Image
 from scipy.special import expit, logit
+from xlsxwriter import Workbook
 
 from askless import AsklessError, AsklessWarning, Model, Project
 from askless.screen.curves import fit_curve
@@ -267,3 +268,33 @@ def test_overlays_agree_with_the_labels(tmp_path):
         project.overlay(out)
     with pytest.raises(AsklessError, match="not cells within fields"):
         Project(np.eye(3), labels={0: "a"}).overlay(tmp_path / "none")
+
+
+def test_controls_that_are_alike_get_no_z_prime(tmp_path):
+    dead = cells_in(layout().with_columns(true=pl.lit(-1.0)))
+    found = start(tmp_path).hits("positive", dead, plate_map=tmp_path / "map.csv")
+    assert found["needs_answers"] and found["plates"][0]["controls_are_apart"] is False
+
+
+def test_a_workbook_with_merged_cells_and_words_of_its_own(tmp_path):
+    with Workbook(file := tmp_path / "map.xlsx") as book:
+        treated, dosed = book.add_worksheet("Treatment"), book.add_worksheet("Conc (nM)")
+        for sheet in (treated, dosed):
+            sheet.write_row("B1", range(1, 11))
+            sheet.write_column("A2", "ABCDEF")
+        for cells, text in {
+            "B2:C7": "0.1% DMSO",
+            "K2:K7": "+ve",
+            "D2:J2": "Drug",
+            "D3:J3": "drug",
+        }.items():
+            treated.merge_range(cells, text)
+        for line in (1, 2):
+            dosed.write_row(line, 3, 2 ** np.arange(7))
+    project = Project(cells_in(layout()), plate_map=file, guesses="control")
+    (curve,), notes = (found := project.hits())["curves"], " ".join(project.reading["notes"])
+    assert (curve["compound"], found["dose_unit"]) == ("Drug", "nM") and 6 < curve["ec50"] < 10
+    assert "0.1% DMSO for negative and +ve for positive" in notes
+    layout().select("well", "dose").write_csv(bare := tmp_path / "bare.csv")
+    with pytest.raises(AsklessError, match="has none"):
+        project.update(plate_map=bare)

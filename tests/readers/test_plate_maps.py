@@ -137,3 +137,5 @@ def test_a_grid_for_each_plate(write):
 def test_doses_in_mixed_units():
     doses, unit = doses_in(pl.Series(["10 nM", "30nM", "0,1 µM", "high", None, "0"]))
     assert (doses.to_list(), unit) == ([10, 30, 100, None, None, 0], "nM")
+    doses = doses_in(pl.Series(["10 ng/ml", "20 ng/ml", "1 ug/mL", "2 nM", "0.5"]))[0]
+    assert doses.to_list() == [10, 20, 1000, None, None]

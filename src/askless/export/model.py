@@ -29,7 +29,7 @@ from askless.project.starting import split_options
 from askless.quality.drift import Glance, drift_notes
 from askless.readers import Context, ReadOptions, open_source
 from askless.screen.hits import check_controls, judge_new_plates, score_screen
-from askless.screen.tallies import WellCounts, design_for_hits, places_in
+from askless.screen.tallies import WellCounts, design_for_hits, places_in, unit_in
 from askless.sources import Shelf, Source, find_ids
 from askless.sources.settings import ImageSettings
 
@@ -124,7 +124,7 @@ class Model:
         options, width = split_options(reading, choosing=False)[0], len(self.classes)
         with TemporaryDirectory() as scratch:  # A large table waits on disk.
             source = self._read(data, options, TableShelf.of(Path(scratch), options.variant))
-            places = places_in(source, design_for_hits(source, control), source.name)
+            places = places_in(source, design := design_for_hits(source, control), source.name)
             check_controls([places])
             parts, unsure = [], 0
             # Hits are meant to differ from the pool, and the controls say more than drift could.
@@ -132,7 +132,7 @@ class Model:
                 flags = self.task.flags(self.task.decide(shares), width)
                 parts.append(WellCounts.of(places[span], flags))
                 unsure += int(np.sum(self.task.confidence(shares) < UNSURE))
-        result = score_screen(WellCounts.total(parts), self.classes, label, fdr)
+        result = score_screen(WellCounts.total(parts), self.classes, label, fdr, unit_in(design))
         return judge_new_plates(result, unsure / len(places), source.account.sentences())
 
     def _read(self, data: Any, options: ReadOptions, shelf: Shelf | None = None) -> Source:

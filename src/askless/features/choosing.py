@@ -16,6 +16,7 @@ from askless.features.projection import Sparse
 from askless.features.registry import ENCODERS
 from askless.features.text import blank_texts_note
 from askless.screen import Design
+from askless.screen.design import controls_in_words
 from askless.sources import Source, SparseSource
 from askless.sources.ids import ID_NAME
 from askless.sources.unused import Unused
@@ -82,6 +83,7 @@ def choose_columns(
         roles.leave_out(
             running_numbers(source, roles.kinds.get("numbers", [])), Unused.RUNNING_NUMBER
         )
+    roles.notes += controls_in_words(source)
     if texts := roles.kinds.get("text"):
         roles.notes += blank_texts_note(source, texts)
     return sample, roles

@@ -13,7 +13,7 @@ Label: TypeAlias = str | int | bool
 LONGEST_LABEL = 500
 MOST_CLASSES = 1000
 COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
-FOR_SEVERAL_LABELS = "For several labels an item, make the project with --multi-label."
+FOR_SEVERAL_LABELS = "for several labels an item, make the project with --multi-label."
 
 
 def check_label(value: Any) -> Label:
@@ -22,7 +22,7 @@ def check_label(value: Any) -> Label:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, COLLECTIONS):
-        raise AsklessError(f"Give one label, not a list. {FOR_SEVERAL_LABELS}")
+        raise AsklessError(f"An item has one class, not a list; {FOR_SEVERAL_LABELS}")
     if isinstance(value, str):
         value = value.encode(errors="replace").decode().strip()
     if not isinstance(value, str | int) or value == "":

@@ -53,7 +53,7 @@ def _only_entries(lists: dict[str, list[str]], known: set[str]) -> dict[str, str
         is_joined = len(entries) == 1 and len(_at_marks(entries[0], JOINER + "#", alone, known)) > 1
         if is_joined or (len(entries) > 1 and not are_ranges):
             raise AsklessError(
-                f"An item has one class, and one is labelled {text[:80]}. {FOR_SEVERAL_LABELS}"
+                f"An item has one class, and one is labelled {text[:80]}; {FOR_SEVERAL_LABELS}"
             )
     return {text: text if len(each) > 1 else "".join(each) for text, each in lists.items()}
 
@@ -69,7 +69,12 @@ def _split(lists: dict[str, list[str]], known: set[str]) -> dict[str, list[str]]
     return {
         text: []
         if text.strip().casefold() in for_none
-        else [each for part in parts for each in _at_marks(part, ",;#", alone, known)]
+        else [
+            each
+            for part in parts
+            if part.casefold() not in for_none
+            for each in _at_marks(part, ",;#", alone, known)
+        ]
         for text, parts in joined.items()
     }
 

@@ -19,6 +19,8 @@ NO_LABEL = "(none)"
 # A label is given if its chance is this much, or this part of the likeliest label's. Both lie below
 # what would make the fewest errors, as that would leave rare labels out altogether.
 ENOUGH, PART_OF_THE_BEST = 0.45, 0.55
+# Below this, only the likeliest label is.
+LEAST = 0.17
 
 
 def classes_in(answer: Answer) -> list[Label]:
@@ -157,7 +159,8 @@ class SeveralLabels(Task):
     def decide(self, probabilities: Floats) -> Array:
         chances, none = probabilities[:, :-1], probabilities[:, -1:]
         best = chances.max(axis=1, keepdims=True, initial=0)
-        return chances > np.where(none >= best, 0.5, np.minimum(PART_OF_THE_BEST * best, ENOUGH))
+        cut = np.minimum((PART_OF_THE_BEST * best).clip(LEAST, ENOUGH), 0.999 * best)
+        return chances > np.where(none >= best, 0.5, cut)
 
     def flags(self, decisions: Array, class_count: int) -> Mask:
         return decisions

@@ -16,7 +16,7 @@ from askless.project.items import Items
 from askless.project.open_project import OpenProject
 from askless.project.state import GuessRecord, ItemsChange
 from askless.project.wells import well_numbers
-from askless.readers.guesses import GuessSheet, column_meant, read_guesses, sheet_of
+from askless.readers.guesses import CONTROL, GuessSheet, column_meant, read_guesses, sheet_of
 from askless.screen import Design, controls_in
 from askless.sources import Source
 from askless.sources.unused import Unused
@@ -60,7 +60,7 @@ class NewGuesses:
         if column:
             if confidence is not None and not isinstance(confidence, str):
                 raise AsklessError("The guesses are in a column, so name one for their confidence.")
-            owner = next(source for source in sources if column in source.columns)
+            owner = next(source for source in sources if column_meant(source, column))
             self.record.is_all_in_column &= self.record.column in (None, column)
             self.table.knots = self.table.knots[: None if first else 0]
             self.record.column = column
@@ -146,19 +146,26 @@ def guesses_in(
     source: Source, column: str | None, confidence: str | None, classes: Sequence[Label], task: Task
 ) -> GuessSheet | None:
     """If it has that column."""
-    if column is None or column not in source.columns:
+    if column is None or not column_meant(source, column):
         return None
     sure = source.column(confidence) if confidence and confidence in source.columns else None
-    cells = source.column(column)
-    if (design := Design.of(source)) and column == design.control != design.compound:
-        cells = controls_in(cells)  # Words such as "sample" or "empty" are no guesses.
+    design = Design.of(source)
+    if (
+        design
+        and design.control
+        and (column.casefold() == CONTROL or column == design.control != design.compound)
+    ):
+        cells = controls_in(source.column(design.control))  # "sample" or "empty" is no guess.
+    else:
+        cells = source.column(source.column_named(column))
     return sheet_of(column, np.arange(len(source)), cells, sure, classes, task)
 
 
 def _is_about_wells(source: Source, column: str | None) -> bool:
     design = Design.of(source)
     return bool(
-        design and (column in design or source.reserved.get(column or "") is Unused.PLATE_MAP)
+        design
+        and (column in (*design, CONTROL) or source.reserved.get(column or "") is Unused.PLATE_MAP)
     )
 
 
@@ -218,8 +225,11 @@ def for_updated_items(
     record, classes = project.state.guesses, list(project.state.classes.values())
     if given is None and not record:
         return None
-    is_read_again = (
-        record and record.is_all_in_column and record.column in items.datasets[0].shown.columns
+    if isinstance(given, str) and given == WITHDRAW:
+        return NewGuesses.none_yet(len(items))
+    is_read_again = record and (
+        record.are_by_well
+        or (record.is_all_in_column and record.column in items.datasets[0].shown.columns)
     )
     old, new = (rows[:0] if is_read_again else rows for rows in moves)
     found = carried(project, len(items), old, new)
@@ -251,8 +261,9 @@ def guess_notes(project: OpenProject) -> list[str]:
     if not (record := project.state.guesses):
         return []
     return [
-        f"{counted(record.count, 'item')} of {len(project.items):,} came with a guess, from"
-        f" {record.source}. Guesses are not answers (--guesses).",
+        f"{counted(record.count, 'item')} of {len(project.items):,} came with a guess,"
+        f" {'from' if record.is_all_in_column else 'the latest from'} {record.source}. Guesses"
+        " are not answers (--guesses).",
         *["Each of those wells is labelled from the other wells' guesses alone."]
         * record.are_by_well,
         *record.notes,

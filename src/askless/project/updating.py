@@ -106,7 +106,7 @@ def _carry_over(
         notes.append(f"Took {counted(len(given), 'new answer')} from {items.fit.label_column}.")
     if guessed:
         notes += guess_notes(project) or [
-            "The guesses can't be matched to the new items; give them again."
+            "The project has no guesses now; if you want them, give them again."
         ]
     unmatched = [
         {"id": each.item, "label": project.state.label_of(each.name)}

@@ -7,7 +7,7 @@ from askless.project import OpenProject
 from askless.project.predicting import decisions
 from askless.project.wells import places
 from askless.screen.hits import check_controls, score_screen
-from askless.screen.tallies import WellCounts
+from askless.screen.tallies import WellCounts, design_for_hits, unit_in
 
 
 def hits(
@@ -24,6 +24,12 @@ def hits(
         )
 
     wells = project.remember("wells", (project.log.position, control), count)
-    result = score_screen(wells, list(state.classes.values()), label, fdr)
+    result = score_screen(
+        wells,
+        list(state.classes.values()),
+        label,
+        fdr,
+        unit_in(design_for_hits(items.datasets[0].shown, control)),
+    )
     result["notes"] += [note for each in items.datasets for note in each.account.on_plate_map]
     return result

@@ -57,7 +57,13 @@ def advice(project: OpenProject) -> Advice:
     loop = sample.loop if sample else project.loop
     answers = (state.within(sample.rows) if sample else state).encoded()
     if answers.class_count < 2:
-        return Advice(False, "Fewer than two classes have been seen.")
+        is_unchecked = len(project.foreseen) > 1
+        return Advice(
+            False,
+            "Too few answers have checked the model."
+            if is_unchecked
+            else "Fewer than two classes have been seen.",
+        )
 
     def judge() -> Advice:
         density, threshold = loop.stop_rule()

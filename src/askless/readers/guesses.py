@@ -19,13 +19,18 @@ from askless.readers.answers.identifying import KnownItems, rows_for
 from askless.readers.opening import open_source
 from askless.readers.options import ReadOptions
 from askless.readers.tables.labelling_tools import EXACT_ID
+from askless.screen import Design
 from askless.sources import Source
 from askless.sources.spelling import parse_numbers, unguard_formula
 
 GUESS_COLUMNS = ("guess", "label", "predicted", "prediction", "class")
 CONFIDENCE_COLUMNS = ("confidence", "probability", "score")
 # Beside declared classes, a guess that is none of them and is rarer than this is a stray reply.
-STRAY = 0.005
+STRAY = 0.02
+# It stands for a screen's column of controls, whatever that is called.
+CONTROL = "control"
+DECORATION = " \t\n*_`\"'.!"
+WORDS_OF_CONFIDENCE = {"low": "1", "medium": "2", "moderate": "2", "high": "3"}
 
 
 @dataclass
@@ -45,7 +50,12 @@ class GuessSheet:
 def column_meant(source: Source, given: Any) -> str | None:
     """The data's column that `guesses` or `guess_confidence` names, if it is one."""
     is_column = isinstance(given, str) and given.casefold() in map(str.casefold, source.columns)
-    return source.column_named(given) if is_column else None
+    if is_column:
+        return source.column_named(given)
+    is_about_controls = isinstance(given, str) and given == CONTROL
+    return (
+        CONTROL if is_about_controls and (design := Design.of(source)) and design.control else None
+    )
 
 
 def read_guesses(
@@ -55,7 +65,7 @@ def read_guesses(
     if isinstance(given, str | os.PathLike) and not Path(given).exists():
         raise AsklessError(
             f"There is no column or file {str(given)!r} with guesses; check its name, and that"
-            " any --plate-map has it."
+            " any --plate-map has it, or marks controls."
         )
     if isinstance(given, str | os.PathLike) or hasattr(given, "columns"):
         table = open_source(given, ReadOptions())
@@ -88,7 +98,7 @@ def sheet_of(
             f"The guesses from {name} are numbers such as {values[-1]}; give classes, and any"
             " confidence by --guess-confidence."
         )
-    read = read_answers_as_written(values, task, classes)
+    read = read_answers_as_written(_undecorated(values, classes), task, classes)
     read, notes = _without_strays(read, distinct["rows"].to_list(), classes, name)
     answers = {name_of(answer): answer for answer in read if answer is not None}
     code_of = {answer: code for code, answer in enumerate(answers)}
@@ -98,6 +108,18 @@ def sheet_of(
         codes = cells.replace_strict(distinct["cell"], own_codes, default=-1).to_numpy()
     sure = None if confidence is None else _numbers(confidence)[codes >= 0]
     return GuessSheet(name, rows[codes >= 0], codes[codes >= 0], [*answers.values()], sure, notes)
+
+
+def _undecorated(values: list[Any], classes: Sequence[Label]) -> list[Any]:
+    """A language model may reply **yes** or "Yes." where it means the class yes."""
+    known = set(map(str, classes))
+    plain = {str(each).casefold() for each in (*classes, *values)}
+
+    def bare(text: str) -> str:
+        own = text.strip(DECORATION)
+        return own if own and text not in known and own.casefold() in plain else text
+
+    return [bare(value) if isinstance(value, str) else value for value in values]
 
 
 def _without_strays(
@@ -128,13 +150,14 @@ def _without_strays(
         f" classes: {examples}; declare a class to keep its guesses."
     ] * bool(strays)
     notes += [
-        f"The guesses bring new classes: {listing(new)}; `askless rename` merges one into another."
-    ] * bool(known and new)
+        f"The guesses bring the classes {listing(new, 12)}; `askless rename` merges two."
+    ] * bool(new)
     return list(map(kept, read)), notes
 
 
 def _numbers(cells: pl.Series) -> Floats:
-    cells = cells.str.strip_chars().str.strip_suffix("%") if cells.dtype == pl.String else cells
+    if cells.dtype == pl.String:
+        cells = cells.str.strip_chars(" %").str.to_lowercase().replace(WORDS_OF_CONFIDENCE)
     numbers, odd = parse_numbers(cells)
     if 10 * odd > len(cells):
         raise AsklessError("Give the guesses' confidence as numbers, where higher is surer.")

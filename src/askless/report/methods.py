@@ -93,9 +93,10 @@ def _learning(status: dict[str, Any]) -> list[str]:
     )
     learnt = status["answered"] - status["audited"]
     found = [
-        f"Labels came from {learner}, given {counted(learnt, 'answer')} from an expert"
-        + f" to questions that were chosen by the strategy {status['strategy']}" * bool(learnt)
-        + "."
+        f"Labels came from {learner}, given an expert's {counted(learnt, 'answer')}. Questions were"
+        f" chosen by the strategy {status['strategy']}."
+        if learnt
+        else "No expert's answers were learnt from."
     ]
     if status["guesses_by_well"]:
         found.append(
@@ -105,7 +106,8 @@ def _learning(status: dict[str, Any]) -> list[str]:
         )
     elif status["guessed"]:
         found.append(
-            f"It started from guesses about {status['guessed']:,} items, and weighed them by the"
+            f"The model started from guesses about {status['guessed']:,} items, and weighed them"
+            " by the"
             " answers."
         )
     return found

@@ -43,7 +43,11 @@ def screen_figure(found: dict[str, Any]) -> Figure:
         _draw_plate(
             upper.add_subplot(plate_lines, across, at), plate, wells, most, str(found["class"])
         )
-    upper.supxlabel("A dot marks a hit; \u2212 and + mark the controls.", size=9)
+    upper.supxlabel(
+        "A dot marks a hit; \u2212 and + mark the controls. A dotted line is the negative"
+        " controls' mean.",
+        size=9,
+    )
     for at, curve in enumerate(curves[:MOST_CURVES], 1):
         _draw_curve(lower[0].add_subplot(curve_lines, min(len(curves), 3), at), curve, found, most)
     return figure
@@ -92,6 +96,8 @@ def _draw_curve(axes: Axes, curve: dict[str, Any], found: dict[str, Any], most: 
         rise = response(np.log(line), np.log(curve["ec50"]), curve["hill"])
         axes.plot(line, curve["bottom"] + (curve["top"] - curve["bottom"]) * rise, color="#2459d6")
         axes.axvspan(curve["low"], curve["high"], color="#2459d6", alpha=0.15, lw=0)
+    if untreated := [w["share"] for w in found["wells"] if w["control"] == "negative"]:
+        axes.axhline(float(np.mean(untreated)), color="grey", lw=0.8, ls=":")
     unit = f" ({found['dose_unit']})" if found["dose_unit"] else ""
     axes.set(xscale="log", xlabel=f"Dose{unit}", ylim=(-0.04 * most, 1.04 * most))
     title = curve_in_words(curve | {"note": ""}, found["dose_unit"]).strip(". ")

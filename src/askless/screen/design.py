@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import polars as pl
 
+from askless.errors import listing
 from askless.screen.columns import column_for, columns_for
 from askless.sources import Source
 from askless.sources.unused import Unused
@@ -15,6 +16,7 @@ NEGATIVE = re.compile(
     rf"(neg(ative)?|-(ve)?|dmso|vehicle|mock|untreated){_CONTROL}|nc|(control|ctrl)[ _]?-", re.I
 )
 POSITIVE = re.compile(rf"(pos(itive)?|\+(ve)?){_CONTROL}|pc|(control|ctrl)[ _]?\+", re.I)
+PERCENTAGE = re.compile(r"\s*\(?\d[\d.,]*\s?%\)?\s*")  # As in 0.1% DMSO.
 MOST_VALUES_OF_A_MAP = 10**5
 
 
@@ -54,7 +56,27 @@ def controls_in(cells: pl.Series) -> pl.Series:
     return texts.replace_strict(roles, default=None, return_dtype=pl.String)
 
 
+def controls_in_words(source: Source) -> list[str]:
+    """How a screen's columns were understood."""
+    if not (design := Design.of(source)) or not design.control:
+        return []
+    words = source.column(design.control).cast(pl.String).drop_nulls().unique().sort()
+    roles = (
+        f"{listing(own)} for {each}"
+        for each in Control
+        if len(own := words.filter(controls_in(words) == each.value))
+    )
+    others = (
+        f"; {role}s in {name}" for role in ("compound", "dose") if (name := getattr(design, role))
+    )
+    return [
+        f"Controls are marked in the column {design.control}, with"
+        f" {' and '.join(roles)}{''.join(others)}."
+    ]
+
+
 def _role(text: str) -> str | None:
+    text = PERCENTAGE.sub("", text)
     if NEGATIVE.fullmatch(text):
         return Control.NEGATIVE.value
     return Control.POSITIVE.value if POSITIVE.fullmatch(text) else None

@@ -9,7 +9,7 @@ import polars as pl
 
 from askless.arrays import Floats, Mask
 from askless.errors import AsklessError, check_choice, check_number, counted, listing
-from askless.screen.curves import fit_curve
+from askless.screen.curves import Curve, fit_curve
 from askless.screen.design import Control, controls_in
 from askless.screen.patterns import find_patterns
 from askless.screen.scores import p_values, q_values, robust_z, z_prime
@@ -18,13 +18,18 @@ from askless.screen.tallies import WellCounts, doses_in
 FEWEST_NEGATIVES = 3
 # A well has few cells below this part of its plate's median.
 FEW_CELLS = 0.3
+LEAST_GAP = 0.02
 GOOD_Z_PRIME, MOST_UNSURE = 0.5, 0.35
 IS_NEGATIVE, IS_POSITIVE = (pl.col("control").eq_missing(each.value) for each in Control)
 FOR_CONTROLS = "mark them negative or positive in a plate map's column control"
 
 
 def score_screen(
-    counted_wells: WellCounts, classes: Sequence[Any], label: Any, fdr: float
+    counted_wells: WellCounts,
+    classes: Sequence[Any],
+    label: Any,
+    fdr: float,
+    dose_unit: str | None = None,
 ) -> dict[str, Any]:
     """For the class `label`, or else for the one that best parts the controls."""
     check_number("the false discovery rate", fdr, 0, 1, above=True)
@@ -32,7 +37,7 @@ def score_screen(
     if label is not None:
         check_choice("class", str(label), names)
     column = _likeliest_class(wells, counts) if label is None else names.index(str(label))
-    doses, unit = doses_in(wells["dose"])
+    doses, unit = doses_in(wells["dose"], dose_unit)
     wells = wells.with_columns(count=counts[:, column], dose=doses)
     unplaced = wells.filter(pl.col("well").is_null())["cells"].sum()
     unread = counted_wells.wells["dose"].filter(doses.is_null()).drop_nulls()
@@ -54,7 +59,11 @@ def score_screen(
         "wells": wells.select(columns).rows(named=True),
         "curves": _curves(wells),
         "notes": [f"Left out {counted(int(unplaced), 'cell')} with no well."] * bool(unplaced)
-        + [f"These doses are not numbers: {listing(unread.unique().sort())}."] * bool(len(unread)),
+        + [
+            "These doses are not numbers in the others' unit, so no curve has them:"
+            f" {listing(unread.unique().sort())}."
+        ]
+        * bool(len(unread)),
     }
 
 
@@ -101,6 +110,9 @@ def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], p
     has_few = cells < FEW_CELLS * np.median(cells)
     negatives, positives = is_negative & ~has_few, is_positive & ~has_few
     quality = z_prime(shares[positives], shares[negatives])
+    can_compare = positives.any() and negatives.any()
+    gap = abs(shares[positives].mean() - shares[negatives].mean()) if can_compare else 1
+    are_apart = bool(gap > LEAST_GAP and (quality or 0) >= 0)
     is_odd = _odd_controls(shares, negatives, positives)
     flags = {"few cells": has_few, "unlike the other controls": is_odd}
     notes = [f"Few cells in {listing(wells['well'].filter(has_few), 12)}."] * bool(has_few.any())
@@ -123,13 +135,17 @@ def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], p
         flags[f"{place} drifts"] = own
         side = "higher" if shift > 0 else "lower"
         notes.append(f"In {place}, shares are {100 * abs(shift):.0f} points {side} than elsewhere.")
-    if quality is None:
+    if not are_apart:
+        notes.append(
+            "The two kinds of control are not told apart, so this plate can't be relied on; check"
+            " that the map is right."
+        )
+    elif quality is None:
         notes.append("Z' needs at least 2 positive and 2 negative control wells.")
-    elif quality < 0:
-        notes.append("Z' is below 0: the controls overlap, so the assay can't be relied on.")
     plate = {
         "plate": wells["plate"][0],
         "z_prime": quality,
+        "controls_are_apart": are_apart if can_compare else None,
         "wells": len(wells),
         "cells": int(cells.sum()),
         "negative": _summary(shares[negatives]),
@@ -182,6 +198,8 @@ def _curves(wells: pl.DataFrame) -> list[dict[str, Any]]:
             [negatives["share"].filter(beside), own.filter(pl.col("dose") <= 0)["share"]]
         )
         curve = fit_curve(dosed["dose"].to_numpy(), dosed["share"].to_numpy(), untreated.to_numpy())
+        if own["compound"][0] is None and samples["compound"].count():
+            curve = Curve(note=f"These wells name no compound: {listing(own['well'])}.")
         curves.append({"compound": own["compound"][0], **asdict(curve), "wells": len(own)})
     return curves
 
@@ -192,9 +210,9 @@ def judge_new_plates(result: dict[str, Any], unsure: float, notes: list[str]) ->
     weak = [
         p["plate"]
         for p in result["plates"]
-        if p["z_prime"] is not None and p["z_prime"] < GOOD_Z_PRIME
+        if p["controls_are_apart"] is False or (p["z_prime"] or 1) < GOOD_Z_PRIME
     ]
-    reasons = [f"Z' is below {GOOD_Z_PRIME} on {listing(weak)}"] * bool(weak)
+    reasons = [f"the controls are not well apart on {listing(weak)}"] * bool(weak)
     reasons += [f"the model is unsure of {unsure:.0%} of the cells"] * (unsure > MOST_UNSURE)
     advice = "The controls are well apart, so the model needs no more answers for this."
     if reasons:

@@ -11,11 +11,11 @@ SMOOTHING = 0.003
 
 
 def z_prime(positives: Floats, negatives: Floats) -> float | None:
-    """Zhang, Chung and Oldenburg's, from the control wells' shares."""
+    """Zhang, Chung and Oldenburg's, from the control wells' shares, if their means differ."""
     if min(len(positives), len(negatives)) < 2:
         return None
     gap = abs(positives.mean() - negatives.mean())
-    return float(1 - 3 * (positives.std(ddof=1) + negatives.std(ddof=1)) / max(gap, 1e-6))
+    return float(1 - 3 * (positives.std(ddof=1) + negatives.std(ddof=1)) / gap) if gap else None
 
 
 def robust_z(shares: Floats, negatives: Floats, usual_cells: float) -> Floats:

@@ -1,5 +1,6 @@
 """Each well's cells, counted by class."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
@@ -13,8 +14,8 @@ from askless.screen.wells import Well
 from askless.sources import Source
 from askless.sources.spelling import parse_numbers
 
-# The factor to micromolar, in which doses are compared where their units differ.
-UNITS = {"pm": 1e-6, "nm": 1e-3, "um": 1, "\u00b5m": 1, "\u03bcm": 1, "mm": 1e3, "m": 1e6}
+PREFIXES = {"p": 1e-12, "n": 1e-9, "u": 1e-6, "\u00b5": 1e-6, "\u03bc": 1e-6, "m": 1e-3, "": 1}
+UNIT = re.compile(rf"([{''.join(PREFIXES)}]?)(m|g/ml|g/l)")
 
 
 def design_for_hits(source: Source, control: str | None) -> Design:
@@ -56,7 +57,8 @@ class WellCounts(NamedTuple):
         """In the order of the plates and their wells, with controls by their roles."""
         wells, counts = zip(*parts, strict=True)
         table = pl.concat(wells)
-        table = table.with_columns(controls_in(table["control"]))
+        spelling = pl.col("compound").first().over(pl.col("compound").str.to_lowercase())
+        table = table.with_columns(controls_in(table["control"]), spelling)
         is_sample = pl.col("control").is_null()
         found = cls._summed(
             table.with_columns(pl.when(is_sample).then("compound")), np.vstack(counts)
@@ -84,14 +86,28 @@ class WellCounts(NamedTuple):
         return cls(wells.drop("rows"), np.add.reduceat(counts[order], starts, dtype=int))
 
 
-def doses_in(cells: pl.Series) -> tuple[pl.Series, str | None]:
-    """As numbers, and their unit if they name one. Mixed molar units become the commonest."""
+def doses_in(cells: pl.Series, unit: str | None = None) -> tuple[pl.Series, str | None]:
+    """As numbers in the commonest unit, and that. `unit` is for those that name none. A dose that
+    can't be put in that unit is null."""
     parts = cells.str.extract_groups(r"^(.*?\d)\s*([\p{L}%][\p{L}/%]*)?$").struct.unnest()
     numbers, units = parse_numbers(parts["1"])[0], parts["2"]
+    units = units.fill_null(unit) if unit else units
     if not units.count():
         return numbers, None
     usual = units.drop_nulls().mode().sort()[0]
-    factors = units.str.to_lowercase().replace_strict(UNITS, default=None, return_dtype=pl.Float64)
-    factors = (factors / UNITS[usual.lower()]) if usual.lower() in UNITS else factors * None
-    is_usual = (units == usual).fill_null(True)
-    return numbers.zip_with(is_usual, (numbers * factors).round_sig_figs(10)), usual
+    factors = {name: _factor(name, usual) for name in units.drop_nulls().unique()}
+    own = units.replace_strict(factors, default=None, return_dtype=pl.Float64)
+    return numbers.zip_with(numbers == 0, (numbers * own).round_sig_figs(10)), usual
+
+
+def unit_in(design: Design) -> str | None:
+    """In the heading of the doses, as in "Conc (nM)"."""
+    found = re.search(rf"[ _(\[]({UNIT.pattern})[)\]]?$", design.dose or "", re.IGNORECASE)
+    return found and found[1]
+
+
+def _factor(unit: str, usual: str) -> float | None:
+    one, other = (UNIT.fullmatch(each.lower()) for each in (unit, usual))
+    if not (one and other and one[2] == other[2]):
+        return 1.0 if unit == usual else None
+    return PREFIXES[one[1]] / PREFIXES[other[1]]

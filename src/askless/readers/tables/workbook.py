@@ -20,10 +20,20 @@ def rows_of_sheets(file: Path) -> dict[str, list[list[Any]]]:
 
     try:
         with CalamineWorkbook.from_path(file) as book:
-            sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+            sheets = {name: _unmerged(book.get_sheet_by_name(name)) for name in book.sheet_names}
     except CalamineError as error:
         raise ValueError(error) from error
     return {name: [list(map(_as_typed, row)) for row in rows] for name, rows in sheets.items()}
+
+
+def _unmerged(sheet: Any) -> list[list[Any]]:
+    """Of merged cells, only the first holds the value that they all show."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        value = rows[top][left] if top < len(rows) and left < len(rows[top]) else ""
+        for row in rows[top : bottom + 1]:
+            row[left : right + 1] = [value] * (right + 1 - left)
+    return rows
 
 
 def read_workbook(file: Path, options: ReadOptions) -> Iterator[TableSource]:
