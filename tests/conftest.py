@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["serving"]
+
 # Where the images extra is installed, only the tests of networks should run one.
 os.environ["ASKLESS_NETWORK"] = "none"
 

@@ -2,14 +2,27 @@
 
 import csv
 import io
+import multiprocessing
+import os
+import runpy
 import subprocess
 import sys
 import zlib
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
 
 from askless.readers import ReadOptions, open_source
+
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(
+    [
+        *("askless.api", "askless.cli", "askless.report", "PIL.Image", "pytest", "scipy.stats"),
+        *("sklearn.feature_extraction.text", "sklearn.svm", "skimage.segmentation", "tifffile"),
+    ]
+)
 
 
 def blobs(rows=300, columns=5, classes=3, spread=1.0, seed=0):
@@ -29,10 +42,27 @@ def answer(project, y, count, batch=1):
     return asked
 
 
+def _command(args, folder, environment, outputs):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, file in enumerate(outputs, 1):
+        os.dup2(os.open(file, os.O_WRONLY | os.O_CREAT), number)
+    sys.argv = ["askless", *args]
+    runpy.run_module("askless", run_name="__main__")
+
+
 def run(*args, cwd=None, ok=True):
-    """The command line, in a new process."""
-    command = [sys.executable, "-m", "askless", *map(str, args)]
-    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=200)
+    """The command line, in a new process. That is forked from one that has done the imports, which
+    take longer than most commands do."""
+    with TemporaryDirectory() as scratch:
+        outputs = [Path(scratch, name) for name in ("out", "err")]
+        job = list(map(str, args)), cwd or Path.cwd(), dict(os.environ), outputs
+        (process := FORKS.Process(target=_command, args=job)).start()
+        process.join(200)
+        process.kill()
+        texts = (file.read_text("utf-8") for file in outputs)
+        done = subprocess.CompletedProcess(args, process.exitcode, *texts)
     assert "Traceback" not in done.stderr, done.stderr
     assert (done.returncode == 0) == ok, done.stderr
     return done

@@ -12,7 +12,9 @@ import polars as pl
 
 from askless.arrays import Array, Floats
 from askless.errors import AsklessError
-from askless.explore import display, explaining, fields, finding
+from askless.explore import browsing, display, explaining, fields, finding
+from askless.explore.filters import Filter
+from askless.explore.glimpses import glimpses
 from askless.explore.map import pool_map
 from askless.explore.previews import Preview, previews
 from askless.export.answers import export_answers
@@ -293,6 +295,11 @@ class Project:
         return undoing.redo(self._open, of, who, key)
 
     @_current
+    def has_step(self, key: str | None) -> bool:
+        """Whether a call with this `key` has been saved."""
+        return self._open.log.has(key)
+
+    @_current
     def to_undo(self, who: str | None = None) -> StepSummary | None:
         """The step that `undo` would withdraw."""
         return undoing.to_undo(self._open, who)
@@ -324,6 +331,13 @@ class Project:
 
     @property
     @_current
+    def columns(self) -> list[str]:
+        """The data's."""
+        source = self._open.items.datasets[0].shown
+        return list(source.user_columns)
+
+    @property
+    @_current
     def skipped(self) -> list[Any]:
         return [self._open.items.ids[row] for row in self._open.state.skipped]
 
@@ -351,9 +365,10 @@ class Project:
         return progress.progress(self._open)
 
     @_current
-    def status(self) -> dict[str, Any]:
-        """Counts, advice on stopping, audited accuracy, twins that differ, and what was read."""
-        return status(self._open)
+    def status(self, *, advise: bool = True) -> dict[str, Any]:
+        """Counts, audited accuracy, twins that differ and what was read; and advice on stopping,
+        which takes a moment."""
+        return status(self._open, advise)
 
     @_current
     def is_learnt(self, label: Label) -> bool:
@@ -448,11 +463,6 @@ class Project:
         return np.vstack([part[:, :width] for _, part in parts])
 
     @_current
-    def suggested(self, items: Sequence[Any]) -> list[Answer]:
-        """The model's own label for each of a few items, answered or not."""
-        return explaining.suggested(self._open, items)
-
-    @_current
     def guess(self, item: Any) -> dict[Label, float]:
         """The model's probability of each class for one item, likeliest first."""
         return explaining.guess(self._open, item)
@@ -508,8 +518,28 @@ class Project:
 
     @_current
     def search(self, text: str, n: int = 20) -> list[Any]:
-        """The item with this id, then those whose id or text holds it, in any letter case."""
-        return finding.search(self._open, text, n)
+        """The item with this id, then those that have all its words, in any letter case."""
+        return browsing.search(self._open, text, n)
+
+    @_current
+    def browse(
+        self, /, start: int = 0, count: int = 60, *, listing: str | None = None, **wanted: Any
+    ) -> dict[str, Any]:
+        """Filter and sort the items, as docs/page.md describes. Gives the `count` that pass, and
+        some of those `items`, from `start` on.
+
+        Calls with the same `listing` see one list, and each looks through the pool for a moment
+        more; `done` is the share that has been looked through.
+        """
+        if unknown := wanted.keys() - vars(Filter()).keys():
+            raise AsklessError(f"There is no filter {sorted(unknown)[0]}; see docs/page.md.")
+        return browsing.browse(self._open, Filter(**wanted), start, count, listing)
+
+    @_current
+    def glimpses(self, items: Sequence[Any]) -> list[dict[str, Any]]:
+        """These items as `browse` gives them: a thumbnail or a few `fields`, any `label`, and the
+        model's `predicted` one with its `confidence`."""
+        return glimpses(self._open, self._open.items.ids.rows(items))
 
     @_current
     def suggestions(self, label: Label, n: int = 24, *, exclude: Iterable[Any] = ()) -> list[Any]:
@@ -719,17 +749,25 @@ class Project:
 
     # The page
 
-    def label(self, *, port: int = 0, overlap: float = 0.0, height: int = 720) -> str:
+    def label(
+        self,
+        *,
+        port: int = 0,
+        overlap: float = 0.0,
+        height: int = 720,
+        proxy_url: str | None = None,
+    ) -> str:
         """Serve the labelling page until the project is closed, and give its address.
 
         In a notebook the page appears below the cell. Answers given there are in `labels` at once.
+        Behind a proxy, `proxy_url` is the page's address there, with {port} for its port.
         """
         from askless.web import serve_in_background
         from askless.web.notebook import show_in_notebook
 
         if self._stop_serving:
             self._stop_serving()
-        url, self._stop_serving = serve_in_background(self, port, overlap)
+        url, self._stop_serving = serve_in_background(self, port, overlap, proxy_url)
         show_in_notebook(url, height)
         return url
 

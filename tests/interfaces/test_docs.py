@@ -10,6 +10,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+from helpers import run
 
 from askless.cli import app
 from askless.strategies import STRATEGIES
@@ -43,6 +44,8 @@ def test_examples_run_as_written(page, serve, tmp_path, monkeypatch):
                 monkeypatch.chdir(line[3:])
             elif line.startswith("askless label"):
                 label_on_the_page(serve(*shlex.split(line)[1:]))
+            elif line.startswith("askless") and not re.search("[|>]", line):
+                run(*shlex.split(line)[1:])
             else:
                 assert subprocess.run(line, shell=True).returncode == 0, line
         if language == "python":

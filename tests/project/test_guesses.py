@@ -125,7 +125,7 @@ SHEET = pl.DataFrame({"id": list(BY_ID), "Label": list(BY_ID.values())})[::-1]
     ],
 )
 def test_each_form_gives_the_same_guesses(form, tmp_path):
-    WITH_IDS.drop("old").write_csv(data := tmp_path / "t.csv")
+    WITH_IDS.drop("old", "p").write_csv(data := tmp_path / "t.csv")
     project = Project(data, classes=NAMES, guesses=form(tmp_path / "g.csv"))
     assert guesses_of(project, tmp_path) == HALF
     has_one = np.arange(1200) % 3 > 0

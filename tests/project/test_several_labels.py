@@ -44,7 +44,7 @@ def test_it_learns_lists_and_the_empty_one(taught, tmp_path):
     taught.export_model(tmp_path / "m.npz")
     assert share_right(Model.load(tmp_path / "m.npz").predict(X)) > 0.88
     assert np.mean(["odd" in TRUE[item] for item in taught.ask(8, like="odd")]) > 0.8
-    assert all("red" in each for each in taught.suggested(taught.suggestions("red")))
+    assert all("red" in each["predicted"] for each in taught.glimpses(taught.suggestions("red")))
 
 
 def test_audits_and_counts_go_label_by_label(taught, tmp_path):

@@ -20,17 +20,16 @@ FIELDS_ON_A_SHEET = 6
 
 
 def demo(port: opt.Port = None, browser: opt.Browser = True) -> None:
-    """Try the labelling page on 1,797 handwritten digits. Nothing is kept."""
-    from sklearn.datasets import load_digits
-
+    """Try the labelling page on a small screen of drawn cells. Nothing is kept."""
     from askless.api import Project
+    from askless.examples import DEMO_CLASSES, write_demo
     from askless.web import listen, serve
 
-    ink_on_paper = 16 - load_digits().images
     with listen(port) as listener, tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "digits.askless")
-        with Project(ink_on_paper, path, classes=[*range(1, 10), 0]) as project:
-            serve(project, listener, browser)
+        plate, layout = write_demo(Path(scratch))
+        options: dict[str, Any] = {"classes": DEMO_CLASSES, "plate_map": layout, "network": "none"}
+        with Project(plate, Path(scratch, "demo.askless"), nuclei="DAPI", **options) as project:
+            serve(project, listener, browser, explains_reading=False)
 
 
 def examples(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")]) -> None:
@@ -86,6 +85,9 @@ def label(
     host: Annotated[str, Option(help="An address that others can reach.")] = "127.0.0.1",
     overlap: Annotated[float, Option(help="The share of items that two people answer.")] = 0.0,
     aim: Annotated[str | None, Option(metavar="SHARE", help="An accuracy to promise.")] = None,
+    proxy_url: Annotated[
+        str | None, Option(metavar="URL", help="The page's address behind a proxy.")
+    ] = None,
     scheduler: opt.Scheduler = None,
     **options: Any,
 ) -> None:
@@ -93,13 +95,15 @@ def label(
     from askless.api import Project
     from askless.project import is_project
     from askless.web import listen, serve
+    from askless.web.proxies import check_proxy_url
 
     check_number("the overlap", overlap, 0, 1)
+    check_proxy_url(proxy_url)
     if aim and (share := opt.aim_in(aim)) is not None:
         check_number("the aim, a share such as 0.95,", share, 0, 1, above=True)
     options, is_folder = opt.given(options), is_project(data[0])
     folder = data[0] if is_folder else options.get("project") or opt.default_folder(data[0])
-    with listen(port, host) as listener:
+    with listen(port, host, folder) as listener:
         if not is_project(folder):
             project = _make(data, options, scheduler, hurry=True)
         else:
@@ -114,7 +118,7 @@ def label(
         with project:
             if aim:
                 project.aim(share, wait=False)
-            serve(project, listener, browser, host, overlap)
+            serve(project, listener, browser, host, overlap, proxy_url)
 
 
 def _make(

@@ -119,6 +119,12 @@ class Display:
         )
         return apart - set(fit.shown)
 
+    def columns_to_compare(self) -> list[str]:
+        """Those that are shown, but for pictures' paths and whatever could tell a well."""
+        pictures = self._items.datasets[0].shown.pictures
+        unwanted = self._noise | self.telling(0) | set(pictures.columns if pictures else ())
+        return [name for name in self._shown if name not in unwanted]
+
     def blind_name(self, row: int) -> str:
         """Ids often hold the well, and rows lie in the order of the wells."""
         items = self._items

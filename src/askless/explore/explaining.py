@@ -1,13 +1,12 @@
 """What the model makes of one item, and why."""
 
-from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from askless.errors import AsklessError, check_count
-from askless.labels import Answer, Label
+from askless.labels import Label
 from askless.project import OpenProject
 from askless.project.asking import planned_rows
 from askless.project.predicting import chances
@@ -25,13 +24,6 @@ def guess(project: OpenProject, item: Any) -> dict[Label, float]:
     return {
         classes[at]: float(shares[at]) for at in np.argsort(-shares[: len(classes)], kind="stable")
     }
-
-
-def suggested(project: OpenProject, items: Sequence[Any]) -> list[Answer]:
-    if not len(items):
-        return []
-    decided = project.task.decide(chances(project, project.items.ids.rows(items)))
-    return project.task.answers(decided, list(project.state.classes.values())).tolist()
 
 
 def explain(project: OpenProject, item: Any, count: int) -> list[dict[str, Any]]:

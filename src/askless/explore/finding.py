@@ -1,13 +1,12 @@
-"""Finding items by text, likeness, strangeness or class."""
+"""Finding items by likeness, strangeness or class."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from askless.errors import AsklessError, check_choice, check_count
+from askless.arrays import Indices
+from askless.errors import check_choice, check_count
 from askless.labels import Label, classes_in
 from askless.labels.classes import check_label
 from askless.pool.distances import nearest, squared_norms
@@ -27,34 +26,18 @@ def outliers(project: OpenProject, count: int) -> list[Any]:
 
 def similar(project: OpenProject, item: Any, count: int) -> list[Any]:
     check_count("the number of items", count, 0)
-    items, views = project.items, project.loop.views
-    row, others = items.ids.row(item), np.ones(len(items), bool)
+    ids = project.items.ids
+    return [ids[row] for row in similar_rows(project, ids.row(item), count)]
+
+
+def similar_rows(project: OpenProject, row: int, count: int) -> Indices:
+    views, others = project.loop.views, np.ones(len(project.items), bool)
     others[row] = False
     rows = PoolIndex(views.plain).around(
         views.plain.rows(row), others, max(ROWS_NEAR_AN_ITEM, count)
     )
     squared = squared_norms(views.whitened(rows) - views.whitened(np.array([row])))
-    return [items.ids[each] for each in rows[squared.argsort(kind="stable")[:count]]]
-
-
-def search(project: OpenProject, text: str, count: int) -> list[Any]:
-    check_count("the number of items", count, 0)
-    items, wanted = project.items, text.strip().lower()
-    found: list[int] = []
-    with suppress(AsklessError):
-        found.append(items.ids.row(text))
-    columns = items.fit.searched
-    for span in items.parts() if wanted and (columns or items.ids.values is not None) else ():
-        rows = np.arange(span.start, span.stop)
-        values = items.frame(rows, columns).get_columns() if columns else []
-        if items.ids.values is not None:
-            values.append(items.ids.series(span).alias(" id"))
-        holds = pl.all().cast(pl.String).str.to_lowercase().str.contains(wanted, literal=True)
-        hits = pl.DataFrame(values).select(pl.any_horizontal(holds)).to_series().arg_true()
-        found += (hits.head(count).to_numpy() + span.start).tolist()
-        if len(found) > count:
-            break
-    return [items.ids[row] for row in dict.fromkeys(found)][:count]
+    return rows[squared.argsort(kind="stable")[:count]]
 
 
 def suggestions(

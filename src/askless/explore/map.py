@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from askless.arrays import Arrays, Floats, Indices
+from askless.arrays import Arrays, Floats, Indices, Mask, find_sorted
 from askless.pool.distances import nearest
 from askless.project import OpenProject
 from askless.project.predicting import chances
 
-ROWS_ON_THE_MAP = 2000
+ROWS_ON_THE_MAP, ASIDE = 2000, 0.006
 
 
 def pool_map(project: OpenProject) -> list[dict[str, Any]]:
@@ -28,14 +28,32 @@ def pool_map(project: OpenProject) -> list[dict[str, Any]]:
                 return _with_labels(project, sample, points, layout)
 
 
+def within_lasso(project: OpenProject, rows: Indices, corners: list[float]) -> Mask:
+    """Every row has a place on the map, though only a sample is drawn."""
+    from matplotlib.path import Path
+
+    views, sample = project.loop.views, project.loop.views.nodes[:ROWS_ON_THE_MAP]
+    points = project.remember("map's points", views, lambda: views.whitened(sample))
+    layout = views.pool.remember("map", partial(_lay_out, points))["xy"]
+    places, order = _places(project, rows, points, layout), np.argsort(sample)
+    at, is_drawn = find_sorted(sample[order], rows)
+    places[is_drawn] = layout[order[at[is_drawn]]]
+    return Path(np.reshape(corners, (-1, 2))).contains_points(places)
+
+
+def _places(project: OpenProject, rows: Indices, points: Floats, layout: Floats) -> Floats:
+    """A row outside the sample lies beside its nearest neighbour in it, on a side of its own."""
+    beside = layout[nearest(project.loop.views.whitened(rows), points)]
+    return (beside + ASIDE * np.c_[np.cos(rows), np.sin(rows)]).clip(0, 1).round(4)
+
+
 def _with_labels(
     project: OpenProject, sample: Indices, points: Floats, layout: Floats
 ) -> list[dict[str, Any]]:
     state, ids = project.state, project.items.ids
     others = np.setdiff1d(list(state.all_answers)[-ROWS_ON_THE_MAP:], sample).astype(int)
-    if len(others):  # An answer outside the sample lies where its nearest neighbour does.
-        beside = nearest(project.loop.views.whitened(others), points)
-        layout = np.vstack([layout, layout[beside]])
+    if len(others):
+        layout = np.vstack([layout, _places(project, others, points, layout)])
     rows, task = np.r_[sample, others], project.task
     labels = [None] * len(rows)
     if project.foreseen:

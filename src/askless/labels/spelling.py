@@ -55,11 +55,11 @@ def read_labels(
     return list(map(of, values))
 
 
-def typed_label(text: str, classes: Iterable[Label] = ()) -> Label:
-    """One label as typed on the command line or the page."""
+def typed_label(text: str, classes: Iterable[Label] = (), padded: bool = True) -> Label:
+    """One label as typed on the command line or the page. If `padded`, a new 1.0 is 1."""
     text, known = str(check_label(text)), {str(label): label for label in classes}
     found = _Spellings(known, {*known, text}).class_for(text)
-    return _as_typed(text, padded=True) if found is None else found
+    return _as_typed(text, padded) if found is None else found
 
 
 def as_declared(answer: Answer, declared: Sequence[Label]) -> Answer:

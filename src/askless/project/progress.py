@@ -69,6 +69,7 @@ def progress(project: OpenProject) -> dict[str, Any]:
         "answered": len(state.answers) + len(state.audited),
         "audited": len(state.audited),
         "to_audit": len(state.held.difference(state.audited, state.skipped)),
+        "audit_size": len(state.held),
         "skipped": len(state.skipped),
         "classes": list(state.classes.values()),
         "counts": counts,

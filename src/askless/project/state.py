@@ -137,6 +137,8 @@ class State:
         """For rows that several people answered, what each one said."""
         self.conflicts: dict[int, None] = {}
         """Those on which they differ, until someone settles it."""
+        self.confirmed: set[int] = set()
+        """The rows whose answer was given a second time."""
         self.first_given: list[int] = []
         """The rows whose answers the project was made with."""
         self.descriptions: dict[str, str] = {}
@@ -333,6 +335,7 @@ class State:
             said = self.opinions.setdefault(row, {})
             said[owner or ""] = standing
             said[giver.who or ""] = name
+            self.confirmed |= {row} if name == standing else set()
             is_open = name != standing if row in self._settled else len(set(said.values())) > 1
             if is_open:
                 self.conflicts[row] = None
@@ -341,6 +344,7 @@ class State:
         return outcome
 
     def _answer(self, row: int, name: str, giver: Giver) -> Outcome | None:
+        (self.confirmed.add if self.answer_of(row) == name else self.confirmed.discard)(row)
         self.givers.pop(row, None)
         self.givers[row] = giver
         self.skipped.pop(row, None)
@@ -469,6 +473,7 @@ class State:
         self.givers, self.opinions = moved(self.givers), moved(self.opinions)
         self.skipped, self.conflicts = moved(self.skipped), moved(self.conflicts)
         self._settled = set(moved(dict.fromkeys(self._settled)))
+        self.confirmed = set(moved(dict.fromkeys(self.confirmed)))
         self.first_given = list(moved(dict.fromkeys(self.first_given)))
         self.declined = {(new[row], who) for row, who in self.declined if row in new}
         for audit in self.audits:

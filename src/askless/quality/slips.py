@@ -31,6 +31,7 @@ def doubtful(project: OpenProject, count: int) -> list[dict[str, Any]]:
         else:
             chance, likelier = chance_of_wrong_label(mix, np.array(names) != NO_LABEL)
     rows = answers.rows[committee.positions(len(chance))].tolist()
+    chance[np.isin(rows, list(state.confirmed))] = 0
 
     def answer(flags: Floats) -> Answer:
         return state.label_of(name_of([names[at] for at in np.flatnonzero(flags)]))
@@ -43,6 +44,7 @@ def doubtful(project: OpenProject, count: int) -> list[dict[str, Any]]:
             "likelier": answer(likelier[at]),
         }
         for at in np.argsort(-chance, kind="stable")[:count]
+        if rows[at] not in state.confirmed
         if state.answers.get(rows[at]) == state.taught[rows[at]]  # Or it has been corrected since.
     ]
 

@@ -11,14 +11,13 @@ from askless.quality.audits import accuracy
 from askless.quality.stopping import Advice, advice
 
 
-def status(project: OpenProject) -> dict[str, Any]:
+def status(project: OpenProject, advise: bool) -> dict[str, Any]:
     state, can_predict = project.state, project.methods.has_learner
     is_measured = can_predict and project.foreseen and (state.audited or state.last_accuracy)
     try:
         twins = _twins(project)
-        advised = (
-            advice(project) if can_predict else Advice(False, "Advice needs your own learner.")
-        )
+        advised = Advice(False, "Advice needs your own learner.")
+        advised = advice(project) if can_predict and advise else advised
         measured = asdict(accuracy(project)) if is_measured else None
     except DataChanged:
         twins, advised, measured = [], Advice(False, "Advice needs the project's data."), None
@@ -26,7 +25,7 @@ def status(project: OpenProject) -> dict[str, Any]:
         **progress(project),
         "strategy": project.methods.to_json()["strategy"],
         "learner": _learner(project),
-        "advice": asdict(advised),
+        "advice": asdict(advised) if advise else None,
         "accuracy": measured,
         "conflicts": [[project.items.ids[row] for row in rows] for rows in twins],
         "disputed": len(state.conflicts),

@@ -132,14 +132,14 @@ def advise(
         len(answers) + 1
     )
     tolerated = max(MOST_CHANGE * (1 - potential), LEAST_CHANGE)
-    moving = f"{change:.1%} of the predictions would change without a quarter of the answers"
+    moving = f"{change:.1%} of the model's labels still hang on a few answers"
     new_class = f"the chance that the next item is of a new class is about {unseen:.1%}"
     if threshold is not None:
         reason = f"{potential:.1%} of the potential is left; the limit is {threshold:.1%}."
         return Advice(potential <= threshold, reason, potential, change, unseen)
     needed = max(FEWEST_ANSWERS, int(round(ANSWERS_PER_DOUBT * doubt, -1)))
     doubts = {
-        f"{len(answers):,} answers are too few to judge by, at this much doubt": len(answers)
+        f"{len(answers):,} answers are too few while the model is this unsure": len(answers)
         < needed,
         f"at least {unreached:.0%} of the items are unlike any that has an answer": unreached
         > 0.01,
@@ -147,7 +147,7 @@ def advise(
         < answers.given
         > len(answers) - QUESTIONS_AFTER_GIVEN,
         new_class: unseen > MOST_UNSEEN,
-        f"{moving}, where {tolerated:.1%} would be steady": change > tolerated,
+        f"{moving}, which should fall to {tolerated:.1%}": change > tolerated,
     }
     reasons = [text for text, holds in doubts.items() if holds]
     reason = "; ".join(reasons or [f"only {moving}", new_class])

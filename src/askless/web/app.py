@@ -25,7 +25,14 @@ if TYPE_CHECKING:
 STATIC = Path(__file__).parent / "static"
 
 
-def make_app(project: "Project", token: str, host: str = "localhost", overlap: float = 0) -> Guard:
+def make_app(
+    project: "Project",
+    token: str,
+    host: str = "localhost",
+    overlap: float = 0,
+    proxy_url: str | None = None,
+    explains_reading: bool = True,
+) -> Guard:
     app = FastAPI(openapi_url=None)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.include_router(queries(project))
@@ -42,7 +49,9 @@ def make_app(project: "Project", token: str, host: str = "localhost", overlap: f
 
     @app.get("/")
     def page() -> HTMLResponse:
-        return _page(token, is_shared, "Data" if _needs_a_look(project) else "Label")
+        return _page(
+            token, is_shared, "Data" if explains_reading and _needs_a_look(project) else "Label"
+        )
 
     @app.post("/api/step")
     def step(step: Step) -> JSONResponse:
@@ -65,7 +74,7 @@ def make_app(project: "Project", token: str, host: str = "localhost", overlap: f
             project.export(file, columns=columns, probabilities=probabilities, who=who)
         return FileResponse(file, filename=file.name, background=BackgroundTask(scratch.cleanup))
 
-    return Guard(app, token, host)
+    return Guard(app, token, host, proxy_url)
 
 
 def _needs_a_look(project: "Project") -> bool:
@@ -75,8 +84,8 @@ def _needs_a_look(project: "Project") -> bool:
 
 
 def _page(token: str, is_shared: bool, first_view: str) -> HTMLResponse:
-    # The import map gives each module's address the token.
-    paths = (f"/static/{file.relative_to(STATIC).as_posix()}" for file in STATIC.rglob("*.js"))
+    # The import map gives each module's address the token. All are relative, for a proxy's sake.
+    paths = (f"./static/{file.relative_to(STATIC).as_posix()}" for file in STATIC.rglob("*.js"))
     modules, nonce = {path: f"{path}?token={token}" for path in paths}, secrets.token_urlsafe()
     html = Template((STATIC / "index.html").read_text("utf-8")).substitute(
         token=token,

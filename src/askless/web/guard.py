@@ -3,6 +3,7 @@
 import re
 import secrets
 import socket
+from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders, QueryParams
 from starlette.responses import PlainTextResponse
@@ -21,7 +22,9 @@ HEADERS = {
 class Guard:
     """The token travels in the query. A cookie would also be sent to this host's other ports."""
 
-    def __init__(self, app: ASGIApp, token: str, host: str) -> None:
+    def __init__(self, app: ASGIApp, token: str, host: str, proxy_url: str | None = None) -> None:
+        proxy = urlsplit(proxy_url or "")
+        self._proxy, self._prefix = proxy.hostname, proxy.path.rstrip("/")
         self._app, self._hosts = app, LOOPBACK
         if not LOOPBACK.fullmatch(host):  # An address can't be rebound, as a foreign name can.
             own = "|".join(map(re.escape, {host, socket.gethostname(), socket.getfqdn()}))
@@ -36,12 +39,16 @@ class Guard:
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
 
+        if self._prefix and scope["path"].startswith(f"{self._prefix}/"):  # Some proxies leave it.
+            scope = {**scope, "root_path": self._prefix}
         await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> PlainTextResponse | None:
         headers = Headers(scope=scope)
-        if not self._hosts.fullmatch(headers.get("host", "")):
-            return PlainTextResponse("Reach askless by the address that it printed.", 403)
+        host = headers.get("host", "")
+        if not self._hosts.fullmatch(host) and re.sub(r":\d+$", "", host.lower()) != self._proxy:
+            advice = "Behind a proxy, give askless the page's address there with --proxy-url."
+            return PlainTextResponse(f"Reach askless by the address that it printed. {advice}", 403)
         token = QueryParams(scope["query_string"]).get("token", "")
         if not secrets.compare_digest(token.encode(), self._token):
             return PlainTextResponse("Open the whole address that askless printed.", 401)

@@ -2,34 +2,27 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
+from fastapi.responses import JSONResponse
 
 from askless.errors import AsklessError
-from askless.labels import name_of
+from askless.explore.filters import Filter
 from askless.project.reading import in_words
 from askless.screen import Well, column_for, column_of_wells, plate_shape, words
 from askless.sources.unused import Unused
-from askless.web.steps import as_json, card, check_network_has_joined, in_blind_words
+from askless.web.cards import as_json, card, in_blind_words, tiles
+from askless.web.steps import check_network_has_joined
 
 if TYPE_CHECKING:
     from askless.api import Project
 
-TILES, MOST_OVERRULED = 24, 96
-THUMBNAIL = 160
-MOST_FILES_LISTED = 2000
+MOST_FILES_LISTED = MOST_COLUMNS_LISTED = 2000
 
 
 def queries(project: "Project") -> APIRouter:
     router = APIRouter(prefix="/api")
-
-    def tiles(items: list[Any], notes: list[str] | None = None) -> list[dict[str, Any]]:
-        cards = [card(project, item, longest=THUMBNAIL) for item in items]
-        return [
-            each | {"note": note}
-            for each, note in zip(cards, notes or [""] * len(cards), strict=True)
-        ]
 
     def whole() -> None:
         if not project.progress()["prepared"]:
@@ -62,6 +55,10 @@ def queries(project: "Project") -> APIRouter:
     def item(id: str, field: bool = False, blind: bool = True) -> Any:
         return card(project, id, longest=1400 if field else 512, field=field, blind=blind)
 
+    @router.get("/tiles")
+    def some_tiles(id: Annotated[list[str], Query(max_length=200)]) -> Any:
+        return JSONResponse(tiles(project, id))
+
     @router.get("/guess")
     def guess(id: str) -> Any:
         whole()
@@ -69,39 +66,28 @@ def queries(project: "Project") -> APIRouter:
         behind = project.explain(id, 4) if state["answered"] > state["audited"] else []
         return {
             "shares": [[str(label), share] for label, share in shares.items()][:4],
-            "behind": tiles(
-                [a["id"] for a in behind], [f"{a['weight']:.0%} of the say" for a in behind]
-            ),
+            "behind": tiles(project, [each["id"] for each in behind]),
         }
 
-    @router.get("/find")
-    def find(
-        by: Literal["text", "item", "class", "outliers", "history", "overruled"], what: str = ""
-    ) -> Any:
-        if by == "text":
-            return tiles(project.search(what, TILES))
-        if by == "history":
-            latest = project.history()[::-1][:TILES]
-            return tiles([each["id"] for each in latest], [each["who"] or "" for each in latest])
-        whole()
-        if by == "overruled":
-            check_network_has_joined(project)
-            found = project.overruled(MOST_OVERRULED + project.progress()["answered"])
-            found = [each for each in found if each["source"] == "model"][:MOST_OVERRULED]
-            notes = ["{} → {}".format(name_of(e["guess"]), name_of(e["label"])) for e in found]
-            return tiles([each["id"] for each in found], notes)
-        if by == "outliers":
-            return tiles(project.outliers(TILES))
-        return tiles(
-            project.similar(what, TILES) if by == "item" else project.ask(TILES, like=what)
-        )
+    @router.post("/browse")
+    def browse(wanted: Filter, listing: str, start: int = 0, count: int = 0) -> Any:
+        found = project.browse(start, count, listing=listing, **vars(wanted))
+        return JSONResponse(found | {"items": list(map(as_json, found["items"]))})
+
+    @router.get("/choices")
+    def choices() -> Any:
+        """What the items can be filtered by."""
+        people = {each["who"] for each in project.history()} - {None}
+        return {"columns": project.columns[:MOST_COLUMNS_LISTED], "people": sorted(people)}
 
     @router.get("/prototypes")
     def prototypes() -> Any:
         if not project.progress()["prepared"]:
             return []
         few = 5 if len(project.classes) < 30 else 3
-        return [[str(label), tiles(items)] for label, items in project.prototypes(few).items()]
+        return [
+            [str(label), tiles(project, items)] for label, items in project.prototypes(few).items()
+        ]
 
     @router.get("/progress")
     def progress() -> Any:
@@ -111,13 +97,7 @@ def queries(project: "Project") -> APIRouter:
     def points() -> Any:
         whole()
         return [
-            point
-            | {
-                "id": str(point["id"]),
-                "name": project.blind_name(point["id"]),
-                "label": None if point["label"] is None else name_of(point["label"]),
-            }
-            for point in project.map()
+            as_json(point) | {"name": project.blind_name(point["id"])} for point in project.map()
         ]
 
     @router.get("/advice")
@@ -127,26 +107,15 @@ def queries(project: "Project") -> APIRouter:
     @router.get("/trust")
     def trust() -> Any:
         whole()
-        status, agreement = project.status(), project.agreement()
-        doubtful = [each for each in project.doubtful(12) if each["chance"] > 0.05]
-        conflicts = agreement["conflicts"][:TILES]
+        status, agreement = project.status(advise=False), project.agreement()
         places = [column_for("plate", status["columns"]), column_for("well", status["columns"])]
         learnt = set(status["kinds"].get("numbers", []) + status["kinds"].get("text", []))
         why = status["left_out"]
         others = [name for name in status["columns"] if name not in learnt and name not in places]
         others.sort(key=lambda name: why.get(name) != Unused.PLATE_MAP)
         return {
-            "advice": status["advice"],
             "accuracy": status["accuracy"],
-            "doubtful": tiles(
-                [each["id"] for each in doubtful],
-                [f"perhaps {name_of(each['likelier'])}" for each in doubtful],
-            ),
             "pairs": agreement["pairs"],
-            "conflicts": tiles(
-                [each["id"] for each in conflicts],
-                ["; ".join(map(": ".join, each["answers"].items())) for each in conflicts],
-            ),
             "groups": [*filter(None, places[::-1]), *others],
             "plate": places[0],
             "well": places[1],
@@ -192,10 +161,7 @@ def queries(project: "Project") -> APIRouter:
         whole()
         check_network_has_joined(project)
         found = project.field(plate, well, at)
-        for cell in found["cells"]:
-            label = None if cell["label"] is None else name_of(cell["label"])
-            cell |= {"id": str(cell["id"]), "label": label}
-        return found | {"picture": as_json(found["picture"])}
+        return as_json(found | {"cells": list(map(as_json, found["cells"]))})
 
     return router
 

@@ -8,6 +8,7 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import uvicorn
@@ -15,19 +16,24 @@ import uvicorn
 from askless.errors import AsklessError, check_number
 from askless.web.app import make_app
 from askless.web.guard import LOOPBACK
+from askless.web.proxies import check_proxy_url, proxy_url_for
 
 if TYPE_CHECKING:
     from askless.api import Project
 
 HOST = "127.0.0.1"
-USUAL_PORT = 8765
+USUAL_PORT, PORT_FILE = 8765, "port"
 TOKEN_BYTES = 24
 SECONDS_TO_STOP = 5
 
 
-def listen(port: int | None, host: str = HOST) -> socket.socket:
-    """Listen on `port`; or on the usual one if it is free, and else on any."""
+def listen(port: int | None, host: str = HOST, place: Path | None = None) -> socket.socket:
+    """Listen on `port`. Or else on the one that the project at `place` had last, so that a page
+    that is still open can save; or the usual one; or any that is free."""
     if port is None:
+        with suppress(OSError, ValueError):
+            if place:
+                return listen(int((place / PORT_FILE).read_text("utf-8")), host)
         with suppress(AsklessError):
             return listen(USUAL_PORT, host)
         return listen(0, host)
@@ -47,10 +53,16 @@ def listen(port: int | None, host: str = HOST) -> socket.socket:
 
 
 def serve(
-    project: "Project", listener: socket.socket, browser: bool, host: str = HOST, overlap: float = 0
+    project: "Project",
+    listener: socket.socket,
+    browser: bool,
+    host: str = HOST,
+    overlap: float = 0,
+    proxy_url: str | None = None,
+    explains_reading: bool = True,
 ) -> None:
     """Serve the page until interrupted."""
-    url, server = _start(project, listener, host, overlap)
+    url, server = _start(project, listener, host, overlap, proxy_url, explains_reading)
     print(url, flush=True)
     print("Open that address to label. Press Ctrl+C here to stop.", file=sys.stderr, flush=True)
     if not LOOPBACK.fullmatch(host):
@@ -62,11 +74,12 @@ def serve(
 
 
 def serve_in_background(
-    project: "Project", port: int, overlap: float
+    project: "Project", port: int, overlap: float, proxy_url: str | None
 ) -> tuple[str, Callable[[], None]]:
     """The page's address, and a function that stops serving it."""
     check_number("the overlap", overlap, 0, 1)
-    url, server = _start(project, listener := listen(port), HOST, overlap)
+    check_proxy_url(proxy_url)
+    url, server = _start(project, listener := listen(port), HOST, overlap, proxy_url)
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
     thread.start()
 
@@ -78,7 +91,12 @@ def serve_in_background(
 
 
 def _start(
-    project: "Project", listener: socket.socket, host: str, overlap: float
+    project: "Project",
+    listener: socket.socket,
+    host: str,
+    overlap: float,
+    proxy_url: str | None,
+    explains_reading: bool = True,
 ) -> tuple[str, uvicorn.Server]:
     for item in project.ask():  # Do the slow first work now, so that the page never waits for it.
         project.show(item)
@@ -89,9 +107,13 @@ def _start(
     name = (
         socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     )
-    app = make_app(project, token, host, overlap)
+    proxy_url = proxy_url_for(port := listener.getsockname()[1], proxy_url)
+    if project.path:
+        with suppress(OSError):
+            (project.path / PORT_FILE).write_text(str(port), "utf-8")
+    app = make_app(project, token, host, overlap, proxy_url, explains_reading)
     config = uvicorn.Config(app, log_level="warning", lifespan="off", timeout_graceful_shutdown=3)
-    return f"http://{name}:{listener.getsockname()[1]}/?token={token}", uvicorn.Server(config)
+    return f"{proxy_url or f'http://{name}:{port}/'}?token={token}", uvicorn.Server(config)
 
 
 def _prepare(project: "Project") -> None:

@@ -1,25 +1,24 @@
 """What a page does to a project, and the items that it gets back."""
 
-import base64
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, Field
 
 from askless.errors import AsklessError
-from askless.labels import name_of, task_for, typed_label
+from askless.labels import task_for, typed_label
 from askless.labels.givers import check_name
 from askless.project.undoing import StepSummary
+from askless.web.cards import card, in_blind_words, tiles
 from askless.web.reservations import Reservations
 
 if TYPE_CHECKING:
     from askless.api import Project
 
-MOST_HELD = 100
+MOST_HELD = 120
 
 
 class Step(BaseModel):
-    """Sent again with the same `key`, a step is stored once. Ids and labels travel as text, and
-    several labels are joined as in a file."""
+    """Sent again with the same `key`, a step is stored once."""
 
     page: str = Field(max_length=64)
     do: Literal[
@@ -35,8 +34,10 @@ class Step(BaseModel):
     item: str | None = None
     label: str = ""
     to: str = ""
+    merges: bool = False
+    """Whether the page has said that this renaming merges two classes."""
     answers: dict[str, str] = {}
-    count: int = Field(100, ge=0, le=10_000)
+    count: int = Field(100, ge=1, le=10_000)
     share: float | None = None
     of: str | int | None = None
     """The step to undo or redo: the key of this page's own, or the number of this person's."""
@@ -61,19 +62,16 @@ def take(
             step.page, step.holds, lambda held: _pick(step, project, overlap, held)
         )
     progress = project.progress()
-    longest = 160 if step.mode == "grid" else 512
-    # A second opinion is given blind.
-    cards = [card(project, item, longest=longest) | {"label": None} for item in new]
-    if step.mode == "grid":
-        for each, answer in zip(cards, project.suggested(new), strict=True):
-            each["suggested"] = name_of(answer)
+    cards = tiles(project, new) if step.mode == "grid" else [card(project, item) for item in new]
     return {
         **progress,
         "classes": list(progress["counts"].items()),
         "name": project.path.stem if project.path else "",
-        "reserved": cards,
+        "reserved": [each | {"label": None} for each in cards],  # A second opinion is given blind.
         "lost": lost,
-        "disputed": step.do == "correct" and project.is_disputed(step.item),
+        "disputed": sum(
+            map(project.is_disputed, [step.item] if step.do == "correct" else step.answers)
+        ),
         "named": named and in_blind_words(project, named),
         "undone": _reopened(project, named) if step.do == "undo" else None,
         "redone": None if step.do != "redo" or not named or named.item is None else str(named.item),
@@ -95,28 +93,6 @@ def check_network_has_joined(project: "Project") -> None:
         raise AsklessError(f"That needs the network, which is {share:.0%} done; go on answering.")
 
 
-def card(project: "Project", item: Any, **options: Any) -> dict[str, Any]:
-    """An item as JSON can carry it."""
-    shown = project.show(item, **{"blind": True} | options)
-    return shown | {
-        "picture": shown["picture"] and as_json(shown["picture"]),
-        "id": str(item),
-        "label": None if shown["label"] is None else name_of(shown["label"]),
-    }
-
-
-def as_json(picture: dict[str, Any]) -> dict[str, Any]:
-    pixels = picture.pop("pixels")
-    return picture | {"shape": pixels.shape, "bytes": base64.b64encode(pixels.tobytes()).decode()}
-
-
-def in_blind_words(project: "Project", step: StepSummary) -> str:
-    """Without its item's id, if that could give away a well."""
-    name = None if step.item is None else project.blind_name(step.item)
-    is_blind = name not in (None, str(step.item))
-    return f"{str(step).rpartition(' item ')[0]} item {name}" if is_blind else str(step)
-
-
 def _reopened(project: "Project", step: StepSummary | None) -> dict[str, Any] | None:
     """The item whose answer or skip was undone. Another person's answer to it stays unseen."""
     if step is None or step.item is None:
@@ -129,7 +105,7 @@ def _apply(step: Step, project: "Project") -> StepSummary | None:
     """Gives the step that was undone or redone, if that is what this one did."""
 
     def label(text: str) -> Any:
-        return typed_label(text, project.classes)
+        return typed_label(text, project.classes, padded=False)
 
     def answer(text: str) -> Any:
         task = task_for(project.multi_label)
@@ -149,13 +125,13 @@ def _apply(step: Step, project: "Project") -> StepSummary | None:
             project.skip(step.item, **by)
         case "unskip":
             project.unskip(**by)
-        case "class":
-            project.add_class(label(step.label), **by)
+        case "class" if not project.has_step(step.key):
+            project.add_class(_new_name(step.label, project.classes, False), **by)
         case "describe":
             project.describe(step.label, step.to, **by)
-        case "rename":
+        case "rename" if not project.has_step(step.key):
             others = [each for each in project.classes if str(each) != step.label]
-            project.rename(step.label, typed_label(step.to, others), **by)
+            project.rename(step.label, _new_name(step.to, others, step.merges), **by)
         case "remove":
             project.remove_class(step.label, **by)
         case "audit":
@@ -171,6 +147,15 @@ def _apply(step: Step, project: "Project") -> StepSummary | None:
                 raise AsklessError(f"There is nothing of yours to {step.do}.")
             return (project.undo if step.do == "undo" else project.redo)(of=step.of, **by)
     return None
+
+
+def _new_name(text: str, classes: list[Any], may_exist: bool) -> Any:
+    if not text.strip():
+        raise AsklessError("A class needs a name.")
+    label = typed_label(text, classes, padded=False)
+    if not may_exist and str(label) in map(str, classes):
+        raise AsklessError(f"There is a class called {label} already.")
+    return label
 
 
 def _pick(step: Step, project: "Project", overlap: float, held: list[str]) -> list[Any]:

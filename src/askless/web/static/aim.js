@@ -1,9 +1,10 @@
 // The accuracy that is to be promised: setting it, and saying how it stands.
 
 import { button, element, hint, number } from "./dom.js";
+import { go } from "./route.js";
 import { act, session } from "./session.js";
 
-const DOING = { teach: "teaching the model", check: "checking the least sure labels", audit: "auditing random items" };
+const DOING = { teach: "teaching the model", check: "checking the least sure labels", audit: "checking random items" };
 
 const inPercent = (share) => Number((100 * share).toFixed(6));
 
@@ -17,13 +18,13 @@ export function aimInWords({ share, phase, left, takes_most: takesMost }) {
   return [`About ${number(left)} more to promise ${aim}. `, `Now ${DOING[phase]}.${warning}`];
 }
 
-export function drawAimTools(show) {
+export function drawAimTools() {
   const { aim } = session.state;
   const share = element("input", { type: "number", value: aim ? inPercent(aim.share) : 95, min: 1, max: 100, step: "any", ariaLabel: "Percent of labels that must be right" });
-  const begin = async () => share.reportValidity() && (await act({ do: "aim", share: Number((share.value / 100).toFixed(8)) }, `the aim is ${share.value}%.`)) && show("Label");
-  const end = async () => (await act({ do: "aim", share: null }, "the aim is ended.")) && show("Trust");
+  const begin = async () => share.reportValidity() && (await act({ do: "aim", share: Number((share.value / 100).toFixed(8)) }, `the aim is ${share.value}%.`)) && go("Label");
+  const end = () => act({ do: "aim", share: null }, "the aim is ended.");
   return [
     hint("Say how many of the labels must be right, and keep answering. askless says when it can promise that."),
-    element("div.toolbar", { onkeydown: ({ key, target }) => key === "Enter" && target === share && begin() }, share, "%", button(".primary", begin, aim ? "Change the aim" : "Aim for this"), aim && button("", end, "End the aim")),
+    element("form.toolbar", { onsubmit: (event) => [event.preventDefault(), begin()] }, share, "%", element("button.primary", aim ? "Change the aim" : "Aim for this"), aim && button("", end, "End the aim")),
   ];
 }

@@ -1,5 +1,7 @@
 // Users' text reaches the page only as text nodes, never as markup.
 
+import { Sight } from "./sight.js";
+
 export const byId = (id) => document.getElementById(id);
 
 /** `spec` is a tag and its classes, such as "p.hint". A first plain object sets properties. */
@@ -30,9 +32,11 @@ export const panel = (title, ...children) => element("div.panel", element("h2", 
 export const number = (value) => value.toLocaleString("en");
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 
-export function select(label, values, chosen, onchange) {
-  const list = element("select", values.map((value) => new Option(value, value, false, value === chosen)));
-  list.onchange = () => onchange(list.value);
+/** Each of the `choices` is a value, or a value and its words. */
+export function select(label, choices, chosen, onchange) {
+  const pairs = choices.map((each) => (Array.isArray(each) ? each : [each, each]));
+  const list = element("select", pairs.map(([value, words]) => new Option(words, value, false, value === chosen)));
+  list.onchange = () => onchange?.(list.value);
   return element("label.inline", label, list);
 }
 
@@ -42,13 +46,26 @@ export function table(head, rows) {
   return element("div.scrolls", { tabIndex: 0 }, made);
 }
 
-/** Well-spaced hues, so that any number of classes can be told apart from their neighbours. */
-export const classColour = (index) => `oklch(0.66 0.16 ${(255 + 137.5 * index) % 360})`;
-
-export function swatch(index) {
+export function swatch(colour) {
   const made = element("span.swatch");
-  made.style.background = classColour(index);
+  made.style.background = colour;
   return made;
+}
+
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Asks in a dialog, and gives whether the answer was `yes`. The safe answer has the focus. */
+export async function agreed(question, yes, no) {
+  const dialog = byId("asking");
+  if (dialog.open) return false;
+  const [sight, [keep, act]] = [new Sight(() => (act.disabled = !sight.isSeen)), dialog.querySelectorAll("button")];
+  [byId("asking-text").textContent, keep.textContent, act.textContent] = [question, no, yes];
+  [dialog.returnValue, act.disabled] = ["", true];
+  dialog.showModal();
+  sight.renew();
+  await new Promise((closed) => (dialog.onclose = closed));
+  document.activeElement.blur();
+  return dialog.returnValue === "yes";
 }
 
 /** A box that shows what `draw` makes of a reply, or else why there is none. */

@@ -1,11 +1,15 @@
 // Draws one item: a picture, a text, or a row's values.
 
 import { element, hint, percent } from "./dom.js";
+import { drawFrame } from "./frame.js";
 import { drawPicture } from "./picture.js";
 
 const LONG_TEXT = 40;
 const MOST_FIELDS = 150;
 const APART = 6;
+const FIELDS_ON_A_TILE = 5;
+
+let areMeasuresOpen = false;
 
 const isLong = ({ value, rank, prose }) => prose || (rank === null && (value.length > LONG_TEXT || value.includes("\n")));
 const mostTelling = (fields) => fields.toSorted((a, b) => b.stands_out - a.stands_out);
@@ -14,10 +18,11 @@ const list = (fields) => element("dl.fields", fields.map(drawField));
 export function drawItem({ picture, fields, trouble }) {
   const ranked = fields.filter((field) => field.rank !== null);
   const others = fields.filter((field) => field.rank === null && !isLong(field));
-  const apart = ranked.length > 2 * APART || picture ? mostTelling(ranked).slice(0, APART) : [];
+  const apart = ranked.length > 2 * APART ? mostTelling(ranked).slice(0, APART) : [];
   if (picture) {
-    const frame = element("div.frame", drawPicture(picture, "The item to label"));
-    return [frame, list([...fields.filter(isLong), ...apart, ...others.slice(0, APART)])].filter((part) => part.firstChild);
+    const measured = [...others, ...mostTelling(ranked).slice(0, MOST_FIELDS)];
+    const more = element("details.measures", { open: areMeasuresOpen, ontoggle: () => (areMeasuresOpen = more.open) }, element("summary", "Measurements"), list(measured));
+    return [drawFrame(picture), fields.some(isLong) && list(fields.filter(isLong)), measured.length > 0 && more].filter(Boolean);
   }
   const rest = fields.filter((field) => !isLong(field));
   const shown = rest.length > MOST_FIELDS ? mostTelling(rest).slice(0, MOST_FIELDS) : rest;
@@ -30,12 +35,13 @@ export function drawItem({ picture, fields, trouble }) {
   ].filter(Boolean);
 }
 
-/** The little that fits on a tile. */
+/** The little that fits on a tile. Every tile has the same columns. */
 export function drawGlimpse({ name, picture, fields, trouble }) {
-  if (picture) return drawPicture(picture, `Item ${name}`);
-  const prose = fields.filter(isLong).map((field) => field.value).join("\n");
-  if (prose || !fields.length) return element("p.excerpt", prose.slice(0, 600) || trouble || "(blank)");
-  return list(mostTelling(fields).slice(0, 4));
+  if (picture) return drawPicture(picture, `Item ${name}`, 130);
+  const prose = fields.filter((field) => field.prose).map((field) => field.value).join("\n");
+  if (prose || trouble || !fields.length) return element("p.excerpt", trouble || prose.slice(0, 600) || "(blank)");
+  const draw = ({ name, value }) => element("div.field", element("dt", { title: name }, name), element("dd", element("span.value", shorten(value))));
+  return element("dl.fields", fields.slice(0, FIELDS_ON_A_TILE).map(draw));
 }
 
 function drawField(field) {
@@ -46,7 +52,7 @@ function drawField(field) {
   return element("div.field", element("dt", { title: name }, name), element("dd", shown, rank !== null && drawRank(rank)));
 }
 
-function shorten(value) {
+export function shorten(value) {
   const fraction = /\.\d{4}/.test(value) && Number.isFinite(Number(value));
   return fraction ? String(Number(Number(value).toPrecision(4))) : value;
 }

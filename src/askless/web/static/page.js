@@ -1,16 +1,21 @@
-// The page's frame: its views, its keys, and what every view shows.
+// The page's frame: its views, what each key does, and what every view shows.
 //
-// A view has `enter(argument)`, which gives its content. It may have `update(savedStep)`,
-// `answer(label)`, `skip()`, `card()` and its own `keys`; and for several labels an item,
-// `chosen()` and `done()`.
+// A view has `enter(settings)`, which gives its content. It may have:
+//   update()                  after any change to the session
+//   refresh()                 after a step that may have changed anything, such as an undo
+//   sight                     of what its answers apply to
+//   answer(name), skip()      for the chooser; with several labels an item, chosen() and done() too
+//   undo()                    for what is not saved yet; it gives whether there was any
+//   card(), keys
 
-import { aimInWords } from "./aim.js";
-import { classForKey, drawChooser, onChoice } from "./chooser.js";
+import { adviceInWords, keepAdviceFresh } from "./advice.js";
+import { drawChooser, onChoice, startsAName, typeName } from "./chooser.js";
+import { classForKey } from "./classes.js";
 import { button, byId, element, number } from "./dom.js";
-import { contrast, toggleOutlines, zoom } from "./picture.js";
-import { read } from "./server.js";
+import { isKeyWaiting, listen } from "./keys.js";
+import { contrast, toggleOutlines } from "./picture.js";
+import { follow, go, moreLike } from "./route.js";
 import { act, isBusy, isHeldUp, redo, session, setWho, undo } from "./session.js";
-import { currentCard, move } from "./tiles.js";
 import classes from "./views/classes.js";
 import data from "./views/data.js";
 import find from "./views/find.js";
@@ -21,113 +26,114 @@ import screen from "./views/screen.js";
 import trust from "./views/trust.js";
 
 const VIEWS = { Label: label, Grid: grid, Find: find, Classes: classes, Overview: overview, Screen: screen, Trust: trust, Data: data };
-const SECONDS_IDLE_BEFORE_ADVICE = 4;
-const ANSWERS_BETWEEN_ADVICE = 20;
+const WIDE_STEPS = ["undo", "redo", "class", "rename", "remove", "release", "unskip", "aim"];
+const MANY_CLASSES = 20;
 
+const tabs = Object.fromEntries(Object.keys(VIEWS).map((name) => [name, button(".quiet", () => visit(name), name)]));
 let view = {};
-let [advisedAt, adviceTimer] = [0, 0];
 
-const tabOf = (name) => byId("views").children[Object.keys(VIEWS).indexOf(name)];
+const visit = (name) => session.state && go(name, VIEWS[name].lastSettings?.());
 
-function show(name, argument) {
+function show(name, settings) {
+  if (!Object.hasOwn(VIEWS, name)) return go("Label", {}, true);
+  const [left, focused] = [view, document.activeElement];
   view = VIEWS[name];
-  for (const tab of byId("views").children) tab.ariaCurrent = tab.textContent === name ? "page" : null;
+  for (const [own, tab] of Object.entries(tabs)) tab.ariaCurrent = own === name ? "page" : null;
   byId("chooser").hidden = !view.answer;
+  document.body.dataset.view = name;
   byId("view").className = name.toLowerCase();
-  byId("view").replaceChildren(...view.enter(argument).filter(Boolean));
-  document.activeElement.blur();
+  if (left !== view) left.leave?.();
+  const parts = view.enter(settings).filter(Boolean);
+  // A view that only changes its settings keeps its boxes, and whatever is being typed in them.
+  if (parts.some((part) => part.parentNode !== byId("view"))) {
+    focused.blur();
+    byId("view").replaceChildren(...parts);
+    byId("view").scrollTop = 0;
+  }
+  view.shown?.();
   redraw();
 }
 
 function redraw(savedStep) {
-  document.body.classList.toggle("saving", isBusy());
-  if (!session.state) return;
-  const { name, answered, items, skipped, prepared, network_to_come: network } = session.state;
+  if (session.state && view.enter) {
+    const isWide = WIDE_STEPS.includes(savedStep?.do);
+    if (isWide) view.refresh?.();
+    view.update?.(savedStep);
+    keepAdviceFresh(isWide);
+    drawFrame(session.state);
+    drawChooser(view.chosen?.() ?? []);
+  }
+  drawReadiness();
+}
+
+function drawReadiness() {
+  const { classList } = document.body;
+  classList.toggle("saving", isBusy());
+  classList.toggle("waiting", !view.enter || isKeyWaiting() || isHeldUp() || Boolean(view.isWaiting?.()));
+  classList.toggle("unseen", Boolean(view.sight?.isPainted && !view.sight.isSeen));
+}
+
+function drawFrame({ name, answered, items, skipped, prepared, network_to_come: network, aim, ...state }) {
   document.title = `${name} · askless`;
   byId("name").textContent = name;
   const parts = [`${number(answered)} of ${number(items)} answered`, skipped && `${skipped} skipped`, !prepared && "preparing the rest"];
   if (prepared && network !== null) parts.push(`network ${Math.floor(100 * network)}% done`);
   byId("progress").textContent = parts.filter(Boolean).join(", ");
-  tabOf("Screen").hidden = !session.state.has_wells;
+  tabs.Screen.hidden = !state.has_wells;
   byId("who").textContent = session.who || "Add your name";
   byId("unskip").hidden = !skipped;
   byId("skip").disabled = !view.skip;
-  view.update?.(savedStep);
-  drawChooser(view.chosen?.() ?? []);
-  byId("done").hidden = !(session.state.multi_label && view.done);
-  if (view !== label) document.body.classList.remove("waiting");
-  // Advice takes a moment to work out, so it waits for a pause.
-  clearTimeout(adviceTimer);
-  const { aim } = session.state;
-  byId("aim").hidden = !aim;
-  byId("advice").hidden = Boolean(aim);
-  if (aim) drawAim(aim);
-  else if (Math.abs(answered - advisedAt) >= Math.max(ANSWERS_BETWEEN_ADVICE, answered / 10)) {
-    byId("advice").replaceChildren(); // It is out of date.
-    adviceTimer = setTimeout(advise, 1000 * SECONDS_IDLE_BEFORE_ADVICE);
-  }
+  byId("done").hidden = !(state.multi_label && view.done);
+  document.body.classList.toggle("many-classes", state.classes.length > MANY_CLASSES);
+  const [lead, rest] = adviceInWords() ?? ["", ""];
+  const line = byId(aim ? "aim" : "advice");
+  [byId("aim").hidden, byId("advice").hidden] = [!aim, Boolean(aim)];
+  line.classList.toggle("promised", aim?.phase === "promised");
+  if (line.textContent !== lead + rest) line.replaceChildren(element("strong", lead), rest);
+  Object.assign(byId("towards-aim"), { hidden: aim?.left == null, value: answered / (answered + aim?.left) || 0 });
 }
 
-function drawAim(aim) {
-  const [lead, rest] = aimInWords(aim);
-  byId("aim").classList.toggle("promised", aim.phase === "promised");
-  if (byId("aim").textContent !== lead + rest) byId("aim").replaceChildren(element("strong", lead), rest);
-}
-
-async function advise() {
-  advisedAt = session.state.answered;
-  const advice = await read("advice").catch(() => null);
-  if (advice) byId("advice").replaceChildren(element("strong", advice.stop ? "You can stop. " : "Keep going. "), advice.reason);
-}
-
-const cardInView = () => view.card?.() ?? currentCard();
-const openItem = (id) => id !== undefined && read("item", { id }).then((card) => show("Label", { card }));
-const answer = (name) => isHeldUp() || view.answer?.(name);
-const done = () => isHeldUp() || view.done();
-const skip = () => isHeldUp() || view.skip?.();
+/** A step applies only to what has been painted; and a click, only to what could have been seen. */
+const guarded = (action, click) => !isHeldUp() && view.sight?.[click ? "isSeen" : "isPainted"] && action();
+const answer = (name, click) => guarded(() => view.answer(name), click);
+const skip = (click) => guarded(() => view.skip?.(), click);
+const takeBack = () => view.undo?.() || undo();
 
 const KEYS = {
-  s: skip,
-  u: (event) => (event.shiftKey ? redo() : undo()),
-  n: () => view.answer && byId("class-name").focus(),
-  h: () => show("Find", { by: "history" }),
-  m: () => cardInView() && show("Find", { by: "item", what: cardInView().id, name: cardInView().name }),
+  s: () => skip(),
+  u: (event) => (event.shiftKey ? redo() : takeBack()),
+  n: (event) => view.answer && typeName("", event.key),
+  h: () => go("Find", { by: "expert", order: "time", descending: 1 }),
+  m: () => view.card?.() && moreLike(view.card()),
   ";": toggleOutlines,
-  "/": () => show("Find", { by: "text", what: "" }),
+  "/": () => [view !== find && visit("Find"), find.focusSearch()],
   "?": () => byId("keys").showModal(),
-  "+": () => zoom(1.25),
-  "=": () => zoom(1.25),
-  "-": () => zoom(0.8),
   ".": () => contrast(1.25),
   ",": () => contrast(0.8),
-  enter: () => (view.done ? done() : openItem(currentCard()?.id)),
-  escape: () => view !== label && show("Label"),
+  escape: () => view !== label && go("Label"),
 };
 
-addEventListener("keydown", (event) => {
-  const { target } = event;
-  const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog") || !session.state) return;
-  if (target.matches("select, input:not([type=checkbox], [type=color])")) return key === "escape" && target.blur();
-  if (key === "enter" && target.matches("button, a, summary")) return;
-  const tab = event.shiftKey && Object.keys(VIEWS).find((name) => name[0].toLowerCase() === key && !tabOf(name).hidden);
-  const chosen = classForKey(key);
-  let action = view.keys?.[key] ?? KEYS[key] ?? (chosen !== undefined && (() => answer(chosen)));
-  if (key.startsWith("arrow") && document.querySelector("#view .tile") && view !== label) action = () => move(event.key);
-  else if (event.repeat && !"+=-.,".includes(key)) return; // A held key would answer unseen items.
-  if (tab) action = () => show(tab);
-  if (!action) return;
-  event.preventDefault();
-  action(event);
-});
+function actionFor(event) {
+  const key = (event.ctrlKey ? "ctrl+" : "") + event.key.toLowerCase();
+  // A held key would answer unseen items.
+  if (!view.enter || (event.repeat && !/^(arrow|page)|^[+=.,-]$/.test(key))) return undefined;
+  const tab = event.shiftKey && Object.keys(VIEWS).find((name) => name[0].toLowerCase() === key && !tabs[name].hidden);
+  if (tab) return () => visit(tab);
+  const name = view.answer && classForKey(key);
+  return view.keys?.[key] ?? KEYS[key] ?? (name !== undefined && (() => answer(name)));
+}
 
-addEventListener("open-item", (event) => openItem(event.detail));
-addEventListener("show-view", (event) => show(...event.detail));
-byId("views").append(...Object.keys(VIEWS).map((name) => button(".quiet", () => session.state && show(name), name)));
-byId("done").onclick = (event) => event.detail < 2 && done();
-tabOf("Screen").hidden = true;
+async function start() {
+  await act({ do: "look" });
+  if (document.body.dataset.shared === "true" && !session.who) byId("who").click();
+  else follow(show, document.body.dataset.first);
+}
+
+byId("views").append(...Object.values(tabs));
+tabs.Screen.hidden = true;
+byId("done").onclick = (click) => guarded(view.done, click);
 byId("skip").onclick = skip;
-byId("undo").onclick = undo;
+byId("undo").onclick = takeBack;
 byId("redo").onclick = redo;
 byId("unskip").onclick = () => act({ do: "unskip" }, "skipped items are back.");
 byId("help").onclick = KEYS["?"];
@@ -137,14 +143,11 @@ byId("who").onclick = () => {
 };
 byId("naming").onclose = () => {
   setWho(byId("who-name").value.trim());
+  document.activeElement.blur();
   start();
 };
-
-function start() {
-  if (document.body.dataset.shared === "true" && !session.who) byId("who").click();
-  else show(document.body.dataset.first);
-}
-
+for (const each of Object.values(VIEWS)) if (each.sight) each.sight.onchange = drawReadiness;
+listen({ actionFor, takesTyping: () => Boolean(view.answer), startsAName, type: typeName, onchange: drawReadiness });
 onChoice(answer);
 session.onchange = redraw;
 start();

@@ -2,15 +2,15 @@
 
 import { button, element, kbd } from "./dom.js";
 
-const SIDE_FOR_OUTLINES = 320;
+const SIDE_FOR_OUTLINES = 480;
 
-const look = { zoom: 1, contrast: 1, colours: {}, hidden: {}, outlines: true };
+const look = { contrast: 1, colours: {}, hidden: {}, outlines: true };
 const painters = new WeakMap();
 
-export function drawPicture(picture, label) {
+export function drawPicture(picture, label, sharpness = SIDE_FOR_OUTLINES) {
   const [height, width, channels] = picture.shape;
   // Outlines are drawn finer than the pixels, so that they hide none.
-  const scale = picture.outlines.length ? Math.ceil(SIDE_FOR_OUTLINES / width) : 1;
+  const scale = picture.in_field ? Math.ceil(sharpness / width) : 1;
   const canvas = element("canvas.picture", { width: width * scale, height: height * scale, role: "img", ariaLabel: label });
   const text = atob(picture.bytes);
   const bytes = new Uint8Array(text.length);
@@ -38,13 +38,12 @@ export function drawPicture(picture, label) {
     if (scale > 1) context.drawImage(canvas, 0, 0, width, height, 0, 0, width * scale, height * scale);
     context.scale(scale, scale);
     const isOutlined = look.outlines && picture.outlines.length > 0;
-    if (isOutlined) drawOutlines(context, picture.outlines, Math.max(width / SIDE_FOR_OUTLINES, 0.3));
+    if (isOutlined) drawOutlines(context, picture.outlines, Math.max(width / sharpness, 0.3));
     if (picture.mark) {
       const [x, y, side] = picture.mark;
       Object.assign(context, { strokeStyle: "white", lineWidth: Math.max(width / 400, 1) });
       context.strokeRect(x - side / 2, y - side / 2, side, side);
-      canvas.style.transformOrigin = `${(100 * x) / width}% ${(100 * y) / height}%`;
-    } else if (picture.in_field && !isOutlined) pointAtMiddle(context, width);
+    } else if (picture.in_field && look.outlines && !isOutlined) ringMiddle(context, width);
   }
 
   canvas.style.setProperty("--aspect", width / height);
@@ -63,14 +62,14 @@ function drawOutlines(context, lines, lineWidth) {
   }
 }
 
-/** Four ticks say which of the cells in a crop is the item. */
-function pointAtMiddle(context, side) {
-  const [middle, thick, long] = [Math.floor(side / 2), Math.ceil(side / 150), Math.round(side / 12)];
-  context.fillStyle = "#fffb";
-  for (const start of [Math.round(side * 0.14), Math.round(side * 0.86) - long]) {
-    context.fillRect(start, middle, long, thick);
-    context.fillRect(middle, start, thick, long);
-  }
+/** Where a cell's outline is not known, a ring says which of those in the crop is the item. */
+function ringMiddle(context, side) {
+  Object.assign(context, { strokeStyle: "#fff9", lineWidth: side / SIDE_FOR_OUTLINES });
+  context.setLineDash([side / 40]);
+  context.beginPath();
+  context.arc(side / 2, side / 2, 0.3 * side, 0, 2 * Math.PI);
+  context.stroke();
+  context.setLineDash([]);
 }
 
 /** Stains on black are brightened from black; photographs are stretched about their middle. */
@@ -80,12 +79,7 @@ function levels(fromBlack) {
 }
 
 function repaint() {
-  for (const canvas of document.querySelectorAll("canvas.picture")) painters.get(canvas)();
-}
-
-export function zoom(factor) {
-  look.zoom = Math.min(Math.max(look.zoom * factor, 0.5), 16);
-  document.body.style.setProperty("--zoom", look.zoom);
+  for (const canvas of document.querySelectorAll("canvas.picture")) painters.get(canvas)?.();
 }
 
 export function contrast(factor) {
@@ -98,7 +92,8 @@ export function toggleOutlines() {
   repaint();
 }
 
-export function pictureControls({ shape, channels: names, colours, outlines }) {
+/** `zoom` is given where the picture can be zoomed. */
+export function pictureControls({ shape, channels: names, colours, in_field: isCell }, zoom) {
   const count = shape[2];
   const channel = (colour, at) => {
     const key = `${count}/${at}`;
@@ -111,11 +106,11 @@ export function pictureControls({ shape, channels: names, colours, outlines }) {
     };
     return element("span.inline", element("label.inline", shown, name), tint);
   };
-  const step = (label, key, action) => Object.assign(button(".quiet", action, kbd(key)), { ariaLabel: label });
+  const step = (label, key, action) => Object.assign(button(".quiet.repeats", action, kbd(key)), { ariaLabel: label });
   return [
-    element("span.inline", "Zoom", step("Zoom out", "−", () => zoom(0.8)), step("Zoom in", "+", () => zoom(1.25))),
+    zoom && element("span.inline", "Zoom", step("Zoom out", "−", () => zoom(0.8)), step("Zoom in", "+", () => zoom(1.25))),
     element("span.inline", "Contrast", step("Less contrast", ",", () => contrast(0.8)), step("More contrast", ".", () => contrast(1.25))),
     ...(count > 1 ? colours.map(channel) : []),
-    outlines.length > 0 && button(".quiet", toggleOutlines, kbd(";"), " Outlines"),
+    isCell && button(".quiet", toggleOutlines, kbd(";"), " Outlines"),
   ];
 }

@@ -5,7 +5,8 @@ const PATIENCE_MS = 120_000;
 
 // crypto.randomUUID is missing from pages that come from another machine without TLS.
 export const newKey = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
-export const address = (path, query = {}) => `/api/${path}?${new URLSearchParams({ ...query, token })}`;
+export const address = (path, query = {}) => `api/${path}?${new URLSearchParams([...pairsOf(query), ["token", token]])}`;
+const pairsOf = (query) => Object.entries(query).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
 
 const page = newKey();
 
@@ -26,11 +27,13 @@ async function call(url, options) {
 
 export const read = (path, query) => call(address(path, query));
 
-/** Sends a step and returns the new state. Sending the same step again is safe. */
-export function send(step) {
+export function post(path, query, body) {
   const headers = { "Content-Type": "application/json" };
-  return call(address("step"), { method: "POST", headers, body: JSON.stringify({ page, ...step }) });
+  return call(address(path, query), { method: "POST", headers, body: JSON.stringify(body) });
 }
+
+/** Sends a step and returns the new state. Sending the same step again is safe. */
+export const send = (step) => post("step", {}, { page, ...step });
 
 // Frees this page's items for other people.
 addEventListener("pagehide", () => {

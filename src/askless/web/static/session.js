@@ -1,7 +1,8 @@
 // This page's connection to the project: a queue of items ready to show, and an outbox of steps.
 // Steps go one at a time, in order, and none is taken for saved until the server says so.
 
-import { byId } from "./dom.js";
+import { placeClasses } from "./classes.js";
+import { agreed, byId } from "./dom.js";
 import { classesIn } from "./labels.js";
 import { newKey, read, Refusal, send } from "./server.js";
 
@@ -9,6 +10,7 @@ const [SECONDS_BETWEEN_RENEWALS, SECONDS_WHILE_PREPARING] = [45, 3];
 
 export const session = {
   state: null,
+  advice: null,
   who: localStorage.getItem("who") ?? "",
   queue: { mode: "ask", among: null, size: 0, cards: [] },
   onchange: () => {},
@@ -23,6 +25,11 @@ let stalled = false;
 /** Whether what is on screen may be about to change, or answers can't be saved. */
 export const isHeldUp = () => stalled || outbox.some(({ step }) => isReversal(step));
 export const isBusy = () => outbox.length > 0;
+
+export const classNames = () => session.state.classes.map(([name]) => name);
+
+/** Saves one answer, or a correction if the card has one already. */
+export const answerCard = (card, label) => act({ do: card.label === null ? "answer" : "correct", item: card.id, label }, `item ${card.name} is ${label}.`);
 
 /** Queues a step. The promise gives whether it was saved. */
 export function act(step, summary) {
@@ -61,25 +68,21 @@ export function setWho(name) {
   localStorage.setItem("who", (session.who = name));
 }
 
-function say(text) {
+export function say(text) {
   for (const line of document.querySelectorAll(".said")) line.textContent = text;
 }
 
 /** The number of this person's latest step from before this visit, if they want it undone. */
 async function earlierStep() {
-  const [step, dialog] = [await read("earlier", { who: session.who }).catch(() => null), byId("asking")];
+  const step = await read("earlier", { who: session.who }).catch(() => null);
   if (!step) return say("There is nothing of yours to undo.");
-  if (dialog.open) return;
-  byId("asking-text").textContent = `Undo ${step.text}, of ${new Date(step.time).toLocaleString()}? It is from before this visit.`;
-  dialog.returnValue = "";
-  dialog.showModal();
-  await new Promise((closed) => (dialog.onclose = closed));
-  return dialog.returnValue === "undo" ? step.number : undefined;
+  const question = `Undo ${step.text}, of ${new Date(step.time).toLocaleString()}? It is from before this visit.`;
+  return (await agreed(question, "Undo it", "Keep it")) ? step.number : undefined;
 }
 
 function report(step, summary, { named, disputed }) {
   if (named) say(step.do === "undo" ? `Withdrew ${named}. Shift+U puts it back.` : `Put back ${named}.`);
-  else if (disputed) say("Saved as a second opinion: another person's answer stands. Answer it again to settle that.");
+  else if (disputed) say(`Saved, but another person's answer stands for ${disputed === 1 ? "one item" : `${disputed} items`}. Answer such an item again by itself to settle that.`);
   else if (summary) say(`Saved: ${summary}`);
 }
 
@@ -100,6 +103,7 @@ async function deliver() {
     let saved = true;
     try {
       session.state = await send({ ...step, holds, wants, mode: queue.mode, among: queue.among });
+      placeClasses(session.state.classes.map(([name]) => name));
       if (queue === session.queue) takeIn(session.state);
       report(step, summary, session.state);
       if (summary || !byId("retry").hidden) byId("trouble").hidden = true;

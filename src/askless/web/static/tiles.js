@@ -1,67 +1,54 @@
-// Items as tiles, among which the arrow keys move. Class keys then apply to the current tile.
+// Items as tiles, each edged in its class's colour.
 
-import { element, hint } from "./dom.js";
+import { colourOf } from "./classes.js";
+import { element, hint, percent } from "./dom.js";
 import { drawGlimpse } from "./item.js";
-import { withClass } from "./labels.js";
-import { act, session } from "./session.js";
+import { classesIn } from "./labels.js";
+import { openItem } from "./route.js";
+import { session } from "./session.js";
 
-const cardOf = new WeakMap();
-const current = () => document.querySelector("#view .tile.current");
-
-export const currentCard = () => cardOf.get(current());
-
-export function drawTiles(cards, none = "Nothing was found.") {
+/** A few, each of which opens with a click. */
+export function drawTiles(cards, none = "") {
   if (!cards.length) return hint(none);
-  return element(cards[0].picture ? "div.tiles.pictures" : "div.tiles", cards.map(drawTile));
+  const draw = (card) => Object.assign(drawTile(card), { onclick: (event) => event.detail < 2 && openItem(card.id) });
+  return element(cards[0].picture ? "div.tiles.pictures" : "div.tiles", cards.map(draw));
 }
 
-function drawTile(card) {
-  const caption = element("div.caption", element("span.tag", card.label ?? ""), element("span.note", card.note || card.name));
-  const tile = element("div.tile", { tabIndex: -1, title: card.name }, drawGlimpse(card), caption);
-  tile.onclick = () => makeCurrent(tile);
-  tile.ondblclick = () => dispatchEvent(new CustomEvent("open-item", { detail: card.id }));
-  cardOf.set(tile, card);
+export function drawTile(card) {
+  const tile = element("div.tile", { title: card.name }, drawGlimpse(card), element("div.caption"));
+  tile.dataset.id = card.id;
+  caption(tile, card);
   return tile;
 }
 
-export function makeCurrent(tile) {
-  if (!tile) return;
-  current()?.classList.remove("current");
-  tile.classList.add("current");
-  tile.focus({ preventScroll: true });
-  tile.scrollIntoView({ block: "nearest" });
+/** Its answer; or else, more faintly, the model's label. */
+export function caption(tile, card) {
+  tile.querySelector(".caption").replaceChildren(drawLabel(card), element("span.note", noteOn(card) || card.name));
+  tile.classList.toggle("answered", card.label !== null);
+  tint(tile, card.label ?? card.predicted);
 }
 
-export function move(key) {
-  const tiles = [...document.querySelectorAll("#view .tile")];
-  const from = current();
-  if (!from) return makeCurrent(tiles[0]);
-  if (key === "ArrowLeft" || key === "ArrowRight") {
-    return makeCurrent(tiles[tiles.indexOf(from) + (key === "ArrowLeft" ? -1 : 1)]);
-  }
-  const [here, sign] = [from.getBoundingClientRect(), key === "ArrowUp" ? -1 : 1];
-  const away = (tile) => {
-    const { top, left } = tile.getBoundingClientRect();
-    return sign * (top - here.top) > 1 ? 10 * Math.abs(top - here.top) + Math.abs(left - here.left) : Infinity;
-  };
-  makeCurrent(tiles.filter((tile) => away(tile) < Infinity).sort((a, b) => away(a) - away(b))[0]);
+export function drawLabel({ label, predicted, confidence }) {
+  if (label !== null || predicted == null) return element("span.tag", label ?? "");
+  return element("span.predicted", { title: "The model's label" }, `${predicted} ${percent(confidence)}`);
 }
 
-/** Shows a class on the current tile, or with null that it is left out, and moves on. */
-export function mark(label, changed = true) {
-  const [tile, card] = [current(), currentCard()];
-  if (!tile) return;
-  card.label = label;
-  tile.querySelector(".tag").textContent = label ?? "left out";
-  tile.classList.toggle("changed", changed && label !== null);
-  tile.classList.toggle("left-out", label === null);
-  if (label === null || !session.state.multi_label) move("ArrowRight");
+export function noteOn({ label, predicted, guess, opinions, who, is_skipped: isSkipped }) {
+  const said = Object.entries(opinions ?? {}).map(([person, name]) => `${person || "no name"}: ${name}`);
+  if (said.length) return said.join("; ");
+  const notes = [guess != null && guess !== (label ?? predicted) && `guessed ${guess}`, label !== null && predicted != null && predicted !== label && `model: ${predicted}`, who, isSkipped && "skipped"];
+  return notes.filter(Boolean).join(", ");
 }
 
-export function answerTile(name) {
-  const card = currentCard();
-  if (!card) return;
-  const label = withClass(card.label, name, session.state);
-  act({ do: card.label === null ? "answer" : "correct", item: card.id, label }, `item ${card.name} is ${label}.`);
-  mark(label);
+export function tint(tile, answer) {
+  const [first] = classesIn(answer ?? null, session.state);
+  tile.style.setProperty("--class", first === undefined ? "var(--line)" : colourOf(first));
 }
+
+/** Where an arrow key leads, among `count` tiles in lines of `across`. */
+export function stepped(at, key, across, count) {
+  const to = at + ({ arrowleft: -1, arrowright: 1, arrowup: -across, arrowdown: across }[key] ?? 0);
+  return to >= 0 && to < count ? to : at;
+}
+
+export const ARROWS = ["arrowleft", "arrowright", "arrowup", "arrowdown"];

@@ -1,6 +1,7 @@
 // Adding, renaming, merging and deleting classes, beside the answers that stand for each.
 
-import { button, element, hint, kbd, number, swatch } from "../dom.js";
+import { colourOf } from "../classes.js";
+import { agreed, button, counted, element, hint, kbd, number, swatch } from "../dom.js";
 import { read } from "../server.js";
 import { act, reserve, redo, session, undo } from "../session.js";
 import { drawTiles } from "../tiles.js";
@@ -11,11 +12,11 @@ const said = element("p.hint.said", { role: "status" });
 function enter() {
   reserve("ask", null, 0);
   said.textContent = "";
-  const name = element("input", { placeholder: "A new class", ariaLabel: "A new class", maxLength: 500, required: true });
+  const name = element("input", { placeholder: "A new class", ariaLabel: "A new class", maxLength: 500 });
   const adding = element("form.row", name, element("button", "Add"));
   adding.onsubmit = (event) => {
     event.preventDefault();
-    act({ do: "class", label: name.value }, `class ${name.value} added.`);
+    act({ do: "class", label: name.value }, `class ${name.value.trim()} added.`);
     name.value = "";
   };
   draw();
@@ -24,7 +25,7 @@ function enter() {
 }
 
 async function draw() {
-  const rows = new Map(session.state.classes.map(([name, count], index) => [name, drawClass(name, count, index)]));
+  const rows = new Map(session.state.classes.map(([name, count]) => [name, drawClass(name, count)]));
   list.replaceChildren(...rows.values());
   list.classList.add("awaiting");
   for (const [name, cards] of await read("prototypes").catch(() => [])) {
@@ -33,18 +34,20 @@ async function draw() {
   list.classList.remove("awaiting");
 }
 
-function drawClass(label, count, index) {
+function drawClass(label, count) {
   const name = element("input", { value: label, ariaLabel: `Name of ${label}`, maxLength: 500, required: true });
   const save = element("button", { hidden: true });
   const merges = () => session.state.classes.some(([other]) => other === name.value.trim());
   name.oninput = () => Object.assign(save, { hidden: name.value.trim() === label, textContent: merges() ? "Merge" : "Rename" });
-  const remove = button(".quiet", () => act({ do: "remove", label }, session.state.multi_label ? `${label} deleted.` : `${label} and its ${count} answers deleted.`), "Delete");
+  const lost = session.state.multi_label ? `${label} from ${counted(count, "answer")}` : `${label} and its ${counted(count, "answer")}`;
+  const erase = async () => (await agreed(`Delete ${lost}?`, "Delete it", "Keep it")) && act({ do: "remove", label }, `deleted ${lost}.`);
+  const remove = button(".quiet", erase, "Delete");
   remove.ariaLabel = `Delete ${label}`;
-  const form = element("form.row", swatch(index), name, save, element("span.hint", `${number(count)} answered`), remove);
+  const form = element("form.row", swatch(colourOf(label)), name, save, element("span.hint", `${number(count)} answered`), remove);
   form.onsubmit = (event) => {
     event.preventDefault();
     const to = name.value.trim();
-    if (to !== label) act({ do: "rename", label, to }, `${label} ${merges() ? "merged into" : "renamed"} ${to}.`);
+    if (to !== label) act({ do: "rename", label, to, merges: merges() }, `${label} ${merges() ? "merged into" : "renamed"} ${to}.`);
   };
   const { descriptions } = session.state;
   const text = element("input.description", { value: Object.hasOwn(descriptions, label) ? descriptions[label] : "", placeholder: "What belongs in this class?", ariaLabel: `Description of ${label}`, maxLength: 2000 });
@@ -52,4 +55,4 @@ function drawClass(label, count, index) {
   return element("div.class-row", form, text);
 }
 
-export default { enter, update: (savedStep) => savedStep && savedStep.do !== "describe" && draw() };
+export default { enter, refresh: draw };

@@ -1,10 +1,11 @@
 // How the data was read: what was guessed, what was left out, and a few fields with their outlines.
 
 import { awaiting, button, element, hint, kbd, number, table } from "../dom.js";
+import { go } from "../route.js";
 import { read } from "../server.js";
 import { reserve, session } from "../session.js";
 
-const label = () => dispatchEvent(new CustomEvent("show-view", { detail: ["Label"] }));
+const label = () => go("Label");
 
 function enter() {
   reserve("ask", null, 0);

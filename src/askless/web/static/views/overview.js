@@ -1,13 +1,15 @@
 // The whole pool at a glance: a map, the classes' counts, progress, and the downloads.
 
-import { awaiting, classColour, element, hint, number, panel, select, swatch } from "../dom.js";
-import { classesIn } from "../labels.js";
+import { colourOf } from "../classes.js";
+import { awaiting, button, counted, element, hint, number, panel, select, swatch } from "../dom.js";
+import { drawMap } from "../map.js";
+import { go } from "../route.js";
 import { address, read } from "../server.js";
 import { reserve, session } from "../session.js";
 
 function enter() {
   reserve("ask", null, 0);
-  const note = hint("Similar items lie together. Ringed ones are answered; the rest have the model's class. Click one to open it.");
+  const note = hint("Similar items lie together. Ringed ones are answered; the rest have the model's class. Click one to open it, or draw round some to list them.");
   return [
     panel("The pool", note, awaiting(read("map"), drawMap)),
     element("div.column", panel("Export", drawExport()), panel("Answers over time", awaiting(read("progress"), drawProgress)), panel("Answers by class", drawCounts())),
@@ -19,39 +21,12 @@ function canvasOf(width, height, label) {
   return [canvas, canvas.getContext("2d")];
 }
 
-function drawMap(points) {
-  const [canvas, pen] = canvasOf(1500, 1150, "A map of the pool");
-  const index = new Map(session.state.classes.map(([name], at) => [name, at]));
-  const place = ({ x, y }) => [20 + x * (canvas.width - 40), 20 + y * (canvas.height - 40)];
-  Object.assign(pen, { strokeStyle: getComputedStyle(document.body).color, lineWidth: 3 });
-  for (const point of points.toSorted((a, b) => a.answered - b.answered)) {
-    pen.beginPath();
-    pen.arc(...place(point), point.answered ? 10 : points.length < 600 ? 8 : 5, 0, 7);
-    const [first] = classesIn(point.label, session.state);
-    pen.fillStyle = index.has(first) ? classColour(index.get(first)) : "gray";
-    pen.globalAlpha = point.answered ? 1 : 0.6;
-    pen.fill();
-    if (point.answered) pen.stroke();
-  }
-  const nearest = ({ offsetX, offsetY }) => {
-    const scale = canvas.width / canvas.clientWidth;
-    const away = (point) => Math.hypot(place(point)[0] - offsetX * scale, place(point)[1] - offsetY * scale);
-    return points.reduce((best, point) => (away(point) < away(best) ? point : best));
-  };
-  canvas.onmousemove = (event) => {
-    const { name, label } = nearest(event);
-    canvas.title = `Item ${name}: ${label ?? "no class yet"}`;
-  };
-  canvas.onclick = (event) => dispatchEvent(new CustomEvent("open-item", { detail: nearest(event).id }));
-  return canvas;
-}
-
 function drawCounts() {
   const most = Math.max(1, ...session.state.classes.map(([, count]) => count));
-  return session.state.classes.map(([name, count], index) => {
+  return session.state.classes.map(([name, count]) => {
     const bar = element("span.bar");
-    Object.assign(bar.style, { width: `${(100 * count) / most}%`, background: classColour(index) });
-    return element("div.tally", swatch(index), element("span.label", { title: name }, name), element("span", bar), element("span.count", number(count)));
+    Object.assign(bar.style, { width: `${(100 * count) / most}%`, background: colourOf(name) });
+    return element("div.tally", swatch(colourOf(name)), button(".quiet.label", () => go("Find", { by: "expert", label: name }), name), element("span", bar), element("span.count", number(count)));
   });
 }
 
@@ -61,10 +36,10 @@ function drawProgress(times) {
   let spent = 0;
   const seconds = times.map((time, at) => (spent += Math.min((new Date(time) - new Date(times[at - 1] ?? time)) / 1000, 60)));
   const [canvas, pen] = canvasOf(700, 200, "Answers over time");
-  Object.assign(pen, { strokeStyle: classColour(0), lineWidth: 4, lineJoin: "round" });
+  Object.assign(pen, { strokeStyle: "#4f7be8", lineWidth: 4, lineJoin: "round" });
   seconds.forEach((second, at) => pen.lineTo(5 + (690 * second) / (spent || 1), 195 - (190 * (at + 1)) / times.length));
   pen.stroke();
-  const took = spent < 120 ? `${Math.round(spent)} seconds` : `${Math.round(spent / 60)} minutes`;
+  const took = spent < 120 ? counted(Math.round(spent), "second") : `${Math.round(spent / 60)} minutes`;
   return [canvas, hint(`${number(times.length)} answers in ${took} of work.`)];
 }
 
@@ -86,4 +61,4 @@ function drawExport() {
   ];
 }
 
-export default { enter };
+export default { enter, refresh: () => go("Overview", {}, true) };

@@ -1,18 +1,22 @@
 // The screen's result: plates, curves and hits. A well opens its field, where a cell can be corrected.
 
+import { colourOf } from "../classes.js";
 import { drawCurve } from "../curve.js";
-import { awaiting, button, classColour, element, hint, number, panel, percent, select, shape, table } from "../dom.js";
+import { awaiting, button, element, hint, number, panel, percent, select, shape, table } from "../dom.js";
 import { classesIn, withClass } from "../labels.js";
 import { drawPicture, pictureControls } from "../picture.js";
 import { drawPlate } from "../plate.js";
+import { go } from "../route.js";
 import { read } from "../server.js";
 import { act, reserve, session } from "../session.js";
+import { Sight } from "../sight.js";
 
 const MOST_HITS = 300;
 const SIGNS = { negative: "−", positive: "+" };
 
 const results = element("div.column");
 const fieldBox = element("div.panel.field-of-well");
+const sight = new Sight();
 let label; // The class that makes a hit, once the user has chosen one.
 let open = null; // The well and the field on screen, and the chosen `cell`.
 
@@ -70,11 +74,12 @@ function openWell(well, at = 0) {
   const own = (open = { well, at, cell: null });
   const reply = read("field", { plate: well.plate, well: well.well, at });
   const title = [well.well, well.control && `${well.control} control`, well.treatment].filter(Boolean).join(", ");
+  const listing = button(".quiet", () => go("Find", { plate: well.plate, well: well.well }), "List its cells");
   const close = button(".quiet", () => {
     [open, fieldBox.hidden] = [null, true];
     if (own.isChanged) refresh();
   }, "Close");
-  fieldBox.replaceChildren(element("div.head", element("h2", title), close), awaiting(reply, (field) => drawField(field, own)));
+  fieldBox.replaceChildren(element("div.head", element("h2", title), element("span", listing, close)), awaiting(reply, (field) => drawField(field, own)));
   fieldBox.hidden = false;
   fieldBox.scrollIntoView();
 }
@@ -93,6 +98,7 @@ function drawField({ picture, cells, fields }, own) {
     return cell.drawn;
   };
   own.said = said;
+  sight.renew();
   const next = fields > 1 && button("", () => openWell(own.well, (own.at + 1) % fields), `Field ${own.at + 1} of ${fields}: next`);
   const layers = element("div.layers", drawPicture(picture, "The well's field"), shape("svg", { viewBox: `0 0 ${width} ${height}` }, cells.map(drawCell)));
   layers.style.setProperty("--aspect", width / height);
@@ -100,9 +106,7 @@ function drawField({ picture, cells, fields }, own) {
 }
 
 function paint({ drawn, label: answer, answered }) {
-  const [first] = classesIn(answer, session.state);
-  const index = session.state.classes.findIndex(([name]) => name === first);
-  drawn.style.color = index < 0 ? "gray" : classColour(index);
+  drawn.style.color = colourOf(classesIn(answer, session.state)[0]);
   drawn.classList.toggle("answered", answered);
 }
 
@@ -117,10 +121,9 @@ async function answer(name) {
   own.isChanged = true;
 }
 
-function update(savedStep) {
-  if (!["undo", "redo"].includes(savedStep?.do)) return;
+function refreshAll() {
   if (open) openWell(open.well, open.at);
   refresh();
 }
 
-export default { enter, update, answer };
+export default { enter, refresh: refreshAll, sight, answer };

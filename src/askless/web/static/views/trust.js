@@ -1,83 +1,106 @@
-// When to stop, the audit, doubtful answers, agreement between people, and counts.
+// When to stop, the audit, the guesses, answers to look at again, and counts.
 
+import { adviceInWords, fetchAdvice } from "../advice.js";
 import { drawAimTools } from "../aim.js";
-import { awaiting, button, element, hint, panel, percent, table } from "../dom.js";
-import { read } from "../server.js";
+import { awaiting, button, counted, element, hint, number, panel, percent, table } from "../dom.js";
+import { go } from "../route.js";
+import { newKey, post, read } from "../server.js";
 import { act, reserve, session } from "../session.js";
-import { answerTile, drawTiles } from "../tiles.js";
+import { drawTiles } from "../tiles.js";
 import { drawCounts } from "./counts.js";
 
-const MOST_CLASSES_IN_A_MATRIX = 14;
+const [MOST_CLASSES_IN_A_MATRIX, FEW_TILES] = [14, 8];
 
-const show = (...detail) => dispatchEvent(new CustomEvent("show-view", { detail }));
+const [verdict, reason] = [element("h2"), element("p")];
+
 const range = (found, digits = 0) =>
   found ? `${percent(found.estimate, digits)} (${found.interval.map((end) => percent(end, digits)).join(" to ")})` : "none audited";
+const listing = (words, settings) => button("", () => go("Find", settings), words);
 
 function enter() {
   const reply = reserve("ask", null, 0).then(() => read("trust"));
+  session.advice = null;
+  reply.then(fetchAdvice, () => {});
   return [awaiting(reply, draw)];
 }
 
-function draw(trust) {
-  const { advice, doubtful, pairs, conflicts } = trust;
+function update() {
+  const [lead, rest] = adviceInWords() ?? ["When to stop", "Working…"];
+  [verdict.textContent, reason.textContent] = [lead.replace(/\. $/, ""), rest];
+}
+
+function draw({ accuracy, pairs, ...places }) {
+  const { guessed, can_predict: canPredict } = session.state;
   return [
-    panel(advice.stop ? "You can stop" : "Keep going", element("p", advice.reason), drawAimTools(show)),
-    panel("Audit", drawAccuracy(trust.accuracy), drawAuditTools()),
-    session.state.guessed > 0 && panel("The guesses", drawGuesses(trust.accuracy)),
-    panel("Doubtful answers", doubtful.length > 0 && hint("Pick one with the arrows; a class key corrects it."), drawTiles(doubtful, "No answer looks like a slip.")),
+    element("div.panel", verdict, reason, drawAimTools()),
+    panel("Audit", drawAccuracy(accuracy), drawAuditTools()),
+    guessed > 0 && panel("The guesses", drawGuesses(accuracy)),
+    panel("Answers that look like slips", drawFirst("doubtful", "None does.", "Open one to correct it, or give it the same class to confirm it.")),
     pairs.length > 0 && panel(
       "Agreement",
       table(["People", "Shared items", "Agree", "Kappa"], pairs.map((p) => [p.people.join(" and "), p.items, percent(p.agree), p.kappa?.toFixed(2) ?? "–"])),
-      drawTiles(conflicts, "No conflict is open."),
+      drawFirst("people", "No conflict is open.", "These are in conflict. Open one and answer it to settle that."),
     ),
-    trust.groups.length > 0 && session.state.can_predict && panel("Counts", drawCounts(trust)),
+    places.groups.length > 0 && canPredict && panel("Counts", drawCounts(places)),
   ];
+}
+
+/** The first few items with this kind of disagreement, and the way to all of them. */
+function drawFirst(disagreement, none, advice) {
+  return awaiting(post("browse", { listing: newKey(), count: FEW_TILES }, { disagreement }), ({ items, count }) =>
+    count ? [hint(advice), drawTiles(items), element("div.toolbar", listing(`List all ${number(count)}`, { disagreement }))] : hint(none));
 }
 
 function drawAccuracy(found) {
   if (!found) return hint("Questions are the hardest items, so they say little of accuracy. A random sample, answered blind, measures it.");
   return [
-    found.stale && element("p.warning", `Stale. ${found.stale}`),
+    found.stale && element("p.warning", `Out of date. ${found.stale}`),
     element("p.figure", range(found, 1)),
     hint(`of all ${session.state.multi_label ? "items have just the right labels" : "labels are right"}, at 95% confidence, from ${found.answers} audited items. The model's alone: ${range(found.model, 1)}.`),
     found.unanswered > 0 && hint(`That allows for ${found.unanswered} that were skipped or passed over; answer them to narrow it.`),
-    drawByClass(found, found.classes),
+    drawByClass(found, found.classes, "predicted"),
+    hint("Precision is how many of the items given a class belong to it. Recall is how many of those that belong were given it."),
+    session.state.audited > 0 && element("div.toolbar", listing("Check where the audit and the model differ", { by: "audit", disagreement: "model" })),
   ];
 }
 
-function drawByClass({ precision, recall, confusion }, classes) {
+/** A count in the matrix opens its items. `side` is the filter for its columns. */
+function drawByClass({ precision, recall, confusion }, classes, side) {
   const names = classes.map(String);
-  const withMatrix = confusion.length > 0 && names.length <= MOST_CLASSES_IN_A_MATRIX;
+  const columns = confusion.length > 0 && names.length <= MOST_CLASSES_IN_A_MATRIX ? names : [];
+  const cell = (label, other, count) =>
+    count && session.state.audited ? button(".quiet.cell", () => go("Find", { by: "audit", label, [side]: other }), count) : count;
   return table(
-    ["Answered as", "Precision", "Recall", ...(withMatrix ? names.map((name) => `→ ${name}`) : [])],
-    names.map((name, at) => [name, range(precision[at]), range(recall[at]), ...(withMatrix ? confusion[at] : [])]),
+    ["Answered as", "Precision", "Recall", ...columns.map((name) => `→ ${name}`)],
+    names.map((name, at) => [name, range(precision[at]), range(recall[at]), ...columns.map((other, own) => cell(name, other, confusion[at][own]))]),
   );
 }
 
 function drawGuesses(accuracy) {
   const found = accuracy?.guesses;
-  const listing = element("div.toolbar", button("", () => show("Find", { by: "overruled" }), "List the overruled guesses"));
-  if (!found) return [hint("An audit also measures how often the guesses were right."), listing];
+  const surestFirst = { by: "model", disagreement: "guess", order: "confidence", descending: 1 };
+  const overruled = element("div.toolbar", listing("List the overruled guesses", surestFirst));
+  if (!found) return [hint("An audit also measures how often the guesses were right."), overruled];
   return [
     element("p.figure", range(found, 1)),
     hint("of the guesses were right."),
-    element("ul.account", found.mistakes.map((each) => element("li", `${range(each)} of ${each.true} was guessed as ${each.guess}.`))),
-    drawByClass(found, accuracy.classes),
-    listing,
+    element("ul", found.mistakes.map((each) => element("li", `${range(each)} of ${each.true} was guessed as ${each.guess}.`))),
+    drawByClass(found, accuracy.classes, "guess"),
+    overruled,
   ];
 }
 
 function drawAuditTools() {
   const { to_audit: waiting, audited, can_predict: canPredict } = session.state;
-  const size = element("input", { type: "number", value: 100, min: 1, max: 10000, ariaLabel: "Items to audit" });
-  const begin = async () => (await act({ do: "audit", count: Number(size.value) }, "an audit is drawn.")) && show("Label", { mode: "audit" });
-  const release = async () => (await act({ do: "release" }, "the audit is released.")) && show("Trust");
+  const size = element("input", { type: "number", value: 100, min: 1, max: 10000, required: true, ariaLabel: "Items to audit" });
+  const answer = () => go("Label", { mode: "audit" });
+  const begin = async () => size.reportValidity() && (await act({ do: "audit", count: Number(size.value) }, "an audit is drawn.")) && answer();
   if (!canPredict) return hint("Answer a few items first.");
   return element(
     "div.toolbar",
-    waiting ? button(".primary", () => show("Label", { mode: "audit" }), `Answer the audit's last ${waiting}`) : [size, button(".primary", begin, "Draw an audit")],
-    audited + waiting > 0 && button("", release, "Release it for learning"),
+    waiting ? button(".primary", answer, `Answer the audit: ${counted(waiting, "item")} left`) : [size, button(".primary", begin, "Draw an audit")],
+    audited + waiting > 0 && button("", () => act({ do: "release" }, "the audit is released."), "Let the model learn from it"),
   );
 }
 
-export default { enter, answer: answerTile };
+export default { enter, update, refresh: () => go("Trust", {}, true) };

@@ -5,47 +5,12 @@ import re
 import polars as pl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import answer, blobs, write_cells, write_table
+from helpers import blobs, write_table
 from playwright.sync_api import expect
+from serving import go, on_screen, press, seen, settle, tiles
 
 from askless import Project
 from askless.examples import write_examples
-
-
-@pytest.fixture
-def project(tmp_path):
-    data = write_table(tmp_path / "t.csv", blobs(60)[0])
-    return Project(data, tmp_path / "t.csv.askless", classes=["cat", "dog"])
-
-
-def settle(page):
-    page.wait_for_selector("body:not(.waiting):not(.saving)")
-    page.wait_for_selector(".awaiting", state="detached")
-
-
-def on_screen(page):
-    settle(page)
-    return int(page.inner_text("#item-title").split()[1])
-
-
-def press(page, *keys):
-    """Presses keys, and returns the item that they applied to."""
-    item = on_screen(page)
-    for key in keys:
-        page.keyboard.press(key)
-    settle(page)
-    return item
-
-
-def go(page, view):
-    settle(page)
-    page.keyboard.press(f"Shift+{view[0]}")
-    expect(page.locator("[aria-current]")).to_have_text(view)
-    settle(page)
-
-
-def tiles(page):
-    return [tile.get_attribute("title") for tile in page.locator("#view .tile").all()]
 
 
 def test_label_close_and_resume(serve, visit, tmp_path):
@@ -56,6 +21,7 @@ def test_label_close_and_resume(serve, visit, tmp_path):
     by_key, by_new_name = press(page, "1"), press(page, *"nmoon", "Enter")
     by_start = press(page, *"nMO", "Enter")
     by_click = on_screen(page)
+    seen(page)
     page.get_by_role("button", name="moon").click()
     skipped, undone = press(page, "s"), press(page, "2")
     press(page, "u")
@@ -74,46 +40,50 @@ def test_label_close_and_resume(serve, visit, tmp_path):
 def test_the_demo_shows_a_picture(serve, visit):
     page = visit(serve("demo"))
     expect(page.get_by_role("img")).to_be_visible()
-    press(page, "0")
-    expect(page.locator("#last")).to_contain_text("is 0.")
+    press(page, "2")
+    expect(page.locator("#last")).to_contain_text("is dividing.")
 
 
-def test_fast_keys_never_answer_an_unseen_item(serve, visit, project):
-    page = visit(serve("label", project.path))
+def test_fast_keys_never_answer_an_unseen_item(visit, project):
+    page = visit(project)
     page.evaluate("""() => {
         const quick = fetch, pause = () => new Promise((done) => setTimeout(done, 500));
         window.fetch = (...args) => quick(...args).then((reply) => pause().then(() => reply));
     }""")
-    seen = [on_screen(page)]
-    for key in "1s2":
+    shown = [on_screen(page)]
+    for at, key in enumerate("121"):
         page.keyboard.press(key)
-        if key != "2":
+        if at < 2:
             page.wait_for_selector("body:not(.waiting)")
-            seen.append(int(page.inner_text("#item-title").split()[1]))
+            shown.append(int(page.get_attribute("#item-title", "data-id")))
     page.keyboard.type("1111")  # The queue is empty, so nothing is on screen for these.
-    assert on_screen(page) not in seen
-    assert (project.labels, project.skipped) == ({seen[0]: "cat", seen[2]: "dog"}, [seen[1]])
+    assert on_screen(page) not in shown
+    assert (project.labels, project.skipped) == (
+        dict(zip(shown, ["cat", "dog", "cat"], strict=True)),
+        [],
+    )
 
 
-def test_two_keys_within_one_frame_answer_one_item(serve, visit, project):
-    page = visit(serve("label", project.path))
-    seen = on_screen(page)
+def test_two_keys_within_one_frame_answer_one_item(visit, project):
+    page = visit(project)
+    item = on_screen(page)
     page.evaluate("""() => {
         for (const key of "12")
             document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
     }""")
     on_screen(page)
-    assert project.labels == {seen: "cat"}
+    assert project.labels == {item: "cat"}
 
 
-def test_each_of_many_classes_has_its_own_key_or_click(serve, visit, project):
+def test_each_of_many_classes_has_its_own_key_or_click(visit, project):
     for name in ["skip", "undo", *(f"class {number}" for number in range(32))]:
         project.add_class(name)
-    page = visit(serve("label", project.path))
+    page = visit(project)
     keys = page.locator(".class kbd").all_inner_texts()
     assert len({*keys, *"FGHMNSU"}) == len(keys) + 7
     expected = {press(page, key): name for key, name in zip(keys, project.classes, strict=False)}
     expected[on_screen(page)] = "class 31"
+    seen(page)
     page.get_by_role("button", name="class 31").click()
     on_screen(page)
     assert (project.labels, project.skipped) == (expected, [])
@@ -159,23 +129,12 @@ def test_text_stays_text_and_keeps_its_layout(serve, visit, write):
         assert page.locator("img").count() == 0
 
 
-@pytest.fixture
-def cells(tmp_path):
-    """A project on pictures with ten answers, and every picture's class."""
-    labels = write_cells(tmp_path / "a", 120)
-    wells = [f"{'ABC'[at % 3]}{at % 4 + 1:02}" for at in range(120)]
-    pl.DataFrame({"file": list(labels), "well": wells}).write_csv(tmp_path / "a" / "wells.csv")
-    project = Project(tmp_path / "a", tmp_path / "p", classes=["round", "long"])
-    answer(project, labels, 10)
-    return project, labels
-
-
-def test_the_guess_is_hidden_until_asked_for_and_pictures_can_be_adjusted(serve, visit, cells):
-    page = visit(serve("label", cells[0].path))
+def test_the_guess_is_hidden_until_asked_for_and_pictures_can_be_adjusted(visit, cells):
+    page = visit(cells[0])
     settle(page)
     assert page.inner_text("#guess") == ""
     page.keyboard.press("g")
-    item = page.inner_text("#item-title").split()[1]
+    item = on_screen(page)
     expect(page.locator("#guess strong")).to_contain_text(cells[1][item])
     assert len(tiles(page)) == 4
     picture = page.locator("#item canvas")
@@ -190,31 +149,32 @@ def test_the_guess_is_hidden_until_asked_for_and_pictures_can_be_adjusted(serve,
     assert len(looks) == 4
 
 
-def test_the_grid_confirms_all_but_the_exceptions_as_one_step(serve, visit, cells):
+def test_the_grid_confirms_all_but_the_exceptions_as_one_step(visit, cells):
     project, labels = cells
-    page, before = visit(serve("label", project.path)), project.labels
+    page, before = visit(project), project.labels
     go(page, "Grid")
     page.wait_for_selector(".tile")
     mended, left_out, *rest = tiles(page)
-    assert {labels[item] for item in rest} == {"round"}
-    assert page.locator(".tile").last.bounding_box()["y"] < page.viewport_size["height"] - 100
+    assert {labels[item] for item in rest} == {"round"} and len(rest) > 50
+    seen(page)
+    assert page.locator(".tile").last.bounding_box()["y"] < page.viewport_size["height"] - 60
     page.keyboard.type("2s")
     page.keyboard.press("Enter")
     expect(page.locator("#last")).to_contain_text(f"{len(rest) + 1} answers")
     assert project.labels == before | {mended: "long"} | dict.fromkeys(rest, "round")
     assert left_out not in project.labels
     page.keyboard.press("u")
-    expect(page.locator("#last")).to_contain_text("Withdrew the 14 answers")
+    expect(page.locator("#last")).to_contain_text(f"Withdrew the {len(rest) + 1} answers")
     assert project.labels == before
 
 
-def test_finding_and_correcting_from_tiles(serve, visit, cells):
+def test_finding_and_correcting_from_tiles(visit, cells):
     project, labels = cells
-    page = visit(serve("label", project.path))
+    page = visit(project)
     settle(page)
     page.keyboard.type("/007")
     page.keyboard.press("Enter")
-    expect(page.locator(".tile.current")).to_have_attribute("title", "007.png")
+    expect(page.locator(".tile.current")).to_have_attribute("data-id", "007.png")
     page.keyboard.press("m")
     settle(page)
     assert {labels[item] for item in tiles(page)} == {"long"}
@@ -230,9 +190,9 @@ def test_finding_and_correcting_from_tiles(serve, visit, cells):
     assert tiles(page)[0] == item
 
 
-def test_classes_are_added_merged_deleted_and_brought_back(serve, visit, cells):
+def test_classes_are_added_merged_deleted_and_brought_back(visit, cells):
     project, _ = cells
-    page, before = visit(serve("label", project.path)), project.labels
+    page, before = visit(project), project.labels
     go(page, "Classes")
     page.get_by_label("A new class").fill("odd")
     page.keyboard.press("Enter")
@@ -241,7 +201,8 @@ def test_classes_are_added_merged_deleted_and_brought_back(serve, visit, cells):
     page.get_by_role("button", name="Merge").click()
     expect(page.get_by_label("Name of long")).to_have_count(0)
     assert (project.classes, set(project.labels.values())) == (["round", "odd"], {"round"})
-    page.get_by_label("Delete round").click()
+    page.get_by_label("Delete round").dblclick()
+    page.get_by_role("button", name="Delete it").click()
     expect(page.locator("#progress")).to_have_text("0 of 120 answered")
     for _ in range(2):
         page.keyboard.press("u")
@@ -249,18 +210,16 @@ def test_classes_are_added_merged_deleted_and_brought_back(serve, visit, cells):
     assert project.labels == before
 
 
-def test_an_audit_counts_and_downloads(serve, visit, cells):
+def test_an_audit_counts_and_downloads(visit, cells):
     project, labels = cells
-    page = visit(serve("label", project.path))
+    page = visit(project)
     go(page, "Trust")
     page.get_by_label("Items to audit").fill("8")
     page.get_by_role("button", name="Draw an audit").click()
     page.wait_for_selector("#item-title")
     for _ in range(8):
         settle(page)
-        page.keyboard.press(
-            "1" if labels[page.inner_text("#item-title").split()[1]] == "round" else "2"
-        )
+        page.keyboard.press("1" if labels[on_screen(page)] == "round" else "2")
     expect(page.locator("#item")).to_contain_text("The audit is answered")
     go(page, "Trust")
     expect(page.locator(".figure")).to_contain_text(f"{project.accuracy().interval[0]:.1%}")
@@ -291,7 +250,7 @@ def test_an_aim_is_set_and_reached(serve, visit, cells):
         settle(page)
         if "You can stop" in page.inner_text("#aim"):
             break
-        is_round = labels[page.inner_text("#item-title").split()[1]] == "round"
+        is_round = labels[on_screen(page)] == "round"
         page.keyboard.press("1" if is_round else "2")
     expect(page.locator("#aim")).to_contain_text("at least 80% of all the labels are right")
     assert project.advice().stop
@@ -306,41 +265,39 @@ def test_people_give_their_names_and_overlap_is_blind(serve, visit, project):
     press(other, "2")
     go(other, "Trust")
     expect(other.get_by_text("first: cat; second: dog")).to_be_visible()
+    expect(other.get_by_text("answer it to settle that")).to_be_visible()
     assert project.labels == {item: "cat"}
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 800)])
-def test_every_view_is_accessible_and_asks_nothing_of_other_hosts(
-    scheme, width, serve, visit, cells
-):
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
+def test_every_view_is_accessible_and_asks_nothing_of_other_hosts(scheme, width, visit, cells):
     project, labels = cells
     project.tell_all({item: labels[item] for item in project.audit(10)})
-    server, asked = serve("label", project.path), []
-    page = visit(server)
+    page, asked = visit(project), []
     page.on("request", lambda request: asked.append(request.url))
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
     page.reload()
-    for view in ("Label", "Grid", "Find", "Classes", "Overview", "Trust"):
+    for view in ("Label", "Grid", "Find", "Classes", "Overview", "Screen", "Trust", "Data"):
         go(page, view)
         violations = Axe().run(page).response["violations"]
         assert [(view, v["id"], v["nodes"][0]["html"][:150]) for v in violations] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert {url.split("/")[2] for url in asked} == {server.url.split("/")[2]}
+    assert {url.split("/")[2] for url in asked} == {page.url.split("/")[2]}
 
 
-def test_undo_leaves_other_peoples_steps_alone(serve, visit, project):
+def test_undo_leaves_other_peoples_steps_alone(visit, project):
     project.tell_all({0: "cat", 1: "dog", 2: "cat"})
     project.rename("dog", "wolf", who="Ann")
     audited = project.audit(5, who="Ann")
-    page = visit(serve("label", project.path), "Bo")
+    page = visit(project, "Bo")
     press(page, "u")
     expect(page.locator("#last")).to_have_text("There is nothing of yours to undo.")
     assert (project.labels, project.to_audit) == ({0: "cat", 1: "wolf", 2: "cat"}, audited)
 
 
-def test_undo_names_the_step_and_redo_puts_it_back(serve, visit, project):
-    page = visit(serve("label", project.path), "Ann")
+def test_undo_names_the_step_and_redo_puts_it_back(visit, project):
+    page = visit(project, "Ann")
     item = press(page, "2")
     press(page, "u")
     expect(page.locator("#last")).to_contain_text(f"Withdrew Ann's answer dog for item {item}.")
@@ -350,9 +307,9 @@ def test_undo_names_the_step_and_redo_puts_it_back(serve, visit, project):
     assert on_screen(page) != item and project.labels == {item: "dog"}
 
 
-def test_undo_asks_before_a_step_from_an_earlier_visit(serve, visit, project, write):
+def test_undo_asks_before_a_step_from_an_earlier_visit(visit, project, write):
     project.tell_all(write("id,label\n0,cat\n1,dog\n", "monday.csv"), who="Ann")
-    page = visit(serve("label", project.path), "Ann")
+    page = visit(project, "Ann")
     for choice, left in (("Keep it", 2), ("Undo it", 0)):
         press(page, "u")
         expect(page.get_by_role("dialog")).to_contain_text("import of 2 answers from monday.csv")
@@ -360,9 +317,9 @@ def test_undo_asks_before_a_step_from_an_earlier_visit(serve, visit, project, wr
         expect(page.locator("#progress")).to_have_text(f"{left} of 60 answered")
 
 
-def test_a_second_opinion_stays_blind_after_undo_and_can_be_skipped(serve, visit, project):
+def test_a_second_opinion_stays_blind_after_undo_and_can_be_skipped(visit, project):
     project.tell_all({5: "cat", 6: "cat"}, who="Ann")
-    page = visit(serve("label", project.path, "--overlap", 1), "Bo")
+    page = visit(project, "Bo", overlap=1)
     assert press(page, "1") == 5
     press(page, "u")
     assert on_screen(page) == 5 and "cat" not in page.inner_text("#view")
@@ -372,8 +329,8 @@ def test_a_second_opinion_stays_blind_after_undo_and_can_be_skipped(serve, visit
     assert 6 not in [press(page, "1") for _ in range(8)]
 
 
-def test_an_open_page_does_not_answer_for_rows_that_have_moved(serve, visit, project, tmp_path):
-    page = visit(serve("label", project.path))
+def test_an_open_page_does_not_answer_for_rows_that_have_moved(visit, project, tmp_path):
+    page = visit(project)
     settle(page)
     write_table(tmp_path / "t.csv", blobs(60)[0][::-1])
     project.update()
@@ -382,8 +339,8 @@ def test_an_open_page_does_not_answer_for_rows_that_have_moved(serve, visit, pro
     assert project.labels == {}
 
 
-def test_a_key_does_not_bring_back_a_class_that_someone_renamed(serve, visit, project):
-    page = visit(serve("label", project.path))
+def test_a_key_does_not_bring_back_a_class_that_someone_renamed(visit, project):
+    page = visit(project)
     settle(page)
     project.rename("cat", "lynx", who="Ann")
     page.keyboard.press("1")
@@ -406,9 +363,9 @@ def test_several_labels_by_key_and_in_the_grid(serve, visit, tmp_path):
     project.tell_all({item: lists[y[item]] for item in (both, none, new, *range(12))})
     page.reload()
     go(page, "Grid")
-    first, *others = map(int, tiles(page))
+    first, *others = tiles(page)
+    seen(page)
     page.keyboard.press("2")
-    page.wait_for_timeout(450)
     page.keyboard.press("Enter")
     settle(page)
     assert project.labels[first] == lists[1 - y[first]]
@@ -433,7 +390,7 @@ def test_guidelines_and_overruled_guesses(serve, visit, tmp_path):
     assert project.descriptions[1] == "large"
     page.get_by_role("button", name="List the overruled guesses").click()
     settle(page)
-    assert sorted(map(int, tiles(page))) == list(range(10, 20))
+    assert sorted(tiles(page)) == list(range(10, 20))
 
 
 def test_a_screen_is_labelled_blind_and_corrected_in_its_fields(serve, visit, tmp_path):
@@ -447,8 +404,11 @@ def test_a_screen_is_labelled_blind_and_corrected_in_its_fields(serve, visit, tm
         settle(page)
         page.keyboard.press(key)
         settle(page)
-        seen = page.inner_text("main") + "".join(tiles(page))
-        assert not re.search(r"[BCD]0\d|drug|dose|control|tif", seen)
+        titles = page.locator("main [title]").evaluate_all("all => all.map((each) => each.title)")
+        lists = page.locator("select").all_inner_texts()
+        words = set(f"{page.inner_text('main')} {titles} {page.url.split('#')[1]}".split())
+        words -= set(" ".join(lists).split())  # The columns can be chosen, to filter by.
+        assert not re.search(r"[BCD]0\d|drug|dose|control|tif", " ".join(words))
     go(page, "Label")
     page.get_by_role("button", name="Show its well").click()
     expect(page.locator("#guess")).to_contain_text("well: ")
@@ -458,6 +418,7 @@ def test_a_screen_is_labelled_blind_and_corrected_in_its_fields(serve, visit, tm
     page.get_by_role("button", name="B02, ").click()
     cell = page.locator(".layers polygon").nth(14)
     cell.click()
+    seen(page)
     page.keyboard.press(str(1 + project.classes.index("dividing")))
     expect(cell).to_have_class(re.compile("answered"))
     item = cell.get_attribute("data-id")

@@ -1,0 +1,226 @@
+"""Lists of the items that pass a filter. A large pool is looked through a moment at a time."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from askless.arrays import Array, Floats, Indices, Mask
+from askless.errors import AsklessError, check_choice, check_count
+from askless.execution import spans
+from askless.explore import finding
+from askless.explore.fields import rows_in_wells
+from askless.explore.filters import Filter, have_words, pass_tests, sorted_rows
+from askless.explore.glimpses import glimpses
+from askless.explore.map import within_lasso
+from askless.labels import Origin, differ
+from askless.project import OpenProject
+from askless.project.predicting import chances
+from askless.quality.guesses import guessed
+from askless.quality.slips import doubtful
+
+# No call holds the project for much longer than this, so that nobody's key has to wait.
+SECONDS_IN_A_CALL = 0.1
+VALUES_AT_ONCE, ROWS_PREDICTED_AT_ONCE = 400_000, 1024
+LISTINGS_KEPT, MOST_AT_ONCE = 12, 500
+MOST_RANKED, CHANCE_OF_A_DOUBTFUL_ANSWER = 2000, 0.2
+
+
+class Listing:
+    """It stays as it was found while its items are answered, so that none of them moves."""
+
+    def __init__(self, project: OpenProject, wanted: Filter) -> None:
+        self.wanted, self._project = wanted, project
+        self._candidates = _candidates(project, wanted)
+        self._found: list[Indices] = [np.empty(0, int)]
+        self._confidence: list[Floats] = [np.empty(0)]
+        self._looked_at, self._steps = 0, self._look()
+
+    @property
+    def share_done(self) -> float:
+        return self._looked_at / len(self._candidates) if len(self._candidates) else 1.0
+
+    def go_on(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        for _ in self._steps:
+            if time.monotonic() > until:
+                return
+
+    def rows(self) -> Indices:
+        """Those found so far."""
+        self._found = [rows := np.concatenate(self._found)]
+        if self.wanted.order != "confidence":
+            return rows
+        self._confidence = [confidence := np.concatenate(self._confidence)]
+        return rows[
+            np.argsort(-confidence if self.wanted.descending else confidence, kind="stable")
+        ]
+
+    def _look(self) -> Iterator[None]:
+        wanted, items = self.wanted, self._project.items
+        width = len(wanted.where) + (len(items.datasets[0].record.columns) + 4) * bool(wanted.words)
+        for span in spans(len(self._candidates), max(VALUES_AT_ONCE // max(width, 4), 1000)):
+            rows = self._candidates[span]
+            if wanted.where:
+                rows = rows[pass_tests(items, rows, wanted.where)]
+            if wanted.words.strip() and len(rows):
+                rows = rows[have_words(items, rows, wanted.words)]
+            is_slow = wanted.lasso or _needs_the_model(wanted) or wanted.label is not None
+            for part in spans(len(rows), ROWS_PREDICTED_AT_ONCE if is_slow else max(len(rows), 1)):
+                self._take(rows[part])
+                if part.stop < len(rows):
+                    self._looked_at = span.start + (span.stop - span.start) * part.stop // len(rows)
+                    yield
+            self._looked_at = span.stop
+            yield
+
+    def _take(self, rows: Indices) -> None:
+        project, wanted = self._project, self.wanted
+        if wanted.lasso:
+            rows = rows[within_lasso(project, rows, wanted.lasso)]
+        if len(rows) and (wanted.label is not None or _needs_the_model(wanted)):
+            passes, confidence = _by_labels(project, rows, wanted)
+            rows = rows[passes]
+            self._confidence.append(confidence[passes])
+        self._found.append(rows)
+
+
+def browse(
+    project: OpenProject, wanted: Filter, start: int, count: int, listing: str | None
+) -> dict[str, Any]:
+    """With a `listing`, which is any name that the caller picks, each call goes a little further.
+    Without one, it looks through every item."""
+    check_count("the start", start, 0)
+    check_count("the number of items", count, 0)
+    source = project.items.datasets[0].shown
+    wanted = replace(wanted, where=[(source.column_named(n), *rest) for n, *rest in wanted.where])  # type: ignore[misc]
+    kept: dict[str | None, Listing] = project.remember("listings", None, dict)
+    found = kept.pop(listing, None)
+    found = found if found and found.wanted == wanted else Listing(project, wanted)
+    found.go_on(SECONDS_IN_A_CALL if listing else np.inf)
+    if listing:
+        kept[listing] = found
+        for old in list(kept)[:-LISTINGS_KEPT]:
+            del kept[old]
+    rows = found.rows()
+    shown = rows[start : start + (min(count, MOST_AT_ONCE) if listing else count)]
+    return {"count": len(rows), "done": found.share_done, "items": glimpses(project, shown)}
+
+
+def search(project: OpenProject, text: str, count: int) -> list[Any]:
+    check_count("the number of items", count, 0)
+    ids = project.items.ids
+    found = Listing(project, Filter(words=text))
+    while text.strip() and found.share_done < 1 and len(found.rows()) <= count:
+        found.go_on(0)
+    first = [row for row in ids.find([text.strip()]) if row is not None]
+    return [ids[row] for row in dict.fromkeys([*first, *found.rows()[:count].tolist()])][:count]
+
+
+def _needs_the_model(wanted: Filter) -> bool:
+    by_both = wanted.disagreement in ("model", "guess")
+    return wanted.minds_confidence or wanted.predicted is not None or by_both
+
+
+def _candidates(project: OpenProject, wanted: Filter) -> Indices:
+    """In order, the rows that pass all that the log and the guesses can tell."""
+    state, size = project.state, len(project.items)
+    for name in {wanted.label, wanted.predicted, wanted.guess} - {None}:
+        check_choice("class", str(name), state.classes)
+    needs_all = wanted.lasso or wanted.order in ("strangeness", "likeness", "chance")
+    if (
+        needs_all or _needs_the_model(wanted) or wanted.disagreement == "doubtful"
+    ) and project.sample:
+        raise AsklessError("The rest of the items are still being prepared; try again shortly.")
+    if (wanted.guess is not None or wanted.disagreement == "guess") and not project.guesses:
+        raise AsklessError("The project has no guesses; give some with --guesses.")
+    rows, is_wanted = _in_order(project, wanted), np.ones(size, bool)
+
+    def keep(some: Any) -> None:
+        own = np.zeros(size, bool)
+        own[list(some)] = True
+        np.logical_and(is_wanted, own, out=is_wanted)
+
+    if wanted.by == "model":
+        is_wanted[list(state.all_answers)] = False
+    elif wanted.by in ("audit", "skipped"):
+        keep(state.audited if wanted.by == "audit" else state.skipped)
+    elif wanted.by:
+        origin = {"page": Origin.EXPERT, "file": Origin.FILE, "data": Origin.DATA}.get(wanted.by)
+        keep(row for row in state.all_answers if origin in (None, state.givers[row].origin))
+    if (who := wanted.who) is not None:
+        keep(
+            r
+            for r in state.all_answers
+            if state.givers[r].who == who or who in state.opinions.get(r, ())
+        )
+    if wanted.disagreement in ("people", "model"):
+        keep(state.conflicts if wanted.disagreement == "people" else state.all_answers)
+    if wanted.disagreement == "doubtful":
+        slips = [
+            each["id"]
+            for each in doubtful(project, MOST_RANKED)
+            if each["chance"] > CHANCE_OF_A_DOUBTFUL_ANSWER
+        ]
+        keep(own := project.items.ids.rows(slips))
+        rows = own if wanted.order == "position" else rows
+    if wanted.well:
+        is_wanted &= rows_in_wells(project, [wanted.well], wanted.plate)
+    if wanted.guess is not None and project.guesses:
+        is_wanted &= project.guesses.flags([str(wanted.guess)])[:, 0] > 0
+    return rows[is_wanted[rows]]
+
+
+def _in_order(project: OpenProject, wanted: Filter) -> Indices:
+    state, items = project.state, project.items
+    match wanted.order:
+        case "column":
+            return sorted_rows(
+                items, items.datasets[0].shown.column_named(wanted.of), wanted.descending
+            )
+        case "time":
+            rows = np.array([row for row in state.givers if state.answer_of(row)], int)
+        case "strangeness":
+            rows = project.loop.stop_rule()[0].outliers()
+        case "likeness":
+            rows = finding.similar_rows(project, items.ids.row(wanted.of), MOST_RANKED)
+        case "chance":
+            check_choice("learnt class", str(wanted.of), project.foreseen)
+            rows = np.array(project.loop.ask(state, MOST_RANKED // 10, (), str(wanted.of)), int)
+        case _:
+            rows = np.arange(len(items))
+    return rows[::-1] if wanted.descending and wanted.order != "confidence" else rows
+
+
+def _by_labels(project: OpenProject, rows: Indices, wanted: Filter) -> tuple[Mask, Floats]:
+    """Which rows pass, and the model's confidence in each. None that waits in an audit does."""
+    state, task = project.state, project.task
+    names = [state.answer_of(row) for row in rows.tolist()]
+    is_answered, width = np.array([name is not None for name in names]), len(state.classes)
+    answers = state.decisions_for(filter(None, names))
+    confidence: Floats = np.ones(len(rows))
+    passes = is_answered | ~np.isin(rows, list(state.held))
+    if _needs_the_model(wanted) or (
+        project.foreseen and not project.sample and not is_answered.all()
+    ):
+        own = task.decide(shares := chances(project, rows))
+        confidence = task.chance(own, shares)
+    else:
+        own, passes = np.zeros((len(rows), *answers.shape[1:]), answers.dtype), is_answered
+    labels = own.copy()
+    labels[is_answered] = answers
+
+    def have(decisions: Array, name: Any) -> Mask:
+        return task.flags(decisions, width)[:, state.columns_of([str(name)])[0]]
+
+    passes = passes & (confidence >= wanted.least) & (confidence <= wanted.most)
+    for decisions, name in ((labels, wanted.label), (own, wanted.predicted)):
+        passes &= name is None or have(decisions, name)
+    if wanted.disagreement == "model":
+        passes &= differ(labels, own)
+    if wanted.disagreement == "guess":
+        guesses = guessed(project, rows)
+        passes &= guesses.has_one & differ(labels, guesses.decisions)
+    return passes, confidence
