@@ -45,7 +45,7 @@ function confirmAll() {
 
 const labelOf = (button) => button?.querySelector(".label").firstChild.textContent;
 addEventListener("keydown", ({ key, target }) => {
-  if (target.matches("input")) return;
+  if (target.matches("input")) return key === "Enter" && choose(target.value, 0);
   if (key === "Enter") confirmAll();
   choose(labelOf([...document.querySelectorAll(".class")].find((each) => each.firstChild.textContent === key)), 0);
 }, true);

@@ -6,9 +6,11 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import httpx
 import pytest
+from firefox import Firefox, until
 from playwright.sync_api import expect
 from serving import go, press, seen, settle, tiles
 
@@ -46,18 +48,20 @@ def label_and_look_around(page, project):
     expect(page.locator(".status strong")).to_have_text(f"{len(project.labels)} items")
 
 
-def test_in_firefox(playwright, cells):
-    firefox = installed("firefox", "firefox-esr")
-    browser = playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
-    page, errors = browser.new_page(), []
-    page.on("pageerror", errors.append)
-    with cells[0] as project:
-        page.goto(project.label() + "#Label")
-        label_and_look_around(page, project)
-        for view in ("Classes", "Overview", "Trust", "Data"):
-            go(page, view)
-    browser.close()
-    assert errors == []
+def test_in_firefox(cells, tmp_path):
+    ready = "body:not(.waiting):not(.saving):not(.unseen)"
+    program = installed("firefox-esr")
+    with cells[0] as project, closing(Firefox(program, tmp_path / "profile")) as firefox:
+        url = project.label()
+        firefox.send("Navigate", url=url + "#Label")
+        item = firefox.wait_for(f"{ready} #item-title[data-id]")
+        firefox.press("2")
+        until(lambda: item in project.labels)
+        assert project.labels[item] == "long"
+        for view in ("Grid", "Find", "Classes", "Overview", "Trust", "Data"):
+            firefox.send("ExecuteScript", script=f"location.hash = '{view}'")
+            shown = ".tile" if view in ("Grid", "Find") else "> *"
+            firefox.wait_for(f"{ready} #view.{view.lower()} {shown}")
 
 
 @pytest.mark.parametrize("strips", ["/", ""])

@@ -22,7 +22,7 @@ def test_label_close_and_resume(serve, visit, tmp_path):
     by_start = press(page, *"nMO", "Enter")
     by_click = on_screen(page)
     seen(page)
-    page.get_by_role("button", name="moon").click()
+    page.locator(".class", has_text="moon").click()
     skipped, undone = press(page, "s"), press(page, "2")
     press(page, "u")
     assert on_screen(page) == undone
@@ -390,7 +390,10 @@ def test_guidelines_and_overruled_guesses(serve, visit, tmp_path):
     assert project.descriptions[1] == "large"
     page.get_by_role("button", name="List the overruled guesses").click()
     settle(page)
-    assert sorted(tiles(page)) == list(range(10, 20))
+    at_the_top = tiles(page)
+    page.locator(".scroller").evaluate("(box) => (box.scrollTop = 1e7)")
+    seen(page)
+    assert {*at_the_top, *tiles(page)} == set(range(10, 20))
 
 
 def test_a_screen_is_labelled_blind_and_corrected_in_its_fields(serve, visit, tmp_path):

@@ -29,7 +29,8 @@ export function listen({ actionFor, takesTyping, startsAName, type, onchange }) 
     if ([" ", "Enter"].includes(key) && target.matches("button, a, summary, input")) return;
     const action = actionFor(event);
     const isLetter = /^\p{L}$/u.test(key) && !event.ctrlKey && !event.repeat && takesTyping();
-    if (isLetter && ((waiting && waiting.key !== key) || !action)) {
+    const goesOnWithAWord = waiting && waiting.key !== key && (!event.shiftKey || startsAName(waiting.key + key));
+    if (isLetter && (goesOnWithAWord || !action)) {
       const text = (waiting?.key ?? "") + key;
       clearTimeout(waiting?.timer);
       waiting = null;

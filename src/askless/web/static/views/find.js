@@ -196,7 +196,7 @@ export default {
   enter,
   shown: refresh,
   update: (savedStep) => savedStep && drawControls(),
-  refresh: () => [(scrolledTo = scroller.box.scrollTop), refresh()],
+  refresh: () => [(scrolledTo ||= scroller.box.scrollTop), refresh()],
   leave: () => [(scrolledTo = scroller.box.scrollTop), listing.stop()],
   lastSettings: () => settings,
   focusSearch: () => [search.focus(), search.select()],
