@@ -50,7 +50,7 @@ def label_and_look_around(page, project):
 
 def test_in_firefox(cells, tmp_path):
     ready = "body:not(.waiting):not(.saving):not(.unseen)"
-    program = installed("firefox-esr")
+    program = installed("firefox", "firefox-esr")
     with cells[0] as project, closing(Firefox(program, tmp_path / "profile")) as firefox:
         url = project.label()
         firefox.send("Navigate", url=url + "#Label")

@@ -38,11 +38,11 @@ function show(name, settings) {
   if (!Object.hasOwn(VIEWS, name)) return go("Label", {}, true);
   const [left, focused] = [view, document.activeElement];
   view = VIEWS[name];
+  if (left !== view) left.leave?.(); // While it still has its layout, and so its place in a list.
   for (const [own, tab] of Object.entries(tabs)) tab.ariaCurrent = own === name ? "page" : null;
   byId("chooser").hidden = !view.answer;
   document.body.dataset.view = name;
   byId("view").className = name.toLowerCase();
-  if (left !== view) left.leave?.();
   const parts = view.enter(settings).filter(Boolean);
   // A view that only changes its settings keeps its boxes, and whatever is being typed in them.
   if (parts.some((part) => part.parentNode !== byId("view"))) {
