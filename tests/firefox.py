@@ -1,4 +1,4 @@
-"""Drives a stock Firefox by its own protocol, Marionette, as Playwright needs a build of its own."""
+"""Drives a stock Firefox by its own protocol, Marionette: Playwright needs a special build."""
 
 import json
 import socket

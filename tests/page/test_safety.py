@@ -158,7 +158,7 @@ def test_edits_of_classes_say_what_happened(visit, project):
     for box, text, words in (
         ("A new class", "CAT", "There is a class called cat already."),
         ("A new class", " ", "A class needs a name."),
-        ("Name of dog", "1", "There is a class called 1 already."),
+        ("Name of dog", "CAT", "There is a class called cat already."),
     ):
         page.get_by_label(box).fill(text)
         page.keyboard.press("Enter")
