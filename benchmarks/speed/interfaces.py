@@ -111,6 +111,10 @@ def http(scratch: Path, scale: float) -> Table:
                     lambda: client.get(url.replace("/?", f"/api/{path}")).raise_for_status()
                 )
 
+            def browse(**wanted: Any) -> float:
+                address = url.replace("/?", f"/api/browse?listing={'-'.join(wanted)}&count=60&")
+                return seconds(lambda: client.post(address, json=wanted).raise_for_status())
+
             queue: list[str] = []
             step(do="look")
             each = [
@@ -122,7 +126,8 @@ def http(scratch: Path, scale: float) -> Table:
                 "undo": seconds(step, do="undo"),
             }
             found |= {"grid": seconds(step, do="look", mode="grid", among="0", wants=24)}
-            found |= {"more like this": read("find?by=item&what=0&"), "advice": read("advice?")}
+            found |= {"more like this": browse(order="likeness", of="0")}
+            found |= {"a filter": browse(label="0", most=0.9), "advice": read("advice?")}
             found |= {"map, the first time": read("map?"), "export": read("export?ending=csv&")}
         return {name: said(value) for name, value in found.items()}
 
