@@ -5,6 +5,8 @@ import socket
 import subprocess
 import time
 
+ENTER = "\ue007"
+
 
 def until(check):
     deadline = time.monotonic() + 60
@@ -38,11 +40,25 @@ class Firefox:
         assert error is None
         return result
 
+    def run(self, script, *arguments):
+        return self.send("ExecuteScript", script=script, args=arguments)["value"]
+
+    def open(self, url):
+        """From here on, what the page's scripts throw is kept for `errors`."""
+        self.send("Navigate", url=url)
+        self.run("""
+            window.thrown = [];
+            addEventListener("error", (event) => window.thrown.push(event.message));
+            addEventListener("unhandledrejection", ({reason}) => window.thrown.push(`${reason}`));
+        """)
+
+    def errors(self):
+        return self.run("return window.thrown")
+
     def wait_for(self, selector):
-        """Gives the id of the item that the element shows, if any."""
-        script = "const found = document.querySelector(arguments[0]);"
-        script += "return found && [found.dataset.id];"
-        return until(lambda: self.send("ExecuteScript", script=script, args=[selector])["value"])[0]
+        """Gives the ids of the items that the elements show, if any."""
+        script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.dataset.id)"
+        return until(lambda: self.run(script, selector))
 
     def press(self, key):
         steps = [{"type": kind, "value": key} for kind in ("keyDown", "keyUp")]

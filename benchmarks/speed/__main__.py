@@ -12,6 +12,7 @@ PARTS = {
     "commands": interfaces.commands,
     "http": interfaces.http,
     "page": interfaces.page,
+    "browser": interfaces.browser,
     "strategies": parts.strategies,
     "readers": parts.readers,
     "cluster": parts.cluster,

@@ -168,3 +168,49 @@ def page(scratch: Path, scale: float) -> Table:
                 tab.close()
             table.append([name, *map(said, np.quantile(each, [0.5, 0.99]))])
     return table
+
+
+FIRST_SCREENFUL = """async (address) => {
+  const before = document.querySelector("#view .tile"), start = performance.now();
+  location.hash = address;
+  const isThere = () => ![null, before].includes(document.querySelector("#view.find .tile"));
+  do await new Promise(requestAnimationFrame); while (!isThere());
+  await Promise.all([...document.querySelectorAll("#view img")].map((image) => image.decode()));
+  await new Promise((done) => setTimeout(done));
+  return performance.now() - start;
+}"""
+FILTERS = {
+    "every item": "table=",
+    "a word": "words=77",
+    "a class": "label=1",
+    "confidence under 80%": "confidence=0,0.8",
+    "the expert's answers": "by=expert",
+    "least confident first": "order=confidence",
+    "a class, as a table": "label=2&table=1",
+}
+
+
+def browser(scratch: Path, scale: float) -> Table:
+    """From choosing a filter under Find to its first screenful, after 200 answers."""
+    rows, count = sizes(scale)[-1], sizes(scale)[-2]
+    pools = {
+        f"{rows:,} rows": making.blobs(rows)[0],
+        f"{count:,} images": making.cell_images(scratch / "images", count),
+    }
+    columns = []
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for at, data in enumerate(pools.values()):
+            with Project(data, scratch / str(at)) as project:
+                project.prepare()
+                project.tell_all({item: at % 3 for at, item in enumerate(project.ask(200))})
+            with serving(scratch / str(at)) as url:
+                (tab := chromium.new_page()).goto(url + "#Label")
+                each = []
+                for settings in FILTERS.values():
+                    tab.wait_for_selector("body:not(.waiting)")
+                    tab.wait_for_timeout(500)
+                    each.append(said(tab.evaluate(FIRST_SCREENFUL, f"Find?{settings}") / 1e3))
+                tab.close()
+            columns.append(each)
+    return [["First screenful of", *pools], *map(list, zip(FILTERS, *columns, strict=True))]

@@ -338,6 +338,12 @@ class Project:
 
     @property
     @_current
+    def people(self) -> list[str]:
+        """The names of those who have answered."""
+        return progress.people(self._open)
+
+    @property
+    @_current
     def skipped(self) -> list[Any]:
         return [self._open.items.ids[row] for row in self._open.state.skipped]
 

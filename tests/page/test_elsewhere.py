@@ -10,7 +10,7 @@ from contextlib import closing
 
 import httpx
 import pytest
-from firefox import Firefox, until
+from firefox import ENTER, Firefox, until
 from playwright.sync_api import expect
 from serving import go, press, seen, settle, tiles
 
@@ -52,16 +52,28 @@ def test_in_firefox(cells, tmp_path):
     ready = "body:not(.waiting):not(.saving):not(.unseen)"
     program = installed("firefox", "firefox-esr")
     with cells[0] as project, closing(Firefox(program, tmp_path / "profile")) as firefox:
-        url = project.label()
-        firefox.send("Navigate", url=url + "#Label")
-        item = firefox.wait_for(f"{ready} #item-title[data-id]")
+
+        def visit(view, shown):
+            firefox.run(f"location.hash = '{view}'")
+            return firefox.wait_for(f"{ready} #view.{view.partition('?')[0].lower()} {shown}")
+
+        firefox.open(project.label() + "#Label")
+        (item,) = firefox.wait_for(f"{ready} #item-title[data-id]")
         firefox.press("2")
         until(lambda: item in project.labels)
         assert project.labels[item] == "long"
-        for view in ("Grid", "Find", "Classes", "Overview", "Trust", "Data"):
-            firefox.send("ExecuteScript", script=f"location.hash = '{view}'")
-            shown = ".tile" if view in ("Grid", "Find") else "> *"
-            firefox.wait_for(f"{ready} #view.{view.lower()} {shown}")
+        shown = visit("Grid", ".tile")
+        firefox.press(ENTER)
+        until(lambda: set(shown) < set(project.labels))
+        assert set(visit("Find?by=expert", ".tile")) <= set(project.labels)
+        status = "return document.querySelector('.status strong').textContent"
+        until(lambda: firefox.run(status) == f"{len(project.labels)} items")
+        for view, shown in (("Classes", ".tile"), ("Overview", ".map"), ("Trust", "h2")):
+            visit(view, shown)
+        visit("Data", "> *")
+        assert firefox.errors() == []
+        firefox.run("dispatchEvent(new ErrorEvent('error', {message: 'noticed'}))")
+        assert firefox.errors() == ["noticed"]
 
 
 @pytest.mark.parametrize("strips", ["/", ""])

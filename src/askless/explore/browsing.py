@@ -18,6 +18,7 @@ from askless.explore.map import within_lasso
 from askless.labels import Origin, differ
 from askless.project import OpenProject
 from askless.project.predicting import chances
+from askless.project.progress import check_is_prepared
 from askless.quality.guesses import guessed
 from askless.quality.slips import doubtful
 
@@ -50,13 +51,14 @@ class Listing:
 
     def rows(self) -> Indices:
         """Those found so far."""
-        self._found = [rows := np.concatenate(self._found)]
-        if self.wanted.order != "confidence":
-            return rows
-        self._confidence = [confidence := np.concatenate(self._confidence)]
-        return rows[
-            np.argsort(-confidence if self.wanted.descending else confidence, kind="stable")
-        ]
+        if len(self._found) > 1:
+            rows, confidence = np.concatenate(self._found), np.concatenate(self._confidence)
+            if self.wanted.order == "confidence":
+                sign = -1 if self.wanted.descending else 1
+                order = np.argsort(sign * confidence, kind="stable")
+                rows, confidence = rows[order], confidence[order]
+            self._found, self._confidence = [rows], [confidence]
+        return self._found[0]
 
     def _look(self) -> Iterator[None]:
         wanted, items = self.wanted, self._project.items
@@ -130,10 +132,8 @@ def _candidates(project: OpenProject, wanted: Filter) -> Indices:
     for name in {wanted.label, wanted.predicted, wanted.guess} - {None}:
         check_choice("class", str(name), state.classes)
     needs_all = wanted.lasso or wanted.order in ("strangeness", "likeness", "chance")
-    if (
-        needs_all or _needs_the_model(wanted) or wanted.disagreement == "doubtful"
-    ) and project.sample:
-        raise AsklessError("The rest of the items are still being prepared; try again shortly.")
+    if needs_all or _needs_the_model(wanted) or wanted.disagreement == "doubtful":
+        check_is_prepared(not project.sample)
     if (wanted.guess is not None or wanted.disagreement == "guess") and not project.guesses:
         raise AsklessError("The project has no guesses; give some with --guesses.")
     rows, is_wanted = _in_order(project, wanted), np.ones(size, bool)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from askless.errors import AsklessError
 from askless.labels import Answer
 from askless.project.joining import network_to_come
 from askless.project.open_project import OpenProject
@@ -35,6 +36,19 @@ def history(project: OpenProject) -> list[dict[str, Any]]:
         }
         for row, giver in given
     ]
+
+
+def people(project: OpenProject) -> list[str]:
+    state = project.state
+    return sorted(
+        {each.who for row, each in state.givers.items() if each.who and state.answer_of(row)}
+    )
+
+
+def check_is_prepared(is_prepared: bool) -> None:
+    """For what needs every item, and must not wait for them."""
+    if not is_prepared:
+        raise AsklessError("The rest of the items are still being prepared; try again shortly.")
 
 
 def aim_progress(state: State) -> dict[str, Any] | None:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
-from askless.errors import AsklessError
 from askless.explore.filters import Filter
+from askless.project.progress import check_is_prepared
 from askless.project.reading import in_words
 from askless.screen import Well, column_for, column_of_wells, plate_shape, words
 from askless.sources.unused import Unused
@@ -25,8 +25,7 @@ def queries(project: "Project") -> APIRouter:
     router = APIRouter(prefix="/api")
 
     def whole() -> None:
-        if not project.progress()["prepared"]:
-            raise AsklessError("The rest of the items are still being prepared; try again shortly.")
+        check_is_prepared(project.progress()["prepared"])
 
     @router.get("/reading")
     def reading() -> Any:
@@ -77,8 +76,7 @@ def queries(project: "Project") -> APIRouter:
     @router.get("/choices")
     def choices() -> Any:
         """What the items can be filtered by."""
-        people = {each["who"] for each in project.history()} - {None}
-        return {"columns": project.columns[:MOST_COLUMNS_LISTED], "people": sorted(people)}
+        return {"columns": project.columns[:MOST_COLUMNS_LISTED], "people": project.people}
 
     @router.get("/prototypes")
     def prototypes() -> Any:

@@ -16,7 +16,7 @@ function enter() {
   const adding = element("form.row", name, element("button", "Add"));
   adding.onsubmit = (event) => {
     event.preventDefault();
-    act({ do: "class", label: name.value }, `class ${name.value.trim()} added.`);
+    act({ do: "class", label: name.value }, `the new class ${name.value.trim() || "with no name"}.`);
     name.value = "";
   };
   draw();
