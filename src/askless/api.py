@@ -104,17 +104,19 @@ def _with_network(
 
 
 class Project:
-    """A pool of items, an expert's answers about some of them, and predictions for the rest.
+    """A set of items, an expert's answers about some of them, and predictions for the rest.
 
-    >>> project = Project([[0.0], [0.1], [5.0], [5.1]])
-    >>> for item in project.ask(2):
-    ...     project.tell(item, "low" if item < 2 else "high")
-    >>> project.predict().tolist()
-    ['low', 'low', 'high', 'high']
+    >>> import polars as pl
+    >>> from askless import Model, Project
+    >>> table = pl.DataFrame({"well": ["A01"] * 4 + ["A02"] * 4})
+    >>> table = table.with_columns(area=pl.Series([10, 11, 12, 14, 30, 31, 33, 34]))
+    >>> project = Project(table, labels={0: "small", 7: "large"})
 
-    A method that changes the project takes one step, which `undo` can withdraw. `who` names the
-    step's owner. Of several calls with the same `key`, only the first is saved, so a call that may
-    have failed can be repeated.
+    :param item: An item's id.
+    :param who: The name of the person who takes this step, by which `undo` can find it.
+    :param key: Any text. Of several calls with the same key only the first is saved, so you can
+        safely repeat a call that may have failed.
+    :param reading: Options for reading `data`, such as `images`, `channels` and `plate_map`.
     """
 
     _stop_serving: Callable[[], None] | None = None
@@ -141,15 +143,29 @@ class Project:
         scheduler: str | None = None,
         **options: Any,
     ) -> None:
-        """Start a project on an array, a DataFrame, texts, files or a folder. With `path`, it is
-        kept there. docs/data.md explains `features`, `show` and the `options` for reading.
+        """Start a project.
 
-        `labels` are an expert's answers. `guesses` are anyone else's, which askless starts from
-        and mends: a column's name, a list, a dict by id, or a file. So is `guess_confidence`.
-        `classes` may map each class to its description. For texts, names and descriptions count
-        as evidence, unless `use_names` is false. With `multi_label`, an answer is a list of labels.
+        :param data: An array, a DataFrame, a list of texts, one or more files, or a folder.
+        :param path: A new folder to save the project in. Without it, nothing is saved.
+        :param strategy: How questions are chosen; see docs/strategies.md.
+        :param learner: A scikit-learn classifier to use in place of the strategy's own.
+        :param labels: Answers that you already have, by id.
+        :param classes: The classes to start with: a list, a dict of descriptions, or a file.
+        :param guesses: Labels that may be wrong: a column's name, a list, a dict by id, or a file.
+        :param guess_confidence: How sure each guess is, given in the same way.
+        :param multi_label: Whether an item can have several labels. Each answer is then a list.
+        :param use_names: Whether to compare texts with the classes' names and descriptions.
+        :param seed: Fixes every random choice.
+        :param id_column: The column that holds the ids.
+        :param label_column: A column of answers that you already have.
+        :param features: Your own features to learn from, with a row for each item, in order.
+        :param show: The columns that the expert sees.
+        :param hurry: Whether a pool of over 300,000 items starts on a sample; see docs/scale.md.
+        :param scheduler: The address of a Dask scheduler that does the long work.
+        :param options: Options for reading the data and choosing features; see docs/data.md.
 
-        Many slow items, such as pictures, start on a sample; with `hurry`, so does any large pool.
+        >>> Project(table, ignore=["well"], classes=["small", "large"])
+        <askless.Project: 0 of 8 items answered, 2 classes>
         """
         start = starting.Start(
             labels,
@@ -179,18 +195,38 @@ class Project:
         learner: Any = None,
         scheduler: str | None = None,
     ) -> Self:
-        """Resume a saved project. A strategy or learner given here holds until it is closed."""
+        """Open a saved project.
+
+        :param path: The project's folder.
+        :param strategy: A strategy to use until the project is closed.
+        :param learner: A learner to use until the project is closed.
+        :param scheduler: The address of a Dask scheduler that does the long work.
+        :returns: The project.
+
+        >>> Project(table, "job.askless", labels={0: "small"}).close()
+        >>> Project.open("job.askless").labels
+        {0: 'small'}
+        """
         project = cls.__new__(cls)
         project._open = starting.open_project(Path(path).resolve(), strategy, learner, scheduler)
         return project
 
     @property
     def path(self) -> Path | None:
+        """The project's folder, or None if it is not saved.
+
+        >>> project.path is None
+        True
+        """
         return self._open.place
 
     @property
     def multi_label(self) -> bool:
-        """Whether an item may have several labels."""
+        """Whether an item can have several labels.
+
+        >>> project.multi_label
+        False
+        """
         return self._open.task.is_multi_label
 
     # Questions and answers
@@ -199,10 +235,15 @@ class Project:
     def ask(
         self, n: int = 1, *, like: Label | None = None, exclude: Iterable[Any] = ()
     ) -> list[Any]:
-        """The ids of the next `n` questions, spread out. Asking changes nothing.
+        """Choose the next items to answer. Asking changes nothing.
 
-        With `like`, they are the items most likely to be of that class. `exclude` names items that
-        someone else is answering.
+        :param n: How many items to choose. They are chosen to differ from each other.
+        :param like: A class. The items are then those most likely to belong to it.
+        :param exclude: Ids to leave out, such as those that someone else is answering.
+        :returns: The items' ids. There are fewer than `n` if few items are left.
+
+        >>> len(project.ask(3))
+        3
         """
         return asking.ask(self._open, n, like, exclude)
 
@@ -210,10 +251,14 @@ class Project:
     def tell(
         self, item: Any, label: Answer, *, who: str | None = None, key: str | None = None
     ) -> None:
-        """Answer for any item. It is on disk when this returns.
+        """Save an answer for any item. In a saved project, it is on disk when this returns.
 
-        With no `who`, or from whoever answered, it corrects. Another person's different answer
-        opens a conflict and replaces nothing. Answering an item in conflict settles it.
+        It corrects an earlier answer, unless `who` names a different person. Their disagreement is
+        then recorded as a conflict, which the next answer settles; see docs/changes.md.
+
+        :param label: The item's class, or a list of classes in a multi-label project.
+
+        >>> project.tell(1, "small", who="Ann")
         """
         answering.tell(self._open, item, label, who, key)
 
@@ -221,7 +266,15 @@ class Project:
     def second_opinion(
         self, item: Any, label: Answer, *, who: str | None, key: str | None = None
     ) -> None:
-        """An answer that never takes the place of another person's, and settles nothing."""
+        """Save an answer that never replaces another person's, and never settles a conflict.
+
+        :param label: The item's class, or a list of classes in a multi-label project.
+
+        >>> project.tell(3, "small", who="Ann")
+        >>> project.second_opinion(3, "large", who="Ben")
+        >>> project.labels[3]
+        'small'
+        """
         answering.tell(self._open, item, label, who, key, blind=True)
 
     @_step
@@ -235,73 +288,124 @@ class Project:
         encoding: str | None = None,
         separator: str | None = None,
     ) -> Told:
-        """Take in a mapping from id to label, a table with the columns `id` and `label`, or another
-        labelling tool's file. All are saved as one step, or none is. If they are
-        `blind`, each is as in `second_opinion`.
+        """Save many answers as one step. Either all of them are saved, or none is.
 
-        Gives how many were new or changed, as a number that also has `new`, `changed`, `conflicts`,
-        `agreed`, `passed_over` and `new_classes`.
+        :param answers: A dict from id to label, a table or file with the columns `id` and `label`,
+            or another labelling tool's file.
+        :param blind: Whether to treat each answer as `second_opinion` does.
+        :param encoding: The file's text encoding, if it is misread.
+        :param separator: The file's separator, if it is misread.
+        :returns: The number of new and changed answers. It also has the attributes `new`,
+            `changed`, `agreed`, `conflicts`, `passed_over` and `new_classes`.
+
+        >>> project.tell_all({1: "small", 6: "large"})
+        2
         """
         options = ReadOptions(encoding=encoding, separator=separator)
         return answering.tell_all(self._open, answers, who, key, blind, options)
 
     @_step
     def skip(self, item: Any, *, who: str | None = None, key: str | None = None) -> None:
-        """Leave an item out of the questions until `unskip`. It still gets a prediction."""
+        """Leave an item out of the questions until `unskip`. It still gets a prediction.
+
+        >>> project.skip(3)
+        """
         answering.skip(self._open, item, who, key)
 
     @_step
     def unskip(self, *, who: str | None = None, key: str | None = None) -> None:
-        """Let the skipped items be asked again."""
+        """Let all the skipped items be asked again.
+
+        >>> project.unskip()
+        """
         answering.unskip(self._open, who, key)
 
     @_current
     def add_class(self, label: Label, *, who: str | None = None, key: str | None = None) -> None:
+        """Declare a class before any item has it.
+
+        :param label: The class's name.
+
+        >>> project.add_class("debris")
+        """
         answering.add_class(self._open, label, who, key)
 
     @_step
     def describe(
         self, label: Label, text: str | None, *, who: str | None = None, key: str | None = None
     ) -> None:
-        """Say what belongs in a class. The page shows it, and texts are compared with it."""
+        """Say what belongs in a class. The page shows this, and texts are compared with it.
+
+        :param label: The class.
+        :param text: Its description, or None to remove that.
+
+        >>> project.describe("large", "An area of 30 or more")
+        """
         answering.describe(self._open, label, text, who, key)
 
     @_step
     def rename(
         self, old: Label, new: Label, *, who: str | None = None, key: str | None = None
     ) -> None:
-        """Rename a class. Onto an existing class, this merges the two."""
+        """Rename a class, or merge it into another.
+
+        :param old: The class's present name.
+        :param new: Its new name. If that class exists, the two are merged.
+
+        >>> project.rename("large", "swollen")
+        """
         answering.rename(self._open, old, new, who, key)
 
     @_step
     def remove_class(self, label: Label, *, who: str | None = None, key: str | None = None) -> None:
-        """Withdraw a class and its answers, whose items can be asked again. With several labels an
-        item, the answers stay, without this label."""
+        """Delete a class and its answers, so that their items can be asked again.
+
+        :param label: The class. In a multi-label project, the answers only lose this label.
+
+        >>> project.remove_class("large")
+        """
         answering.remove_class(self._open, label, who, key)
 
     @_step
     def undo(
         self, *, of: str | int | None = None, who: str | None = None, key: str | None = None
     ) -> StepSummary:
-        """Withdraw the latest step, or the latest of `who`'s, and name it. `of` picks a step by its
-        key or its number. A step that another person's later one rests on is refused."""
+        """Take back the latest step. This is refused if another person's step depends on it.
+
+        :param of: The key or the number of an earlier step to take back.
+        :param who: Take back this person's latest step.
+        :returns: The step, with its `what`, `who`, `time`, `number` and any `item`.
+
+        >>> project.tell(1, "small")
+        >>> project.undo().what
+        'answer small for item 1'
+        """
         return undoing.undo(self._open, of, who, key)
 
     @_step
     def redo(
         self, *, of: str | int | None = None, who: str | None = None, key: str | None = None
     ) -> StepSummary:
-        """Put back the step that was withdrawn last, or the last such of `who`'s, and name it."""
+        """Put back the step that was undone last.
+
+        :param of: The key or the number of another undone step to put back.
+        :param who: Put back this person's step.
+        :returns: The step, as `undo` gives it.
+
+        >>> project.skip(3)
+        >>> project.undo().item, project.redo().item
+        (3, 3)
+        """
         return undoing.redo(self._open, of, who, key)
 
     @_current
     def has_step(self, key: str | None) -> bool:
-        """Whether a call with this `key` has been saved."""
+        """Internal: whether a call with this `key` has been saved."""
         return self._open.log.has(key)
 
     @_current
     def to_undo(self, who: str | None = None) -> StepSummary | None:
-        """The step that `undo` would withdraw."""
+        """Internal: the step that `undo` would take back."""
         return undoing.to_undo(self._open, who)
 
     # The state
@@ -309,19 +413,31 @@ class Project:
     @property
     @_current
     def labels(self) -> dict[Any, Answer]:
-        """The expert's answers by id, oldest first, and then those of an audit."""
+        """The answers by id, oldest first, followed by the answers to an audit.
+
+        >>> project.labels
+        {0: 'small', 7: 'large'}
+        """
         return progress.labels(self._open)
 
     @property
     @_current
     def classes(self) -> list[Label]:
-        """In order of first mention, which is the order of `predict_proba`'s columns."""
+        """The classes in order of first mention, which is the order of `predict_proba`'s columns.
+
+        >>> project.classes
+        ['small', 'large']
+        """
         return list(self._open.state.classes.values())
 
     @property
     @_current
     def descriptions(self) -> dict[Label, str]:
-        """Of the classes that have one."""
+        """The description of each class that has one.
+
+        >>> Project(table, classes={"large": "Over 30"}).descriptions
+        {'large': 'Over 30'}
+        """
         state = self._open.state
         return {
             label: state.descriptions[name]
@@ -332,63 +448,107 @@ class Project:
     @property
     @_current
     def columns(self) -> list[str]:
-        """The data's."""
+        """The names of the data's columns.
+
+        >>> project.columns
+        ['well', 'area']
+        """
         source = self._open.items.datasets[0].shown
         return list(source.user_columns)
 
     @property
     @_current
     def people(self) -> list[str]:
-        """The names of those who have answered."""
+        """The names of the people who have answered.
+
+        >>> project.tell(1, "small", who="Ann")
+        >>> project.people
+        ['Ann']
+        """
         return progress.people(self._open)
 
     @property
     @_current
     def skipped(self) -> list[Any]:
+        """The ids of the skipped items.
+
+        >>> project.skip(3)
+        >>> project.skipped
+        [3]
+        """
         return [self._open.items.ids[row] for row in self._open.state.skipped]
 
     @property
     @_current
     def unmatched(self) -> list[dict[str, Any]]:
-        """The answers whose items an `update` could not find: each `id`, `label` and `who`."""
+        """The answers whose items `update` could not find.
+
+        >>> _ = project.update(table.tail(7))
+        >>> project.unmatched
+        [{'id': 0, 'label': 'small', 'who': None}]
+        """
         return progress.unmatched(self._open)
 
     @property
     @_current
     def reading(self) -> dict[str, Any]:
-        """How the data was read. `notes` has every notice as a sentence; docs/data.md explains the
-        other keys."""
+        """How the data was read, as a dict whose keys are listed in docs/data.md.
+
+        >>> project.reading["features"]
+        ['area']
+        """
         return reading(self._open)
 
     @_current
     def history(self) -> list[dict[str, Any]]:
-        """The standing answers, oldest first: each `id`, `label`, `who`, `origin` and `time`."""
+        """List the current answers, oldest first.
+
+        :returns: A dict for each answer, with its `id`, `label`, `who`, `origin` and `time`.
+
+        >>> [answer["id"] for answer in project.history()]
+        [0, 7]
+        """
         return progress.history(self._open)
 
     @_current
     def progress(self) -> dict[str, Any]:
-        """The counts in `status`, which cost nothing to work out."""
+        """Count the items and the answers. This is much quicker than `status`.
+
+        :returns: A dict that includes the numbers of `items`, `answered`, `audited` and `skipped`,
+            and the `counts` of answers by class.
+
+        >>> project.progress()["counts"]
+        {'small': 1, 'large': 1}
+        """
         return progress.progress(self._open)
 
     @_current
     def status(self, *, advise: bool = True) -> dict[str, Any]:
-        """Counts, audited accuracy, twins that differ and what was read; and advice on stopping,
-        which takes a moment."""
+        """Sum up the project, as `askless status --json` does.
+
+        :param advise: Whether to work out the advice on stopping, which takes a moment.
+        :returns: A dict with the keys of `progress` and `reading`, the `advice`, any audited
+            `accuracy`, and as `conflicts` any identical items that have different answers.
+
+        >>> project.status()["advice"]["stop"]
+        False
+        """
         return status(self._open, advise)
 
     @_current
     def is_learnt(self, label: Label) -> bool:
-        """Whether the model knows this class: by an answer, by guesses, or by its name."""
+        """Internal: whether the model knows this class, by an answer, by guesses or by its name."""
         return str(label) in self._open.foreseen
 
     @_current
     def who_answered(self, item: Any) -> str | None:
+        """Internal: the name of the person whose answer the item has."""
         state, row = self._open.state, self._open.items.ids.row(item)
         return state.givers[row].who if state.answer_of(row) else None
 
     @_current
     def is_disputed(self, item: Any) -> bool:
-        """Whether two people's answers about it differ, and nobody has settled that."""
+        """Internal: whether two people's answers about the item differ, and are not settled."""
         return self._open.items.ids.row(item) in self._open.state.conflicts
 
     # The items
@@ -406,10 +566,19 @@ class Project:
         who: str | None = None,
         **options: Any,
     ) -> dict[str, Any]:
-        """Take in more items, keeping every answer. The project's column of guesses is read too.
+        """Add more items, and keep every answer.
 
-        Gives how many were `added`, the share that is `unfamiliar`, those `asked_first`, and
-        `notes`.
+        :param data: The new items, with the same columns or channels as the project's.
+        :param features: Their features, if the project learns from your own.
+        :param label_column: A column of answers for them.
+        :param guesses: Guesses for them. By default, the project's column of guesses is read.
+        :param guess_confidence: How sure each guess is.
+        :param options: Options for reading `data`.
+        :returns: A dict with the number `added`, the fraction that is `unfamiliar`, the ids that
+            will be `asked_first` for that reason, and `notes`.
+
+        >>> project.add(pl.DataFrame({"well": ["A03"], "area": [32]}))["added"]
+        1
         """
         with rejoining(self._open):
             added = growing.add(
@@ -429,40 +598,65 @@ class Project:
         who: str | None = None,
         **options: Any,
     ) -> dict[str, Any]:
-        """Carry the project over to its data as that now is, or to other `data`, or give it a new
-        `plate_map` or `guesses`. New guesses replace earlier ones about the same items, and "none"
-        withdraws them all.
+        """Move the answers over to edited data, or give the project a new plate map or guesses.
 
-        Gives the number of `items`, how many answers were matched `by_id` and `by_content`, those
-        that are `unmatched`, and `notes`.
+        :param data: The edited data. By default, the project's own files are read again.
+        :param features: Its features, if the project learns from your own.
+        :param guesses: Guesses that replace earlier ones for the same items. "none" removes all.
+        :param guess_confidence: How sure each guess is.
+        :param options: Options for reading, such as a new `plate_map`.
+        :returns: A dict with the number of `items`, the numbers of answers matched `by_id` and
+            `by_content`, the `unmatched` answers, and `notes`.
+
+        >>> project.update(table.reverse())["by_content"]
+        2
         """
         with rejoining(self._open):
             return update(self._open, data, features, (guesses, guess_confidence), who, options)
 
     def prepare(self) -> None:
-        """Prepare every item, the index and any network now. Other threads can go on asking."""
+        """Finish computing every item's features now. Other threads can go on asking meanwhile.
+
+        This matters only if the project started on a sample, or uses a pretrained network.
+
+        >>> project.prepare()
+        """
         self._open.prepare()
         join_network(self._open)
         self._steer()
 
     @_current
     def check_made_from(self, data: list[Path]) -> None:
+        """Internal: refuse data other than what the project was made from."""
         growing.check_made_from(self._open, data)
 
     # Predictions
 
     @_with_network
     def predict(self, /, data: Any = None, **reading: Any) -> Array:
-        """A label for each row of `data`, or of the pool, where answers come back as given. With
-        several labels an item, each is a list."""
+        """Label every item. An item that has an answer keeps it.
+
+        :param data: New items to label, in place of the project's own.
+        :returns: An array with a label for each item, or a list in a multi-label project.
+
+        >>> project.predict()[2:6].tolist()
+        ['small', 'small', 'large', 'large']
+        """
         if data is not None:
             return Model.of(self._open).predict(data, **reading)
         return self._open.task.answers(predicting.decisions(self._open), self.classes)
 
     @_with_network
     def predict_proba(self, /, data: Any = None, **reading: Any) -> Floats:
-        """Shape (rows, classes). With one class so far, a row sums to less than 1. With several
-        labels an item, each label has a chance of its own."""
+        """Give each item's probability of each class.
+
+        :param data: New items to use, in place of the project's own.
+        :returns: An array of shape (items, classes). A row sums to 1, unless there is only one
+            class so far or the project is multi-label.
+
+        >>> project.predict_proba().shape
+        (8, 2)
+        """
         if data is not None:
             return Model.of(self._open).predict_proba(data, **reading)
         parts, width = predicting.pool_parts(self._open, np.asarray), len(self.classes)
@@ -470,12 +664,25 @@ class Project:
 
     @_current
     def guess(self, item: Any) -> dict[Label, float]:
-        """The model's probability of each class for one item, likeliest first."""
+        """Give the model's probabilities for one item. This is refused while it waits in an audit.
+
+        :returns: A dict from class to probability, likeliest first.
+
+        >>> list(project.guess(1))
+        ['small', 'large']
+        """
         return explaining.guess(self._open, item)
 
     @_current
     def explain(self, item: Any, n: int = 5) -> list[dict[str, Any]]:
-        """The answers behind an item's prediction: each one's `id`, `label` and `weight`."""
+        """Find the answers that an item's prediction depends on most.
+
+        :param n: The most answers to give.
+        :returns: A dict for each answer, with its `id`, `label` and `weight`.
+
+        >>> project.explain(1)[0]["id"]
+        0
+        """
         return explaining.explain(self._open, item, n)
 
     # Looking
@@ -484,58 +691,114 @@ class Project:
     def show(
         self, item: Any, *, longest: int = 512, field: bool = False, blind: bool = False
     ) -> dict[str, Any]:
-        """What an expert needs to see of an item: its `fields`, its `picture`, and any `label`.
+        """Gather what an expert needs to see of an item, as the page does.
 
-        `longest` bounds the picture's sides. With `field`, a cell is shown within its field.
-        If `blind`, nothing tells its well or its treatment, and its `name` stands for its id.
+        :param longest: The most pixels on a side of its picture.
+        :param field: Whether to show a cell within its field.
+        :param blind: Whether to hide its well and treatment, and give a code as its `name`.
+        :returns: A dict that includes its columns as `fields`, its `picture` and any `label`.
+
+        >>> [(each["name"], each["value"]) for each in project.show(1)["fields"]]
+        [('well', 'A01'), ('area', '11')]
         """
         return display.show(self._open, item, longest, field, blind)
 
     @_current
     def blind_name(self, item: Any) -> str:
-        """What the page calls an item: its id, unless that could give away its well."""
+        """Internal: what the page calls an item. It is the id, unless that gives away the well."""
         return display.display(self._open).blind_name(self._open.items.ids.row(item))
 
     @_current
     def sheet(self, items: Sequence[Any]) -> pl.DataFrame:
-        """A table of the items with a blank `label` column, to fill in for `tell_all`."""
+        """Make a table of questions, to fill in and give to `tell_all`.
+
+        :param items: The items' ids.
+        :returns: A Polars DataFrame with a blank column `label`.
+
+        >>> project.sheet(project.ask(2)).columns
+        ['id', 'well', 'area', 'label']
+        """
         return display.sheet(self._open, items)
 
     @_current
     def cells(self, items: Sequence[Any]) -> pl.DataFrame:
-        """The items' rows of the data, with every column."""
+        """Look up items in the data.
+
+        :param items: The items' ids.
+        :returns: A Polars DataFrame with their rows, and every column.
+
+        >>> project.cells([1]).rows()
+        [('A01', 11)]
+        """
         return self._open.items.frame(self._open.items.ids.rows(items))
 
     def previews(self, count: int = 4) -> list[Preview]:
-        """A few whole fields, channel by channel, with the outlines of their cells."""
+        """Draw a few whole fields with their cells outlined, as `askless inspect` does.
+
+        :param count: The most fields to draw.
+        :returns: For each field, its `title`, and its `channels` as names with JPEG data URLs.
+
+        >>> [name for name, _ in Project("plate").previews(1)[0].channels]
+        ['DAPI (nuclei)', 'actin']
+        """
         with self._open.lock:
             source = self._open.items.datasets[0].shown
         return previews(source, count)
 
     @_current
     def outliers(self, n: int = 20) -> list[Any]:
-        """The ids of the items with the lowest potential: those with fewest others near them."""
+        """Find the items that have the fewest others near them.
+
+        :param n: The most items to give.
+        :returns: Their ids, most unusual first.
+
+        >>> project.outliers(1)
+        [3]
+        """
         return finding.outliers(self._open, n)
 
     @_current
     def similar(self, item: Any, n: int = 20) -> list[Any]:
-        """The ids of the items most like this one, nearest first."""
+        """Find the items that are most like one item.
+
+        :param n: The most items to give.
+        :returns: Their ids, nearest first.
+
+        >>> project.similar(0, 2)
+        [1, 2]
+        """
         return finding.similar(self._open, item, n)
 
     @_current
     def search(self, text: str, n: int = 20) -> list[Any]:
-        """The item with this id, then those that have all its words, in any letter case."""
+        """Find items by their id or their words, in any letter case.
+
+        :param text: An id, or words that must all be present.
+        :param n: The most items to give.
+        :returns: Their ids. An item with exactly this id comes first.
+
+        >>> project.search("a02")
+        [4, 5, 6, 7]
+        """
         return browsing.search(self._open, text, n)
 
     @_current
     def browse(
         self, /, start: int = 0, count: int = 60, *, listing: str | None = None, **wanted: Any
     ) -> dict[str, Any]:
-        """Filter and sort the items, as docs/page.md describes. Gives the `count` that pass, and
-        some of those `items`, from `start` on.
+        """Filter and sort the items, as the page's Find view does.
 
-        Calls with the same `listing` see one list, and each looks through the pool for a moment
-        more; `done` is the share that has been looked through.
+        :param start: How many of the matching items to pass over.
+        :param count: The most items to give.
+        :param listing: Any name. Calls with the same name share one list, and each call searches
+            for only a moment more. Without it, one call searches every item.
+        :param wanted: The filters and the order, which are listed in docs/page.md.
+        :returns: A dict with the `count` of matches, the fraction of the search that is `done`, and
+            the `items`. Each has its `id`, any answer as `label`, `predicted` and `confidence`.
+
+        >>> found = project.browse(label="large", where=[("area", "at most", "31")])
+        >>> [item["id"] for item in found["items"]]
+        [4, 5]
         """
         if unknown := wanted.keys() - vars(Filter()).keys():
             raise AsklessError(f"There is no filter {sorted(unknown)[0]}; see docs/page.md.")
@@ -543,27 +806,42 @@ class Project:
 
     @_current
     def glimpses(self, items: Sequence[Any]) -> list[dict[str, Any]]:
-        """These items as `browse` gives them: a thumbnail or a few `fields`, any `label`, and the
-        model's `predicted` one with its `confidence`."""
+        """Internal: these items as `browse` gives them."""
         return glimpses(self._open, self._open.items.ids.rows(items))
 
     @_current
     def suggestions(self, label: Label, n: int = 24, *, exclude: Iterable[Any] = ()) -> list[Any]:
-        """Unanswered items that the model gives this class, surest first, to confirm at a glance.
+        """Choose unanswered items that the model puts in one class, as the page's Grid does.
 
-        They span its confidence, with more from the doubtful end, where an answer teaches most.
+        :param label: The class.
+        :param n: The most items to give. More are taken from among the less certain ones.
+        :param exclude: Ids to leave out.
+        :returns: Their ids, most certain first.
+
+        >>> sorted(project.suggestions("large"))
+        [4, 5, 6]
         """
         return finding.suggestions(self._open, label, n, exclude)
 
     @_current
     def prototypes(self, n: int = 6) -> dict[Label, list[Any]]:
-        """For each class, the answered items that are the nearest answer to the most others."""
+        """Find typical examples of each class: the answered items that most others are nearest to.
+
+        :param n: The most examples for a class.
+        :returns: A dict from class to ids.
+
+        >>> project.prototypes()
+        {'small': [0], 'large': [7]}
+        """
         return finding.prototypes(self._open, n)
 
     def map(self) -> list[dict[str, Any]]:
-        """A sample of the pool and the answers in two dimensions, from 0 to 1, by t-SNE.
+        """Lay out the answered items and a sample of the rest in two dimensions, by t-SNE.
 
-        Each point has its `id`, `x`, `y`, `label`, and whether it is `answered`.
+        :returns: A dict for each point, with `x` and `y` from 0 to 1.
+
+        >>> list(project.map()[0])
+        ['id', 'x', 'y', 'label', 'answered']
         """
         return pool_map(self._open)
 
@@ -577,10 +855,15 @@ class Project:
         who: str | None = None,
         key: str | None = None,
     ) -> stopping.Advice:
-        """From now on, ask what it takes to promise that this `share` of all the labels is right,
-        with 95% confidence. Go on with `ask` and `tell` until `advice().stop`. None ends the aim.
+        """Set a target accuracy. Then go on with `ask` and `tell` until `advice().stop` is true.
 
-        The promise needs every item prepared. Without `wait`, that is left to `prepare`.
+        :param share: The fraction of all labels that must be right, with 95% confidence. None
+            removes the target.
+        :param wait: Whether to `prepare` the project now. It must be prepared to reach the target.
+        :returns: The same as `advice`.
+
+        >>> project.aim(0.9).stop
+        False
         """
         with self._open.lock:
             set_aim(self._open, share, who, key)
@@ -596,65 +879,132 @@ class Project:
 
     @_with_network
     def audit(self, n: int = 100, *, who: str | None = None, key: str | None = None) -> list[Any]:
-        """The ids of `n` items drawn at random, to answer with `tell` without seeing any guess.
+        """Draw a random sample to measure accuracy. Answer it with `tell`, in the order given.
 
-        Their answers are kept from learning until `release_audit`. Items that were drawn earlier
-        and still wait for an answer count towards `n`.
+        The model does not learn from these answers until `release_audit`.
+
+        :param n: The sample's size. Items that still wait from an earlier audit count towards it.
+        :returns: The items' ids.
+
+        >>> len(project.audit(4))
+        4
         """
         return audits.audit(self._open, n, who, key)
 
     @property
     @_current
     def to_audit(self) -> list[Any]:
-        """The audit's items that still wait for an answer."""
+        """The ids of the audit's items that still wait for an answer.
+
+        >>> project.audit(4) == project.to_audit
+        True
+        """
         return audits.to_audit(self._open)
 
     @_step
     def release_audit(self, *, who: str | None = None, key: str | None = None) -> None:
-        """Let the model learn from the audit's answers. They then no longer measure it."""
+        """Let the model learn from the audit's answers, which then no longer measure it.
+
+        >>> project.tell_all({i: "small" if i < 4 else "large" for i in project.audit(4)})
+        4
+        >>> project.release_audit()
+        """
         audits.release(self._open, who, key)
 
     @_current
     def accuracy(self) -> Accuracy:
-        """What the audits show of the predictions as they are now, with 95% intervals."""
+        """Estimate the accuracy from the audits; see docs/trust.md.
+
+        :returns: The `estimate` and 95% `interval` for all the labels. Its other attributes are
+            `model`, `classes`, `precision`, `recall`, `confusion`, `answers`, `unanswered`, `stale`
+            and `guesses`.
+
+        >>> _ = project.tell_all({i: "small" if i < 4 else "large" for i in project.audit(4)})
+        >>> project.accuracy().estimate
+        1.0
+        """
         return audits.accuracy(self._open)
 
     @_current
     def advice(self) -> stopping.Advice:
-        """Whether more answers are worth giving, or are needed for the aim, and why."""
+        """Say whether you can stop answering.
+
+        :returns: An object with `stop` and its `reason`. With an aim, `left` estimates how many
+            more answers are needed.
+
+        >>> project.advice().stop
+        False
+        """
         return stopping.advice(self._open)
 
     @_current
     def learning_curve(self, points: int = 8) -> list[dict[str, float]]:
-        """For the models of fewer `answers`: how far each had `settled` on the last one's
-        predictions, and its `accuracy` on the audit, if there is one."""
+        """Show how the model changed as the answers came in.
+
+        :param points: How many of the earlier models to fit again.
+        :returns: A dict for each, with its number of `answers`, the fraction of predictions that
+            had `settled` on today's, and its `accuracy` if there is an audit.
+
+        >>> project.learning_curve()[-1]
+        {'answers': 2, 'settled': 1.0}
+        """
         return learning_curve(self._open, points)
 
     @_current
     def doubtful(self, n: int = 30) -> list[dict[str, Any]]:
-        """The likeliest slips: each one's `id`, `label` and `chance`, and a `likelier` class."""
+        """Find the answers that are most likely to be mistakes.
+
+        :param n: The most answers to give.
+        :returns: A dict for each, with the `chance` that it is wrong and a `likelier` class.
+
+        >>> list(project.doubtful(1)[0])
+        ['id', 'label', 'chance', 'likelier']
+        """
         return doubtful(self._open, n)
 
     @_with_network
     def overruled(self, n: int | None = None) -> list[dict[str, Any]]:
-        """The items whose label differs from their guess, surest first: each one's `id`, `label`,
-        `guess`, `confidence` and `source`."""
+        """Find the items whose label now differs from their guess, most certain first.
+
+        :param n: The most items to give. By default, all are given.
+        :returns: A dict for each, with its `id`, `label`, `guess`, `confidence` and `source`.
+
+        >>> _ = project.update(guesses={0: "large"})
+        >>> [(each["id"], each["guess"], each["label"]) for each in project.overruled()]
+        [(0, 'large', 'small')]
+        """
         return overruled(self._open, n)
 
     @_current
     def agreement(self) -> dict[str, Any]:
-        """How well each of the `pairs` of people agree, and the `conflicts` that are still open."""
+        """Compare the people who have answered the same items.
+
+        :returns: A dict with the open `conflicts`, and the `pairs` of people. Each pair has its
+            number of `items`, the fraction on which they `agree`, and Cohen's `kappa`.
+
+        >>> project.tell(3, "small", who="Ann")
+        >>> project.tell(3, "large", who="Ben")
+        >>> project.agreement()["conflicts"]
+        [{'id': 3, 'answers': {'Ann': 'small', 'Ben': 'large'}}]
+        """
         return agreement(self._open)
 
     @_current
     def awaiting_second_opinion(self, who: str, share: float) -> list[Any]:
-        """Items that others answered and that fall in a fixed `share` to be answered twice."""
+        """Internal: others' answered items that fall in a fixed `share` to be answered twice."""
         return asking.awaiting_second_opinion(self._open, who, share)
 
     @_with_network
     def counts(self, by: str | list[str]) -> pl.DataFrame:
-        """For each group of the columns `by` and each class: its `count`, its `share` with a 95%
-        interval, and Analyst's `enrichment`. An audit lets the share allow for errors."""
+        """Count each class in each group of items; see docs/trust.md.
+
+        :param by: The column or columns that make the groups.
+        :returns: A Polars DataFrame with a row for each group and `class`. It has the `count`, the
+            `share` with its 95% interval from `low` to `high`, the `enrichment` and a `note`.
+
+        >>> project.counts("well").select("well", "class", "count").row(0)
+        ('A01', 'small', 4)
+        """
         return counts(self._open, by)
 
     @_with_network
@@ -668,11 +1018,20 @@ class Project:
         fdr: float = 0.05,
         **reading: Any,
     ) -> dict[str, Any]:
-        """Score each well's share of a class against its plate's controls, at a false discovery
-        rate of `fdr`. By default the class is the one that best parts the controls.
+        """Score each well against its plate's controls; see docs/screens.md.
 
-        Gives `plates`, `wells`, `curves` and `notes`, as docs/screens.md describes. With `data`, it
-        scores new plates without adding them, and says whether the model `needs_answers` for them.
+        :param label: The class to count. By default, the one that best separates the controls.
+        :param data: New plates to score, without adding them to the project.
+        :param control: The column that marks the controls, if it is not found by its name.
+        :param fdr: The false discovery rate to allow.
+        :returns: A dict that includes `plates`, `wells`, `curves` and `notes`. For new plates,
+            `needs_answers` says whether the model needs more answers to be trusted on them.
+
+        >>> plate = pl.DataFrame({"well": ["A01", "A02", "A03", "A04"] * 50})
+        >>> plate = plate.with_columns(area=pl.Series([10, 11, 12, 33] * 50))
+        >>> plate = plate.with_columns(control=pl.Series((["negative"] * 3 + [None]) * 50))
+        >>> [well["well"] for well in project.hits("large", plate)["wells"] if well["hit"]]
+        ['A04']
         """
         if data is not None:
             return Model.of(self._open).hits(data, label, control=control, fdr=fdr, **reading)
@@ -686,8 +1045,18 @@ class Project:
     def field(
         self, plate: str | None, well: str, at: int = 0, *, longest: int = 1400
     ) -> dict[str, Any]:
-        """One of a well's `fields`, by its number: its `picture`, and each of its `cells` with its
-        `id`, its `label`, whether it is `answered`, and its `outline`."""
+        """Gather one field of a well, with its cells' labels, as the page's Screen view does.
+
+        :param plate: The plate's name, or None for any plate.
+        :param well: The well's name.
+        :param at: Which of the well's fields to give, counted from 0.
+        :param longest: The most pixels on a side of the picture.
+        :returns: A dict with the well's number of `fields`, the `picture` and the `cells`.
+
+        >>> screen = Project("plate", labels={"B02_s1#1": "resting"})
+        >>> list(screen.field(None, "B02")["cells"][0])
+        ['id', 'label', 'answered', 'outline']
+        """
         return fields.field_of_well(self._open, plate, well, at, longest)
 
     # Writing
@@ -701,8 +1070,17 @@ class Project:
         masks: bool = False,
         geojson: bool = False,
     ) -> list[str]:
-        """Write each field, or those of some `wells`, with its cells outlined by class. The options
-        add class `masks` for Fiji and napari, and `geojson` for QuPath. Gives notices."""
+        """Draw each field as a PNG, with its cells outlined in their classes' colours.
+
+        :param folder: The folder to write to.
+        :param wells: The wells to draw. By default, all are drawn.
+        :param masks: Whether to add masks of the classes, for Fiji and napari.
+        :param geojson: Whether to add the outlines as GeoJSON, for QuPath.
+        :returns: Any notices, as sentences.
+
+        >>> screen = Project("plate", labels={"B02_s1#1": "resting"})
+        >>> notices = screen.overlay("overlays", wells=["B02"], masks=True)
+        """
         return write_overlays(self._open, Path(folder), wells, masks, geojson)
 
     @_with_network
@@ -718,11 +1096,19 @@ class Project:
         overruled: bool = False,
         **reading: Any,
     ) -> list[str]:
-        """Write `id`, `label`, `confidence` and `source` for each item of the pool, or of `data`.
+        """Write every item's label to a table; see docs/reference.md for its columns.
 
-        The file's ending picks the format. The options add the source's own `columns`, every
-        class's probability, and `who` answered. With `overruled`, it writes only the items whose
-        label differs from their guess, surest first. Gives notices about the data.
+        :param file: The file to write. Its ending, such as `.csv` or `.xlsx`, sets the format.
+        :param data: New items to label, in place of the project's own.
+        :param columns: Whether to add the data's own columns.
+        :param probabilities: Whether to add the probability of each class.
+        :param who: Whether to add who gave each answer.
+        :param overruled: Whether to write only the items whose label differs from their guess.
+        :returns: Any notices about the data, as sentences.
+
+        >>> notices = project.export("labels.csv")
+        >>> pl.read_csv("labels.csv").columns
+        ['id', 'label', 'confidence', 'source', 'predicted']
         """
         if data is None:
             return export_pool(self._open, Path(file), columns, probabilities, who, overruled)
@@ -732,17 +1118,34 @@ class Project:
 
     @_with_network
     def export_model(self, file: PathLike) -> None:
-        """Write a .npz bundle with which `askless.Model` predicts, without the project."""
+        """Save the model, so that `Model` can label new data without the project.
+
+        :param file: The `.npz` file to write.
+
+        >>> project.export_model("model.npz")
+        """
         save_bundle(self._open, Path(file))
 
     @_current
     def export_answers(self, target: PathLike, to: str) -> None:
-        """Write the expert's answers as a table, or for another tool; see docs/ecosystem.md."""
+        """Write the answers alone, with no predictions.
+
+        :param target: The file or folder to write.
+        :param to: "table", or another tool's format from docs/ecosystem.md.
+
+        >>> project.export_answers("answers.csv", "table")
+        """
         export_answers(self._open, Path(target), to)
 
     def report(self, file: PathLike, by: str | None = None, label: Label | None = None) -> None:
-        """Write one self-contained HTML file. `by` names a column to count classes by, and `label`
-        the class that makes a well a hit."""
+        """Write a report as one HTML file.
+
+        :param file: The file to write.
+        :param by: A column to count the classes by.
+        :param label: The class that makes a well a hit.
+
+        >>> project.report("report.html")
+        """
         from askless.report import write_report
 
         join_network(self._open)
@@ -750,7 +1153,7 @@ class Project:
 
     @_current
     def check_target(self, file: Path, endings: tuple[str, ...] = TABLE_ENDINGS) -> None:
-        """Refuse an output of the wrong kind, or one that would take the place of the data."""
+        """Internal: refuse an output of the wrong kind, or one that would replace the data."""
         check_output(self._open, file, endings)
 
     # The page
@@ -763,10 +1166,16 @@ class Project:
         height: int = 720,
         proxy_url: str | None = None,
     ) -> str:
-        """Serve the labelling page until the project is closed, and give its address.
+        """Serve the labelling page until the project is closed. A notebook shows it in the cell.
 
-        In a notebook the page appears below the cell. Answers given there are in `labels` at once.
-        Behind a proxy, `proxy_url` is the page's address there, with {port} for its port.
+        :param port: The port to listen on. By default, a free one is chosen.
+        :param overlap: The fraction of answered items that a second person is asked too.
+        :param height: The page's height in a notebook, in pixels.
+        :param proxy_url: The page's address behind a proxy, with `{port}` in place of its port.
+        :returns: The page's address.
+
+        >>> project.label().startswith("http")
+        True
         """
         from askless.web import serve_in_background
         from askless.web.notebook import show_in_notebook
@@ -778,6 +1187,10 @@ class Project:
         return url
 
     def close(self) -> None:
+        """Stop the page and close the project's files. A `with` block does this at its end.
+
+        >>> project.close()
+        """
         if self._stop_serving:
             self._stop_serving()
         with self._open.lock:

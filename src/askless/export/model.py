@@ -38,7 +38,14 @@ UNSURE = 0.55
 
 @dataclass
 class Model:
-    """From `Model.load`, or from a project."""
+    """A saved model, which labels new data without its project.
+
+    >>> project.export_model("model.npz")
+    >>> model = Model.load("model.npz")
+
+    :param data: New items of the same kind as the project's, as files or in memory.
+    :param reading: Options for reading `data`, such as `images`, `channels` and `plate_map`.
+    """
 
     predictor: Predictor
     usual: Usual | None
@@ -52,16 +59,25 @@ class Model:
 
     @property
     def task(self) -> Task:
+        """Internal: whether an item has one label or several."""
         return self.predictor.task
 
     @classmethod
     def load(cls, file: str | os.PathLike[str]) -> Self:
-        """Read what `export_model` wrote. It holds numbers and JSON, and nothing in it is run."""
+        """Read a saved model. The file holds only numbers and JSON, so nothing in it is run.
+
+        :param file: A file that `Project.export_model` wrote.
+        :returns: The model. Its `classes` are in the order of `predict_proba`'s columns.
+
+        >>> Model.load("model.npz").classes
+        ['small', 'large']
+        """
         bundle = load_bundle(Path(file))
         return cls(*bundle)
 
     @classmethod
     def of(cls, project: OpenProject) -> Self:
+        """Internal: an open project's model as it is now."""
         items, classes = project.items, list(project.state.classes.values())
         images = items.datasets[0].record.images
         return cls(
@@ -75,10 +91,23 @@ class Model:
         )
 
     def predict(self, data: Any, **reading: Any) -> Array:
-        """`reading` has options such as `images` and `channels`, here and below."""
+        """Label new items.
+
+        :returns: An array with a label for each item, or a list if the project was multi-label.
+
+        >>> model.predict(pl.DataFrame({"area": [13, 32]})).tolist()
+        ['small', 'large']
+        """
         return self.task.answers(self.task.decide(self._shares(data, reading)), self.classes)
 
     def predict_proba(self, data: Any, **reading: Any) -> Floats:
+        """Give each new item's probability of each class.
+
+        :returns: An array of shape (items, classes).
+
+        >>> model.predict_proba(table).shape
+        (8, 2)
+        """
         return self._shares(data, reading)[:, : len(self.classes)]
 
     def _shares(self, data: Any, reading: dict[str, Any]) -> Floats:
@@ -94,7 +123,15 @@ class Model:
         probabilities: bool = False,
         **reading: Any,
     ) -> list[str]:
-        """As `Project.export` does for new data."""
+        """Label new items, and write them to a table as `Project.export` does.
+
+        :param file: The file to write. Its ending, such as `.csv` or `.xlsx`, sets the format.
+        :param columns: Whether to add the data's own columns.
+        :param probabilities: Whether to add the probability of each class.
+        :returns: Any notices about the data, as sentences.
+
+        >>> notices = model.export("labels.csv", table, columns=True)
+        """
         options = split_options(reading, choosing=False)[0]
         # A large table waits on disk beside the output, where workers can reach it too.
         with TemporaryDirectory(prefix=".", dir=Path(file).resolve().parent) as scratch:
@@ -120,7 +157,19 @@ class Model:
         fdr: float = 0.05,
         **reading: Any,
     ) -> dict[str, Any]:
-        """As `Project.hits` does for new data."""
+        """Score each well of new plates against their controls.
+
+        :param label: The class to count. By default, the one that best separates the controls.
+        :param control: The column that marks the controls, if it is not found by its name.
+        :param fdr: The false discovery rate to allow.
+        :returns: The same as `Project.hits` gives for new plates.
+
+        >>> plate = pl.DataFrame({"well": ["A01", "A02", "A03", "A04"] * 50})
+        >>> plate = plate.with_columns(area=pl.Series([10, 11, 12, 33] * 50))
+        >>> plate = plate.with_columns(control=pl.Series((["negative"] * 3 + [None]) * 50))
+        >>> model.hits(plate, "large")["plates"][0]["hits"]
+        1
+        """
         options, width = split_options(reading, choosing=False)[0], len(self.classes)
         with TemporaryDirectory() as scratch:  # A large table waits on disk.
             source = self._read(data, options, TableShelf.of(Path(scratch), options.variant))

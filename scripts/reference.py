@@ -1,0 +1,163 @@
+"""Writes docs/python.md from the docstrings of `Project` and `Model`. Run it after editing one.
+
+A docstring has prose, `:param name:` and `:returns:` fields, and a doctest. A class's fields
+describe the arguments that its methods share. One that starts with "Internal:" is left out.
+"""
+
+import ast
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs" / "python.md"
+SOURCES = {"Project": "src/askless/api.py", "Model": "src/askless/export/model.py"}
+FIELD = re.compile(r"^:(?:param )?(\w+): (.*(?:\n    .*)*)", re.MULTILINE)
+# Each section starts at this member, and runs on in the order of the source.
+SECTIONS = {
+    "Project.__init__": "Starting a project",
+    "Project.ask": "Asking and answering",
+    "Project.labels": "The project's state",
+    "Project.add": "Changing the data",
+    "Project.predict": "Predicting",
+    "Project.show": "Looking at items",
+    "Project.aim": "Accuracy, counts and hits",
+    "Project.overlay": "Writing files",
+    "Project.label": "The page, and closing",
+    "Model.load": "A saved model",
+}
+OPENING = """\
+<!-- scripts/reference.py writes this page from the docstrings. Edit those, and run it again. -->
+
+# Python reference
+
+This page lists every public method of `askless.Project` and `askless.Model`. Most programs need
+only three: `ask` chooses items, `tell` saves your answers, and `predict` labels the rest.
+
+Each example starts afresh from this project of eight cells, whose ids are their row numbers:
+
+{Project}
+
+The examples for a saved model also need these lines:
+
+{Model}
+
+Where an example reads `"plate"`, that is the folder of images which `askless examples` writes.
+
+A label is a text, a whole number or a boolean, and a `3` in a file is the same as Python's `3`.
+Bad input raises `askless.AsklessError`. The same seed and the same calls give the same questions.
+Python, the command line and the page can all use one saved project at the same time."""
+
+
+@dataclass
+class Docstring:
+    prose: str
+    fields: dict[str, str]
+    example: str
+
+    @classmethod
+    def of(cls, node: ast.ClassDef | ast.FunctionDef) -> Self:
+        text = ast.get_docstring(node) or ""
+        fields = {name: " ".join(words.split()) for name, words in FIELD.findall(text)}
+        prose, prompt, example = FIELD.sub("", text).partition(">>>")
+        return cls(prose.strip(), fields, (prompt + example).strip())
+
+
+@dataclass
+class Member:
+    owner: str
+    node: ast.FunctionDef
+    doc: Docstring
+    shared: dict[str, str]
+
+    @property
+    def name(self) -> str:
+        return f"{self.owner}.{self.node.name}"
+
+    @property
+    def title(self) -> str:
+        return self.name.removesuffix(".__init__")
+
+    @property
+    def is_property(self) -> bool:
+        return "property" in map(ast.unparse, self.node.decorator_list)
+
+    @property
+    def has_result(self) -> bool:
+        """A property's prose is about its value already."""
+        returns = ast.unparse(self.node.returns) if self.node.returns else None
+        return not self.is_property and returns != "None"
+
+    @property
+    def arguments(self) -> dict[str, str | None]:
+        """What is said of each, in the signature's order."""
+        own = self.node.args
+        every = [*own.posonlyargs, *own.args, own.vararg, *own.kwonlyargs, own.kwarg]
+        described = self.shared | self.doc.fields
+        return {each.arg: described.get(each.arg) for each in every[1:] if each}
+
+    def signature(self) -> str:
+        """Without the types, which the table of arguments gives in words."""
+        for each in ast.walk(self.node.args):
+            if isinstance(each, ast.arg):
+                each.annotation = None
+        listed = re.sub(r"^(self|cls)(, /)?(, )?", "", ast.unparse(self.node.args))
+        return f"{self.title}({listed})"
+
+    def markdown(self) -> str:
+        lead = "*Property.* " if self.is_property else f"`{self.signature()}`\n\n"
+        parts = [f"### {self.title}", lead + self.doc.prose]
+        if rows := [f"| `{name}` | {words} |" for name, words in self.arguments.items()]:
+            parts.append("\n".join(["| Argument | Meaning |", "|---|---|", *rows]))
+        if self.has_result:
+            parts.append(f"**Returns:** {self.doc.fields.get('returns')}")
+        return with_links("\n\n".join([*parts, fenced(self.doc.example)]))
+
+
+def class_named(name: str) -> ast.ClassDef:
+    module = ast.parse((ROOT / SOURCES[name]).read_text("utf-8"))
+    return next(n for n in module.body if isinstance(n, ast.ClassDef) and n.name == name)
+
+
+def public_members() -> list[Member]:
+    members = [
+        Member(owner.name, node, Docstring.of(node), Docstring.of(owner).fields)
+        for owner in map(class_named, SOURCES)
+        for node in owner.body
+        if isinstance(node, ast.FunctionDef) and (node.name == "__init__" or node.name[0] != "_")
+    ]
+    return [member for member in members if not member.doc.prose.startswith("Internal:")]
+
+
+def fenced(example: str) -> str:
+    return f"```pycon\n{example}\n```"
+
+
+def with_links(text: str) -> str:
+    def link(found: re.Match[str]) -> str:
+        title = (ROOT / found[0]).read_text("utf-8").partition("\n")[0].removeprefix("# ")
+        return f"[{title}]({found[1]})"
+
+    return re.sub(r"docs/([\w-]+\.md)", link, text)
+
+
+def page() -> str:
+    sections: dict[str, list[Member]] = {}
+    for member in public_members():
+        title = SECTIONS.get(member.name) or list(sections)[-1]
+        sections.setdefault(title, []).append(member)
+    index, body = ["| Topic | Methods and properties |", "|---|---|"], []
+    for title, members in sections.items():
+        links = (
+            f"[`{each.title.removeprefix('Project.')}`](#{each.title.replace('.', '').lower()})"
+            for each in members
+        )
+        index.append(f"| {title} | {', '.join(links)} |")
+        body += [f"## {title}", *(each.markdown() for each in members)]
+    set_ups = {name: fenced(Docstring.of(class_named(name)).example) for name in SOURCES}
+    return "\n\n".join([OPENING.format_map(set_ups), "\n".join(index), *body]) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
