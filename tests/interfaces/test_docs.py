@@ -5,14 +5,17 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 from dataclasses import fields
 from pathlib import Path
+from typing import get_args
 
 import httpx
 import pytest
 from helpers import run
 
 from askless.cli import app
+from askless.explore import filters
 from askless.strategies import STRATEGIES
 
 ROOT = Path(__file__).parents[2]
@@ -62,7 +65,30 @@ def test_every_command_strategy_and_setting_is_documented():
     assert names <= set(re.findall(r"`([\w-]+)`", strategies))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_every_filter_is_documented():
+    names = {field.name for field in fields(filters.Filter)}
+    for choices in (filters.Test, filters.By, filters.Disagreement, filters.Order):
+        names |= set(get_args(choices))
+    text = (ROOT / "docs" / "page.md").read_text("utf-8")
+    assert names <= set(re.findall(r"`([a-z][a-z ]*)[`=]", text))
+
+
+def test_the_architecture_lists_the_layers_that_are_enforced():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
+    text = (ROOT / "docs" / "architecture.md").read_text("utf-8").split("\n## ")[1]
+    rows = re.findall(r"^\| (`.*?`) \|", text, re.MULTILINE)
+    assert [row.replace("`", "").replace(",", " |") for row in rows] == layers
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#:]+)[#)]", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
