@@ -107,7 +107,7 @@ def test_typing_while_a_list_loads_stays_in_the_box(visit, shop):
 def test_a_selection_is_one_step_and_the_list_follows_an_undo(visit, shop):
     page = visit(shop)
     go(page, "Find")
-    page.get_by_label("Given by").select_option("model")
+    page.get_by_label("Labelled by").select_option("model")
     seen(page)
     page.locator(".tile").nth(1).click()
     page.locator(".tile").nth(3).click(modifiers=["Shift"])

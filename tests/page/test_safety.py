@@ -106,14 +106,50 @@ def test_a_double_click_acts_once_and_a_hasty_one_not_at_all(visit, project):
         ("sputum", "sputum"),
         ("neutrophil", "neutrophil"),
         ("erythrocyte", "erythrocyte"),
+        ("<=50K", "<=50K"),
     ],
 )
 def test_a_typed_name_is_one_answer_with_that_name(typed, stored, visit, project):
-    for name in ["atypical lymphocyte", "neutrophil", "sputum", *(f"x{n}" for n in range(8))]:
+    for name in [
+        "atypical lymphocyte",
+        "neutrophil",
+        "sputum",
+        "<=50K",
+        *(f"x{n}" for n in range(8)),
+    ]:
         project.add_class(name)
     page = visit(project)
     item = press(page, *typed, "Enter")
     assert (project.labels, project.skipped) == ({item: stored}, [])
+
+
+@pytest.mark.parametrize("name", ["quiet", "2 nuclei", "upturned"])
+def test_a_name_that_is_typed_slowly_is_one_answer_too(name, visit, project):
+    for each in [name, *(f"x{n}" for n in range(26))]:
+        project.add_class(each)
+    page = visit(project)
+    first = press(page, "1")
+    item = on_screen(page)
+    page.keyboard.type(name[:4], delay=550)
+    expect(page.locator("#class-name")).to_have_value(name[:4])
+    assert press(page, *name[4:], "Enter") == item
+    assert (project.labels, project.skipped) == ({first: "cat", item: name}, [])
+
+
+def test_a_tab_can_undo_its_steps_after_a_reload_and_mends_come_back(visit, cells):
+    project, page = cells[0], in_the_grid(visit, cells[0])
+    before = project.labels
+    page.keyboard.press("2")
+    page.reload()
+    seen(page)
+    expect(page.locator(".tile.changed")).to_have_count(1)
+    page.keyboard.press("Enter")
+    settle(page)
+    page.reload()
+    seen(page)
+    page.keyboard.press("Control+z")
+    expect(page.locator(".tile.changed")).to_have_count(1)
+    assert project.labels == before
 
 
 def test_a_class_that_is_a_digit_has_that_key(visit, tmp_path):
@@ -164,7 +200,7 @@ def test_edits_of_classes_say_what_happened(visit, project):
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text(words)
     page.get_by_label("Name of dog").fill("2.0")
-    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
     page.get_by_label("Name of 2.0").wait_for()
     assert project.classes == ["cat", "2.0", 1]
 

@@ -141,7 +141,7 @@ def test_it_says_early_when_it_would_take_most_of_the_pool():
     X, y = blobs(600, spread=5)
     (project := Project(X)).aim(0.99)
     answer(project, y, 20, batch=5)
-    assert "most of the pool" in project.advice().reason
+    assert "most items yourself" in project.advice().reason
 
 
 def test_a_tiny_pool_and_an_aim_of_everything():

@@ -298,3 +298,11 @@ def test_a_workbook_with_merged_cells_and_words_of_its_own(tmp_path):
     layout().select("well", "dose").write_csv(bare := tmp_path / "bare.csv")
     with pytest.raises(AsklessError, match="has none"):
         project.update(plate_map=bare)
+
+
+def test_search_finds_a_compound_and_the_name_that_hides_a_well():
+    wells = np.repeat(["A01", "A02"], 250)
+    drugs = [None] * 250 + ["Wortmannin"] * 250
+    project = Project(pl.DataFrame({"well": wells, "compound": drugs, "size": np.sin(range(500))}))
+    assert project.browse(words="wortmannin")["count"] == 250
+    assert project.search(project.blind_name(7)) == [7]

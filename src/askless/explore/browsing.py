@@ -166,8 +166,8 @@ def _candidates(project: OpenProject, wanted: Filter) -> Indices:
         ]
         keep(own := project.items.ids.rows(slips))
         rows = own if wanted.order == "position" else rows
-    if wanted.well:
-        is_wanted &= rows_in_wells(project, [wanted.well], wanted.plate)
+    if wanted.well or wanted.plate:
+        is_wanted &= rows_in_wells(project, [wanted.well] if wanted.well else [], wanted.plate)
     if wanted.guess is not None and project.guesses:
         is_wanted &= project.guesses.flags([str(wanted.guess)])[:, 0] > 0
     return rows[is_wanted[rows]]

@@ -130,7 +130,7 @@ class Display:
         items = self._items
         if not has_wells(items) or column_for("well", items.fit.shown):
             return str(items.ids[row])
-        return f"#{zlib.crc32(str(items.ids[row]).encode()) % 10**6:06}"
+        return disguised(items.ids[row])
 
     def sheet(self, rows: Sequence[int]) -> pl.DataFrame:
         """Values by column, under names that `tell` will not take for its own."""
@@ -242,3 +242,8 @@ def _limits_of(sample: list[Floats], pictures: Pictures | None) -> tuple[Array, 
     if not is_field and black.min() >= 0 and 0.6 < white.min() <= white.max() <= 1:  # A photograph.
         return np.zeros_like(black), np.ones_like(white)
     return black, np.where(white > black, white, black + np.maximum(np.abs(black), 1))
+
+
+def disguised(item: Any) -> str:
+    """A name for an id that tells nothing of it."""
+    return f"#{zlib.crc32(str(item).encode()) % 10**6:06}"

@@ -19,17 +19,19 @@ from askless.sources.pictures import REFERENCES, Item
 
 
 def rows_in_wells(project: OpenProject, wells: Sequence[str], plate: str | None = None) -> Mask:
+    """With no `wells`, those of the whole plate."""
     wanted, found = (
         {str(Well.parse(name) or name) for name in wells},
         np.zeros(len(project.items), bool),
     )
     missing = set(wanted)
     for span, own in project.remember("places", None, lambda: list(places(project.items))):
-        is_here = own["well"].is_in(wanted).fill_null(False) & (
-            plate is None or own["plate"] == plate
-        )
+        is_here = own["well"].is_in(wanted).fill_null(False) | (not wells)
+        is_here &= plate is None or own["plate"].eq_missing(plate)
         found[span] = is_here.to_numpy()
         missing -= set(own["well"].filter(is_here).unique())
+    if not wells and not found.any():
+        raise AsklessError(f"No cell is on the plate {plate}; check its name.")
     if missing:
         raise AsklessError(f"No cell is in the well {listing(sorted(missing))}; check its name.")
     return found

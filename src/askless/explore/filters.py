@@ -9,7 +9,9 @@ import polars as pl
 
 from askless.arrays import Indices, Mask
 from askless.errors import AsklessError, check_choice
+from askless.explore.display import disguised
 from askless.project.items import Items
+from askless.project.wells import has_wells
 from askless.screen import Well, column_for
 from askless.sources.spelling import parse_numbers
 
@@ -19,6 +21,7 @@ Disagreement = Literal["model", "guess", "people", "doubtful"]
 Order = Literal["position", "confidence", "time", "strangeness", "likeness", "chance", "column"]
 
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
+DISGUISED = re.compile(r"#?\d{6}")
 MOST_COLUMNS_SEARCHED = 300
 
 
@@ -84,6 +87,8 @@ def have_words(items: Items, rows: Indices, words: str) -> Mask:
     texts += [own_ids.cast(pl.String).str.to_lowercase()] * (ids.values is not None)
     for word in wanted:
         hits = [own.str.contains(word, literal=True) for own in texts]
+        if DISGUISED.fullmatch(word) and has_wells(items):
+            hits.append(pl.Series(list(map(disguised, own_ids))) == f"#{word[-6:]}")
         if NUMBER.fullmatch(word):
             numbers = [own_ids, *(own for own in table if own.name in others)]
             hits += [_passes(own, "is", word) for own in numbers]

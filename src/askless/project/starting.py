@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from askless.cache import replacing
 from askless.errors import AsklessError, check_count, counted, listing
 from askless.features import Choices, fit_transform
@@ -231,6 +233,10 @@ def _searchable(source: Source, jobs: Jobs, id_column: str | None) -> list[str]:
     """The columns of words."""
     if not source.named:
         return []
+    # From all over: the first wells of a plate are often controls, which have no compound.
+    some = source.take(np.unique(np.linspace(0, len(source) - 1, 24).astype(int)))
     head = source.take(slice(200))
-    wordy = [name for name in head.user_columns if name != id_column and head.non_numbers(name)]
+    wordy = [
+        n for n in head.user_columns if n != id_column and head.non_numbers(n) + some.non_numbers(n)
+    ]
     return [name for name in wordy if name not in jobs and name.lower() != "label"]

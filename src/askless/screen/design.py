@@ -62,7 +62,7 @@ def controls_in_words(source: Source) -> list[str]:
         return []
     words = source.column(design.control).cast(pl.String).drop_nulls().unique().sort()
     roles = (
-        f"{listing(own)} for {each}"
+        f"{listing(own)}{f' for {each}' * (list(own) != [each.value])}"
         for each in Control
         if len(own := words.filter(controls_in(words) == each.value))
     )

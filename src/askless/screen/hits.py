@@ -138,7 +138,7 @@ def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], p
     if not are_apart:
         notes.append(
             "The two kinds of control are not told apart, so this plate can't be relied on; check"
-            " that the map is right."
+            " the plate map, or label more cells."
         )
     elif quality is None:
         notes.append("Z' needs at least 2 positive and 2 negative control wells.")

@@ -34,5 +34,5 @@ def standing(project: OpenProject) -> tuple[bool, str, int | None]:
         item = project.items.ids[row]
         reason += f" Later answers can't count until item {item} is answered or skipped."
     if progress["takes_most"]:
-        reason += " In all that is most of the pool, so consider a lower aim."
+        reason += " You would label most items yourself, so consider a lower aim."
     return False, reason, left

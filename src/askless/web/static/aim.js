@@ -14,7 +14,7 @@ export function aimInWords({ share, phase, left, takes_most: takesMost }) {
   if (phase === "promised") return ["You can stop. ", `With 95% confidence, at least ${aim} of all the labels are right.`];
   if (phase === "blocked") return [`${aim} is out of reach. `, "Each skipped item counts as wrong; bring them back, or lower the aim."];
   if (!left) return [`The aim is ${aim}. `, "A few more answers will show what it takes."];
-  const warning = takesMost ? " In all that is most of the pool, so consider a lower aim." : "";
+  const warning = takesMost ? " You would label most items yourself, so consider a lower aim." : "";
   return [`About ${number(left)} more to promise ${aim}. `, `Now ${DOING[phase]}.${warning}`];
 }
 

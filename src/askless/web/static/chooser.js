@@ -16,7 +16,7 @@ let opener = ""; // The N that opened the box, which may have been a name's firs
 const plain = (text) => text.toLowerCase().replace(/[_\s-]+/g, " ").trim();
 
 export const onChoice = (action) => (choose = action);
-export const startsAName = (text) => classNames().some((name) => plain(name).startsWith(plain(text)));
+export const startsAName = (text) => plain(text) !== "" && classNames().some((name) => plain(name).startsWith(plain(text)));
 
 export function typeName(text, key = "") {
   [input.value, highlighted, opener] = [text, 0, key];
@@ -34,6 +34,7 @@ export function drawChooser(names = chosen) {
   const counts = new Map([...chosen.map((name) => [name, 0]), ...classes]);
   const known = [...new Set([...classNames(), ...chosen])];
   offered = typed ? offers(known, typed) : known;
+  if (opener && offered[0] === typed && !counts.has(typed)) offered.splice(1, 0, opener + typed);
   const rows = offered.map((name) => (counts.has(name) ? drawClass(name, counts.get(name), answered) : drawNew(name)));
   if (typed) rows[highlighted]?.classList.add("highlighted");
   byId("classes").replaceChildren(...(rows.length ? rows : [hint("Type this item's class above, then press Enter.")]));

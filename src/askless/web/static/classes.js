@@ -1,10 +1,12 @@
 // Each class's key and colour, which stay with it for as long as it exists.
 
+import { storageKey } from "./storage.js";
+
 // F, G, H, M, N, S and U are commands, so no class has them.
 const KEYS = [..."1234567890qwertyiopadjklzxcvb"];
 // These stand out from the blue and the green of stains.
 const FIRST_HUES = [70, 335, 205, 25, 285, 140];
-const STORED = `places ${new URLSearchParams(location.search).get("token")?.slice(0, 12)}`;
+const STORED = storageKey("places");
 
 let places = new Map(JSON.parse(localStorage.getItem(STORED) ?? "[]"));
 let names = [];

@@ -6,9 +6,9 @@ import { read } from "./server.js";
 import { classNames, session } from "./session.js";
 
 const TESTS = ["is", "is not", "contains", "at least", "at most", "is empty"];
-const GIVERS = [["", "anyone"], ["expert", "any answer"], ["page", "an answer here"], ["file", "an imported file"], ["data", "the data's column"], ["audit", "an audit"], ["model", "the model"], ["skipped", "skipped"]];
+const GIVERS = [["", "a person or the model"], ["expert", "a person"], ["page", "an answer in askless"], ["file", "an imported file"], ["data", "the data's column"], ["audit", "an audit"], ["model", "the model"], ["skipped", "skipped"]];
 const CONFIDENCES = [["", "any"], ["0,0.6", "under 60%"], ["0,0.8", "under 80%"], ["0.8,1", "over 80%"], ["0.95,1", "over 95%"]];
-const DISAGREEMENTS = [["", "any or none"], ["doubtful", "answers that look like slips"], ["model", "answers unlike the model's label"], ["people", "conflicts between people"], ["guess", "overruled guesses"]];
+const DISAGREEMENTS = [["", "any or none"], ["doubtful", "possible mistakes"], ["model", "answers unlike the model's label"], ["people", "conflicts between people"], ["guess", "overruled guesses"]];
 const ORDERS = { position: "as in the data", confidence: "by confidence", time: "by time of answer", strangeness: "outliers first" };
 
 const testsIn = ({ where }) => JSON.parse(where ?? "[]");
@@ -37,7 +37,7 @@ export async function drawFilters(settings, change) {
   const reverse = button(".quiet", () => change({ descending: settings.descending ? "" : 1 }), settings.descending ? "↓ Reversed" : "↑ Reverse");
   return [
     list("Class", "label", [["", "any"], ...classNames()]),
-    list("Given by", "by", GIVERS),
+    list("Labelled by", "by", GIVERS),
     people.length > 0 && list("Person", "who", [["", "anyone"], ...people]),
     list("Confidence", "confidence", CONFIDENCES),
     list("Disagreement", "disagreement", DISAGREEMENTS.filter(([kind]) => kind !== "guess" || session.state.guessed)),

@@ -8,7 +8,7 @@ import { openItem } from "./route.js";
 import { newKey, post } from "./server.js";
 import { session } from "./session.js";
 
-const SHOWN = 6;
+const [SHOWN, MILLISECONDS_LATER] = [6, 20];
 
 export const latest = element("div.latest", { role: "group", ariaLabel: "Your latest answers" });
 let turn = 0;
@@ -22,8 +22,8 @@ export async function fetchLatest() {
 
 export function addLatest(card) {
   turn++;
-  const others = [...latest.children].filter((each) => each.dataset.id !== card.id);
-  latest.replaceChildren(draw(card), ...others.slice(0, SHOWN - 1));
+  const add = () => latest.replaceChildren(draw(card), ...[...latest.children].filter((each) => each.dataset.id !== card.id).slice(0, SHOWN - 1));
+  requestAnimationFrame(() => setTimeout(add, MILLISECONDS_LATER)); // The next item is painted first.
 }
 
 function draw({ id, name, label, picture, fields }) {

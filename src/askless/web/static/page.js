@@ -15,7 +15,7 @@ import { button, byId, element, number } from "./dom.js";
 import { isKeyWaiting, listen } from "./keys.js";
 import { contrast, toggleOutlines } from "./picture.js";
 import { follow, go, moreLike } from "./route.js";
-import { act, isBusy, isHeldUp, redo, session, setWho, undo } from "./session.js";
+import { act, bookmark, isBusy, isHeldUp, redo, session, setWho, undo } from "./session.js";
 import classes from "./views/classes.js";
 import data from "./views/data.js";
 import find from "./views/find.js";
@@ -99,9 +99,12 @@ const answer = (name, click) => guarded(() => view.answer(name), click);
 const skip = (click) => guarded(() => view.skip?.(), click);
 const takeBack = () => view.undo?.() || undo();
 
+const undoOrRedo = (event) => (event.shiftKey ? redo() : takeBack());
+
 const KEYS = {
   s: () => skip(),
-  u: (event) => (event.shiftKey ? redo() : takeBack()),
+  u: undoOrRedo,
+  "ctrl+z": undoOrRedo,
   n: (event) => view.answer && typeName("", event.key),
   h: () => go("Find", { by: "expert", order: "time", descending: 1 }),
   m: () => view.card?.() && moreLike(view.card()),
@@ -114,7 +117,7 @@ const KEYS = {
 };
 
 function actionFor(event) {
-  const key = (event.ctrlKey ? "ctrl+" : "") + event.key.toLowerCase();
+  const key = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + event.key.toLowerCase();
   // A held key would answer unseen items.
   if (!view.enter || (event.repeat && !/^(arrow|page)|^[+=.,-]$/.test(key))) return undefined;
   const tab = event.shiftKey && Object.keys(VIEWS).find((name) => name[0].toLowerCase() === key && !tabs[name].hidden);
@@ -147,7 +150,7 @@ byId("naming").onclose = () => {
   start();
 };
 for (const each of Object.values(VIEWS)) if (each.sight) each.sight.onchange = drawReadiness;
-listen({ actionFor, takesTyping: () => Boolean(view.answer), startsAName, type: typeName, onchange: drawReadiness });
+listen({ actionFor, takesTyping: () => Boolean(view.answer), startsAName, type: typeName, bookmark: () => view === label && bookmark(), onchange: drawReadiness });
 onChoice(answer);
 session.onchange = redraw;
 start();

@@ -5,6 +5,7 @@ import { placeClasses } from "./classes.js";
 import { agreed, byId } from "./dom.js";
 import { classesIn } from "./labels.js";
 import { newKey, read, Refusal, send } from "./server.js";
+import { keptOverReloads } from "./storage.js";
 
 const [SECONDS_BETWEEN_RENEWALS, SECONDS_WHILE_PREPARING] = [45, 3];
 
@@ -17,8 +18,8 @@ export const session = {
 };
 
 const outbox = [];
-// This visit's steps by their keys, so that undo leaves all others alone; and those it has undone.
-const [taken, undone] = [[], []];
+// This tab's steps by their keys, so that undo leaves all others alone; and those it has undone.
+const [taken, undone] = keptOverReloads("steps", () => [taken, undone]) ?? [[], []];
 const isReversal = (step) => step.do === "undo" || step.do === "redo";
 let stalled = false;
 
@@ -60,6 +61,18 @@ export async function redo() {
   const of = undone.pop();
   if (of === undefined && !session.who) say("There is nothing to redo.");
   else if ((await act({ do: "redo", of }, "the redo.")) && of !== undefined) taken.push(of);
+}
+
+/** Gives a function that takes back what has been done, or undone, from now on. */
+export function bookmark() {
+  const before = [...taken];
+  return async () => {
+    await act({ do: "look" });
+    const [added, lost] = [taken.filter((key) => !before.includes(key)), before.filter((key) => !taken.includes(key))];
+    for (const _ of added) await undo();
+    for (const key of lost) await (undone.push(key), redo());
+    if (added.length + lost.length) say("Those keys spell a class's name, so what they did is taken back.");
+  };
 }
 
 /** Someone else's steps are not theirs to undo, even on the same page. */

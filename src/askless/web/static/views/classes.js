@@ -44,11 +44,14 @@ function drawClass(label, count) {
   const remove = button(".quiet", erase, "Delete");
   remove.ariaLabel = `Delete ${label}`;
   const form = element("form.row", swatch(colourOf(label)), name, save, element("span.hint", `${number(count)} answered`), remove);
-  form.onsubmit = (event) => {
-    event.preventDefault();
+  let sent = label;
+  const rename = () => {
     const to = name.value.trim();
-    if (to !== label) act({ do: "rename", label, to, merges: merges() }, `${label} ${merges() ? "merged into" : "renamed"} ${to}.`);
+    if (![label, sent].includes(to)) act({ do: "rename", label, to, merges: merges() }, `${label} ${merges() ? "merged into" : "renamed"} ${to}.`);
+    sent = to;
   };
+  form.onsubmit = (event) => [event.preventDefault(), rename()];
+  name.onchange = () => merges() || rename(); // Leaving the box renames, but a merge must be asked for.
   const { descriptions } = session.state;
   const text = element("input.description", { value: Object.hasOwn(descriptions, label) ? descriptions[label] : "", placeholder: "What belongs in this class?", ariaLabel: `Description of ${label}`, maxLength: 2000 });
   text.onchange = () => act({ do: "describe", label, to: text.value }, `the description of ${label}.`);

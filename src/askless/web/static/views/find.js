@@ -144,7 +144,7 @@ function drawStatus() {
   const { count, done, error, isLoaded } = listing;
   status.classList.toggle("awaiting", !isLoaded || (!error && count > 0 && !drawn.size));
   const found = error?.message ?? (!isLoaded ? "Looking…" : done < 1 ? `${number(count)} so far, in ${percent(Math.floor(100 * done) / 100)} of the items` : counted(count, "item"));
-  const how = selected.size > 1 ? `${number(selected.size)} selected: a class key labels them all.` : count > 0 && (ADVICE[settings.disagreement] ?? "A class key labels the marked one; Shift or Ctrl selects more.");
+  const how = selected.size > 1 ? `${number(selected.size)} selected: a class key labels them all.` : count > 0 && (ADVICE[settings.disagreement] ?? "Press a class's key to label the highlighted item. Shift or Ctrl selects more.");
   const again = wasProvisional && done === 1 && button(".quiet", () => go("Find", settings), "Sort them all");
   const words = JSON.stringify([found, how, Boolean(again)]);
   if (status.dataset.words !== words) status.replaceChildren(...[element("strong", found), how && element("span.hint", ` ${how}`), again].filter(Boolean));
@@ -167,7 +167,9 @@ function pick(at, { shiftKey, ctrlKey, metaKey }) {
 }
 
 function selectAllInSight() {
-  for (const own of drawn.keys()) selected.set(own.id, own);
+  const box = scroller.box.getBoundingClientRect();
+  const isWhole = ({ top, bottom }) => top > box.top - 1 && bottom < box.bottom + 1;
+  for (const [own, made] of drawn) if (isWhole(made.getBoundingClientRect())) selected.set(own.id, own);
   draw();
 }
 

@@ -1,16 +1,17 @@
 // A screenful under one suggested class: mend the exceptions, and confirm the rest with one key.
 
 import { agreed, button, counted, element, hint, kbd, select } from "../dom.js";
-import { withClass } from "../labels.js";
+import { classesIn, withClass } from "../labels.js";
 import { pictureControls } from "../picture.js";
 import { go, openItem } from "../route.js";
 import { read } from "../server.js";
-import { act, isHeldUp, reserve, say, session } from "../session.js";
+import { act, classNames, isHeldUp, reserve, say, session } from "../session.js";
 import { Sight } from "../sight.js";
+import { keptOverReloads } from "../storage.js";
 import { ARROWS, drawTile, stepped, tint } from "../tiles.js";
 
 const [WORDY_TILE, SMALLEST_PICTURE, PICTURES, MOST] = [[250, 162], 64, 60, 120];
-const LEFT_OUT = null;
+const [LEFT_OUT, MOST_REMEMBERED] = [null, 2000];
 
 const head = element("div.toolbar");
 const body = element("div.screenful");
@@ -19,6 +20,9 @@ const sight = new Sight();
 
 // It outlasts a visit to another view. `mends` holds [card, label] pairs, the latest last.
 let screenful = { suggested: undefined, cards: [], mends: [], at: 0, across: 1 };
+// By id, the labels of tiles that were mended, for when they come back after an undo or a reload.
+const earlier = new Map(keptOverReloads("mends", () => [...withMends(earlier)].slice(-MOST_REMEMBERED)));
+const withMends = (labels) => screenful.mends.reduce((all, [own, label]) => all.set(own.id, label), labels);
 let [hasPictures, isLoading, turn] = [undefined, false, 0];
 
 const labelOf = (card) => (card.trouble ? LEFT_OUT : (screenful.mends.findLast(([own]) => own.id === card.id) ?? [card, card.predicted])[1]);
@@ -67,6 +71,11 @@ async function load() {
   }
   if (own !== turn) return;
   [screenful.cards, isLoading] = [found, false];
+  const stands = (label) => label === LEFT_OUT || classesIn(label, session.state).every((name) => classNames().includes(name));
+  for (const own of found.filter((each) => earlier.has(each.id))) {
+    if (stands(earlier.get(own.id))) screenful.mends.push([own, earlier.get(own.id)]);
+    earlier.delete(own.id);
+  }
   draw();
 }
 
@@ -132,6 +141,8 @@ function confirm() {
   const answers = Object.fromEntries(kept.map((each) => [each.id, labelOf(each)]));
   if (kept.length) act({ do: "confirm", answers }, `${counted(kept.length, "answer")}.`);
   else for (const each of screenful.cards) act({ do: "skip", item: each.id }, `item ${each.name} skipped.`);
+  screenful.mends = screenful.mends.filter(([, label]) => label !== LEFT_OUT);
+  withMends(earlier);
   screenful.mends = [];
   load();
 }

@@ -56,7 +56,7 @@ function update() {
 
 function draw() {
   guess.replaceChildren();
-  title.textContent = shown ? `Item ${shown.name}` : shown === null ? "Nothing left to ask" : "";
+  title.textContent = shown ? `Item ${shown.name}` : shown === null ? (session.queue.mode === "audit" ? "Nothing left in the audit" : "Nothing left to ask") : "";
   title.dataset.id = shown?.id ?? "";
   if (shown?.label != null) title.append(" ", element("span.tag", `answered ${shown.label}`));
   body.replaceChildren(...(shown ? drawItem(shown) : shown === null ? [hint(whyNothingIsLeft(session.state))] : []));

@@ -11,7 +11,7 @@ function enter() {
   reserve("ask", null, 0);
   const note = hint("Similar items lie together. Ringed ones are answered; the rest have the model's class. Click one to open it, or draw round some to list them.");
   return [
-    panel("The pool", note, awaiting(read("map"), drawMap)),
+    panel("Map of the items", note, awaiting(read("map"), drawMap)),
     element("div.column", panel("Export", drawExport()), panel("Answers over time", awaiting(read("progress"), drawProgress)), panel("Answers by class", drawCounts())),
   ];
 }

@@ -35,7 +35,7 @@ function draw({ accuracy, pairs, ...places }) {
     element("div.panel", verdict, reason, drawAimTools()),
     panel("Audit", drawAccuracy(accuracy), drawAuditTools()),
     guessed > 0 && panel("The guesses", drawGuesses(accuracy)),
-    panel("Answers that look like slips", drawFirst("doubtful", "None does.", "Open one to correct it, or give it the same class to confirm it.")),
+    panel("Possible mistakes", drawFirst("doubtful", "No answer looks like a mistake.", "Open one to correct it, or give it the same class to confirm it.")),
     pairs.length > 0 && panel(
       "Agreement",
       table(["People", "Shared items", "Agree", "Kappa"], pairs.map((p) => [p.people.join(" and "), p.items, percent(p.agree), p.kappa?.toFixed(2) ?? "–"])),
@@ -94,7 +94,13 @@ function drawAuditTools() {
   const { to_audit: waiting, audited, can_predict: canPredict } = session.state;
   const size = element("input", { type: "number", value: 100, min: 1, max: 10000, required: true, ariaLabel: "Items to audit" });
   const answer = () => go("Label", { mode: "audit" });
-  const begin = async () => size.reportValidity() && (await act({ do: "audit", count: Number(size.value) }, "an audit is drawn.")) && answer();
+  const begin = async ({ target }) => {
+    if (!size.reportValidity()) return;
+    Object.assign(target, { disabled: true, textContent: "Drawing…" });
+    const isDrawn = await act({ do: "audit", count: Number(size.value) }, "an audit is drawn.");
+    Object.assign(target, { disabled: false, textContent: "Draw an audit" });
+    if (isDrawn && target.isConnected) answer();
+  };
   if (!canPredict) return hint("Answer a few items first.");
   return element(
     "div.toolbar",
