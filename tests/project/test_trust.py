@@ -229,3 +229,10 @@ def test_every_trust_command(tmp_path):
     assert html.count('src="') == html.count('src="data:') == 2
     run("audit", "p", "--release", cwd=tmp_path)
     assert "Stale" in run("status", "p", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("count", range(1, 12))
+def test_an_audit_that_is_all_wrong_still_has_an_interval(count):
+    weights, doubts = np.random.default_rng(count).random((2, count))
+    low, high = error_rate(np.ones(count, bool), 1 + 50 * weights, doubts, 0.4).interval
+    assert low < 0.8 and high == 1

@@ -32,7 +32,7 @@ def error_rate(
     prediction-powered inference, with an interval like Wilson's.
     """
     shares = weights / weights.sum()
-    plain, centred = float(shares @ wrong), doubts - shares @ doubts
+    plain, centred = 1.0 if wrong.all() else float(shares @ wrong), doubts - shares @ doubts
     slope = np.clip((shares * centred) @ wrong / (shares @ centred**2 + 1e-3), 0, STEEPEST_SLOPE)
     rate = float(
         np.clip(plain + slope * (mean_doubt - shares @ doubts), plain / 2, (1 + plain) / 2)
@@ -41,7 +41,7 @@ def error_rate(
     leverage = shares**2 + shares / population
     variance = float(leverage @ (wrong - (plain + slope * centred).clip(0, 1)) ** 2)
     kish = float(leverage.sum())
-    exact = variance / (rate * (1 - rate)) if 0 < rate < 1 else kish
+    exact = variance / (rate * (1 - rate)) if wrong.any() and not wrong.all() else kish
     low, high = (
         _score_bound(rate, variance, inverse_size, sign)
         for inverse_size, sign in ((exact, -1), (exact + HIDDEN * max(kish - exact, 0), 1))
