@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices, Mask, find_sorted
+from askless.explore.layout import lay_out
 from askless.pool.distances import nearest
 from askless.project import OpenProject
 from askless.project.predicting import chances
@@ -68,14 +69,7 @@ def _with_labels(
 
 
 def _lay_out(points: Floats) -> Arrays:
-    from sklearn.manifold import TSNE
-
-    layout = np.pad(points, [(0, 0), (0, 2)])[:, :2]
-    if points.shape[1] > 2 and len(np.unique(points, axis=0)) > 10:
-        perplexity = min(25, len(points) / 4)
-        layout = TSNE(perplexity=perplexity, max_iter=400, angle=0.7, random_state=0).fit_transform(
-            points
-        )
+    layout = lay_out(points)
     extent = np.ptp(layout, axis=0)
     return {
         "xy": ((layout - layout.min(axis=0)) / np.where(extent > 0, extent, 1))
