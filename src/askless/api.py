@@ -925,7 +925,6 @@ class Project:
         """
         return audits.accuracy(self._open)
 
-    @_current
     def advice(self) -> stopping.Advice:
         """Say whether you can stop answering.
 
@@ -935,7 +934,13 @@ class Project:
         >>> project.advice().stop
         False
         """
-        return stopping.advice(self._open)
+        with suppress(FileNotFoundError):  # The cache may be deleted at any time.
+            return self._adviser()()
+        return stopping.Advice(**self.status()["advice"])
+
+    @_current
+    def _adviser(self) -> Callable[[], stopping.Advice]:
+        return stopping.adviser(self._open)
 
     @_current
     def learning_curve(self, points: int = 8) -> list[dict[str, float]]:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from askless.arrays import Array
+from askless.arrays import Array, Indices
 
 
 class DiskRows:
@@ -33,26 +33,38 @@ class DiskRows:
         return np.asarray(self[:], dtype)
 
     def __getitem__(self, rows: Any) -> Array:
-        rows = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else np.asarray(rows)
+        if isinstance(rows, slice):
+            rows = range(*rows.indices(len(self)))
+            if rows and rows.step == 1:
+                firsts = np.unique(self._starts[:-1].clip(rows.start, rows.stop))
+                firsts = firsts[firsts < rows.stop]
+                return self._read(firsts, np.diff(firsts, append=rows.stop))
+        rows = np.asarray(rows, int)
         order = np.argsort(rows, axis=None, kind="stable")
         wanted = rows.ravel()[order]
-        found = np.empty((len(wanted), *self.shape[1:]), self.dtype)
-        size = found[:1].nbytes
-        raw = found.reshape(-1).view(np.uint8).data
-        ends = np.searchsorted(wanted, self._starts)
-        for at in np.flatnonzero(np.diff(ends)):
-            low, inside = int(ends[at]), wanted[ends[at] : ends[at + 1]] - self._starts[at]
-            runs = np.flatnonzero(np.diff(inside, prepend=-2) != 1)
-            places = (self._offsets[at] + inside[runs] * size).tolist()
-            bounds = ((low + np.append(runs, len(inside))) * size).tolist()
-            with io.BufferedReader(io.FileIO(self._files[at]), 64) as stream:
-                for place, start, stop in zip(places, bounds, bounds[1:], strict=False):
-                    stream.seek(place)
-                    if stream.readinto(raw[start:stop]) < stop - start:
-                        raise OSError(0, "it was cut short", str(self._files[at]))
+        opens = np.diff(wanted, prepend=-2) != 1
+        if not opens.all():
+            opens |= np.isin(wanted, self._starts)
+        runs = np.flatnonzero(opens)
+        found = self._read(wanted[runs], np.diff(runs, append=len(wanted)))
         if (np.diff(order) < 0).any():
             found[order] = found.copy()
         return found.reshape(*rows.shape, *self.shape[1:])
+
+    def _read(self, firsts: Indices, lengths: Indices) -> Array:
+        """Rising runs of rows, each of which lies within one file."""
+        found = np.empty((lengths.sum(), *self.shape[1:]), self.dtype)
+        size, raw = found[:1].nbytes, found.reshape(-1).view(np.uint8).data
+        bounds, ends = [0, *(lengths.cumsum() * size).tolist()], firsts.searchsorted(self._starts)
+        for at in np.flatnonzero(np.diff(ends)):
+            places = self._offsets[at] + (firsts[ends[at] : ends[at + 1]] - self._starts[at]) * size
+            with io.BufferedReader(io.FileIO(self._files[at]), 64) as stream:
+                for run, place in enumerate(places.tolist(), ends[at]):
+                    start, stop = bounds[run], bounds[run + 1]
+                    stream.seek(place)
+                    if stream.readinto(raw[start:stop]) < stop - start:
+                        raise OSError(0, "it was cut short", str(self._files[at]))
+        return found
 
 
 Rows: TypeAlias = Array | DiskRows

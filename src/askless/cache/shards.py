@@ -21,6 +21,8 @@ Shard = Path | Arrays
 @dataclass(frozen=True)
 class ShardedCache(Cache):
     scheduler: str | None = None
+    additions: tuple[tuple[int, str], ...] = ()
+    """The first row and the identity of each dataset that has come since the cache was made."""
 
     def rows(self, key: str, build: Callable[[slice], Array], count: int, width: int) -> Rows:
         jobs = spans(count, shard_rows(width))
@@ -38,7 +40,8 @@ class ShardedCache(Cache):
         gives: it may be slow to set up, and is mostly not needed."""
 
         def name(span: slice) -> str:
-            return f"{key} {span.start} {span.stop}"
+            later = (identity for start, identity in self.additions if start < span.stop)
+            return " ".join([key, str(span.start), str(span.stop), *later])
 
         found: dict[int, Shard] = {span.start: self.place(name(span)) for span in jobs}
         if missing := [span for span in jobs if not self.holds(name(span))]:

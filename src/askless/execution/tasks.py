@@ -12,7 +12,8 @@ SECONDS_BETWEEN_REPORTS = 3
 
 
 def spans(rows: int, step: int) -> list[slice]:
-    return [slice(start, min(start + step, rows)) for start in range(0, rows, max(step, 1))]
+    step = max(step, 1)
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
 class Progress:

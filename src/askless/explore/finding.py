@@ -33,9 +33,8 @@ def similar(project: OpenProject, item: Any, count: int) -> list[Any]:
 def similar_rows(project: OpenProject, row: int, count: int) -> Indices:
     views, others = project.loop.views, np.ones(len(project.items), bool)
     others[row] = False
-    rows = PoolIndex(views.plain).around(
-        views.plain.rows(row), others, max(ROWS_NEAR_AN_ITEM, count)
-    )
+    index = PoolIndex(views.plain)
+    rows = index.around(index.space.rows(row), others, max(ROWS_NEAR_AN_ITEM, count))
     squared = squared_norms(views.whitened(rows) - views.whitened(np.array([row])))
     return rows[squared.argsort(kind="stable")[:count]]
 

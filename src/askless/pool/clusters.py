@@ -7,15 +7,17 @@ from typing import Protocol
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices, Mask
-from askless.execution import one_thread
-from askless.pool.distances import Points, nearest, squared_distances, squared_norms
+from askless.execution import one_thread, spans
+from askless.pool.distances import Points, lloyd, nearest, squared_distances, squared_norms
 from askless.pool.pool import Pool
+from askless.rows import Rows
 
 FEWEST_CLUSTERS = 10
 MOST_CLUSTERS = 2000
 # Past this many multiplications a round, k-means runs in two levels on a sample.
 PLAIN_KMEANS_WORK = 1e9
 SAMPLE_ROWS_PER_CLUSTER = 20
+ROWS_SORTED_AT_ONCE = 1 << 20
 
 
 class Space(Protocol):
@@ -28,10 +30,11 @@ class Space(Protocol):
 
 
 class Clusters:
-    def __init__(self, space: Space, count: int) -> None:
-        """About `count` clusters; fewer where the pool has fewer distinct rows."""
-        self._space = space
-        built = space.pool.remember(f"cells {space.name} {count}", lambda: _build(space, count))
+    def __init__(self, space: Space, count: int, roughly_from: Pool | None = None) -> None:
+        """About `count` clusters; fewer where the pool has fewer distinct rows. An index needs them
+        only `roughly_from` a sample of the pool, or of its base."""
+        key = f"clusters {space.name} {count}"
+        built = space.pool.remember(key, lambda: _build(space, count, key, roughly_from))
         self.centres = Points(built["centres"])
         self._rows, self._starts = built["members"], built["starts"]
         self.sizes = np.diff(self._starts)
@@ -60,15 +63,24 @@ class Clusters:
         return np.concatenate(found)
 
 
-def kmeans(points: Floats, count: int, rng: np.random.Generator, rounds: int = 100) -> Floats:
-    from sklearn.cluster import (
-        KMeans,
-    )  # Slow to import, and not needed once the clusters are cached.
+def kmeans(points: Floats, count: int, rng: np.random.Generator) -> Floats:
+    from sklearn.cluster import KMeans
 
-    model = KMeans(min(count, len(points)), max_iter=rounds, random_state=int(rng.integers(2**31)))
+    model = KMeans(min(count, len(points)), max_iter=100, random_state=int(rng.integers(2**31)))
     with one_thread(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Number of distinct clusters")
         return model.fit(points).cluster_centers_
+
+
+def rough_kmeans(points: Floats, count: int, rng: np.random.Generator, rounds: int) -> Floats:
+    """Seeded as by k-means++. For 10,000 rows, importing scikit-learn's takes ten times as long as
+    all the calls of this."""
+    measured, seeds, squared = Points(points), [], np.full(len(points), 1e30, "f4")
+    for draw in rng.random(min(count, len(points))):
+        total = squared.cumsum(dtype=float)
+        seeds.append(total.searchsorted(draw * total[-1]))
+        np.minimum(squared, measured.squared_distances_to(points[seeds[-1]]), out=squared)
+    return lloyd(points, points[seeds], rounds)
 
 
 def span_order(points: Floats, count: int | None = None) -> Indices:
@@ -81,52 +93,70 @@ def span_order(points: Floats, count: int | None = None) -> Indices:
     return np.array(order)
 
 
-def _build(space: Space, count: int) -> Arrays:
-    pool = space.pool
-    width = len(space.rows(0))
-    if len(pool) * count * width <= PLAIN_KMEANS_WORK:
-        branches = np.zeros((1, width), "f4")
-        leaves = [kmeans(space.rows(slice(None)), count, pool.rng("cells"))]
-    else:
-        branches, leaves = _two_levels(space, count)
-    first_leaf = np.r_[0, np.cumsum([len(group) for group in leaves])]
-    centres = np.vstack(leaves)
+def _build(space: Space, count: int, key: str, roughly_from: Pool | None) -> Arrays:
+    pool, width = space.pool, len(space.rows(0))
+    fitted_to = pool if roughly_from is None else roughly_from
+
+    def fit() -> Arrays:
+        if roughly_from is not None or len(pool) * count * width > PLAIN_KMEANS_WORK:
+            return _two_levels(space, count, fitted_to)
+        centres = kmeans(space.rows(slice(None)), count, pool.rng("cells"))
+        return {"branches": centres[:1], "centres": centres, "firsts": np.r_[0, len(centres)]}
+
+    fitted = fitted_to.remember(f"centres of {key}", fit)
+    centres, firsts = fitted["centres"], fitted["firsts"]
 
     def place(rows: slice) -> Floats:
         points = space.rows(rows)
-        branch = squared_distances(points, branches).argmin(axis=1)
-        cluster = np.empty(len(points), int)
-        order = np.argsort(branch, kind="stable")
+        branch, cluster = nearest(points, fitted["branches"]), np.empty(len(points), int)
+        order = np.argsort(branch.astype("u2"), kind="stable")
         for inside in np.split(order, np.flatnonzero(np.diff(branch[order])) + 1):
-            index = branch[inside[0]]
-            offsets = squared_distances(points[inside], leaves[index]).argmin(axis=1)
-            cluster[inside] = first_leaf[index] + offsets
-        distance = squared_norms(points - centres[cluster]).astype(float)
-        # One key sorts by cluster, then by distance within it.
-        return cluster + distance / (2 + 2 * distance)
+            first, stop = firsts[branch[inside[0]] :][:2]
+            offsets = squared_distances(points[inside], centres[first:stop]).argmin(axis=1)
+            cluster[inside] = first + offsets
+        return np.c_[cluster, squared_norms(points - centres[cluster])].astype("f4")
 
-    keys = pool.for_each_row(f"places {space.name} {count}", place, max(width, 64) // 4)[:]
-    sizes = np.bincount(keys.astype(int), minlength=len(centres))
+    places = pool.for_each_row(f"places in {key}", place, max(width, 64) // 4, fitted_to)
+    members, sizes = _sort_by_place(places, len(centres))
     return {
         "centres": centres[sizes > 0],
-        "members": np.argsort(keys, kind="stable"),
+        "members": members,
         "starts": np.r_[0, np.cumsum(sizes[sizes > 0])],
     }
 
 
-def _two_levels(space: Space, count: int) -> tuple[Floats, list[Floats]]:
+def _sort_by_place(places: Rows, count: int) -> tuple[Indices, Indices]:
+    """From each row's cluster and its distance from the centre, the rows in that order and the
+    clusters' sizes. It is a counting sort, which needs no memory but the result's."""
+    parts, kind = spans(len(places), ROWS_SORTED_AT_ONCE), np.min_scalar_type(count)
+    counts = np.array([np.bincount(places[s][:, 0].astype(kind), minlength=count) for s in parts])
+    sizes, members = counts.sum(axis=0), np.empty(len(places), np.int64)
+    ends = np.cumsum(sizes)
+    for part, own, filled in zip(parts, counts, counts.cumsum(axis=0), strict=True):
+        cluster, distance = places[part].T
+        order = np.argsort(cluster.astype(kind), kind="stable")
+        # Distances sort as their bits do, so each row's number can ride below them.
+        keys = distance[order].view(np.int32).astype(np.int64) << 32 | (part.start + order)
+        members[np.repeat(ends - sizes + filled - own.cumsum(), own) + np.arange(len(keys))] = keys
+    for cluster in np.split(members, ends[:-1]):
+        cluster.sort()
+    members &= 2**32 - 1
+    return members, sizes
+
+
+def _two_levels(space: Space, count: int, pool: Pool) -> Arrays:
     """Branches, and each one's clusters. Placing a row then costs about 2 sqrt(count) distances."""
-    rng = space.pool.rng("cells")
-    sample = space.rows(space.pool.shuffled()[: count * SAMPLE_ROWS_PER_CLUSTER])
-    branches = kmeans(sample[: max(len(sample) // 4, count)], math.isqrt(count), rng, rounds=15)
+    rng, sample = pool.rng("cells"), space.rows(pool.shuffled()[: count * SAMPLE_ROWS_PER_CLUSTER])
+    branches = rough_kmeans(sample[: max(len(sample) // 4, count)], math.isqrt(count), rng, 10)
     branch = nearest(sample, branches)
     used, sizes = np.unique(branch, return_counts=True)
     shares = np.maximum(1, np.round(count * sizes / len(sample))).astype(int)
     leaves = [
-        kmeans(sample[branch == index], share, rng, rounds=10)
+        rough_kmeans(sample[branch == index], share, rng, 4)
         for index, share in zip(used, shares, strict=True)
     ]
-    return branches[used], leaves
+    firsts = np.cumsum([0, *map(len, leaves)])
+    return {"branches": branches[used], "centres": np.vstack(leaves), "firsts": firsts}
 
 
 def cluster_count(rows: int, size: float = 0.1) -> int:

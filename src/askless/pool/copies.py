@@ -3,7 +3,7 @@
 import numpy as np
 
 from askless.arrays import Arrays, Indices, find_sorted
-from askless.execution import stack_chunks
+from askless.execution import map_chunks, stack_chunks
 from askless.pool.pool import Pool
 
 
@@ -37,11 +37,16 @@ def _find(pool: Pool) -> Arrays:
         # Round numbers differ only in their high bits: fold those down before multiplying.
         return (bits ^ (bits >> 16)).astype(np.uint64) @ weights
 
-    hashes = stack_chunks(hash_rows, len(pool), pool.width)
-    ordered = np.sort(hashes)
+    def repeats(rows: slice) -> Indices:
+        groups, is_repeated = find_sorted(repeated, hashes[rows])
+        return np.array([rows.start + np.flatnonzero(is_repeated), groups[is_repeated]], int)
+
+    hashes = pool.for_each_row("hashes", hash_rows, pool.width, pool.base)
+    ordered = stack_chunks(hashes.__getitem__, len(pool), 1)
+    ordered.sort()
     repeated = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
-    rows = np.flatnonzero(np.isin(hashes, repeated))
-    groups = np.searchsorted(repeated, hashes[rows])
+    del ordered
+    rows, groups = np.hstack(map_chunks(repeats, len(pool), 1))
     return {
         "rows": rows,
         "groups": groups,

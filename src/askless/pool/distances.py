@@ -42,6 +42,15 @@ def nearest(points: Floats, targets: Floats) -> Indices:
     )
 
 
+def lloyd(points: Floats, centres: Floats, rounds: int) -> Floats:
+    """Move each centre to the mean of its points, a few times. One with no points is dropped."""
+    for _ in range(rounds):
+        _, own, sizes = np.unique(nearest(points, centres), return_inverse=True, return_counts=True)
+        sums = np.add.reduceat(points[np.argsort(own)], np.cumsum(sizes) - sizes)
+        centres = (sums / sizes[:, None]).astype("f4")
+    return centres
+
+
 class Points:
     """Points that are measured against one probe after another."""
 

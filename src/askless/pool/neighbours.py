@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
-from askless.pool.distances import lift_left, lift_right, nearest, squared_distances
+from askless.pool.distances import lift_left, lift_right, lloyd, nearest, squared_distances
 
 CANDIDATE_BITS = 10
 PLACE_BITS = np.uint32(2**CANDIDATE_BITS - 1)
@@ -50,12 +50,6 @@ class NeighbourLists:
         points, size = self._points, 2**CANDIDATE_BITS
         if len(points) <= size:
             return {"hubs": points[:1], "candidates": np.arange(len(points))[None]}
-        hubs = points[: len(points) // POINTS_PER_LIST]
-        for _ in range(3):  # A few of Lloyd's steps put the hubs amid their points.
-            _, hub, sizes = np.unique(
-                nearest(points, hubs), return_inverse=True, return_counts=True
-            )
-            sums = np.add.reduceat(points[np.argsort(hub)], np.cumsum(sizes) - sizes)
-            hubs = (sums / sizes[:, None]).astype("f4")
+        hubs = lloyd(points, points[: len(points) // POINTS_PER_LIST], 3)
         squared = squared_distances(hubs, points)
         return {"hubs": hubs, "candidates": np.sort(np.argpartition(squared, size)[:, :size])}

@@ -36,9 +36,21 @@ class Pool:
         self.matrix, self.seed, self.one_unit = matrix, seed, one_unit
         self._cache = cache
         self.remembered: dict[str, Arrays] = {}
+        self._size = len(matrix)
+        self._base: Pool | None = None
 
     def __len__(self) -> int:
-        return len(self.matrix)
+        return self._size
+
+    @property
+    def base(self) -> "Pool":
+        """The first rows, to which the index is fitted. After a small addition to a large pool they
+        are the earlier ones, so that only the new rows have to be indexed."""
+        return self if self._base is None else self._base
+
+    def set_base(self, size: int, cache: PoolCache | None) -> None:
+        self._base = Pool(self.matrix, self.seed, cache, self.one_unit, self.families)
+        self._base._size = size
 
     def __getstate__(self) -> dict[str, Any]:
         # A worker reads what it needs from the cache's shared folder.
@@ -58,8 +70,11 @@ class Pool:
     def recall(self, *keys: str) -> dict[str, Arrays]:
         return {key: self.remembered[key] for key in keys}
 
-    def for_each_row(self, key: str, function: Callable[[slice], Array], width: int) -> Rows:
-        """A result for every row, which may be too much for memory. A row takes `width` numbers."""
+    def for_each_row(
+        self, key: str, function: Callable[[slice], Array], width: int, fitted_to: "Pool"
+    ) -> Rows:
+        """A result for every row, which may be too much for memory. A row takes `width` numbers.
+        It is kept with the pool that `function` is `fitted_to`: this one, or its base."""
 
         def build(span: slice) -> Array:
             def shifted(chunk: slice) -> Array:
@@ -67,8 +82,8 @@ class Pool:
 
             return stack_chunks(shifted, span.stop - span.start, width)
 
-        if self._cache:
-            return self._cache.rows(key, build, len(self), width)
+        if fitted_to._cache:
+            return fitted_to._cache.rows(key, build, len(self), width)
         return self.remember(key, lambda: {"rows": build(slice(0, len(self)))})["rows"]
 
     def rng(self, purpose: str, *position: int) -> np.random.Generator:

@@ -1,6 +1,7 @@
 """All of a project's items: their ids, their sources and their features."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -14,6 +15,7 @@ from askless.cache import ShardedCache, shard_rows
 from askless.cache.shards import Shard, array_of, rows_of
 from askless.execution import run_tasks, spans
 from askless.features import Transform
+from askless.pool import Pool
 from askless.project import folder
 from askless.project.dataset import Dataset
 from askless.project.fingerprints import fingerprints
@@ -24,6 +26,8 @@ from askless.sources.unused import Unused
 
 WITNESSES = 40
 SLOW_ROWS_IN_A_SHARD = 2000
+# An index of so many rows takes in additions, until the pool has grown by this factor.
+FEWEST_ROWS_IN_A_BASE, MOST_GROWTH = 500_000, 1.1
 
 
 class Features(NamedTuple):
@@ -87,9 +91,28 @@ class Items:
         origin = identity + self.fit.identity
         return ShardedCache(place / folder.CACHE / purpose, origin, self.must_keep, scheduler)
 
+    def index_name(self, last: int = -1) -> str:
+        """Of the cache for the datasets up to the `last`."""
+        return f"index-{self.datasets[last].record.identity}"
+
     @property
-    def index_name(self) -> str:
-        return f"index-{self.datasets[-1].record.identity}"
+    def last_of_base(self) -> int:
+        """The last of the datasets that the index is fitted to."""
+        last, ends = 0, self.starts[1:].tolist()
+        for at, end in enumerate(ends):
+            if ends[last] < FEWEST_ROWS_IN_A_BASE or end > MOST_GROWTH * ends[last]:
+                last = at
+        return last
+
+    def pool_of(self, matrix: Rows, seed: int) -> Pool:
+        cache = self.cache(self.index_name())
+        pool = Pool(matrix, seed, cache, self.fit.one_unit, self.fit.families)
+        if (count := self.last_of_base + 1) < len(self.datasets):
+            identities = (dataset.record.identity for dataset in self.datasets)
+            additions = tuple(zip(self.starts.tolist(), identities, strict=False))[count:]
+            cache = self.cache(self.index_name(count - 1))
+            pool.set_base(additions[0][0], cache and replace(cache, additions=additions))
+        return pool
 
     def source_of(self, row: int) -> tuple[Source, int]:
         at = int(np.searchsorted(self.starts, row, "right")) - 1

@@ -28,16 +28,15 @@ class JoinedItems(Items):
         self._own, self._network, self._progress = own, network, progress
         self._digest = hashlib.sha256(network.axes.tobytes()).hexdigest()[:12]
 
-    @property
-    def index_name(self) -> str:
-        return f"{super().index_name}-{self._digest}"
+    def index_name(self, last: int = -1) -> str:
+        return f"{super().index_name(last)}-{self._digest}"
 
     def features(self) -> Features:
         own, shards = self._own.features(), []
         for start, dataset in zip(self.starts.tolist(), self.datasets, strict=False):
             builder = partial(self._builder, dataset, own.matrix, start)
             jobs = spans(len(dataset), ROWS_IN_A_SHARD)
-            if cache := self.cache(self.index_name):
+            if cache := self.cache(self.index_name()):
                 # The network reports its own progress, unless it runs elsewhere.
                 title = "Running the network" if cache.scheduler else ""
                 shards += cache.shards(f"features {start}", builder, jobs, title)

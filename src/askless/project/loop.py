@@ -28,8 +28,10 @@ from askless.pool.copies import Copies
 from askless.pool.cube import UnitCube
 from askless.project.state import State
 from askless.strategies import Auto, Strategy, Turn
-from askless.strategies.papers.potentials import Potentials
+from askless.strategies.papers.potentials import WORKING_SET, Potentials
 from askless.strategies.random import at_random
+
+MOST_FITTED_AGAIN = 500
 
 Predict = Callable[[Floats, Indices | None, Guesses | None], Floats]
 """To probabilities: from features and their rows in the pool, or else any guesses about them."""
@@ -134,11 +136,40 @@ class Loop:
 
     def shares_from(self, state: State, answers: Answers, kept: Indices, rows: Indices) -> Floats:
         """For some rows, the probabilities that only the answers at `kept` would give."""
-        learner = self.learner
-        shares = np.zeros((len(rows), len(self._task.columns(state.classes))))
-        columns = state.columns_of(learner.classes_for(answers))
-        shares[:, columns] = learner.shares_from(answers, kept, self.pool.matrix[rows], rows)
-        return shares
+        shares = self.learner.shares_from(answers, kept, self.pool.matrix[rows], rows)
+        return self._widener(state, answers)(shares)
+
+    def trials(
+        self, state: State, answers: Answers, count: int, folds: int, rows: Indices
+    ) -> Callable[[], list[Floats]]:
+        """For some rows, the probabilities from all the answers, and then without each of `count`
+        of their `folds`. The function that this gives needs no lock.
+
+        Folds depend on the rows alone, so the order of the answers does not matter.
+        """
+        learner, widened = self.learner, self._widener(state, answers)
+        order = np.argsort(answers.rows.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))
+        fold, left_out = np.arange(len(answers)) % folds, range(-1, count)
+        if isinstance(learner, Committee) and len(answers) > MOST_FITTED_AGAIN:
+            run = learner.trials(answers, [fold[order.argsort()] == out for out in left_out], rows)
+            return lambda: list(map(widened, run()))
+        twin, features = copy.copy(learner), self.pool.matrix[rows]
+        return lambda: [
+            widened(twin.shares_from(answers, order[fold != out], features, rows))
+            for out in left_out
+        ]
+
+    def _widener(self, state: State, answers: Answers) -> Callable[[Floats], Floats]:
+        """From the learner's columns to the task's."""
+        columns = state.columns_of(self.learner.classes_for(answers))
+        width = len(self._task.columns(state.classes))
+
+        def widened(shares: Floats) -> Floats:
+            result = np.zeros((len(shares), width))
+            result[:, columns] = shares
+            return result
+
+        return widened
 
     @property
     def learner(self) -> Learner:
@@ -175,8 +206,10 @@ class Loop:
         best = np.argsort(-say, kind="stable")[:count]
         return [(int(answers.rows[at]), float(say[at])) for at in best if say[at] > 0]
 
-    def stop_rule(self) -> tuple[Potentials, float | None]:
-        return self._strategy.stop_rule(self.pool)
+    def stop_rule(self, rows: int = WORKING_SET) -> tuple[Potentials, float | None]:
+        """The strategy's own, or else the potentials of so many `rows` with no limit."""
+        own = self._strategy.stop_rule(self.pool)
+        return own or (Potentials(UnitCube(self.pool), size=rows), None)
 
     def twins(self, state: State) -> list[list[int]]:
         """Groups of equal rows that were given different answers."""

@@ -174,13 +174,7 @@ class OpenProject:
         """This needs no lock."""
         items = prepared.items
         matrix, gaps = items.features()
-        pool = Pool(
-            matrix,
-            self.seed,
-            items.cache(items.index_name),
-            items.fit.one_unit,
-            items.fit.families,
-        )
+        pool = items.pool_of(matrix, self.seed)
         loop = Loop(pool, self.methods.strategy, self.methods.learner, self.task)
         prepared.gaps, prepared.loop = gaps, loop
         return loop
@@ -208,8 +202,9 @@ class OpenProject:
             self.delete_old_indexes()
 
     def delete_old_indexes(self) -> None:
+        kept = self.items.index_name(), self.items.index_name(self.items.last_of_base)
         for index in (self.place / folder.CACHE).glob("index-*") if self.place else ():
-            if not index.name.startswith(self.items.index_name):  # A network may be joining.
+            if not index.name.startswith(kept):  # A network may be joining.
                 rmtree(index, ignore_errors=True)
 
     def saved_network(self, number: int) -> Joined:

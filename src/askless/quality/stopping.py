@@ -1,6 +1,8 @@
 """When to stop: by the potential that is left, how settled the predictions are, and new classes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -19,8 +21,7 @@ from askless.strategies.papers.potentials import Potentials
 
 ROWS_FOR_ADVICE = 2000
 MOST_REDUCTIONS = 1500
-LEFT_OUT_SHARE = 0.25
-TRIALS = 3
+FOLDS, TRIALS = 4, 3
 
 FEWEST_ANSWERS = 50
 # A model can be steady only because it is stuck, so the more it doubts, the more answers it takes.
@@ -47,15 +48,28 @@ class Advice:
 
 
 def advice(project: OpenProject) -> Advice:
+    return adviser(project)()
+
+
+def adviser(project: OpenProject) -> Callable[[], Advice]:
+    """The slow part of giving advice, which needs no lock and so holds up nobody's answer."""
     project.methods.check_learner()
     sample, state = project.sample, project.state
+    answers = (state.within(sample.rows) if sample else state).encoded()
+    if plain := _plain_advice(project, answers):
+        return lambda: plain
+    loop = sample.loop if sample else project.loop
+    basis = loop, model_of(state)
+    return project.remember("advice", basis, lambda: cache(_judge(loop, state, answers)))
+
+
+def _plain_advice(project: OpenProject, answers: Answers) -> Advice | None:
+    state = project.state
     if state.aiming.share:
         stop, reason, left = standing(project)
         return Advice(stop, reason, aim=state.aiming.share, left=left)
     if len(state.all_answers) == len(project.items):
         return Advice(True, "Every item has an answer.")
-    loop = sample.loop if sample else project.loop
-    answers = (state.within(sample.rows) if sample else state).encoded()
     if answers.class_count < 2:
         is_unchecked = len(project.foreseen) > 1
         return Advice(
@@ -64,16 +78,24 @@ def advice(project: OpenProject) -> Advice:
             if is_unchecked
             else "Fewer than two classes have been seen.",
         )
+    return None
+
+
+def _judge(loop: Loop, state: State, answers: Answers) -> Callable[[], Advice]:
+    task, views = state.task, loop.views
+    trials = loop.trials(state, answers, TRIALS, FOLDS, loop.pool.sample(ROWS_FOR_ADVICE))
 
     def judge() -> Advice:
-        density, threshold = loop.stop_rule()
+        density, threshold = loop.stop_rule(ROWS_FOR_ADVICE)
         with one_thread():
             potential = potential_left(density, answers.rows)
-            change, doubt = restlessness(loop, state, answers)
-            unreached = unreached_share(loop.views, answers.rows)
-        return advise(answers, potential, threshold, change, doubt, unreached)
+            whole, *partial = trials()
+            unreached = unreached_share(views, answers.rows)
+        change = np.mean([differ(task.decide(each), task.decide(whole)) for each in partial])
+        doubt = 1 - task.confidence(whole).mean()
+        return advise(answers, potential, threshold, float(change), float(doubt), unreached)
 
-    return project.remember("advice", (loop, model_of(state)), judge)
+    return judge
 
 
 def potential_left(density: Potentials, answered: Indices) -> float:
@@ -84,10 +106,10 @@ def potential_left(density: Potentials, answered: Indices) -> float:
     # Reduction depends on its order. Taking the densest first, as PBAC would, makes the result
     # the same however the answers arrived.
     rows = np.sort(answered)[:: -(-len(answered) // MOST_REDUCTIONS)]
-    height = [density.initial[density.position(r, density.squared_distances_to(r))] for r in rows]
+    pairs = list(zip(rows.tolist(), density.squared_distances_from(rows), strict=True))
     potential = density.initial.copy()
-    for row in rows[np.argsort(np.negative(height), kind="stable")]:
-        density.reduce(potential, row, density.squared_distances_to(row))
+    for pair in sorted(pairs, key=lambda pair: -density.initial[density.position(*pair)]):
+        density.reduce(potential, *pair)
     return float(potential.sum() / total)
 
 
@@ -101,23 +123,6 @@ def unreached_share(views: Views, answered: Indices) -> float:
     return max(float(is_far.mean()) - 0.1 - 3 * (0.09 / len(rows) + 0.09 / len(pool)) ** 0.5, 0)
 
 
-def restlessness(loop: Loop, state: State, answers: Answers) -> tuple[float, float]:
-    """The share of the pool whose prediction changes when a quarter of the answers is left out,
-    and the share that the learner itself expects to get wrong.
-
-    Which quarter depends on the rows alone, so the order of the answers does not matter.
-    """
-    answers = answers.at(np.argsort(answers.rows.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)))
-    fold, task = np.arange(len(answers)) % round(1 / LEFT_OUT_SHARE), state.task
-    rows = loop.pool.sample(ROWS_FOR_ADVICE)
-    whole, *trials = (
-        loop.shares_from(state, answers, np.flatnonzero(fold != out), rows)
-        for out in range(-1, TRIALS)
-    )
-    change = np.mean([differ(task.decide(each), task.decide(whole)) for each in trials])
-    return float(change), float(1 - task.confidence(whole).mean())
-
-
 def advise(
     answers: Answers,
     potential: float,
@@ -126,13 +131,14 @@ def advise(
     doubt: float,
     unreached: float,
 ) -> Advice:
-    """With a `threshold`, the rule is PBAC's own: the potential alone decides."""
+    """`doubt` is the share of its labels that the learner expects to be wrong. With a `threshold`,
+    the rule is PBAC's own: the potential alone decides."""
     # Good and Turing: classes that were seen once show how many have not been seen.
     unseen = (int(np.sum(np.bincount(answers.codes) @ answers.targets == 1)) + 0.5) / (
         len(answers) + 1
     )
     tolerated = max(MOST_CHANGE * (1 - potential), LEAST_CHANGE)
-    moving = f"{change:.1%} of the model's labels still hang on a few answers"
+    moving = f"{change:.1%} of the model's labels are still unstable"
     new_class = f"the chance that the next item is of a new class is about {unseen:.1%}"
     if threshold is not None:
         reason = f"{potential:.1%} of the potential is left; the limit is {threshold:.1%}."

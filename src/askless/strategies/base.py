@@ -41,9 +41,9 @@ class Strategy(ABC):
     def default_learner(self, pool: Pool) -> Learner:
         return NearestNeighbour(UnitCube(pool))
 
-    def stop_rule(self, pool: Pool) -> tuple[Potentials, float | None]:
-        """The potentials that advice on stopping watches, and a share left that alone decides."""
-        return Potentials(UnitCube(pool)), None
+    def stop_rule(self, pool: Pool) -> tuple[Potentials, float | None] | None:
+        """Any potentials of its own for advice on stopping, and a share left that alone decides."""
+        return None
 
     def like(self, turn: Turn, code: int) -> Iterable[int]:
         """Rows to ask when the expert wants more of the class `code`, likeliest first."""

@@ -1,10 +1,12 @@
 """The default learner: a few kernel members, mixed by how well each predicts answers left out."""
 
+import hashlib
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from askless.arrays import Arrays, Floats, Indices
+from askless.arrays import Arrays, Floats, Indices, Mask
 from askless.execution import one_thread, stack_chunks
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
@@ -81,14 +83,27 @@ class Committee(Learner, Follower):
     def fit(self, answers: Answers) -> None:
         with one_thread():
             mix = self._mix = self.mix(answers)
-        self.calibration: Calibration | LabelCalibration
-        self._is_one_label = answers.sets is None
+        self._is_one_label, self.calibration = answers.sets is None, self._calibrate(mix, answers)
+
+    def trials(
+        self, answers: Answers, folds: Sequence[Mask], rows: Indices
+    ) -> Callable[[], list[Floats]]:
+        """For some rows, the probabilities without each fold of the answers. The members and their
+        weights stay as they are, which is far quicker than fitting again. The function that this
+        gives may be called while more answers come in."""
+        with one_thread():
+            self.follow(answers)
+            members, mix = self.members, self._mix_of(self.members, self.blocks[-1].stop, answers)
+        kept = self.positions(len(mix.points))
+        calibration, points = self._calibrate(mix, answers), self.points(rows)
+        own = [np.flatnonzero(fold[kept]) for fold in folds]
+        return lambda: [calibration(each) for each in members.scores_without(mix, own, points)]
+
+    def _calibrate(self, mix: Mix, answers: Answers) -> Calibration | LabelCalibration:
         if answers.sets is not None:
-            self.calibration = LabelCalibration.fit(mix.left_out, mix.targets)
-        else:
-            foreseen = self._prior_columns(answers) if self.useful else None
-            codes = self.members.codes[: len(mix.targets)]
-            self.calibration = Calibration.fit(mix.left_out, codes, foreseen)
+            return LabelCalibration.fit(mix.left_out, mix.targets)
+        foreseen = self._prior_columns(answers) if self.useful else None
+        return Calibration.fit(mix.left_out, self.members.codes[: len(mix.targets)], foreseen)
 
     def predict_proba(self, features: Floats) -> Floats:
         return self._predict(features)
@@ -242,6 +257,14 @@ class Committee(Learner, Follower):
         """All the answers; or of very many, some of each class and those nearest a boundary."""
         if len(answers) <= MOST_KEPT:
             return np.arange(len(answers))
+        if self.prior:
+            return self._screen(answers)
+        digest = hashlib.sha256(np.r_[answers.rows, answers.codes].data)
+        digest.update(answers.targets.tobytes() if answers.sets is not None else b"")
+        key = f"kept {digest.hexdigest()}"
+        return self.views.pool.remember(key, lambda: {"kept": self._screen(answers)})["kept"]
+
+    def _screen(self, answers: Answers) -> Indices:
         order = self.views.pool.rng("kept").permutation(len(answers))
         by_class = np.argsort(answers.codes[order], kind="stable")
         codes = answers.codes[order[by_class]]
@@ -252,12 +275,13 @@ class Committee(Learner, Follower):
         first, rest = np.split(order, [MOST_KEPT // 2])
         rest = rest[:MOST_SCREENED]
         mix = self._mix_of(self._train(answers, first), len(first), answers)
-        scores = stack_chunks(
-            lambda chunk: mix.scores(self.points(answers.rows[rest[chunk]])), len(rest), 512
-        )
-        nearest = np.argsort(
-            np.abs(lead(scores, self._targets(answers)[answers.codes[rest]] > 0)), kind="stable"
-        )
+        is_own = self._targets(answers) > 0
+
+        def leads(chunk: slice) -> Floats:
+            scores = mix.scores(self.points(answers.rows[rest[chunk]]))
+            return lead(scores, is_own[answers.codes[rest[chunk]]])
+
+        nearest = np.argsort(np.abs(stack_chunks(leads, len(rest), 256)), kind="stable")
         return np.r_[first, rest[nearest[: MOST_KEPT // 2]]]
 
 

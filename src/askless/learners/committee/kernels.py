@@ -7,11 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from askless.arrays import Floats, Indices
+from askless.execution import spans
 from askless.pool.distances import lift_left, lift_right, squared_norms, unit
 
 # Added to every kernel, so that a member can learn how common each class is.
 BIAS = np.float32(0.1)
 NUMBERS_IN_CACHE = 1 << 17
+MOST_SCORED_EXACTLY = 1000
 LOG_OF_HALF = np.float32(np.log(0.5))
 # Below this lie numbers that float32 holds only with less precision, and very slowly.
 LEAST_EXPONENT = -60
@@ -60,18 +62,28 @@ class Blend(Kernel):
     sharpness: float = 0.5
 
     def against(self, fixed: Floats) -> Likeness:
-        graph, metric = (
-            fixed[:, self.graph] * np.float32(0.5),
-            lift_right(fixed[:, self.metric]) * -self.sharpness,
-        )
+        graph, gaussian = fixed[:, self.graph] * np.float32(0.5), self._half_gaussian(fixed)
+
+        def likeness(rows: Floats) -> Floats:
+            result = gaussian(rows)
+            result += rows[:, self.graph] @ graph.T
+            result += BIAS
+            return result
+
+        return likeness
+
+    def scorer(self, fixed: Floats, duals: Floats) -> Likeness:
+        line = Linear(self.noise, self.view, self.graph, 0.5).scorer(fixed, duals)
+        gaussian = self._half_gaussian(fixed)
+        return lambda rows: gaussian(rows) @ duals + line(rows)
+
+    def _half_gaussian(self, fixed: Floats) -> Likeness:
+        metric = lift_right(fixed[:, self.metric]) * -self.sharpness
         metric[:, -1] += LOG_OF_HALF
 
         def likeness(rows: Floats) -> Floats:
             result = lift_left(rows[:, self.metric]) @ metric.T
-            np.exp(result.clip(LEAST_EXPONENT, LOG_OF_HALF, out=result), out=result)
-            result += rows[:, self.graph] @ graph.T
-            result += BIAS
-            return result
+            return np.exp(result.clip(LEAST_EXPONENT, LOG_OF_HALF, out=result), out=result)
 
         return likeness
 
@@ -123,6 +135,32 @@ class Laplace(Kernel):
             return result
 
         return likeness
+
+    def scorer(self, fixed: Floats, duals: Floats) -> Likeness:
+        """Against many answers, distances are in 16-bit whole numbers, which halves the time."""
+        if len(fixed) <= MOST_SCORED_EXACTLY:
+            return super().scorer(fixed, duals)
+        others = fixed[:, self.columns] * self.weights
+        low, high = others.min(axis=0), others.max(axis=0)
+        grain = np.float32(max((high - low).sum(), 1e-6) / (2**16 - len(low)))
+        whole = np.rint((others - low) / grain).astype("u2").T.copy()
+        totals, offsets = whole.sum(axis=0, dtype="u2"), BIAS * duals.sum(axis=0)
+
+        def score(rows: Floats) -> Floats:
+            values = rows[:, self.columns] * self.weights
+            inside = values.clip(low, high)
+            own = np.rint((inside - low) / grain).astype("u2")
+            apart = np.empty((len(own), len(totals)), "u2")
+            for some in spans(len(own), 2 * NUMBERS_IN_CACHE // whole.size):
+                np.minimum(own[some, :, None], whole).sum(axis=1, dtype="u2", out=apart[some])
+            apart *= 2**16 - 2  # Sums wrap around, so this is -2.
+            apart += totals
+            apart += own.sum(axis=1, dtype="u2", keepdims=True)
+            likeness = apart * -grain
+            beyond = np.exp(-np.abs(values - inside).sum(axis=1, keepdims=True))
+            return np.exp(likeness, out=likeness) @ duals * beyond + offsets
+
+        return score
 
 
 @dataclass

@@ -1,17 +1,18 @@
 """Gaussian-process regressions on one-hot answers, one for each kernel, and their best mix."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
-from askless.execution import map_jobs, spans
+from askless.execution import map_jobs, spans, stack_chunks
 from askless.learners.committee.kernels import Kernel, Likeness
 
 LARGEST_BLOCK = 128
-ROWS_IN_CACHE = 512
+ROWS_IN_CACHE, NUMBERS_IN_CACHE = 512, 1 << 18
 ANSWERS_WORTH_THREADS = 500
 # The mix is drawn towards equal weights as strongly as by this many answers.
 EQUAL_WEIGHTS_PRIOR = 8.0
@@ -47,7 +48,8 @@ class Members:
         codes, factors = self.codes[:count], self.factors[:, :count, :count]
         targets = (np.eye(codes.max() + 1, dtype="f4") if table is None else table)[codes]
         unexplained = targets - prior(self.points[:count]) if prior else targets
-        duals = factors.transpose(0, 2, 1) @ (factors @ unexplained)
+        is_large = count > ANSWERS_WORTH_THREADS
+        duals = np.array(map_jobs(lambda own: _solve(own, unexplained), list(factors), is_large))
         left_out = targets - duals / np.einsum("eij,eij->ej", factors, factors)[:, :, None]
         weights = weigh(left_out.reshape(len(factors), targets.size), targets.ravel())
         return Mix(
@@ -59,6 +61,24 @@ class Members:
             np.tensordot(weights, left_out, 1),
             prior,
         )
+
+    def scores_without(self, mix: "Mix", folds: Sequence[Indices], points: Floats) -> list[Floats]:
+        """What a mix of these members would score if it lacked each fold of its answers in turn."""
+        count = len(mix.points)
+
+        def duals_of(member: int) -> Floats:
+            factor, duals, found = self.factors[member, :count, :count], mix.duals[member], []
+            for fold in folds:
+                columns = factor.take(fold, axis=1)
+                change = columns @ np.linalg.solve(columns.T @ columns, duals[fold])
+                found.append(duals - factor.T @ change)
+            return np.hstack(found)
+
+        duals = np.array(map_jobs(duals_of, range(len(self.kernels))))
+        together = replace(mix, duals=duals, prior=None)
+        scores = stack_chunks(lambda some: together.scores(points[some]), len(points), count)
+        prior = mix.prior(points) if mix.prior else 0
+        return [own + prior for own in np.split(scores, len(folds), axis=1)]
 
 
 @dataclass
@@ -77,7 +97,8 @@ class Mix:
     def scores(self, points: Floats) -> Floats:
         """Shape (rows, classes): near 1 for a row's class and near 0 for the others."""
         result = np.zeros((len(points), self.duals.shape[2]), "f4")
-        for rows in spans(len(points), ROWS_IN_CACHE):
+        step = min(NUMBERS_IN_CACHE // (len(self.points) + 1), ROWS_IN_CACHE)
+        for rows in spans(len(points), max(step, self.duals.shape[2] // 4)):
             for scorer in self._scorers:
                 result[rows] += scorer(points[rows])
         return result + self.prior(points) if self.prior else result
@@ -93,6 +114,25 @@ def lead(scores: Floats, own: Mask) -> Floats:
     return np.where(own, scores, 2).min(axis=1) - np.where(own, -1, scores).max(axis=1)
 
 
+def _solve(factor: Floats, targets: Floats) -> Floats:
+    """The inverse of the kernel, times `targets`. It passes over the factor's zeros."""
+    result = np.zeros_like(targets)
+    for rows in spans(len(factor), ROWS_IN_CACHE):
+        band = factor[rows, : (stop := rows.stop + LARGEST_BLOCK)]
+        result[:stop] += band.T @ (band @ targets[:stop])
+    return result
+
+
+def _whitening(unexplained: Floats, noise: float) -> Floats:
+    """Of a block of new answers. Any will do, and Cholesky's is the quickest."""
+    if len(unexplained) == 1:
+        return (np.maximum(unexplained, 0) + noise) ** -0.5
+    with suppress(np.linalg.LinAlgError):
+        return np.linalg.inv(np.linalg.cholesky(unexplained + noise * np.eye(len(unexplained))))
+    variances, axes = np.linalg.eigh(unexplained)  # This lets rounding below zero be clipped.
+    return (axes / np.sqrt(np.maximum(variances, 0) + noise)).T
+
+
 def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
     """Add rows for new answers; `likeness` has a column for each, and a row for old and new."""
     new = likeness.shape[1]
@@ -103,12 +143,7 @@ def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
     upper, lower = factor[:half, :right], factor[half:old, :old]
     whitened = np.vstack([upper @ likeness[:right], lower @ likeness[:old]])
     unexplained = (likeness[old:] - whitened.T @ whitened).astype(float)
-    if new == 1:
-        corner = (np.maximum(unexplained, 0) + noise) ** -0.5
-    else:
-        # Any whitening of the block will do. This one lets rounding below zero be clipped.
-        variances, axes = np.linalg.eigh(unexplained)
-        corner = (axes / np.sqrt(np.maximum(variances, 0) + noise)).T
+    corner = _whitening(unexplained, noise)
     factor[old : old + new, old : old + new] = corner
     factor[old : old + new, old + new :] = 0
     explained = whitened[half:].T @ lower

@@ -13,7 +13,7 @@ NEIGHBOURS = 10
 MOST_EIGENVECTORS = 200
 # An eigenvector with the Laplacian's eigenvalue v weighs 1 / (v + SMOOTHING).
 SMOOTHING = 0.02
-ROWS_IN_CACHE = 96
+ROWS_IN_CACHE, VECTORS_IN_CACHE = 96, 72
 
 
 class Spectrum:
@@ -62,15 +62,21 @@ def _top_eigenpairs(matrix: Any, count: int, rng: np.random.Generator) -> tuple[
 
     ARPACK takes ten times as long here, to separate eigenvectors that need not be separated.
     """
+    from scipy import sparse
+
     size = matrix.shape[0]
+    identity = sparse.eye_array(size, dtype="f4", format="csr")
     block = rng.standard_normal((size, min(size, count + 16)), dtype=np.float32)
     floor = 0.3
     for _ in range(4):
         # The polynomial stays small on [-1, floor] and grows fast above.
-        centre, half = (floor - 1) / 2, (floor + 1) / 2
-        before, block = block, (matrix @ block - centre * block) / half
-        for _ in range(7):
-            before, block = block, (matrix @ block - centre * block) * (2 / half) - before
+        shifted = (matrix - (floor - 1) / 2 * identity) * (4 / (floor + 1))
+        for some in spans(block.shape[1], VECTORS_IN_CACHE):
+            before = block[:, some].copy()
+            latest = shifted @ before / 2
+            for _ in range(7):
+                before, latest = latest, np.subtract(shifted @ latest, before, out=before)
+            block[:, some] = latest
         wide = block.astype(float)
         lengths, axes = np.linalg.eigh(wide.T @ wide)
         block = (wide @ (axes / np.sqrt(np.maximum(lengths, lengths[-1] * 1e-14)))).astype("f4")

@@ -27,27 +27,40 @@ class PlainSpace:
 
     name = "plain"
 
-    def __init__(self, pool: Pool, picture_width: int = 0) -> None:
+    def __init__(self, pool: Pool, picture_width: int = 0, fitted_to: Pool | None = None) -> None:
         """With a `picture_width`, the coordinates are those of the rows' strokes."""
         self.pool, self._picture_width = pool, picture_width
+        self.fitted_to = pool if fitted_to is None else fitted_to
         self.prefix = STROKES if picture_width else ""
-        self.scaling = Scaling(pool.remember(f"{self.prefix}scaling", self._fit))
+        self.scaling = Scaling(self.fitted_to.remember(f"{self.prefix}scaling", self._fit))
 
     def of(self, features: Floats) -> Floats:
         return self.scaling.plain(self.scaling.columns(features))
 
     def rows(self, rows: Indices | slice | int) -> Floats:
-        return self._points[rows].astype("f4")
+        if self.fitted_to is self.pool.base:
+            return self._points[rows].astype("f4")
+        features = self.pool.matrix[rows]
+        points = self._rounded(np.atleast_2d(features)).astype("f4")
+        return points if features.ndim > 1 else points[0]
+
+    def for_the_index(self) -> "PlainSpace":
+        """The one whose points are kept for every row."""
+        base = self.pool.base
+        return self if self.fitted_to is base else PlainSpace(self.pool, fitted_to=base)
+
+    def _rounded(self, features: Floats) -> Floats:
+        return self.of(features).astype("f2")
 
     @cached_property
     def _points(self) -> Rows:
-        def plain(rows: slice) -> Floats:
-            return self.of(self.pool.matrix[rows]).astype("f2")
-
-        return self.pool.for_each_row("plain", plain, self.pool.width)
+        pool = self.pool
+        return pool.for_each_row(
+            "plain", lambda rows: self._rounded(pool.matrix[rows]), pool.width, self.fitted_to
+        )
 
     def _fit(self) -> Arrays:
-        pool = self.pool
+        pool = self.fitted_to
         size = min(ROWS_FOR_SCALING, max(NUMBERS_FOR_SCALING // pool.width, 500))
         sample, one_unit = pool.matrix[pool.sample(size)], bool(self.prefix) or pool.one_unit
         return fit_scaling(

@@ -16,9 +16,11 @@ LATEST_ANSWERS = 1000
 
 
 class PoolIndex:
-    def __init__(self, space: PlainSpace) -> None:
-        self.space, size = space, len(space.pool)
-        self.clusters = Clusters(space, cluster_count(size)) if size > SMALL_POOL else None
+    def __init__(self, plain: PlainSpace) -> None:
+        self.space = space = plain.for_the_index()
+        self.clusters = None
+        if (size := len(space.fitted_to)) > SMALL_POOL:
+            self.clusters = Clusters(space, cluster_count(size), space.fitted_to)
 
     def around(self, point: Floats, free: Mask, at_least: int) -> Indices:
         return (

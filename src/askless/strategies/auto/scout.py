@@ -29,7 +29,7 @@ class Scout(Follower):
 
     def __init__(self, views: Views, index: PoolIndex) -> None:
         self._views = views
-        found = views.pool.remember("landmarks", lambda: _find_landmarks(views, index))
+        found = views.pool.remember("landmarks by clusters", lambda: _find_landmarks(views, index))
         self._rows, self._isolation = found["rows"], found["isolation"]
         self._is_typical = found["is_typical"]
         self._points = Points(views.whitened(self._rows))

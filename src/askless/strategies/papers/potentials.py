@@ -30,16 +30,18 @@ class Potentials:
         radius: float | None = None,
         reduction_radius: float | None = None,
         density: Density | None = None,
+        size: int | None = None,
     ) -> None:
         self._cube, self._density = cube, density
-        self.rows = cube.pool.sample(WORKING_SET)
+        self.rows = cube.pool.sample(size or WORKING_SET)
         self._points = cube.rows(self.rows)
         self._norms = squared_norms(self._points)
         metric = cube.distance and cube.fingerprint(lambda some: cube.squared_distances(some, some))
         if density:  # Only its author can tell whether it has changed, so it is never cached.
             built = self._build(radius)
         else:
-            built = cube.pool.remember(f"potentials {radius} {metric}", lambda: self._build(radius))
+            key = f"potentials {len(self.rows)} {radius} {metric}"
+            built = cube.pool.remember(key, lambda: self._build(radius))
         self.radius = float(built["radius"])
         self.initial: Floats = built["initial"]
         self._reach = (reduction_radius or REDUCTION_RATIO * self.radius) ** 2
@@ -49,6 +51,10 @@ class Potentials:
     def squared_distances_to(self, row: int) -> Floats:
         """From each row of the working set to any row of the pool."""
         return self._from(self._cube.rows(row)[None])[0]
+
+    def squared_distances_from(self, rows: Indices) -> Floats:
+        """The same for many: shape (rows, working set)."""
+        return self._from(self._cube.rows(rows))
 
     def position(self, row: int, squared: Floats) -> int:
         """Where `row` is in the working set, or else its nearest neighbour, which stands in."""
@@ -89,7 +95,7 @@ class Potentials:
     def _build(self, radius: float | None) -> Arrays:
         cube = self._cube
         if radius is None:
-            radius = choose_radius(cube)
+            radius = choose_radius(cube, len(self.rows))
         if self._density:
             total = np.asarray(self._density(cube.unit_columns(self._points)), float)
             if total.shape != self.rows.shape or not (np.isfinite(total) & (total >= 0)).all():
@@ -102,9 +108,9 @@ class Potentials:
         return {"radius": np.array(radius), "initial": total / (total.max() or 1)}
 
 
-def choose_radius(cube: UnitCube) -> float:
+def choose_radius(cube: UnitCube, size: int = WORKING_SET) -> float:
     """The median distance within which a point has a fixed share of the others."""
-    distinct = np.unique(cube.rows(cube.pool.sample(WORKING_SET)), axis=0).astype(float)
+    distinct = np.unique(cube.rows(cube.pool.sample(size)), axis=0).astype(float)
     if len(distinct) < 2:
         return 1.0
     rank = max(1, round(NEIGHBOUR_SHARE * len(distinct)))
