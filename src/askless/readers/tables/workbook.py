@@ -20,7 +20,11 @@ def rows_of_sheets(file: Path) -> dict[str, list[list[Any]]]:
 
     try:
         with CalamineWorkbook.from_path(file) as book:
-            sheets = {name: _unmerged(book.get_sheet_by_name(name)) for name in book.sheet_names}
+            merges = file.suffix.lower() != ".ods"  # The library can't read them from that format.
+            sheets = {
+                name: _unmerged(book.get_sheet_by_name(name, load_merged_cells=merges))
+                for name in book.sheet_names
+            }
     except CalamineError as error:
         raise ValueError(error) from error
     return {name: [list(map(_as_typed, row)) for row in rows] for name, rows in sheets.items()}
@@ -44,7 +48,10 @@ def read_workbook(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     table, is_guess = options.table, options.table is None
     try:
         with CalamineWorkbook.from_path(file) as book:
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in book.sheet_names
+            }
             if table is None:
                 table = max(sheets, key=lambda name: sheets[name].height * sheets[name].width)
             check_choice("sheet", table, sheets)
