@@ -135,6 +135,7 @@ def test_a_learner_of_ones_own(learner, tmp_path):
         (lambda p: Project(LINE, classes="a,b"), "as a list"),
         (lambda p: Project([]), "no rows"),
         (lambda p: Project([["a", "b"]]), "not rows of numbers"),
+        (lambda p: Project({"area": [1, 2]}), "DataFrame"),
         (lambda p: Project([[1], [2, 3]]), "not rows of numbers"),
         (lambda p: Project(LINE, labels={0: "a"}).predict([[1, 2]]), "has 2 columns"),
         (lambda p: strategies.PBAC(epsilon=2), "at most 1"),

@@ -177,6 +177,20 @@ def test_items_with_no_wells_are_refused():
         Project(np.eye(4), labels={0: "a", 1: "b"}).hits("a")
 
 
+def test_three_negative_controls_borrow_from_replicates_and_keep_to_the_rate():
+    rng, cells, groups = np.random.default_rng(0), np.full(32, 60), np.arange(9).reshape(3, 3)
+    shares = np.r_[[0.9] * 3, [0.6] * 6, [0.05] * 23]
+    plates = rng.binomial(cells, expit(logit(shares) + rng.normal(0, 0.3, (200, 32))))
+
+    def hits(*replicates):
+        tests = (p_values(own, cells, own[-3:], cells[-3:], 1, replicates) for own in plates)
+        return np.array([q_values(p[3:-3]) <= 0.05 for p in tests])
+
+    found = hits(*groups)
+    assert np.mean(found[:, 6:].sum(axis=1) / found.sum(axis=1).clip(1)) <= 0.05
+    assert found[:, :6].mean() > 0.7 > 0.5 > hits()[:, :6].mean()
+
+
 def test_z_prime_by_hand():
     found = z_prime(np.array([0.8, 0.9, 1.0]), np.array([0.05, 0.1, 0.15]))
     assert found == pytest.approx(1 - 3 * 0.15 / 0.8)

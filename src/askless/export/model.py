@@ -182,6 +182,8 @@ class Model:
                 parts.append(WellCounts.of(places[span], flags))
                 unsure += int(np.sum(self.task.confidence(shares) < UNSURE))
         result = score_screen(WellCounts.total(parts), self.classes, label, fdr, unit_in(design))
+        if self.usual and not self.usual.has_answers:  # Only answers can raise the confidence.
+            unsure = 0
         return judge_new_plates(result, unsure / len(places), source.account.sentences())
 
     def _read(self, data: Any, options: ReadOptions, shelf: Shelf | None = None) -> Source:

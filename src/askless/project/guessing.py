@@ -264,7 +264,7 @@ def guess_notes(project: OpenProject) -> list[str]:
         f"{counted(record.count, 'item')} of {len(project.items):,} came with a guess,"
         f" {'from' if record.is_all_in_column else 'the latest from'} {record.source}. Guesses"
         " are not answers (--guesses).",
-        *["Each of those wells is labelled from the other wells' guesses alone."]
+        *["To keep Z' fair, no control well is labelled by a model that learnt from that well."]
         * record.are_by_well,
         *record.notes,
     ]

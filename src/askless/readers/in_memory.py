@@ -11,6 +11,8 @@ from askless.sources.table import column_of
 
 
 def from_memory(data: Any) -> Source:
+    if isinstance(data, dict):
+        raise AsklessError("askless does not read a dict; give polars.DataFrame(data) instead.")
     if isinstance(data, pl.DataFrame):
         source = TableSource(data)
         source.index = Ids(data.height)

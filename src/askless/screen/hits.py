@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from askless.arrays import Floats, Mask
+from askless.arrays import Floats, Indices, Mask
 from askless.errors import AsklessError, check_choice, check_number, counted, listing
 from askless.screen.curves import Curve, fit_curve
 from askless.screen.design import Control, controls_in
@@ -123,7 +123,9 @@ def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], p
     z, p = np.full((2, len(wells)), np.nan)
     if usable.sum() >= FEWEST_NEGATIVES:
         z = robust_z(shares, shares[usable], float(np.median(cells[usable])))
-        p[is_sample] = p_values(counts, cells, counts[usable], cells[usable], direction)[is_sample]
+        alike = _replicates(wells, ~is_negative & ~has_few & ~is_odd)
+        found = p_values(counts, cells, counts[usable], cells[usable], direction, alike)
+        p[is_sample] = found[is_sample]
     else:
         notes.append(
             f"It has {counted(int(usable.sum()), 'usable negative control')} and needs"
@@ -161,6 +163,15 @@ def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], p
         ),
         usable=~has_few & ~is_odd,
     )
+
+
+def _replicates(wells: pl.DataFrame, among: Mask) -> list[Indices]:
+    """The positions of each group of wells that were treated alike."""
+    treatment = "control", "compound", "dose"
+    known = wells.with_row_index("at").filter(
+        among, pl.any_horizontal(pl.col(treatment).is_not_null())
+    )
+    return [own["at"].to_numpy() for own in known.partition_by(treatment)]
 
 
 def _odd_controls(shares: Floats, negatives: Mask, positives: Mask) -> Mask:
@@ -213,7 +224,9 @@ def judge_new_plates(result: dict[str, Any], unsure: float, notes: list[str]) ->
         if p["controls_are_apart"] is False or (p["z_prime"] or 1) < GOOD_Z_PRIME
     ]
     reasons = [f"the controls are not well apart on {listing(weak)}"] * bool(weak)
-    reasons += [f"the model is unsure of {unsure:.0%} of the cells"] * (unsure > MOST_UNSURE)
+    reasons += [f"the model has low confidence in {unsure:.0%} of the cells"] * (
+        unsure > MOST_UNSURE
+    )
     advice = "The controls are well apart, so the model needs no more answers for this."
     if reasons:
         advice = (

@@ -1,5 +1,7 @@
 """How far a well lies from its plate's controls, and how sure that is. Wells are the replicates."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from askless.arrays import Floats, Indices
@@ -8,6 +10,7 @@ from askless.arrays import Floats, Indices
 MAD_TO_DEVIATION = 1.4826
 # About half a cell in a usual well, so that a share of 0 has a logit.
 SMOOTHING = 0.003
+ENOUGH_NEGATIVES = 8
 
 
 def z_prime(positives: Floats, negatives: Floats) -> float | None:
@@ -27,24 +30,37 @@ def robust_z(shares: Floats, negatives: Floats, usual_cells: float) -> Floats:
 
 
 def p_values(
-    counts: Indices, cells: Indices, control_counts: Indices, control_cells: Indices, direction: int
+    counts: Indices,
+    cells: Indices,
+    control_counts: Indices,
+    control_cells: Indices,
+    direction: int,
+    replicates: Sequence[Indices] = (),
 ) -> Floats:
     """That each well is one more negative control, by a prediction interval from Student's t.
 
     A `direction` of 1 or -1 tests only for higher or lower shares, and 0 for both. Noise between
     wells may be even on the scale of logits or on that of angles, so a well must stand out on both.
+
+    A few controls say too little about that noise, so `replicates` make up their number. Those are
+    groups of wells that were treated alike. They may raise the variance, but never lower it.
     """
     from scipy.special import stdtr
 
     rate, found = (control_counts.sum() + 0.5) / (control_cells.sum() + 1), []
+    spare = sum(len(group) - 1 for group in replicates)
+    borrowed = int(np.clip(ENOUGH_NEGATIVES - len(control_cells), 0, spare))
+    freedom = len(control_cells) - 1 + borrowed
     for scale, counting in ((_logits, 1 / (rate * (1 - rate))), (_angles, 0.25)):
         controls, own = scale(control_counts, control_cells), scale(counts, cells)
-        usual = float(np.mean(counting / control_cells))
+        usual, between = float(np.mean(counting / control_cells)), controls.var(ddof=1)
+        if borrowed:
+            within = sum(len(group) * own[group].var() for group in replicates) / spare
+            between = max(between, within, usual)
         # A well with fewer cells than the controls is noisier; and none is steadier than counting.
-        between = controls.var(ddof=1)
         variance = max(between, usual / 4) + (counting / cells - usual).clip(0)
         t = (own - controls.mean()) / np.sqrt(variance + between / len(controls))
-        tail = stdtr(len(controls) - 1, -direction * t if direction else -abs(t))
+        tail = stdtr(freedom, -direction * t if direction else -abs(t))
         found.append(tail if direction else 2 * tail)
     return np.max(found, axis=0)
 

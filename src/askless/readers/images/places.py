@@ -92,9 +92,8 @@ def place_fields(
     how = f"from {naming.maker} names" if naming else "from the files' names"
     if not (naming and naming.is_own):
         first = next(field for field in fields if field.well)
-        where = f"plate {first.plate}, well {first.well}" + f", site {first.site}" * bool(
-            first.site
-        )
+        where = f"site {first.site} of " * bool(first.site)
+        where += f'well {first.well} on the plate "{first.plate}"'
         how = how if any(spans) else "from the files' metadata"
         request.account.guess(
             f"plates and wells come {how}", f"so {first.id} is {where}", "--pattern"
