@@ -184,7 +184,7 @@ class Project:
         place, methods = None if path is None else Path(path).resolve(), Methods(strategy, learner)
         self._open = starting.create_project(data, place, methods, start, scheduler, options)
         if place:
-            self.ask()  # Fills the caches, so that the next process starts at once.
+            asking.fill_caches(self._open)
 
     @classmethod
     def open(

@@ -141,3 +141,22 @@ def test_past_the_most_it_keeps_it_still_knows_every_class(monkeypatch):
     assert np.mean(project.predict(X) == y) > 0.97
     assert list(project.predict(X[:3])) == [9] * 3
     assert project.explain(1999)[0]["label"] == y[1999]
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_scores_against_many_answers_are_those_of_the_plain_kernel(kernel):
+    rng = np.random.default_rng(1)
+    fixed, duals = rng.normal(size=(1500, 6)).astype("f4") / 2, rng.normal(size=(1500, 3))
+    rows, duals = np.r_[POINTS, 9 * POINTS], duals.astype("f4")
+    plain = kernel.against(fixed)(rows) @ duals
+    np.testing.assert_allclose(kernel.scorer(fixed, duals)(rows), plain, atol=0.01)
+
+
+def test_scores_without_a_fold_are_those_of_fitting_without_it():
+    whole, fold = members.Members(KERNELS[:1], 300, 6), np.arange(0, 300, 4)
+    whole.write(0, POINTS, CODES)
+    (rest := members.Members(KERNELS[:1], 225, 6)).write(
+        0, np.delete(POINTS, fold, 0), np.delete(CODES, fold)
+    )
+    (found,) = whole.scores_without(whole.mix(300), [fold], POINTS)
+    np.testing.assert_allclose(found, rest.mix(225).scores(POINTS), atol=1e-3)

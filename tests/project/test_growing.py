@@ -1,5 +1,7 @@
 """Pools that grow, and pools that stay on disk."""
 
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 from askless import AsklessError, Project
 from askless.cache import shards
 from askless.features import Transform
+from askless.project import items
 from askless.rows import DiskRows
 
 X, Y = blobs(600)
@@ -81,6 +84,28 @@ def test_a_pool_in_many_shards_behaves_as_one_in_memory(tmp_path, monkeypatch):
     table = pl.read_csv(tmp_path / "out.csv.gz")
     assert table["label"].to_list() == list(in_memory.predict())
     np.testing.assert_array_equal(table["column_4"], X[:, 4])
+
+
+def test_a_small_addition_to_a_large_pool_is_indexed_by_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr(items, "FEWEST_ROWS_IN_A_BASE", 5000)
+    monkeypatch.setattr(shards, "NUMBERS_IN_A_SHARD", 9000)
+    (X, y), place = blobs(6000, spread=2), tmp_path / "p"
+    answer(project := Project(X, place), y, 20)
+    (base,) = (place / "cache").glob("index-*")
+    before = {file: file.stat().st_mtime_ns for file in base.rglob("*.npy")}
+    for shift in (40, -40):  # What was indexed for the first must not serve for the second.
+        project.add(np.r_[X[:100] + 0.01, X[100:130] + shift])
+        project.tell(6100, "far")
+        found = project.ask(20, like="far")
+        assert min(found) > 6100 and Project.open(place).ask(20, like="far") == found
+        assert {file: file.stat().st_mtime_ns for file in before} == before
+        asked, _ = project.ask(10), project.close()
+        shutil.copytree(
+            place, copy := tmp_path / str(shift), ignore=shutil.ignore_patterns("index-*")
+        )
+        assert Project.open(copy).ask(10) == asked
+        (project := Project.open(place)).undo()
+        project.undo()
 
 
 def test_an_interrupted_start_or_add_resumes(tmp_path, monkeypatch):

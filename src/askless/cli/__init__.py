@@ -46,3 +46,5 @@ def main() -> None:
         )
     except MemoryError:
         sys.exit("There is not enough memory for this; free some, or give less data at once.")
+    finally:
+        gc.freeze()  # A last collection would add a fifth of a second to every command.

@@ -133,6 +133,7 @@ def _make(
         notice(f"Resuming {folder} with the options that it was started with.")
         project = Project.open(folder, scheduler=scheduler)
         project.check_made_from(data)
+        project.ask()
     else:
         strategy = opt.choose_strategy(options.pop("strategy", None), options.pop("settings", None))
         named = options.pop("classes", "")
@@ -140,7 +141,6 @@ def _make(
         options |= {"strategy": strategy, "classes": classes, "scheduler": scheduler}
         project = Project(opt.one_or_many(data), folder, hurry=hurry, **options)
     notice(what_was_read(project.progress() | project.reading))
-    project.sheet(project.ask())
     notice(f"Made the project {folder}.")
     return project
 

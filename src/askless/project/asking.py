@@ -5,6 +5,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from askless.errors import AsklessError, check_count
 from askless.labels import Label
 from askless.labels.classes import check_label
@@ -35,6 +37,14 @@ def ask(project: OpenProject, count: int, like: Label | None, exclude: Iterable[
         rows = project.loop.ask(state, count, taken, name) if count else []
     project.remember("finished", None, lambda: _mark_finished(project))
     return [ids[row] for row in (*planned, *rows)]
+
+
+def fill_caches(project: OpenProject) -> None:
+    """So that the next process starts at once. It asks as if there were no answers, because the
+    model that they give is not cached."""
+    project.methods.check_strategy()
+    (project.sample or project).loop.ask(project.state.within(np.empty(0, int)), 1)
+    _mark_finished(project)
 
 
 def planned_rows(project: OpenProject, taken: list[int], count: int) -> Iterator[int]:

@@ -11,7 +11,7 @@ from askless.arrays import Floats, Indices, Mask
 from askless.execution import map_jobs, spans, stack_chunks
 from askless.learners.committee.kernels import Kernel, Likeness
 
-LARGEST_BLOCK = 128
+LARGEST_BLOCK, ROWS_IN_A_BAND = 128, 256
 ROWS_IN_CACHE, NUMBERS_IN_CACHE = 512, 1 << 18
 ANSWERS_WORTH_THREADS = 500
 # The mix is drawn towards equal weights as strongly as by this many answers.
@@ -114,12 +114,18 @@ def lead(scores: Floats, own: Mask) -> Floats:
     return np.where(own, scores, 2).min(axis=1) - np.where(own, -1, scores).max(axis=1)
 
 
+def _bands(factor: Floats) -> list[Floats]:
+    """Its rows, a few at a time, without most of the zeros to the right of their own blocks."""
+    return [
+        factor[rows, : rows.stop + LARGEST_BLOCK] for rows in spans(len(factor), ROWS_IN_A_BAND)
+    ]
+
+
 def _solve(factor: Floats, targets: Floats) -> Floats:
-    """The inverse of the kernel, times `targets`. It passes over the factor's zeros."""
+    """The inverse of the kernel, times `targets`."""
     result = np.zeros_like(targets)
-    for rows in spans(len(factor), ROWS_IN_CACHE):
-        band = factor[rows, : (stop := rows.stop + LARGEST_BLOCK)]
-        result[:stop] += band.T @ (band @ targets[:stop])
+    for band in _bands(factor):
+        result[: band.shape[1]] += band.T @ (band @ targets[: band.shape[1]])
     return result
 
 
@@ -137,17 +143,14 @@ def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
     """Add rows for new answers; `likeness` has a column for each, and a row for old and new."""
     new = likeness.shape[1]
     old = len(likeness) - new
-    # Rows are zero to the right of their own block, so the upper half needs only its left part.
-    half = old // 2 // LARGEST_BLOCK * LARGEST_BLOCK
-    right = min(half + LARGEST_BLOCK, old)
-    upper, lower = factor[:half, :right], factor[half:old, :old]
-    whitened = np.vstack([upper @ likeness[:right], lower @ likeness[:old]])
-    unexplained = (likeness[old:] - whitened.T @ whitened).astype(float)
+    unexplained, explained = likeness[old:].astype(float), np.zeros((new, old), "f4")
+    for band in _bands(factor[:old, :old]):
+        whitened = band @ likeness[: band.shape[1]]
+        unexplained -= whitened.T @ whitened
+        explained[:, : band.shape[1]] += whitened.T @ band
     corner = _whitening(unexplained, noise)
     factor[old : old + new, old : old + new] = corner
     factor[old : old + new, old + new :] = 0
-    explained = whitened[half:].T @ lower
-    explained[:, :right] += whitened[:half].T @ upper
     factor[old : old + new, :old] = -corner.astype("f4") @ explained
 
 

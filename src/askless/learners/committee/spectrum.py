@@ -68,7 +68,7 @@ def _top_eigenpairs(matrix: Any, count: int, rng: np.random.Generator) -> tuple[
     identity = sparse.eye_array(size, dtype="f4", format="csr")
     block = rng.standard_normal((size, min(size, count + 16)), dtype=np.float32)
     floor = 0.3
-    for _ in range(4):
+    for round_ in range(4):
         # The polynomial stays small on [-1, floor] and grows fast above.
         shifted = (matrix - (floor - 1) / 2 * identity) * (4 / (floor + 1))
         for some in spans(block.shape[1], VECTORS_IN_CACHE):
@@ -77,10 +77,13 @@ def _top_eigenpairs(matrix: Any, count: int, rng: np.random.Generator) -> tuple[
             for _ in range(7):
                 before, latest = latest, np.subtract(shifted @ latest, before, out=before)
             block[:, some] = latest
-        wide = block.astype(float)
-        lengths, axes = np.linalg.eigh(wide.T @ wide)
-        block = (wide @ (axes / np.sqrt(np.maximum(lengths, lengths[-1] * 1e-14)))).astype("f4")
-        values, axes = np.linalg.eigh(block.T @ (matrix @ block))
-        block = block @ axes
+        # After the first round the columns are nearly at right angles, so float32 is enough.
+        block = block / np.sqrt(np.einsum("ij,ij->j", block, block))
+        wide = block if round_ else block.astype(float)
+        lengths, axes = np.linalg.eigh((wide.T @ wide).astype(float))
+        least = lengths[-1] * 100 * np.finfo(wide.dtype).eps
+        basis = axes / np.sqrt(np.maximum(lengths, least))
+        values, axes = np.linalg.eigh(basis.T @ (wide.T @ (matrix @ wide)) @ basis)
+        block = (wide @ (basis @ axes).astype(wide.dtype)).astype("f4", copy=False)
         floor = float(np.clip(values[0], 0.3, 0.98))
     return values[-count:], block[:, -count:]

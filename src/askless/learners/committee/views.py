@@ -177,10 +177,10 @@ class Views:
         plain = (
             self.plain.rows(self.nodes) if is_kept else self.in_chunks(of_nodes, len(self.nodes))
         )
-        whitening = local_whitening(plain)
-        points = dict(zip(GRAPHS, (plain, plain @ whitening), strict=True))
-        spectra = map_jobs(lambda name: fit_spectrum(points[name], self.pool.rng(name)), GRAPHS)
-        fitted = {"whitening": whitening}
-        for name, spectrum in zip(GRAPHS, spectra, strict=True):
-            fitted |= {f"{name}.{key}": array for key, array in spectrum.items()}
-        return fitted
+
+        def fit(name: str) -> Arrays:
+            own = {"whitening": local_whitening(plain)} if name == "whitened_graph" else {}
+            spectrum = fit_spectrum(plain @ own["whitening"] if own else plain, self.pool.rng(name))
+            return own | {f"{name}.{key}": array for key, array in spectrum.items()}
+
+        return {key: array for each in map_jobs(fit, GRAPHS) for key, array in each.items()}

@@ -62,7 +62,7 @@ class Auto(Strategy):
             row = self._scout.outlier(answers, turn.free, batch)
             if row is None and working.predicted is not None and may_hunt:
                 code = rare_class(answers, working.predicted, position)
-                row = None if code is None else self._on_the_edge_of(code, turn, position)
+                row = None if code is None else self._on_the_edge(working.mix, code, turn, position)
             if row is None and (row := next(useful, None)) is None:
                 return
             batch.append(row)
@@ -100,13 +100,13 @@ class Auto(Strategy):
         leads = _lead_of(scores, code) if turn.answers.sets is None else scores[:, code]
         return rows[np.argsort(-leads, kind="stable")]
 
-    def _on_the_edge_of(self, code: int, turn: Turn, position: int) -> int | None:
+    def _on_the_edge(self, mix: Mix, code: int, turn: Turn, position: int) -> int | None:
         """Of the rows around a class's examples, the one nearest to its boundary, if known."""
         examples = turn.answers.rows[turn.answers.codes == code]
         rows = rows_near(self._index, examples, turn.free, ROWS_IN_A_HUNT, position // 4)
         if not len(rows):
             return None
-        if not _recognises(mix := self._committee.mix(turn.answers), code):
+        if code >= mix.targets.shape[1] or not _recognises(mix, code):
             return int(rows[0])
         scores = mix.scores(self._committee.points(rows))
         return int(rows[np.abs(_lead_of(scores, code)).argmin()])
@@ -135,4 +135,5 @@ def _lead_of(scores: Floats, code: int) -> Floats:
 def _recognises(mix: Mix, code: int) -> bool:
     """Whether the committee gets most of a class's answers right, each left out in turn. Until it
     does, nearness to its examples is the better guide."""
-    return bool(np.mean(mix.left_out[mix.targets[:, code] > 0].argmax(axis=1) == code) > 0.5)
+    is_right = mix.left_out[mix.targets[:, code] > 0].argmax(axis=1) == code
+    return bool(2 * is_right.sum() > len(is_right))

@@ -27,6 +27,8 @@ class WorkingSet:
 
     predicted: Floats | None
     """Each class's share of the pool, once there are enough answers to doubt anything."""
+    mix: Mix
+    """What those shares come from."""
 
     def __init__(self, committee: Committee, sample: Indices, others: Indices) -> None:
         """`sample` stands for the pool; `others` are only candidates. Rows may repeat."""
@@ -58,7 +60,8 @@ class WorkingSet:
         self._doubt, self.predicted = np.ones(len(self._rows), "f4"), None
         has_learnt = count >= ANSWERS_BEFORE_DOUBT and self.members.codes[:count].any()
         if has_learnt or self._committee.prior:
-            scores = self._score(self._committee.mix_of_blocks(answers))
+            self.mix = self._committee.mix_of_blocks(answers)
+            scores = self._score(self.mix)
             best = scores.max(axis=0)
             is_chosen = scores == best if answers.sets is None else scores >= _cut_under(best)
             worst = best if answers.sets is None else np.where(is_chosen, scores, 2).min(axis=0)
