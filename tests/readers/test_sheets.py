@@ -3,12 +3,14 @@
 import shutil
 import subprocess
 import unicodedata
+import zipfile
 
 import polars as pl
 import pytest
 from helpers import rows_of, run
 
 from askless import AsklessError, Project
+from askless.readers.tables.workbook import rows_of_sheets
 
 IDS = ["007", "7", "1.10", "1.1", "1E5", "100000", "3-4", "SEPT2", "TRUE", "=1+1", "1,5"]
 IDS += ["12345678901234567", "12345678901234568"]
@@ -122,3 +124,21 @@ def test_an_export_changes_nothing_where_it_was_not_edited(write, tmp_path):
         export.with_columns(pl.col("label").str.to_uppercase()),
     ):
         assert project.tell_all(sheet) == 0
+
+
+def test_an_open_document_workbook_gives_its_cells(tmp_path):
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    cell = '<table:table-cell office:value-type="string"><text:p>A01</text:p></table:table-cell>'
+    spaces = " ".join(
+        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"'
+        for each in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(tmp_path / "map.ods", "w") as book:
+        book.writestr("mimetype", kind)
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><table:table table:name="map"><table:table-row>'
+            f"{cell}</table:table-row></table:table></office:document-content>",
+        )
+    assert rows_of_sheets(tmp_path / "map.ods") == {"map": [["A01"]]}

@@ -22,7 +22,7 @@ def rows_of_sheets(file: Path) -> dict[str, list[list[Any]]]:
         with CalamineWorkbook.from_path(file) as book:
             merges = file.suffix.lower() != ".ods"  # The library can't read them from that format.
             sheets = {
-                name: _unmerged(book.get_sheet_by_name(name, load_merged_cells=merges))
+                name: _unmerged(book.get_sheet_by_name(name, load_merged_cells=merges), merges)
                 for name in book.sheet_names
             }
     except CalamineError as error:
@@ -30,10 +30,10 @@ def rows_of_sheets(file: Path) -> dict[str, list[list[Any]]]:
     return {name: [list(map(_as_typed, row)) for row in rows] for name, rows in sheets.items()}
 
 
-def _unmerged(sheet: Any) -> list[list[Any]]:
+def _unmerged(sheet: Any, merges: bool) -> list[list[Any]]:
     """Of merged cells, only the first holds the value that they all show."""
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
         value = rows[top][left] if top < len(rows) and left < len(rows[top]) else ""
         for row in rows[top : bottom + 1]:
             row[left : right + 1] = [value] * (right + 1 - left)
