@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from askless import Project
 from askless.arrays import Array
@@ -51,7 +52,22 @@ def ten_million(scratch: Path, scale: float) -> Table:
     found["found of a class of 0.01% in 100 questions"] = (
         large.progress()["counts"][str(making.CLASSES)] - 1
     )
+    pl.DataFrame(making.blobs(rows // 100, part=1000)[0]).write_parquet(scratch / "more.parquet")
+    found["add of a hundredth more"] = command("add", scratch / "p", scratch / "more.parquet")
+    found["ask, after that"] = command("ask", scratch / "p")
     return [[f"{rows:,} rows x 64, Parquet", ""], *map(list, found.items())]
+
+
+def hundred_million(scratch: Path, scale: float) -> Table:
+    y = making.embeddings(scratch / "rows.npy", rows := round(100_000_000 * scale), 16)
+    made = command("init", scratch / "rows.npy", "--project", scratch / "p")
+    each = waits(Project.open(scratch / "p"), y, 200)
+    return [
+        [f"{rows:,} x 16, .npy", ""],
+        ["init", made],
+        ["tell and ask", said(float(np.median(each[100:])))],
+        ["ask", command("ask", scratch / "p")],
+    ]
 
 
 def embeddings(scratch: Path, scale: float) -> Table:
