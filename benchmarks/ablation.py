@@ -9,23 +9,31 @@ from unittest.mock import patch
 import numpy as np
 
 from askless.learners import Committee
+from askless.learners.committee.kernels import Blend, Kernel, Linear
 from askless.simulate import learning_curve
 from benchmarks.common import fresh_file, parser, report, run_all, split_set
 
 KERNELS = Committee._kernels
 
 
-def keeping(*kept: int) -> Callable[..., Any]:
-    return lambda *args: [kernel for at, kernel in enumerate(KERNELS(*args)) if at in kept]
+def role(kernel: Kernel) -> str:
+    """Its name in docs/auto.md. Their number and order differ from set to set."""
+    if isinstance(kernel, Linear):
+        return "graph" if kernel.view.endswith("graph") else "linear"
+    return "blend" if isinstance(kernel, Blend) else "relevance"
+
+
+def without(*roles: str) -> Callable[..., Any]:
+    return lambda *args: [kernel for kernel in KERNELS(*args) if role(kernel) not in roles]
 
 
 MEMBERS, AUTO = "askless.learners.Committee._kernels", "askless.strategies.auto"
 CHANGES: dict[str, dict[str, Any]] = {
     "nothing": {},
-    "the blend member alone": {MEMBERS: keeping(0)},
-    "no graph member": {MEMBERS: keeping(0, 2, 3)},
-    "no linear member": {MEMBERS: keeping(0, 1, 3)},
-    "no relevance member": {MEMBERS: keeping(0, 1, 2)},
+    "the blend member alone": {MEMBERS: without("graph", "linear", "relevance")},
+    "no graph member": {MEMBERS: without("graph")},
+    "no linear member": {MEMBERS: without("linear")},
+    "no relevance member": {MEMBERS: without("relevance")},
     "equal weights": {"askless.learners.committee.members.EQUAL_WEIGHTS_PRIOR": 1e9},
     "no whitening": {
         "askless.learners.committee.views.local_whitening": lambda p: np.eye(p.shape[1], dtype="f4")

@@ -22,13 +22,18 @@ TEXTS = {
     "goemotions": ("several", (100, 200)),
 }
 TABLES = ("letter", "satimage_train", "pendigits_train", "spambase", "cells", "shuttle")
+USELESS_ON = ("banking77_train", "llm_stance")
 ITEMS, CHECKS, AUDITS = 4000, 100, 20
+
+
+def texts_of(data, name):
+    texts = pl.read_csv(next(data.rglob(f"{name}.csv.gz")))
+    return texts.sample(min(len(texts), ITEMS), shuffle=True, seed=0)
 
 
 def text_curve(job):
     data, name, seed = job
-    (task, budgets), texts = TEXTS[name], pl.read_csv(next(data.rglob(f"{name}.csv.gz")))
-    texts = texts.sample(min(len(texts), ITEMS), shuffle=True, seed=0)
+    (task, budgets), texts = TEXTS[name], texts_of(data, name)
     truth = [cell.split("|") if task == "several" else cell for cell in texts["label"]]
     options = {"guesses": "guess", "guess_confidence": "confidence"}
     if task != "guesses":
@@ -40,6 +45,22 @@ def text_curve(job):
         rest, predicted = np.setdiff1d(range(len(truth)), list(project.labels)), project.predict()
         curve.append(scores([truth[row] for row in rest], predicted[rest]))
     return curve
+
+
+def lost_on_texts(job):
+    """The points that names such as `c12`, or shuffled guesses, lose at 50, 100 and 200 answers."""
+    data, name, seed = job
+    texts, rng, curves = texts_of(data, name), np.random.default_rng(seed), []
+    truth = np.array([f"c{code}" for code in np.unique(texts["label"], return_inverse=True)[1]])
+    useless = {"classes": np.unique(truth).tolist()}
+    if TEXTS[name][0] == "guesses":
+        useless = {"guesses": rng.permutation(truth)}
+    for options in ({}, useless):
+        project = Project(texts.select("text"), seed=seed, **options)
+        for more in (50, 50, 100):
+            drive(project, truth, more)
+            curves.append(100 * np.mean(project.predict() == truth))
+    return np.subtract(curves[:3], curves[3:])
 
 
 def scores(truth, predicted):
@@ -119,7 +140,7 @@ def waits(rows, answers=200):
 
 def main():
     options = parser(__doc__)
-    options.add_argument("parts", nargs="*", default=["texts", "tables", "wait"])
+    options.add_argument("parts", nargs="*", default=["texts", "useless", "tables", "wait"])
     args = options.parse_args()
     file, seeds = fresh_file(Path(args.out), "guesses.md"), range(1 if args.quick else 4)
 
@@ -130,6 +151,9 @@ def main():
     for name, (task, budgets) in TEXTS.items() if "texts" in args.parts else ():
         cells = (" / ".join(f"{100 * v:.1f}" for v in each) for each in means(text_curve, name))
         report(file, f"{task} on {name}", ["Answers", *budgets], [["%", *cells]])
+    if "useless" in args.parts:
+        rows = [[name, *means(lost_on_texts, name).round(1)] for name in USELESS_ON]
+        report(file, "Points lost to useless names or guesses", ["Set", 50, 100, 200], rows)
     if "tables" in args.parts:
         head = ["Set", "Errors", "cleanlab leaves", "askless leaves", "Intervals that held (%)"]
         head += [f"Points lost to shuffled guesses at {count}" for count in (50, 100)]

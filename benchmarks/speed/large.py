@@ -31,6 +31,15 @@ def _every_command(data: Path, y: Array, scratch: Path) -> dict[str, Any]:
     return found | {"export": command("export", place, "-o", scratch / "out.parquet")}
 
 
+def _found_like(project: Project, y: Array, member: int) -> int:
+    while project.labels:
+        project.undo()
+    project.tell(member, making.CLASSES)
+    for _ in range(100):
+        project.tell(item := project.ask(like=making.CLASSES)[0], y[item])
+    return project.progress()["counts"][str(making.CLASSES)] - 1
+
+
 def ten_million(scratch: Path, scale: float) -> Table:
     rows = round(10_000_000 * scale)
     y, rare = making.parquet_folder(scratch / "data", rows)
@@ -44,14 +53,9 @@ def ten_million(scratch: Path, scale: float) -> Table:
     found["tell and ask"], found["tell and ask, a hundredth of the rows"] = map(
         said, np.median(each[100:], axis=0).ravel()
     )
-    while large.labels:
-        large.undo()
-    large.tell(rare[0], making.CLASSES)
-    for _ in range(100):
-        large.tell(item := large.ask(like=making.CLASSES)[0], y[item])
-    found["found of a class of 0.01% in 100 questions"] = (
-        large.progress()["counts"][str(making.CLASSES)] - 1
-    )
+    found["found of a class of 0.01% in 100 questions, from each of six members"] = [
+        _found_like(large, y, member) for member in rare[:6]
+    ]
     pl.DataFrame(making.blobs(rows // 100, part=1000)[0]).write_parquet(scratch / "more.parquet")
     found["add of a hundredth more"] = command("add", scratch / "p", scratch / "more.parquet")
     found["ask, after that"] = command("ask", scratch / "p")
