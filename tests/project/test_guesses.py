@@ -34,6 +34,16 @@ def guesses_of(project, folder):
     return pl.read_csv(folder / "out.csv")["guess"].to_list()
 
 
+@pytest.mark.parametrize("others", [0, 3])
+def test_confirming_many_items_of_one_class_does_not_turn_the_rest_into_it(others):
+    truth = np.where(CODES < 2, "near", "far")
+    project = Project(X, guesses=dict(enumerate(truth[:300])))
+    before = project.predict() == truth
+    confirmed = np.flatnonzero(before & (truth == "near"))[-180:]
+    project.tell_all({item: truth[item] for item in [*range(others), *confirmed.tolist()]})
+    assert np.mean(project.predict() == truth) > before.mean() - 0.02
+
+
 def test_guesses_predict_and_are_never_answers(tmp_path):
     project = Project(TABLE, guesses="old", guess_confidence="p")
     assert project.predict().tolist() == GUESSED.tolist()

@@ -16,6 +16,7 @@ ROWS_IN_CACHE, NUMBERS_IN_CACHE = 512, 1 << 18
 ANSWERS_WORTH_THREADS = 500
 # The mix is drawn towards equal weights as strongly as by this many answers.
 EQUAL_WEIGHTS_PRIOR = 8.0
+MOST_OF_A_LONE_CLASS, CLEAR_LEAD = 4, 0.1
 
 
 class Members:
@@ -47,10 +48,17 @@ class Members:
         not one class each. `prior` gives the scores that points have before any answer."""
         codes, factors = self.codes[:count], self.factors[:, :count, :count]
         targets = (np.eye(codes.max() + 1, dtype="f4") if table is None else table)[codes]
-        unexplained = targets - prior(self.points[:count]) if prior else targets
+        unexplained = aimed_at = targets
+        if prior:
+            foreseen = np.broadcast_to(prior(self.points[:count]), targets.shape)
+            # Beyond their share, answers that only confirm the prior must not tilt it their way.
+            is_confirmed = lead(foreseen, targets > 0) > CLEAR_LEAD
+            shares = np.where(is_confirmed, shares_counted(codes), 1)
+            unexplained = (targets - foreseen) * shares[:, None]
+            aimed_at = foreseen + unexplained
         is_large = count > ANSWERS_WORTH_THREADS
         duals = np.array(map_jobs(lambda own: _solve(own, unexplained), list(factors), is_large))
-        left_out = targets - duals / np.einsum("eij,eij->ej", factors, factors)[:, :, None]
+        left_out = aimed_at - duals / np.einsum("eij,eij->ej", factors, factors)[:, :, None]
         weights = weigh(left_out.reshape(len(factors), targets.size), targets.ravel())
         return Mix(
             self.kernels,
@@ -112,6 +120,13 @@ class Mix:
 def lead(scores: Floats, own: Mask) -> Floats:
     """By how much each row's scores for its `own` classes pass its best other score."""
     return np.where(own, scores, 2).min(axis=1) - np.where(own, -1, scores).max(axis=1)
+
+
+def shares_counted(codes: Indices) -> Floats:
+    """How much each answer counts against a prior. A run of one class, as from the grid, is best
+    foretold by a constant, so a class counts for little more than twice all the others."""
+    sizes = np.bincount(codes)[codes]
+    return np.minimum((MOST_OF_A_LONE_CLASS + 2 * (len(codes) - sizes)) / sizes, 1).astype("f4")
 
 
 def _bands(factor: Floats) -> list[Floats]:

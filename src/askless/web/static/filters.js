@@ -6,7 +6,7 @@ import { read } from "./server.js";
 import { classNames, session } from "./session.js";
 
 const TESTS = ["is", "is not", "contains", "at least", "at most", "is empty"];
-const GIVERS = [["", "a person or the model"], ["expert", "a person"], ["page", "an answer in askless"], ["file", "an imported file"], ["data", "the data's column"], ["audit", "an audit"], ["model", "the model"], ["skipped", "skipped"]];
+const GIVERS = [["", "any"], ["expert", "a person"], ["page", "an answer in askless"], ["file", "an imported file"], ["data", "the data's column"], ["audit", "an audit"], ["model", "the model"], ["skipped", "skipped"]];
 const CONFIDENCES = [["", "any"], ["0,0.6", "under 60%"], ["0,0.8", "under 80%"], ["0.8,1", "over 80%"], ["0.95,1", "over 95%"]];
 const DISAGREEMENTS = [["", "any or none"], ["doubtful", "possible mistakes"], ["model", "answers unlike the model's label"], ["people", "conflicts between people"], ["guess", "overruled guesses"]];
 const ORDERS = { position: "as in the data", confidence: "by confidence", time: "by time of answer", strangeness: "outliers first" };

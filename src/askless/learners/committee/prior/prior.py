@@ -10,7 +10,7 @@ from askless.arrays import Array, Arrays, Floats, Indices
 from askless.families import side_by_side
 from askless.learners.calibration import softmax
 from askless.learners.committee.kernels import ByGuess, Kernel
-from askless.learners.committee.members import Members
+from askless.learners.committee.members import Members, shares_counted
 from askless.learners.committee.prior.consensus import Consensus
 from askless.learners.committee.prior.names import NameScores
 from askless.learners.committee.views import Views
@@ -122,6 +122,7 @@ class Prior:
         factors = members.factors[:, :count, :count]
         precisions = factors.transpose(0, 2, 1) @ factors
         missed = (precisions / np.einsum("eii->ei", precisions)[:, :, None]).mean(axis=0)
+        missed *= np.sqrt(shares_counted(members.codes[:count]))[:, None]
         inputs = np.stack(
             [(missed @ members.points[:, p]).ravel() for p in self._parts[: len(terms)]]
         )
