@@ -36,19 +36,23 @@ class Run:
     become principal components instead."""
 
     def __init__(self, data: LabelledData, seed: int) -> None:
-        pool, self.y, test, self.truth = data.pool, data.pool_labels, data.test, data.test_labels
+        pool, test, self.y = data.pool, data.test, np.r_[data.pool_labels, data.test_labels]
         scaling = PCA(COMPONENTS, random_state=0) if pool.shape[1] == PIXELS else StandardScaler()
         self.X, self.seed = scaling.fit(pool).transform(np.vstack([pool, test])), seed
         self.pool, self.test = np.split(np.arange(len(self.X)), [len(pool)])
         self._herded, self._laplace = None, None
 
     def curve(self, peer: str) -> list[float]:
-        """The accuracy on the test rows at each checkpoint."""
+        """The accuracy at each checkpoint."""
         rule, model = peer.split("+")
         with warnings.catch_warnings(action="ignore"):
             order = np.array(list(getattr(self, rule)(model)))
-            found = (self.scores(model, order[:count], self.test) for count in CHECKPOINTS)
-            return [float(np.mean(each.argmax(axis=1) == self.truth)) for each in found]
+            return [self.accuracy(model, order[:count]) for count in CHECKPOINTS]
+
+    def accuracy(self, model: str, asked: Array) -> float:
+        """On the test rows, or if there are none, on the rest of the pool."""
+        rows = self.test if len(self.test) else np.delete(self.pool, asked)
+        return float(np.mean(self.scores(model, asked, rows).argmax(axis=1) == self.y[rows]))
 
     def random(self, _model: str) -> Array:
         return np.random.default_rng(self.seed).permutation(self.pool)
@@ -75,7 +79,7 @@ class Run:
     def scores(self, model: str, asked: Array, rows: Array) -> Array:
         """Shape (rows, classes)."""
         seen, codes = np.unique(self.y[asked], return_inverse=True)
-        result = np.full((len(rows), max(self.y.max(), self.truth.max()) + 1), -1e9)
+        result = np.full((len(rows), self.y.max() + 1), -1e9)
         if len(seen) == 1:
             result[:, seen] = 1
         elif model == "graph":

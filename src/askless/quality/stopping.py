@@ -153,8 +153,8 @@ def advise(
         < answers.given
         > len(answers) - QUESTIONS_AFTER_GIVEN,
         new_class: unseen > MOST_UNSEEN,
-        f"{moving}, which should fall to {tolerated:.1%}": change > tolerated,
+        f"{moving}, and at most {tolerated:.1%} should be": change > tolerated,
     }
     reasons = [text for text, holds in doubts.items() if holds]
-    reason = "; ".join(reasons or [f"only {moving}", new_class])
-    return Advice(not reasons, f"{reason[0].upper()}{reason[1:]}.", potential, change, unseen)
+    sentences = (f"{t[0].upper()}{t[1:]}." for t in reasons or [f"only {moving}", new_class])
+    return Advice(not reasons, " ".join(sentences), potential, change, unseen)
