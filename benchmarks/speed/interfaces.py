@@ -118,12 +118,12 @@ def http(scratch: Path, scale: float) -> Table:
             queue: list[str] = []
             step(do="look")
             each = [
-                seconds(step, do="answer", item=queue[0], label=str(y[int(queue[0])]))
-                for _ in range(200)
+                seconds(step, do="answer", item=queue[0], label=str(y[int(queue[0])]), key=f"k{at}")
+                for at in range(200)
             ]
             found = {
                 "answer and next item: median": float(np.median(each)),
-                "undo": seconds(step, do="undo"),
+                "undo": seconds(step, do="undo", of="k199"),
             }
             found |= {"grid": seconds(step, do="look", mode="grid", among="0", wants=24)}
             found |= {"more like this": browse(order="likeness", of="0")}

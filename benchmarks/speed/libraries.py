@@ -1,5 +1,6 @@
 """askless's own numerical routines, beside the libraries that could replace them."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -86,7 +87,7 @@ def the_map(X: Any, y: Any) -> Rivals:
 def libraries(scratch: Path, scale: float) -> Table:
     X, y = making.blobs(NODES + round(100_000 * scale))
     table: Table = [["On one core", "By", "Time", "Times askless's"]]
-    with threadpool_limits(1):
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for job in (neighbours, eigenvectors, trees, clusters, the_map):
             times = {name: min(seconds(run), seconds(run)) for name, run in job(X, y).items()}
             table += [

@@ -60,7 +60,7 @@ def _affinity(index: NeighbourLists, points: Floats) -> tuple[Indices, Floats, F
 def _top_eigenpairs(matrix: Any, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Subspace iteration with a Chebyshev filter, for eigenvalues within [-1, 1].
 
-    ARPACK takes ten times as long here, to separate eigenvectors that need not be separated.
+    ARPACK takes four times as long here, to separate eigenvectors that need not be separated.
     """
     from scipy import sparse
 
