@@ -14,11 +14,13 @@ from sklearn.cluster import KMeans
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
+from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from askless.explore.layout import lay_out
 from askless.learners.committee import spectrum
 from askless.learners.committee.relevance import column_relevance
+from askless.learners.committee.scaling import principal_axes
 from askless.pool.clusters import rough_kmeans
 from askless.pool.neighbours import NeighbourLists
 from benchmarks.speed import making
@@ -62,6 +64,14 @@ def eigenvectors(X: Any, y: Any) -> Rivals:
     }
 
 
+def axes(X: Any, y: Any) -> Rivals:
+    wide = making.blobs(8000, 768)[0]
+    return {
+        "askless": lambda: principal_axes(wide, 256, np.random.default_rng(0)),
+        "scikit-learn": lambda: randomized_svd(wide, 256, n_oversamples=16, n_iter=3),
+    }
+
+
 def trees(X: Any, y: Any) -> Rivals:
     forest = ExtraTreesClassifier(25, max_depth=8, max_features=9)
     return {
@@ -88,7 +98,7 @@ def libraries(scratch: Path, scale: float) -> Table:
     X, y = making.blobs(NODES + round(100_000 * scale))
     table: Table = [["On one core", "By", "Time", "Times askless's"]]
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        for job in (neighbours, eigenvectors, trees, clusters, the_map):
+        for job in (neighbours, eigenvectors, axes, trees, clusters, the_map):
             times = {name: min(seconds(run), seconds(run)) for name, run in job(X, y).items()}
             table += [
                 [job.__name__, name, said(time), f"{time / times['askless']:.1f}"]

@@ -183,7 +183,8 @@ def _are_principal_components(sample: Floats) -> bool:
 
 
 def principal_axes(centred: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Shape (columns, count), by randomised subspace iteration."""
+    """Shape (columns, count), by randomised subspace iteration. scikit-learn's is no quicker, and
+    takes most of a second to import."""
     axes = rng.standard_normal(
         (centred.shape[1], min(count + 16, centred.shape[1])), dtype=np.float32
     )
