@@ -16,7 +16,10 @@ ROWS_IN_CACHE, NUMBERS_IN_CACHE = 512, 1 << 18
 ANSWERS_WORTH_THREADS = 500
 # The mix is drawn towards equal weights as strongly as by this many answers.
 EQUAL_WEIGHTS_PRIOR = 8.0
-MOST_OF_A_LONE_CLASS, CLEAR_LEAD = 4, 0.1
+# Against a prior, the answers of a class count as this many while no other class has any.
+MOST_OF_A_LONE_CLASS = 4
+# An answer confirms the prior if its class led the prior's scores by this much.
+CLEAR_LEAD = 0.1
 
 
 class Members:

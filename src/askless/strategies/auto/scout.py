@@ -29,6 +29,7 @@ class Scout(Follower):
 
     def __init__(self, views: Views, index: PoolIndex) -> None:
         self._views = views
+        # Format 1 cached other landmarks. A new key spares its features, unlike a new recipe.
         found = views.pool.remember("landmarks by clusters", lambda: _find_landmarks(views, index))
         self._rows, self._isolation = found["rows"], found["isolation"]
         self._is_typical = found["is_typical"]

@@ -106,6 +106,7 @@ class Auto(Strategy):
         rows = rows_near(self._index, examples, turn.free, ROWS_IN_A_HUNT, position // 4)
         if not len(rows):
             return None
+        # The class's first answer may still be waiting for its block, and so not be in the mix.
         if code >= mix.targets.shape[1] or not _recognises(mix, code):
             return int(rows[0])
         scores = mix.scores(self._committee.points(rows))
