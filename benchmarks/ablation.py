@@ -8,12 +8,10 @@ from unittest.mock import patch
 
 import numpy as np
 
-from askless.learners import Committee
 from askless.learners.committee.kernels import Blend, Kernel, Linear
+from askless.learners.committee.lineup import kernels_for
 from askless.simulate import learning_curve
 from benchmarks.common import fresh_file, parser, report, run_all, split_set
-
-KERNELS = Committee._kernels
 
 
 def role(kernel: Kernel) -> str:
@@ -24,10 +22,10 @@ def role(kernel: Kernel) -> str:
 
 
 def without(*roles: str) -> Callable[..., Any]:
-    return lambda *args: [kernel for kernel in KERNELS(*args) if role(kernel) not in roles]
+    return lambda *args: [kernel for kernel in kernels_for(*args) if role(kernel) not in roles]
 
 
-MEMBERS, AUTO = "askless.learners.Committee._kernels", "askless.strategies.auto"
+MEMBERS, AUTO = "askless.learners.committee.lineup.kernels_for", "askless.strategies.auto"
 CHANGES: dict[str, dict[str, Any]] = {
     "nothing": {},
     "the blend member alone": {MEMBERS: without("graph", "linear", "relevance")},

@@ -62,6 +62,12 @@ def drive(project: Project, y: Array, count: int, batch: int = 1) -> list[int]:
     return asked
 
 
+def class_gap(labels: Array, confidence: Array, is_right: Array) -> float:
+    """Between confidence and accuracy within each predicted class, averaged over the classes."""
+    classes = np.unique(labels, return_inverse=True)[1]
+    return float(np.mean(abs(np.bincount(classes, confidence - is_right)) / np.bincount(classes)))
+
+
 def run_all(
     function: Callable[[Any], Any], jobs: Sequence[Any], title: str, workers: int | None
 ) -> list[Any]:

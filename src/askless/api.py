@@ -116,6 +116,8 @@ class Project:
     :param who: The name of the person who takes this step, by which `undo` can find it.
     :param key: Any text. Of several calls with the same key only the first is saved, so you can
         safely repeat a call that may have failed.
+    :param chosen: How the items were chosen, if askless should not work that out: "asked",
+        "random", "sought", "picked" or "mend". See docs/corrections.md.
     :param reading: Options for reading `data`, such as `images`, `channels` and `plate_map`.
     """
 
@@ -249,7 +251,13 @@ class Project:
 
     @_step
     def tell(
-        self, item: Any, label: Answer, *, who: str | None = None, key: str | None = None
+        self,
+        item: Any,
+        label: Answer,
+        *,
+        who: str | None = None,
+        key: str | None = None,
+        chosen: str | None = None,
     ) -> None:
         """Save an answer for any item. In a saved project, it is on disk when this returns.
 
@@ -260,11 +268,17 @@ class Project:
 
         >>> project.tell(1, "small", who="Ann")
         """
-        answering.tell(self._open, item, label, who, key)
+        answering.tell(self._open, item, label, who, key, chosen)
 
     @_step
     def second_opinion(
-        self, item: Any, label: Answer, *, who: str | None, key: str | None = None
+        self,
+        item: Any,
+        label: Answer,
+        *,
+        who: str | None,
+        key: str | None = None,
+        chosen: str | None = None,
     ) -> None:
         """Save an answer that never replaces another person's, and never settles a conflict.
 
@@ -275,7 +289,7 @@ class Project:
         >>> project.labels[3]
         'small'
         """
-        answering.tell(self._open, item, label, who, key, blind=True)
+        answering.tell(self._open, item, label, who, key, chosen, blind=True)
 
     @_step
     def tell_all(
@@ -284,6 +298,7 @@ class Project:
         *,
         who: str | None = None,
         key: str | None = None,
+        chosen: str | None = None,
         blind: bool = False,
         encoding: str | None = None,
         separator: str | None = None,
@@ -302,7 +317,7 @@ class Project:
         2
         """
         options = ReadOptions(encoding=encoding, separator=separator)
-        return answering.tell_all(self._open, answers, who, key, blind, options)
+        return answering.tell_all(self._open, answers, who, key, chosen, blind, options)
 
     @_step
     def skip(self, item: Any, *, who: str | None = None, key: str | None = None) -> None:

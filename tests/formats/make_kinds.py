@@ -54,7 +54,7 @@ def guesses(place):
 def confirmed(place):
     """Guesses for some items, and then a run of answers in one class."""
     project = Project(TABLE, place, guesses=dict(enumerate(GUESSED[:90].tolist())))
-    project.tell_all({item: "ant" for item in range(45, ROWS, 3)})
+    project.tell_all(dict.fromkeys(range(45, ROWS, 3), "ant"))
     return project, TABLE
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from askless.arrays import Indices
 from askless.errors import check_choice, check_count
-from askless.labels import Label, classes_in
+from askless.labels import Chosen, Label, classes_in
 from askless.labels.classes import check_label
 from askless.pool.distances import nearest, squared_norms
 from askless.project import OpenProject
@@ -56,7 +56,8 @@ def suggestions(
     if len(ranked) > count:
         skips = (np.linspace(0, 1, count) ** 3 * (len(ranked) - count)).astype(int)
         ranked = ranked[np.arange(count) + skips]
-    return [ids[row] for row in rows[ranked[::-1]]]
+    project.questions.note(state, offered := rows[ranked[::-1]].tolist(), Chosen.SOUGHT)
+    return [ids[row] for row in offered]
 
 
 def prototypes(project: OpenProject, count: int) -> dict[Label, list[Any]]:

@@ -1,10 +1,11 @@
-"""A model as one .npz file. The answered rows' features stand in for the pool."""
+"""A model as one .npz file. The features of the answered rows, and of any anchors, stand in for
+the pool."""
 
 import json
 import zipfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,21 +14,25 @@ from askless.errors import AsklessError
 from askless.export.files import check_output, writing
 from askless.families import Family
 from askless.features import Transform
-from askless.labels import Label, task_for
-from askless.learners import Guesses, Names
+from askless.labels import Label, Task, task_for
+from askless.learners import Committee, Guesses, Learner, Names
+from askless.learners.committee.format_2 import Format2Committee
+from askless.learners.committee.prior import Prior
+from askless.learners.committee.views import Views
 from askless.pool import Pool
 from askless.pool.usual import USUAL, Usual
 from askless.project import OpenProject
 from askless.project.guessing import GuessReader
-from askless.project.loop import Loop
+from askless.project.loop import predicting_by
 from askless.project.methods import Methods
 from askless.project.predicting import Predictor, predictor, usual
 from askless.project.state import State
 from askless.readers.images import format_1
 from askless.sources.settings import ImageSettings
 from askless.store import Entry, Step, from_json
+from askless.strategies import Auto
 
-BUNDLE_VERSION = 2
+BUNDLE_VERSION = 3
 
 
 class Bundle(NamedTuple):
@@ -53,7 +58,8 @@ def save_bundle(project: OpenProject, file: Path) -> None:
             "A bundle holds no code, and this project's learner or strategy is your own;"
             " pickle that yourself, or use a built-in one."
         )
-    rows, images = state.encoded().rows, items.datasets[0].record.images
+    answers, images = loop.answers(state), items.datasets[0].record.images
+    rows = loop.learner.rows_to_save(answers)
     transform, arrays = items.transform.to_parts()
     names, guesses, reader = project.names, project.guesses, GuessReader.of(project)
     facts = {
@@ -62,6 +68,7 @@ def save_bundle(project: OpenProject, file: Path) -> None:
         "methods": methods,
         "classes": list(state.classes.values()),
         "answers": [state.label_of(name) for name in state.taught.values()],
+        "picked": answers.picked.tolist(),
         "pool": {
             "seed": loop.pool.seed,
             "one_unit": loop.pool.one_unit,
@@ -113,21 +120,38 @@ def load_bundle(file: Path) -> Bundle:
     entries = [Entry("class", value=label) for label in facts["classes"]]
     entries += [Entry("answer", row, label) for row, label in enumerate(facts["answers"])]
     state.apply(Step(0, "", None, None, entries))
-    loop = Loop(pool, Methods(None, None, facts["methods"]).strategy, None, task)
     names = facts.get("names")
     guesses = facts.get("guesses") and facts["guesses"] | groups.pop("guesses")
-    loop.start_from(
+    known = (
         guesses and Guesses(**guesses),
         names and Names(names["wordings"], slice(*names["part"])),
     )
+    learner, answers = _learner_for(pool, facts, task, *known), state.encoded()
+    if picked := facts.get("picked"):
+        answers = replace(answers, is_picked=np.isin(np.arange(len(answers)), picked))
+    if len(learner.classes_for(answers)) > 1:
+        learner.fit(answers)
+    predict = predicting_by(learner, answers, state)
     images = facts.get("images") and ImageSettings(**facts["images"])
     if facts["version"] == 1:
         images = format_1.settings_of(transform.all_columns)
     return Bundle(
-        Predictor(transform, loop.predictor(state), task, bool(guesses and "folds" not in guesses)),
-        Usual(pool, np.arange(len(pool))) if USUAL in groups else None,
+        Predictor(transform, predict, task, bool(guesses and "folds" not in guesses)),
+        Usual(pool, answers.rows) if USUAL in groups else None,
         facts["classes"],
         facts["id_column"],
         images,
         facts.get("guess_reader") and from_json(GuessReader, facts["guess_reader"]),
     )
+
+
+def _learner_for(
+    pool: Pool, facts: dict[str, Any], task: Task, guesses: Guesses | None, names: Names | None
+) -> Learner:
+    strategy = Methods(None, None, facts["methods"]).strategy
+    if not (guesses or names or task.is_multi_label or isinstance(strategy, Auto)):
+        return strategy.default_learner(pool)
+    committee = (Committee if facts["version"] > 2 else Format2Committee)(Views(pool))
+    if guesses or names:
+        committee.start_from(Prior(committee.views, guesses, names, task.is_multi_label))
+    return committee

@@ -1,5 +1,6 @@
 """What an answer is: its task, its classes, and who or what gave it."""
 
+from askless.labels.choices import Chosen
 from askless.labels.classes import Label
 from askless.labels.givers import Giver, Origin
 from askless.labels.spelling import typed_label
@@ -17,6 +18,7 @@ from askless.labels.task import (
 __all__ = [
     "NO_LABEL",
     "Answer",
+    "Chosen",
     "Giver",
     "Label",
     "Origin",

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -23,9 +24,27 @@ class Answers:
     """Of the classes, by first appearance."""
     sets: Mask | None = None
     """With several labels an item, the classes of each code: shape (codes, names)."""
+    is_picked: Mask | None = None
+    """Which were chosen by what they are, as mends are, if any were. The others are fair."""
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def picked(self) -> Indices:
+        """Their positions."""
+        return np.flatnonzero(self.is_picked if self.is_picked is not None else [])
+
+    @property
+    def fair(self) -> "Answers":
+        """Without the picked ones. The codes stay as they are."""
+        return self if self.is_picked is None else self._without_picked
+
+    @cached_property
+    def _without_picked(self) -> "Answers":
+        rows, codes = (np.delete(each, self.picked) for each in (self.rows, self.codes))
+        given = self.given - int(np.sum(self.picked < self.given))
+        return Answers(rows, codes, given, self.names, self.sets)
 
     @property
     def class_count(self) -> int:
@@ -53,19 +72,23 @@ class Answers:
         return self.sets[self.codes, column]
 
     def first(self, count: int) -> "Answers":
-        given = min(self.given, count)
-        return Answers(self.rows[:count], self.codes[:count], given, self.names, self.sets)
+        rows, codes, given = self.rows[:count], self.codes[:count], min(self.given, count)
+        return Answers(rows, codes, given, self.names, self.sets, self._picked_at(slice(count)))
 
     def at(self, positions: Indices) -> "Answers":
         """Some of the answers, in this order, with their classes numbered afresh."""
         old, firsts, codes = np.unique(self.codes[positions], True, True)
         order, classes = np.argsort(firsts), self.classes
-        some = Answers(self.rows[positions], np.argsort(order)[codes])
+        is_picked = self._picked_at(positions)
+        some = Answers(self.rows[positions], np.argsort(order)[codes], is_picked=is_picked)
         if self.sets is None:
             return replace(some, names=[classes[code] for code in old[order]])
         sets = self.sets[old[order]]
         columns = list(dict.fromkeys(np.nonzero(sets)[1].tolist()))
         return replace(some, names=[classes[at] for at in columns], sets=sets[:, columns])
+
+    def _picked_at(self, positions: Indices | slice) -> Mask | None:
+        return None if self.is_picked is None else self.is_picked[positions]
 
     def extends(self, earlier: "Answers") -> bool:
         count = len(earlier)

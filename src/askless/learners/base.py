@@ -31,23 +31,33 @@ class Learner(ABC):
         """The class of each column of the probabilities that these answers give."""
         return answers.classes
 
+    def twin(self) -> "Learner":
+        """One that can be fitted to other answers, and leave this one as it is."""
+        twin = copy.copy(self)
+        vars(twin).pop("_followed", None)
+        return twin
+
     def shares_from(
         self, answers: Answers, kept: Indices, features: Floats, rows: Indices
     ) -> Floats:
         """The probabilities that only the answers at `kept` would give, from a copy of this."""
-        some, twin = answers.at(kept), copy.copy(self)
+        some, twin = answers.at(kept), self.twin()
         column = {name: at for at, name in enumerate(self.classes_for(answers))}
         own = [column[name] for name in self.classes_for(some)]
         shares = np.zeros((len(features), len(column)))
-        vars(twin).pop("_followed", None)
         if len(own) > 1:
             twin.fit(some)
         shares[:, own] = twin.predict_pool(features, rows) if len(own) > 1 else 1
         return shares
 
+    def rows_to_save(self, answers: Answers) -> Indices:
+        """Those of the pool that it needs, starting with the answers'."""
+        return answers.rows
+
     def saved(self, answered: Indices) -> dict[str, Arrays]:
         """What it has worked out from the pool, by the keys that the pool remembers it under. With
-        this, it predicts the same from a pool of only the `answered` rows."""
+        this, it predicts the same from a pool of only the `answered` rows, which are those of
+        `rows_to_save`."""
         return {}
 
     def explain(self, features: Floats) -> Floats | None:

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from askless.arrays import Floats, Indices
+from askless.arrays import Floats, Indices, Mask
 
 # The prior on the sharpness is log-normal, with this deviation.
 SHARPNESS_SPREAD = 0.35
@@ -25,7 +25,14 @@ def softmax(scores: Floats) -> Floats:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
+def usual_sharpness(classes: int) -> float:
+    """The winner's odds must outweigh more rivals when there are more classes."""
+    return 2.5 + 1.3 * np.log(classes)
+
+
 class Calibration(NamedTuple):
+    """One sharpness for all the classes."""
+
     sharpness: float
     unseen: float
     """The chance that an item is of a class with no answer, after Good and Turing."""
@@ -38,8 +45,7 @@ class Calibration(NamedTuple):
         steps, sizes = np.linspace(-3, 3, 19), np.bincount(codes)[codes]
         sizes = sizes + (0 if foreseen is None else FORESEEN_AS_ANSWERS * np.isin(codes, foreseen))
         has_fellows = sizes > 1
-        # The winner's odds must outweigh more rivals when there are more classes.
-        usual = 2.5 + 1.3 * np.log(left_out.shape[1])
+        usual = usual_sharpness(left_out.shape[1])
         tried = usual * np.exp(SHARPNESS_SPREAD * steps)
         bent, is_right = _bent(left_out[has_fellows]), (left_out.argmax(1) == codes)[has_fellows]
         confidence = np.array([softmax(factor * bent).max(axis=1) for factor in tried])
@@ -52,7 +58,14 @@ class Calibration(NamedTuple):
         return cls(sharpness, unseen + (foreseen is not None) * UNCHECKED / (1 + len(codes) / 8))
 
     def __call__(self, scores: Floats) -> Floats:
-        return evened(softmax(self.sharpness * _bent(scores)), 1 - self.unseen)
+        return evened(softmax(self.logits(scores)), 1 - self.unseen)
+
+    def logits(self, scores: Floats) -> Floats:
+        return self.sharpness * _bent(scores)
+
+    def labels(self, scores: Floats) -> tuple[Mask, Floats]:
+        """A flag under each row's label, and the chance that it is right."""
+        return _is_best(scores), self(scores).max(axis=1)
 
 
 class LabelCalibration(NamedTuple):
@@ -66,7 +79,7 @@ class LabelCalibration(NamedTuple):
         inputs, targets = _line_inputs(left_out[some]).reshape(-1, 3), targets[some].ravel()
         line, firmness = USUAL_LINE, SPREAD_OF_LINE**-2
         for _ in range(12):  # Newton's steps, kept short.
-            chance = _logistic(inputs @ line)
+            chance = logistic(inputs @ line)
             slope = inputs.T @ (targets - chance) - firmness * (line - USUAL_LINE)
             step = np.linalg.solve(
                 (inputs.T * chance * (1 - chance)) @ inputs + np.diag(firmness), slope
@@ -75,7 +88,17 @@ class LabelCalibration(NamedTuple):
         return cls(line.astype("f4"))
 
     def __call__(self, scores: Floats) -> Floats:
-        return _logistic(_line_inputs(scores) @ self.line)
+        return logistic(_line_inputs(scores) @ self.line)
+
+    def labels(self, scores: Floats) -> tuple[Mask, Floats]:
+        """A flag under each of a row's likely labels, and the chance that just those are right."""
+        chances = self(scores)
+        flags = (chances > 0.5) | _is_best(scores)
+        return flags, np.where(flags, chances, 1 - chances).prod(axis=1)
+
+
+def _is_best(scores: Floats) -> Mask:
+    return scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1])
 
 
 def _line_inputs(scores: Floats) -> Floats:
@@ -83,7 +106,7 @@ def _line_inputs(scores: Floats) -> Floats:
     return np.stack([scores, best, np.ones_like(scores)], axis=2)
 
 
-def _logistic(logits: Floats) -> Floats:
+def logistic(logits: Floats) -> Floats:
     return 1 / (1 + np.exp(-logits.clip(-30, 30)))
 
 

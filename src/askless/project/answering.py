@@ -6,7 +6,8 @@ from enum import Enum
 from typing import Any, Self
 
 from askless.errors import AsklessError, check_choice, counted, listing
-from askless.labels import Answer, Label, name_of
+from askless.labels import Answer, Chosen, Label, name_of
+from askless.labels.choices import check_chosen
 from askless.labels.classes import MOST_CLASSES, check_class_count, check_label
 from askless.labels.givers import check_name
 from askless.labels.spelling import as_declared, spelling_notes
@@ -78,15 +79,17 @@ def tell(
     label: Any,
     who: str | None,
     key: str | None,
+    chosen: str | None,
     blind: bool = False,
 ) -> None:
-    label, who = project.task.check(label), check_name(who)
+    label, who, how = project.task.check(label), check_name(who), check_chosen(chosen)
     with project.writing():
         state, row = project.state, project.items.ids.row(item)
         label = project.task.check(as_declared(label, state.declared))
         if len(state.counts) >= MOST_CLASSES or isinstance(label, list) or state.guesses:
             check_class_count([*state.classes, label])
-        project.record([_entry(state, row, label, who, blind)], who, key)
+        how = how or project.questions.how_chosen(state, [row]).get(row)
+        project.record([_entry(state, row, label, who, blind, how)], who, key)
 
 
 def tell_all(
@@ -94,10 +97,11 @@ def tell_all(
     answers: Any,
     who: str | None,
     key: str | None,
+    chosen: str | None,
     blind: bool,
     options: ReadOptions,
 ) -> Told:
-    who = check_name(who)
+    who, stated = check_name(who), check_chosen(chosen)
     ids, classes, fit = project.items.ids, project.state.classes, project.state.pool.fit
     project.items.check()
     if isinstance(answers, Mapping):
@@ -111,8 +115,10 @@ def tell_all(
         if state.pool.fit != fit:
             raise AsklessError("Another process updated the project meanwhile; tell it again.")
         check_class_count([*state.classes, *sheet.labels.values()])
+        how = dict.fromkeys(sheet.edited, Chosen.MEND)
+        how = project.questions.how_chosen(state, list(sheet.labels)) | how
         for row, label in sheet.labels.items():
-            entry = _entry(state, row, label, who, blind)
+            entry = _entry(state, row, label, who, blind, stated or how.get(row))
             if _is_repeat(state, entry, who, sheet, row in sheet.exported):
                 sheet.passed_over[PassedOver.REPEATED] += 1
             else:
@@ -128,10 +134,12 @@ def tell_all(
     return told
 
 
-def _entry(state: State, row: int, label: Answer, who: str | None, blind: bool) -> Entry:
+def _entry(
+    state: State, row: int, label: Answer, who: str | None, blind: bool, chosen: Chosen | None
+) -> Entry:
     """An answer takes the place of any other. An opinion never takes that of someone else's."""
     overrules = not blind and (who is None or row in state.conflicts)
-    return Entry("answer" if overrules else "opinion", row, label)
+    return Entry("answer" if overrules else "opinion", row, label, chosen and chosen.value)
 
 
 def _is_repeat(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from askless.errors import AsklessError, check_count
-from askless.labels import Label
+from askless.labels import Chosen, Label
 from askless.labels.classes import check_label
 from askless.project.folder import UNFINISHED
 from askless.project.open_project import OpenProject
@@ -36,7 +36,8 @@ def ask(project: OpenProject, count: int, like: Label | None, exclude: Iterable[
     else:
         rows = project.loop.ask(state, count, taken, name) if count else []
     project.remember("finished", None, lambda: _mark_finished(project))
-    return [ids[row] for row in (*planned, *rows)]
+    project.questions.note(state, rows := planned + rows, Chosen.SOUGHT if name else Chosen.ASKED)
+    return [ids[row] for row in rows]
 
 
 def fill_caches(project: OpenProject) -> None:

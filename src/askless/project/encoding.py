@@ -1,26 +1,51 @@
 """Answers by their names, turned into the codes that learning takes."""
 
 from array import array
+from typing import NamedTuple
 
 import numpy as np
 
-from askless.labels import NO_LABEL, Task
+from askless.arrays import Indices, Mask
+from askless.labels import NO_LABEL, Chosen, Task
 from askless.learners import Answers
+
+NUMBER_OF = {chosen: at for at, chosen in enumerate(Chosen)}
+
+
+class Choice(NamedTuple):
+    """How an item came to get its first answer, and in which step."""
+
+    chosen: Chosen
+    step: int
+
+
+class Choices(NamedTuple):
+    """The same for all the answers, in their order."""
+
+    numbers: Indices
+    steps: Indices
+
+    def take(self, positions: Indices | slice) -> "Choices":
+        return Choices(self.numbers[positions], self.steps[positions])
+
+    def are(self, *chosen: Chosen) -> Mask:
+        return np.array([each in chosen for each in Chosen])[self.numbers]
 
 
 class Encoding:
     """It grows with each answer, so that none costs a pass over the others."""
 
-    def __init__(self, task: Task, answers: dict[int, str]) -> None:
+    def __init__(self, task: Task, answers: dict[int, str], choices: dict[int, Choice]) -> None:
         self._task, self._rows, self._codes = task, array("q"), array("q")
         self._code_of: dict[str, int] = {}
         self._column_of: dict[str, int] = {}
         self._pairs = array("q"), array("q")
         """Each code beside each of its classes' columns."""
+        self._chosen, self._steps = array("b"), array("q")
         for row, name in answers.items():
-            self.add(row, name)
+            self.add(row, name, choices[row])
 
-    def add(self, row: int, name: str) -> None:
+    def add(self, row: int, name: str, choice: Choice) -> None:
         if name not in self._code_of:
             code = self._code_of[name] = len(self._code_of)
             for member in self._task.members(name) or [NO_LABEL]:
@@ -28,6 +53,11 @@ class Encoding:
                 self._pairs[1].append(self._column_of.setdefault(member, len(self._column_of)))
         self._rows.append(row)
         self._codes.append(self._code_of[name])
+        self._chosen.append(NUMBER_OF[choice.chosen])
+        self._steps.append(choice.step)
+
+    def choices(self) -> Choices:
+        return Choices(np.array(self._chosen), np.array(self._steps))
 
     def answers(self, given: int) -> Answers:
         sets, names = None, list(self._column_of)

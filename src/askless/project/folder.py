@@ -10,6 +10,7 @@ from askless.errors import AsklessError
 
 STORE = "project.sqlite"
 CACHE = "cache"
+QUESTIONS = f"{CACHE}/questions.jsonl"
 ITEMS = "items"
 NETWORK = "network.sqlite"
 # There until a new project has given its first question, so that an interrupted start can resume.

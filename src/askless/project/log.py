@@ -42,7 +42,7 @@ class Log:
         """Take in what has been saved since the last time, by this process or another."""
         is_stale = False
         for step in self._store.steps_after(self.position):
-            self.position, (kind, _, value) = step.number, step.entries[0]
+            self.position, (kind, _, value, _) = step.number, step.entries[0]
             if kind in ("undo", "redo"):
                 self._take_back(step.number, kind, value)
                 is_stale = True

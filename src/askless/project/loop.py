@@ -26,6 +26,7 @@ from askless.learners.committee.views import Views
 from askless.pool import Pool
 from askless.pool.copies import Copies
 from askless.pool.cube import UnitCube
+from askless.project.fairness.sorting import Sorter
 from askless.project.state import State
 from askless.strategies import Auto, Strategy, Turn
 from askless.strategies.papers.potentials import WORKING_SET, Potentials
@@ -49,6 +50,8 @@ class Loop:
         self.guesses: Guesses | None = None
         self._names: Names | None = None
         self._has_new_prior = False
+        self._sorter: Sorter | None = None
+        self._sorted: tuple[Answers, Answers] | None = None
 
     def start_from(self, guesses: Guesses | None, names: Names | None) -> None:
         """What is known beside the answers. It is worked on when it is first needed."""
@@ -56,17 +59,27 @@ class Loop:
         if guesses is not self.guesses or wordings[0] != wordings[1]:
             self.guesses, self._names, self._has_new_prior = guesses, names, True
 
+    def answers(self, state: State, for_committee: bool = False) -> Answers:
+        """As the learner takes them. Only the committee minds how they were chosen."""
+        answers = state.encoded()
+        if not (for_committee or isinstance(self.learner, Committee)):
+            return answers
+        committee = self.committee
+        if not self._sorted or self._sorted[0] is not answers:
+            self._sorter = self._sorter or Sorter(committee, self._task)
+            with one_thread():
+                self._sorted = answers, self._sorter.sorted(answers, state.encoded_choices())
+        return self._sorted[1]
+
     def ask(
         self, state: State, count: int, exclude: Iterable[int] = (), like: str | None = None
     ) -> list[int]:
         """`like` names a class with answers, to find more of."""
-        if self._has_new_prior:
-            self.committee  # noqa: B018 - the default strategy shares it, and must see the prior
+        answers = self.answers(state, for_committee=isinstance(self._strategy, Auto))
         if not self._prepared:
             self._strategy.prepare(self.pool)
             self._prepared = True
-        answers, free = state.encoded(), self._free_rows(state)
-        exclude = set(exclude)
+        free, exclude = self._free_rows(state), set(exclude)
         chosen: dict[int, None] = {}
         # The mask is borrowed rather than copied: it has a place for every row of the pool.
         borrowed: list[Indices] = []
@@ -113,26 +126,13 @@ class Loop:
 
     def predictor(self, state: State, by_committee: bool = False) -> Predict:
         """Its columns are the task's, for the state's classes."""
-        answers, learner = state.encoded(), self.committee if by_committee else self.learner
+        answers = self.answers(state, by_committee)
+        learner = self.committee if by_committee else self.learner
         if not (names := learner.classes_for(answers)):
             raise AsklessError("There are no answers to predict from; answer a few items first.")
-        columns, width = state.columns_of(names), len(self._task.columns(state.classes))
-        fitted = self._fit(learner, answers) if len(names) > 1 else None
-        # Laplace's rule of succession, for one class: the rest belongs to those with no answer yet.
-        unseen = 1 / (len(answers) + 2)
-        rest = 0 if fitted else unseen / max(width - 1, 1 + self._task.is_multi_label)
-
-        def predict(features: Floats, rows: Indices | None, guesses: Guesses | None) -> Floats:
-            result = np.full((len(features), width), rest, float)
-            if not fitted:
-                result[:, columns] = 1 - unseen
-            elif rows is None:
-                result[:, columns] = fitted.predict_new(features, guesses)
-            else:
-                result[:, columns] = fitted.predict_pool(features, rows)
-            return result
-
-        return predict
+        if len(names) > 1:
+            self._fit(learner, answers)
+        return predicting_by(learner, answers, state)
 
     def shares_from(self, state: State, answers: Answers, kept: Indices, rows: Indices) -> Floats:
         """For some rows, the probabilities that only the answers at `kept` would give."""
@@ -153,7 +153,7 @@ class Loop:
         if isinstance(learner, Committee) and len(answers) > MOST_FITTED_AGAIN:
             run = learner.trials(answers, [fold[order.argsort()] == out for out in left_out], rows)
             return lambda: list(map(widened, run()))
-        twin, features = copy.copy(learner), self.pool.matrix[rows]
+        twin, features = learner.twin(), self.pool.matrix[rows]
         return lambda: [
             widened(twin.shares_from(answers, order[fold != out], features, rows))
             for out in left_out
@@ -175,7 +175,9 @@ class Loop:
     def learner(self) -> Learner:
         """What predicts. Only the committee can weigh guesses, or give several labels."""
         needs_committee = self.guesses or self._names or self._task.is_multi_label
-        return self.committee if needs_committee else self._own_learner
+        if needs_committee or isinstance(self._own_learner, Committee):
+            return self.committee  # This also takes away a prior that has been withdrawn.
+        return self._own_learner
 
     @property
     def committee(self) -> Committee:
@@ -185,6 +187,7 @@ class Loop:
             known = self.guesses, self._names
             committee.start_from(Prior(committee.views, *known, several) if any(known) else None)
             self._fitted, self._has_new_prior = {}, False
+            self._sorter = self._sorted = None
         return committee
 
     @property
@@ -193,7 +196,7 @@ class Loop:
 
     def explain(self, state: State, row: int, count: int) -> list[tuple[int, float]]:
         """The answered rows with most say in a row's prediction, each with its share."""
-        answers, features = state.encoded(), self.pool.matrix[row]
+        answers, features = self.answers(state), self.pool.matrix[row]
         if not len(answers):
             raise AsklessError("There are no answers to explain by; answer a few items first.")
         say = (
@@ -250,6 +253,27 @@ class Loop:
             self._free[copies.of(row)] = False
         self._counted = len(state.closed)
         return self._free
+
+
+def predicting_by(learner: Learner, answers: Answers, state: State) -> Predict:
+    """The learner is fitted to the answers, if it has two classes or more."""
+    names, task = learner.classes_for(answers), state.task
+    columns, width = state.columns_of(names), len(task.columns(state.classes))
+    # Laplace's rule of succession, for one class: the rest belongs to those with no answer yet.
+    unseen = 1 / (len(answers) + 2)
+    rest = 0 if len(names) > 1 else unseen / max(width - 1, 1 + task.is_multi_label)
+
+    def predict(features: Floats, rows: Indices | None, guesses: Guesses | None) -> Floats:
+        result = np.full((len(features), width), rest, float)
+        if len(names) == 1:
+            result[:, columns] = 1 - unseen
+        elif rows is None:
+            result[:, columns] = learner.predict_new(features, guesses)
+        else:
+            result[:, columns] = learner.predict_pool(features, rows)
+        return result
+
+    return predict
 
 
 class Sample(NamedTuple):

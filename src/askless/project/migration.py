@@ -1,4 +1,4 @@
-"""Bringing a store of format 1 up to date. Nothing else knows its tables or its settings."""
+"""Bringing an older store up to date. Nothing else knows its tables or its settings."""
 
 import json
 import sqlite3
@@ -9,12 +9,13 @@ from typing import Any
 
 from askless.cache import replacing
 from askless.errors import AsklessError
+from askless.labels import Chosen
 from askless.readers.images import format_1
 from askless.sources.unused import Unused
 from askless.store import FORMAT_VERSION, Store
 from askless.store.database import SCHEMA
 
-COPY = "project.format-1.sqlite"
+COPY = "project.format-{}.sqlite"
 
 
 def migrated(store: Store, place: Path) -> Store:
@@ -23,15 +24,15 @@ def migrated(store: Store, place: Path) -> Store:
         return store
     with suppress(AsklessError, OSError), store.writing():
         if store.version < FORMAT_VERSION:  # Or else another process was quicker.
-            _keep_copy(Path(store.name), place / COPY)
-            _from_format_1(store.connection)
+            _keep_copy(Path(store.name), place / COPY.format(store.version))
+            UPGRADES[store.version](store.connection)
     if store.version == FORMAT_VERSION:
         return store
     in_memory = Store(None, "rwc")
     with closing(store), store.explaining_failures():
         store.connection.backup(in_memory.connection)
         with in_memory.writing():
-            _from_format_1(in_memory.connection)
+            UPGRADES[in_memory.version](in_memory.connection)
     in_memory.name = store.name
     in_memory.connection.execute("PRAGMA query_only = ON")  # An answer there would be lost.
     return in_memory
@@ -45,6 +46,11 @@ def _keep_copy(file: Path, copy: Path) -> None:
         closing(sqlite3.connect(draft)) as new,
     ):
         old.backup(new)
+
+
+def _from_format_2(database: sqlite3.Connection) -> None:
+    database.execute(f"ALTER TABLE entries ADD COLUMN chosen TEXT DEFAULT '{Chosen.UNRECORDED}'")
+    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def _from_format_1(database: sqlite3.Connection) -> None:
@@ -78,8 +84,8 @@ def _from_format_1(database: sqlite3.Connection) -> None:
             sizes = [batch["rows"] for batch in batches[:count]]
             pool = {"fit": 0, "datasets": list(range(count)), "sizes": sizes}
             kind, value = "items", json.dumps(pool | joined)
-        entries.append((position, step, kind, row, value))
-    database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", entries)
+        entries.append((position, step, kind, row, value, Chosen.UNRECORDED.value))
+    database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", entries)
     for table in ("log", "actions", "old_arrays"):
         database.execute(f"DROP TABLE {table}")
 
@@ -128,3 +134,6 @@ def _dataset(batch: dict[str, Any], transform: dict[str, Any]) -> dict[str, Any]
         "ids": batch["ids"]["file"],
         **sources,
     }
+
+
+UPGRADES = {1: _from_format_1, 2: _from_format_2}

@@ -20,6 +20,7 @@ from askless.learners import Guesses, Names
 from askless.pool import Pool
 from askless.project import folder
 from askless.project.dataset import Dataset
+from askless.project.fairness.questions import Questions
 from askless.project.guesses import load_guesses
 from askless.project.items import Home, Items
 from askless.project.joined_items import JoinedItems
@@ -75,6 +76,7 @@ class OpenProject:
         # In memory, every pool is kept: an undo may return to one, and it has no other copy.
         self._pools: dict[tuple[int, ...], Prepared] = {}
         self.kept_vectors, self.network_lock = KeptVectors(place and place / folder.NETWORK), Lock()
+        self.questions = Questions(place and place / folder.QUESTIONS)
         self.refresh()
         methods.check_can_serve(record.multi_label, self.state.guesses is not None)
 

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askless.arrays import Array, Indices
-from askless.labels import NO_LABEL, Answer, Giver, Label, Origin, Task, classes_in, name_of
+from askless.labels import NO_LABEL, Answer, Chosen, Giver, Label, Origin, Task, classes_in, name_of
 from askless.labels.wording import wordings
 from askless.learners import Answers
 from askless.project.aims import Aiming, digest_of
-from askless.project.encoding import Encoding
+from askless.project.encoding import Choice, Choices, Encoding
 from askless.store import Entry, Step
+
+ANSWERING = ("given", "answer", "opinion")
 
 
 class Outcome(Enum):
@@ -120,6 +122,7 @@ class State:
         """Likewise for the answers of audits, which are kept from learning."""
         self.givers: dict[int, Giver] = {}
         """In the order in which the answers that stand were given."""
+        self.choices: dict[int, Choice] = {}
         self.unmatched: list[Unmatched] = []
         self.audits: list[Audit] = []
         self.held: set[int] = set()
@@ -232,10 +235,17 @@ class State:
 
     def encoded(self) -> Answers:
         """The answers for learning."""
-        self._encoding = self._encoding or Encoding(self.task, self.taught)
         if self._encoded is None:
-            self._encoded = self._encoding.answers(min(len(self.first_given), len(self.taught)))
+            given = min(len(self.first_given), len(self.taught))
+            self._encoded = self._current_encoding().answers(given)
         return self._encoded
+
+    def encoded_choices(self) -> Choices:
+        return self._current_encoding().choices()
+
+    def _current_encoding(self) -> Encoding:
+        self._encoding = self._encoding or Encoding(self.task, self.taught, self.choices)
+        return self._encoding
 
     def within(self, rows: Indices) -> "State":
         """For a pool of only these rows."""
@@ -243,6 +253,7 @@ class State:
         part._labels, part._declared = self._labels, set(self.classes)
         for row, name in self.answers.items():
             if row in position:
+                part.choices[position[row]] = self.choices[row]
                 part._learn(position[row], name)
         part.closed = [position[row] for row in self.closed if row in position]
         return part
@@ -250,13 +261,18 @@ class State:
     def apply(self, step: Step) -> list[Outcome]:
         is_first = not self.pool.datasets and step.entries[0].kind == "items"
         giver = Giver(Origin.FILE if step.file else Origin.EXPERT, step.who, step.time)
-        outcomes = [self._apply(entry, giver) or Outcome.DONE for entry in step.entries]
+        outcomes = []
+        for entry in step.entries:
+            if entry.kind in ANSWERING and entry.row is not None and not self.answer_of(entry.row):
+                chosen = Chosen.RANDOM if entry.row in self.held else entry.chosen
+                self.choices[entry.row] = Choice(Chosen(chosen or Chosen.UNKNOWN), step.number)
+            outcomes.append(self._apply(entry, giver) or Outcome.DONE)
         if is_first:
             self.first_given = list(self.answers)
         return outcomes
 
     def _apply(self, entry: Entry, giver: Giver) -> Outcome | None:
-        match entry:
+        match entry.kind, entry.row, entry.value:
             case ("opinion", int(row), label):
                 return self._give_opinion(row, self._mention(label), giver)
             case ("answer", int(row), label):
@@ -368,7 +384,7 @@ class State:
         if was:
             self._encoding = None
         elif self._encoding:
-            self._encoding.add(row, name)
+            self._encoding.add(row, name, self.choices[row])
         self._encoded = None
 
     def _end_attempt(self) -> None:
@@ -471,6 +487,7 @@ class State:
                 self.unmatched.append(Unmatched(item, name, self.givers[row]))
         self.answers, self.audited = moved(self.answers), moved(self.audited)
         self.givers, self.opinions = moved(self.givers), moved(self.opinions)
+        self.choices = moved(self.choices)
         self.skipped, self.conflicts = moved(self.skipped), moved(self.conflicts)
         self._settled = set(moved(dict.fromkeys(self._settled)))
         self.confirmed = set(moved(dict.fromkeys(self.confirmed)))

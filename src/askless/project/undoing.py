@@ -65,7 +65,7 @@ def to_undo(project: OpenProject, who: str | None) -> StepSummary | None:
 
 
 def summary_of(project: OpenProject, step: Step) -> StepSummary:
-    (kind, row, value), item = step.entries[0], None
+    (kind, row, value, _), item = step.entries[0], None
     made_in = project.log.pool_of(step)
     if (
         len(step.entries) == 1

@@ -131,7 +131,7 @@ def _rows_in_use(project: OpenProject) -> list[int]:
     """All that the standing steps mention, since any of those may yet be undone."""
     rows: set[int] = set()
     for step in project.log.standing:
-        kind, _, value = step.entries[0]
+        kind, _, value, _ = step.entries[0]
         if kind == "items" and value.get("moves") is not None:
             rows = {new for _, new in value["moves"]}
         rows.update(rows_of(step.entries))

@@ -11,7 +11,7 @@ ROWS_COMPARED = 2000
 
 def learning_curve(project: OpenProject, points: int) -> list[dict[str, float]]:
     state, loop = project.state, project.loop
-    rows, answers = loop.pool.sample(ROWS_COMPARED), state.encoded()
+    rows, answers = loop.pool.sample(ROWS_COMPARED), loop.answers(state)
     found = audited(project) if state.audited else None
     wanted, curve = np.r_[rows, found.rows if found else rows[:0]], []
     counts = np.linspace(0, len(answers), points + 1)[1:].round().astype(int).clip(1, len(answers))

@@ -1,61 +1,120 @@
 """Which of the expert's answers are most likely to be slips."""
 
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from askless.arrays import Floats, Mask
+from askless.arrays import Floats, Indices, Mask
 from askless.errors import check_count
 from askless.execution import one_thread
-from askless.labels import NO_LABEL, Answer, name_of
+from askless.labels import NO_LABEL, name_of
 from askless.learners.calibration import LabelCalibration, softmax
 from askless.learners.committee.members import Members, Mix
+from askless.learners.committee.picked import Shift, evenly
 from askless.project import OpenProject
 
 USUAL_SLIP_RATE = 0.1
 SHARPNESS = 5.0
 ROUNDS = 8
+MOST_JUDGED_APART = 50_000
+
+
+class Suspects(NamedTuple):
+    """Some answers, each judged by the others."""
+
+    rows: Indices
+    chance: Floats
+    """That each is a slip."""
+    likelier: Floats
+    """A flag under each class that it would then have."""
 
 
 def doubtful(project: OpenProject, count: int) -> list[dict[str, Any]]:
     check_count("the number of answers", count, 0)
     state, ids, committee = project.state, project.items.ids, project.loop.committee
-    answers = state.encoded()
-    if answers.class_count < 2:
+    answers = project.loop.answers(state, for_committee=True)
+    names = committee.classes_for(answers)
+    if len(names) < 2 or not state.all_answers:
         return []
     with one_thread():
-        mix, names = committee.mix(answers), committee.classes_for(answers)
-        if answers.sets is None:
-            chance = chance_of_slip(committee.members, mix)
-            likelier = np.eye(len(names))[np.where(mix.targets, -np.inf, mix.left_out).argmax(1)]
-        else:
-            chance, likelier = chance_of_wrong_label(mix, np.array(names) != NO_LABEL)
-    rows = answers.rows[committee.positions(len(chance))].tolist()
-    chance[np.isin(rows, list(state.confirmed))] = 0
+        mix = committee.fair_mix(answers)
+        judge = _Judge(mix, names, answers.sets is not None)
+        fair = answers.rows[committee.positions(answers, len(mix.points))]
+        parts = [judge.fair(fair, committee.members)]
+        if shift := committee.shift_of(mix, answers):
+            parts.append(judge.picked(answers.rows[shift.picked.positions], shift))
+        # The model has learnt nothing from an audit's answers, nor from those since it was frozen.
+        apart = {row: name for row, name in state.all_answers.items() if row not in state.taught}
+        if apart:
+            rows = evenly(np.array(list(apart)), MOST_JUDGED_APART)
+            scores = mix.scores(points := committee.points(rows))
+            scores = scores + shift.in_pool(points) if shift else scores
+            given = [state.task.members(apart[row]) or [NO_LABEL] for row in rows.tolist()]
+            parts.append(judge.apart(rows, scores, given))
+    rows, chance, likelier = map(np.concatenate, zip(*parts, strict=True))
 
-    def answer(flags: Floats) -> Answer:
-        return state.label_of(name_of([names[at] for at in np.flatnonzero(flags)]))
+    def is_listed(row: int) -> bool:
+        is_corrected_since = state.taught.get(row) not in (None, state.answer_of(row))
+        return row not in state.confirmed and not is_corrected_since
 
+    order = (at for at in np.argsort(-chance, kind="stable") if is_listed(int(rows[at])))
     return [
         {
-            "id": ids[rows[at]],
-            "label": state.label_of(state.taught[rows[at]]),
+            "id": ids[int(rows[at])],
+            "label": state.label_of(state.answer_of(int(rows[at])) or ""),
             "chance": float(chance[at]),
-            "likelier": answer(likelier[at]),
+            "likelier": state.label_of(name_of([names[c] for c in np.flatnonzero(likelier[at])])),
         }
-        for at in np.argsort(-chance, kind="stable")[:count]
-        if rows[at] not in state.confirmed
-        if state.answers.get(rows[at]) == state.taught[rows[at]]  # Or it has been corrected since.
+        for at in islice(order, count)
     ]
 
 
-def chance_of_wrong_label(mix: Mix, is_label: Mask) -> tuple[Floats, Floats]:
+class _Judge:
+    def __init__(self, mix: Mix, names: list[str], is_multi_label: bool) -> None:
+        self._mix, self._names = mix, names
+        self._by_label = LabelCalibration.fit(mix.left_out, mix.targets) if is_multi_label else None
+
+    def fair(self, rows: Indices, members: Members) -> Suspects:
+        mix = self._mix
+        found = self._by_scores(rows, mix.left_out, mix.targets)
+        return found if self._by_label else found._replace(chance=chance_of_slip(members, mix))
+
+    def picked(self, rows: Indices, shift: Shift) -> Suspects:
+        """A mend differs from the model as a matter of course, so that says less against it."""
+        found = self._by_scores(rows, shift.left_out, shift.picked.targets)
+        against = found.chance * np.where(shift.is_mend, shift.doubt, 1)
+        return found._replace(chance=against / (against + 1 - found.chance))
+
+    def apart(self, rows: Indices, scores: Floats, given: list[list[str]]) -> Suspects:
+        """The model has no opinion of a class that it lacks."""
+        targets = np.array([np.isin(self._names, each) for each in given], "f4")
+        is_known = targets.sum(axis=1) == list(map(len, given))
+        return self._by_scores(rows[is_known], scores[is_known], targets[is_known])
+
+    def _by_scores(self, rows: Indices, scores: Floats, targets: Floats) -> Suspects:
+        if self._by_label:
+            is_label = np.array(self._names) != NO_LABEL
+            return Suspects(rows, *chance_of_wrong_label(self._by_label(scores), targets, is_label))
+        likelier = np.eye(len(self._names))[np.where(targets, -np.inf, scores).argmax(axis=1)]
+        return Suspects(rows, 1 - (_belief(scores, targets) * targets).sum(axis=1), likelier)
+
+
+def chance_of_wrong_label(
+    chances: Floats, targets: Floats, is_label: Mask
+) -> tuple[Floats, Floats]:
     """With several labels an item: for each answer, the chance of its likeliest slip, a label too
     many or too few; and the answer without that slip."""
-    chances = LabelCalibration.fit(mix.left_out, mix.targets)(mix.left_out)
-    against = np.where(mix.targets, (1 - chances) / len(is_label), chances) * USUAL_SLIP_RATE
-    slips = is_label * against / (against + np.where(mix.targets, chances, 1 - chances))
-    return slips.max(axis=1), is_label * abs(mix.targets - np.eye(len(is_label))[slips.argmax(1)])
+    against = np.where(targets, (1 - chances) / len(is_label), chances) * USUAL_SLIP_RATE
+    slips = is_label * against / (against + np.where(targets, chances, 1 - chances))
+    return slips.max(axis=1), is_label * abs(targets - np.eye(len(is_label))[slips.argmax(1)])
+
+
+def _belief(scores: Floats, given: Floats) -> Floats:
+    """In each class, from the other answers' `scores` and from the answer that was `given`."""
+    slip = USUAL_SLIP_RATE / (given.shape[1] - 1)
+    likelihood = np.where(given, 1 - USUAL_SLIP_RATE, slip).astype("f4")
+    return softmax(SHARPNESS * scores + np.log(likelihood))
 
 
 def chance_of_slip(members: Members, mix: Mix) -> Floats:
@@ -64,15 +123,14 @@ def chance_of_slip(members: Members, mix: Mix) -> Floats:
     One slip makes its right neighbours look wrong, and hides a second slip. So each round judges
     by the others as the last round believed them to be.
     """
-    count, classes = mix.left_out.shape
+    count = len(mix.points)
     factors, given = members.factors[:, :count, :count], mix.targets
     precisions = np.einsum("eij,eij->ej", factors, factors)[:, :, None]
-    likelihood = np.where(given, 1 - USUAL_SLIP_RATE, USUAL_SLIP_RATE / (classes - 1)).astype("f4")
     believed, prior = given, mix.prior(mix.points) if mix.prior else 0
     for _ in range(ROUNDS):
         left_out = (
             believed - factors.transpose(0, 2, 1) @ (factors @ (believed - prior)) / precisions
         )
-        belief = softmax(SHARPNESS * np.tensordot(mix.weights, left_out, 1) + np.log(likelihood))
+        belief = _belief(np.tensordot(mix.weights, left_out, 1), given)
         believed = (believed + belief) / 2
     return 1 - (belief * given).sum(axis=1)

@@ -55,10 +55,11 @@ def adviser(project: OpenProject) -> Callable[[], Advice]:
     """The slow part of giving advice, which needs no lock and so holds up nobody's answer."""
     project.methods.check_learner()
     sample, state = project.sample, project.state
-    answers = (state.within(sample.rows) if sample else state).encoded()
-    if plain := _plain_advice(project, answers):
+    seen = state.within(sample.rows) if sample else state
+    if plain := _plain_advice(project, seen.encoded()):
         return lambda: plain
     loop = sample.loop if sample else project.loop
+    answers = loop.answers(seen)
     basis = loop, model_of(state)
     return project.remember("advice", basis, lambda: cache(_judge(loop, state, answers)))
 

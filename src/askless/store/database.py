@@ -15,7 +15,7 @@ from askless.arrays import Arrays
 from askless.errors import AsklessError
 from askless.store.records import Entry, Step
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"askl")
 SECONDS_TO_WAIT_FOR_LOCK = 30
 
@@ -28,7 +28,7 @@ SCHEMA = (
         step INTEGER PRIMARY KEY, time TEXT NOT NULL, key TEXT UNIQUE, who TEXT, file TEXT)""",
     """CREATE TABLE entries (
         position INTEGER PRIMARY KEY, step INTEGER NOT NULL REFERENCES steps,
-        kind TEXT NOT NULL, row INTEGER, value TEXT NOT NULL)""",
+        kind TEXT NOT NULL, row INTEGER, value TEXT NOT NULL, chosen TEXT)""",
     """CREATE TABLE fingerprints (
         dataset INTEGER, row INTEGER, hashes BLOB NOT NULL, PRIMARY KEY (dataset, row)
     ) WITHOUT ROWID""",
@@ -137,8 +137,8 @@ class Store:
             "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?)", about
         ).lastrowid
         self.connection.executemany(
-            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)",
-            [(step, entry.kind, entry.row, json.dumps(entry.value)) for entry in entries],
+            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)",
+            [(step, kind, row, json.dumps(value), chosen) for kind, row, value, chosen in entries],
         )
 
     def step_with(self, key: str | None) -> int | None:
@@ -148,14 +148,15 @@ class Store:
     def steps_after(self, number: int) -> list[Step]:
         steps: list[Step] = []
         query = (
-            "SELECT step, time, who, file, kind, row, value FROM entries JOIN steps USING (step)"
-            " WHERE step > ? ORDER BY step, position"
+            "SELECT step, time, who, file, kind, row, value, chosen"
+            " FROM entries JOIN steps USING (step) WHERE step > ? ORDER BY step, position"
         )
         with self.explaining_failures():
-            for *about, kind, row, value in self.connection.execute(query, [number]).fetchall():
+            found = self.connection.execute(query, [number]).fetchall()
+            for *about, kind, row, value, chosen in found:
                 if not steps or steps[-1].number != about[0]:
                     steps.append(Step._make([*about, []]))
-                steps[-1].entries.append(Entry(kind, row, json.loads(value)))
+                steps[-1].entries.append(Entry(kind, row, json.loads(value), chosen))
         return steps
 
     def close(self) -> None:

@@ -20,6 +20,8 @@ class Entry(NamedTuple):
     kind: Kind
     row: int | None = None
     value: Any = None
+    chosen: str | None = None
+    """For an answer, how its item was chosen, if that is known."""
 
 
 class Step(NamedTuple):

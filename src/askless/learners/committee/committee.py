@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,39 +11,49 @@ from askless.execution import one_thread, stack_chunks
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
 from askless.learners.calibration import Calibration, LabelCalibration, evened
-from askless.learners.committee.kernels import Blend, Kernel, Laplace, Linear, OneFamily
+from askless.learners.committee import lineup, picked
+from askless.learners.committee.confidence import CONFIDENCE, ROWS_DESCRIBED, ClassConfidence
+from askless.learners.committee.kernels import Kernel
 from askless.learners.committee.members import Members, Mix, lead
 from askless.learners.committee.novelty import Familiarity
 from askless.learners.committee.prior import Prior
-from askless.learners.committee.relevance import column_relevance, separation
-from askless.learners.committee.scaling import family_parts
 from askless.learners.committee.schedule import epoch, stride
-from askless.learners.committee.views import PARTS, STROKES, Views
+from askless.learners.committee.views import Views
 from askless.learners.guesses import Guesses
 
-FEW_COLUMNS, MOST_RELEVANT_COLUMNS, MOST_COLUMNS_TRIED = 6, 32, 100
-ANSWERS_FOR_RELEVANCE = 8
-ANSWERS_FOR_A_CHOICE, FEWEST_REPEATS_TO_WEIGH_BY, NEXT_TO_NO_WEIGHT = 300, 3, 0.25
 EXPLAINING_SHARPNESS = 10
 MOST_KEPT = 3000
 MOST_SCREENED = 16_000
-LAPLACE_LENGTH = 1.8
-# Columns that the trees find no use for still share this much of the weight.
-SPARE_RELEVANCE = 0.15
 
 
 class Committee(Learner, Follower):
-    """The first kernel is the one whose covariance the default strategy reads."""
+    """The members learn from the fair answers, and the picked ones then shift their scores.
+
+    The first kernel is the one whose covariance the default strategy reads.
+    """
 
     members: Members
     blocks: list[slice]
     """Where each group of answers that was taken in at once lies among the members' points."""
+    taken: int
+    """How many of the fair answers those groups hold."""
     prior: Prior | None = None
     useful: list[str]
     """The prior's sources that the answers at the start of this epoch bear out."""
+    shift: picked.Shift | None = None
+    """This and `confidence` are as of the latest `fit`."""
+    confidence: ClassConfidence | None = None
+    _shares_in_learning: Callable[[Floats, Floats, Indices], Floats] | None = None
 
-    def __init__(self, views: Views) -> None:
-        self.views = views
+    def __init__(self, views: Views, is_rough: bool = False) -> None:
+        """If it `is_rough`, one sharpness serves all the classes, which is quicker to fit."""
+        self.views, self._is_rough = views, is_rough
+        self._familiarities: dict[str, Familiarity] = {}
+
+    def twin(self) -> "Committee":
+        twin = Committee(self.views, is_rough=True)
+        twin.start_from(self.prior)
+        return twin
 
     def start_from(self, prior: Prior | None) -> None:
         self.prior, self._followed = prior, None
@@ -55,6 +65,9 @@ class Committee(Learner, Follower):
         """Rows of the pool as the members see them."""
         points, matrix = self.views.rows(rows), self.views.pool.matrix
         return self.prior.beside(points, lambda: matrix[rows], rows) if self.prior else points
+
+    def follow(self, answers: Answers) -> None:
+        super().follow(answers.fair)
 
     def checkpoint(self, answers: Answers) -> int:
         return epoch(len(answers)).start
@@ -71,33 +84,90 @@ class Committee(Learner, Follower):
             self.blocks.append(self._write_rest(answers))
             self.taken = len(answers)
 
-    def mix(self, answers: Answers) -> Mix:
-        """From all the answers, including those that still wait for their block to fill."""
+    def fair_mix(self, answers: Answers) -> Mix:
+        """From all the fair answers, including those that still wait for their block to fill."""
         self.follow(answers)
-        return self._mix_of(self.members, self._write_rest(answers).stop, answers)
+        return self._mix_of(self.members, self._write_rest(answers.fair).stop, answers)
+
+    def mix(self, answers: Answers) -> Mix:
+        """From the picked answers too, for rows of the pool."""
+        return self._shifted(self.fair_mix(answers), answers)
 
     def mix_of_blocks(self, answers: Answers) -> Mix:
-        """From those that it has taken in, which it has followed already."""
-        return self._mix_of(self.members, self.blocks[-1].stop, answers.first(self.taken))
+        """From the fair answers that it has taken in, which it has followed already."""
+        if answers.is_picked is None:
+            answers = answers.first(self.taken)
+        return self._mix_of(self.members, self.blocks[-1].stop, answers)
+
+    def shift_of(self, fair_mix: Mix, answers: Answers) -> picked.Shift | None:
+        """What the picked answers add to it, if there are any."""
+        return self._shift(fair_mix, answers, answers.rows)
+
+    def shift_of_epoch(self, answers: Answers) -> Callable[[Floats], Floats] | None:
+        """What the picked answers add to the scores as those were when this epoch began."""
+        if not len(answers.picked):
+            return None
+        mix = self._mix_of(self.members, self.blocks[0].stop, answers)
+        later = np.delete(np.arange(len(answers)), answers.picked)[self._epoch_start :]
+        shift = self._shift(mix, answers, np.delete(answers.rows, later))
+        return shift and shift.in_pool
 
     def fit(self, answers: Answers) -> None:
         with one_thread():
-            mix = self._mix = self.mix(answers)
-        self._is_one_label, self.calibration = answers.sets is None, self._calibrate(mix, answers)
+            mix = self.fair_mix(answers)
+            self.calibration, self._answers = self._calibrate(mix, answers), answers
+            self.shift = self.shift_of(mix, answers)
+            self._mix = replace(mix, shift=self.shift and self.shift.in_pool)
+            self._mix_for_new = replace(mix, shift=self.shift and self.shift.for_new)
+            self.confidence = None
+            is_fine = not self._is_rough and mix.targets.shape[1] > 1
+            if is_fine and isinstance(self.calibration, Calibration):
+                self.confidence = ClassConfidence(mix, self.calibration)
+                described = self.views.pool.remembered.get(CONFIDENCE)  # A saved model has it.
+                self.confidence.by_class = described or self.confidence.describe(
+                    self._mix, self.points(self._rows_besides(answers.rows, ROWS_DESCRIBED))
+                )
 
     def trials(
         self, answers: Answers, folds: Sequence[Mask], rows: Indices
     ) -> Callable[[], list[Floats]]:
-        """For some rows, the probabilities without each fold of the answers. The members and their
-        weights stay as they are, which is far quicker than fitting again. The function that this
-        gives may be called while more answers come in."""
+        """For some rows, the probabilities without each fold of the fair answers. The members and
+        their weights stay as they are, which is far quicker than fitting again. The function that
+        this gives may be called while more answers come in."""
         with one_thread():
             self.follow(answers)
             members, mix = self.members, self._mix_of(self.members, self.blocks[-1].stop, answers)
-        kept = self.positions(len(mix.points))
+            mix = self._shifted(mix, answers)
+        kept = self.positions(answers, len(mix.points))
         calibration, points = self._calibrate(mix, answers), self.points(rows)
         own = [np.flatnonzero(fold[kept]) for fold in folds]
         return lambda: [calibration(each) for each in members.scores_without(mix, own, points)]
+
+    def _anchors(self, answers: Answers, answered: Indices) -> Indices:
+        """The rows that stand for the labels that the picked answers left alone."""
+        return self._rows_besides(answered, picked.anchor_count(len(answers.picked)))
+
+    def _rows_besides(self, answered: Indices, count: int) -> Indices:
+        """Up to `count` others, at random."""
+        rows = self.views.pool.shuffled()[: count + len(answered)]
+        return rows[~np.isin(rows, answered)][:count]
+
+    def _shifted(self, mix: Mix, answers: Answers) -> Mix:
+        shift = self.shift_of(mix, answers)
+        return replace(mix, shift=shift.in_pool) if shift else mix
+
+    def _shift(self, mix: Mix, answers: Answers, answered: Indices) -> picked.Shift | None:
+        if not len(answers.picked):
+            return None
+        some = picked.evenly(answers.picked, picked.MOST_PICKED)
+        targets = self._targets(answers)[answers.codes[some]]
+        return picked.fit_shift(
+            mix,
+            self._calibrate(mix, answers),
+            picked.Picked(some, self.points(answers.rows[some]), targets),
+            self.points(self._anchors(answers, answered)),
+            (len(self.views.pool) - len(answered)) * len(some) / len(answers.picked),
+        )
 
     def _calibrate(self, mix: Mix, answers: Answers) -> Calibration | LabelCalibration:
         if answers.sets is not None:
@@ -112,11 +182,14 @@ class Committee(Learner, Follower):
         return self._predict(features, rows)
 
     def predict_new(self, features: Floats, guesses: Guesses | None = None) -> Floats:
-        return self._predict(features, None, guesses, self._familiarity)
+        return self._predict(features, None, guesses, self._familiarity())
 
-    @cached_property
     def _familiarity(self) -> Familiarity:
-        return Familiarity(self.views)
+        """By the graph of the member that leads, which for flattened pictures is their strokes'."""
+        graph = self._mix.kernels[0].view
+        if graph not in self._familiarities:
+            self._familiarities[graph] = Familiarity(self.views, graph)
+        return self._familiarities[graph]
 
     def _predict(
         self,
@@ -125,19 +198,23 @@ class Committee(Learner, Follower):
         guesses: Guesses | None = None,
         familiarity: Familiarity | None = None,
     ) -> Floats:
-        mix, prior = self._mix, self.prior
+        mix, prior = self._mix_for_new if rows is None else self._mix, self.prior
         wanted = {k.view for k, weight in zip(mix.kernels, mix.weights, strict=True) if weight}
+        wanted |= {familiarity.graph} if familiarity else set()
 
         def shares(some: slice) -> Floats:
-            apart = np.empty(some.stop - some.start, "f4") if familiarity else None
-            points = self.views(features[some], None if prior else wanted, apart)
+            points, nearest = self.views.with_nearest(features[some], None if prior else wanted)
             if prior:
                 known = None if rows is None else rows[some], guesses and guesses.take(some)
                 points = prior.beside(points, lambda: features[some], *known)
-            found = self.calibration(mix.scores(points))
-            if not familiarity or apart is None:
+            if self.confidence:
+                found = self.confidence(mix, points)
+            else:
+                found = self.calibration(mix.scores(points))
+            if not familiarity:
                 return found
-            return evened(found, familiarity(apart), None if self._is_one_label else 0)
+            kept = familiarity(nearest[familiarity.graph])
+            return evened(found, kept, None if self._answers.sets is None else 0)
 
         return self.views.in_chunks(shares, len(features))
 
@@ -145,20 +222,25 @@ class Committee(Learner, Follower):
         """Every answer has some say. Those most like the row, as the mix sees it, have most."""
         point, mix = self.views(features[None]), self._mix
         point = self.prior.beside(point, lambda: features[None]) if self.prior else point
-        likeness = sum(
-            weight * kernel.against(mix.points)(point)[0].astype(float)
-            for kernel, weight in zip(mix.kernels, mix.weights, strict=True)
-        )
+        points, positions = mix.points, self.positions(self._answers, len(mix.points))
+        if self.shift:
+            points = np.vstack([points, self.shift.picked.points])
+            positions = np.r_[positions, self.shift.picked.positions]
+        likeness = mix.likeness(point, points)[0].astype(float)
         say = np.exp(EXPLAINING_SHARPNESS * (likeness - np.max(likeness)))
-        return np.bincount(self.positions(len(say)), say / say.sum()).astype(float)
+        return np.bincount(positions, say / say.sum()).astype(float)
+
+    def rows_to_save(self, answers: Answers) -> Indices:
+        return np.r_[answers.rows, self._anchors(answers, answers.rows)]
 
     def saved(self, answered: Indices) -> dict[str, Arrays]:
-        return self.views.saved() | (self.prior.saved(answered) if self.prior else {})
+        saved = self.views.saved() | (self.prior.saved(answered) if self.prior else {})
+        return saved | ({CONFIDENCE: self.confidence.by_class} if self.confidence else {})
 
-    def positions(self, count: int) -> Indices:
+    def positions(self, answers: Answers, count: int) -> Indices:
         """Where among the answers the members' first `count` points come from."""
         later = self._epoch_start + np.arange(count - len(self._kept))
-        return np.r_[self._kept, later]
+        return np.delete(np.arange(len(answers)), answers.picked)[np.r_[self._kept, later]]
 
     def _write_rest(self, answers: Answers) -> slice:
         rest, start = slice(self.taken, None), self.blocks[-1].stop
@@ -168,7 +250,8 @@ class Committee(Learner, Follower):
 
     def _train(self, answers: Answers, kept: Indices, room: int = 0) -> Members:
         points, codes = self.points(answers.rows[kept]), answers.codes[kept]
-        kernels, self.useful = self._kernels(points, codes), []
+        kernels = lineup.kernels_for(self.views, points, codes, self.prior is not None)
+        self.useful = []
         if self.prior:
             kernels = self._weigh_prior(self.prior, kernels, points, codes, answers)
         members = Members(kernels, len(kept) + room, points.shape[1])
@@ -180,17 +263,20 @@ class Committee(Learner, Follower):
     ) -> list[Kernel]:
         """Settle its weights for this epoch, and give the kernels to use. Those of the guesses lead
         while the guesses are of use, if only by being wrong in a regular way."""
-        some, guessed = (
-            slice(None, None, len(codes) // ANSWERS_FOR_A_CHOICE + 1),
-            prior.kernels(own),
-        )
+        some = slice(None, None, len(codes) // lineup.ANSWERS_FOR_A_CHOICE + 1)
+        guessed = prior.kernels(own)
         rivals = Members(own, len(codes[some]), points.shape[1])
         rivals.write(0, points[some], codes[some])
         targets, columns = self._targets(answers)[codes[some]], self._prior_columns(answers)
-        self._prior_weights, self.useful = prior.weigh(rivals, targets, columns)
+        self._prior_weights, self.useful = prior.weigh(
+            rivals, targets, columns, self._shares_in_weighing(codes[some])
+        )
         if guessed and ("guesses" in self.useful or prior.are_regular(points[some], codes[some])):
             return guessed + own
         return own
+
+    def _shares_in_weighing(self, codes: Indices) -> Floats:
+        return np.ones(len(codes), "f4")
 
     def _mix_of(self, members: Members, count: int, answers: Answers) -> Mix:
         if not (prior := self.prior):
@@ -203,7 +289,7 @@ class Committee(Learner, Follower):
             result[:, columns] = prior.scores(points, weights)
             return result
 
-        return members.mix(count, table, scores)
+        return members.mix(count, table, scores, self._shares_in_learning)
 
     def _targets(self, answers: Answers) -> Floats:
         own = answers.targets
@@ -213,45 +299,6 @@ class Committee(Learner, Follower):
         assert self.prior
         column = {name: at for at, name in enumerate(self.classes_for(answers))}
         return np.array([column[name] for name in self.prior.classes])
-
-    def _kernels(self, points: Floats, codes: Indices) -> list[Kernel]:
-        parts, one_unit = self.views.parts, self.views.plain.scaling.one_unit
-        columns = points[:, parts["columns"]]
-        width = columns.shape[1]
-
-        def usual(prefix: str) -> list[Kernel]:
-            linear, whitened, graph, blend = (prefix + name for name in PARTS)
-            return [
-                Blend(0.1, blend, parts[blend], parts[whitened], sharpness=1.2),
-                Linear(0.2, graph, parts[graph]),
-                Linear(1.5, linear, parts[linear], 1 if one_unit else 1.4 / width),
-            ]
-
-        kernels = usual("")
-        if f"{STROKES}graph" in parts:
-            return _with_a_guess(kernels, usual(STROKES), points, codes)
-        if one_unit:  # Beside a prior, what is left to learn is finer than the graph.
-            return kernels + [OneFamily(0.1, "columns", parts["columns"])] * bool(self.prior)
-        tried = np.arange(width)
-        if families := self.views.pool.families:
-            columns = columns[:, : self.views.pool.width]
-            own_axes = family_parts(families, parts["columns"].start + columns.shape[1])
-            kernels[-1:] = [OneFamily(0.1, "columns", part) for part in own_axes]
-            # Trees try only a few columns at each split, which among hundreds are seldom the best.
-            tried = np.argsort(-separation(columns, codes), kind="stable")[:MOST_COLUMNS_TRIED]
-        relevance: Floats = np.ones(len(tried))
-        if len(codes) >= ANSWERS_FOR_RELEVANCE:
-            rng = self.views.pool.rng("relevance", len(codes))
-            relevance = column_relevance(columns[:, tried], codes, rng) ** 2
-        relevance = relevance / relevance.sum() + SPARE_RELEVANCE / len(tried)
-        best = np.argsort(-relevance, kind="stable")[:MOST_RELEVANT_COLUMNS]
-        weights = (relevance[best] / relevance[best].sum() / LAPLACE_LENGTH).astype("f4")
-        chosen = parts["columns"].start + tried[best]
-        kernels.append(Laplace(0.02, "columns", chosen, weights))
-        if families:  # One measure may carry the class, as a total stain does the cell cycle.
-            few = weights[:FEW_COLUMNS] ** 2
-            kernels.append(Laplace(0.05, "columns", chosen[:FEW_COLUMNS], few / few.sum() / 1.2))
-        return kernels
 
     def _worth_keeping(self, answers: Answers) -> Indices:
         """All the answers; or of very many, some of each class and those nearest a boundary."""
@@ -283,18 +330,3 @@ class Committee(Learner, Follower):
 
         nearest = np.argsort(np.abs(stack_chunks(leads, len(rest), 256)), kind="stable")
         return np.r_[first, rest[nearest[: MOST_KEPT // 2]]]
-
-
-def _with_a_guess(
-    own: list[Kernel], guessed: list[Kernel], points: Floats, codes: Indices
-) -> list[Kernel]:
-    """The kernels of a guessed view lead, and choose the questions, unless the answers favour the
-    rows' own values. Those sit out an epoch in which they would have next to no weight, or in which
-    too few answers share a class to weigh anything by."""
-    count = min(len(codes), ANSWERS_FOR_A_CHOICE)
-    if count - len(np.unique(codes[:count])) < FEWEST_REPEATS_TO_WEIGH_BY:
-        return guessed
-    rivals = Members(own + guessed, count, points.shape[1])
-    rivals.write(0, points[:count], codes[:count])
-    share = rivals.mix(count).weights[: len(own)].sum()
-    return own + guessed if share > 0.5 else guessed + own * bool(share > NEXT_TO_NO_WEIGHT)

@@ -1,8 +1,8 @@
 """Gaussian-process regressions on one-hot answers, one for each kernel, and their best mix."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -16,10 +16,6 @@ ROWS_IN_CACHE, NUMBERS_IN_CACHE = 512, 1 << 18
 ANSWERS_WORTH_THREADS = 500
 # The mix is drawn towards equal weights as strongly as by this many answers.
 EQUAL_WEIGHTS_PRIOR = 8.0
-# Against a prior, the answers of a class count as this many while no other class has any.
-MOST_OF_A_LONE_CLASS = 4
-# An answer confirms the prior if its class led the prior's scores by this much.
-CLEAR_LEAD = 0.1
 
 
 class Members:
@@ -46,19 +42,25 @@ class Members:
 
         map_jobs(grow, range(len(self.kernels)), at_once=stop > ANSWERS_WORTH_THREADS)
 
-    def mix(self, count: int, table: Floats | None = None, prior: Likeness | None = None) -> "Mix":
+    def mix(
+        self,
+        count: int,
+        table: Floats | None = None,
+        prior: Likeness | None = None,
+        shares: Callable[[Floats, Floats, Indices], Floats] | None = None,
+    ) -> "Mix":
         """What the first `count` answers teach. `table` has the targets of each code, if those are
-        not one class each. `prior` gives the scores that points have before any answer."""
+        not one class each. `prior` gives the scores that points have before any answer. `shares`
+        says how much of each answer counts, from those scores, the targets and the codes."""
         codes, factors = self.codes[:count], self.factors[:, :count, :count]
         targets = (np.eye(codes.max() + 1, dtype="f4") if table is None else table)[codes]
         unexplained = aimed_at = targets
         if prior:
             foreseen = np.broadcast_to(prior(self.points[:count]), targets.shape)
-            # Beyond their share, answers that only confirm the prior must not tilt it their way.
-            is_confirmed = lead(foreseen, targets > 0) > CLEAR_LEAD
-            shares = np.where(is_confirmed, shares_counted(codes), 1)
-            unexplained = (targets - foreseen) * shares[:, None]
-            aimed_at = foreseen + unexplained
+            unexplained = targets - foreseen
+            if shares:
+                unexplained *= shares(foreseen, targets, codes)[:, None]
+                aimed_at = foreseen + unexplained
         is_large = count > ANSWERS_WORTH_THREADS
         duals = np.array(map_jobs(lambda own: _solve(own, unexplained), list(factors), is_large))
         left_out = aimed_at - duals / np.einsum("eij,eij->ej", factors, factors)[:, :, None]
@@ -66,9 +68,9 @@ class Members:
         return Mix(
             self.kernels,
             self.points[:count],
-            targets,
             weights,
             duals * weights[:, None, None],
+            targets,
             np.tensordot(weights, left_out, 1),
             prior,
         )
@@ -86,33 +88,43 @@ class Members:
             return np.hstack(found)
 
         duals = np.array(map_jobs(duals_of, range(len(self.kernels))))
-        together = replace(mix, duals=duals, prior=None)
-        scores = stack_chunks(lambda some: together.scores(points[some]), len(points), count)
-        prior = mix.prior(points) if mix.prior else 0
-        return [own + prior for own in np.split(scores, len(folds), axis=1)]
+        together = KernelSum(mix.kernels, mix.points, mix.weights, duals)
+        scores = stack_chunks(lambda some: together(points[some]), len(points), count)
+        offset = mix.offset(points)
+        return [own + offset for own in np.split(scores, len(folds), axis=1)]
 
 
 @dataclass
-class Mix:
+class KernelSum:
+    """A function of rows: their likeness to some points, by each member, times its duals."""
+
     kernels: Sequence[Kernel]
     points: Floats
-    targets: Floats
-    """For each answer, 1 under each of its classes: shape (answers, classes)."""
     weights: Floats
     duals: Floats
-    """Shape (members, answers, classes), with the weights multiplied in."""
-    left_out: Floats
-    """Each answer's scores from all the others: shape (answers, classes)."""
-    prior: Likeness | None = None
+    """Shape (members, points, outputs), with the weights multiplied in."""
 
-    def scores(self, points: Floats) -> Floats:
-        """Shape (rows, classes): near 1 for a row's class and near 0 for the others."""
+    def __call__(self, points: Floats) -> Floats:
+        """Shape (rows, outputs)."""
         result = np.zeros((len(points), self.duals.shape[2]), "f4")
         step = min(NUMBERS_IN_CACHE // (len(self.points) + 1), ROWS_IN_CACHE)
         for rows in spans(len(points), max(step, self.duals.shape[2] // 4)):
             for scorer in self._scorers:
                 result[rows] += scorer(points[rows])
-        return result + self.prior(points) if self.prior else result
+        return result
+
+    def likeness(self, rows: Floats, others: Floats) -> Floats:
+        """By all the members together: shape (rows, others)."""
+        result = np.zeros((len(rows), len(others)), "f4")
+        for kernel, weight in zip(self.kernels, self.weights, strict=True):
+            if weight:
+                result += weight * kernel.against(others)(rows)
+        return result
+
+    def with_points(self, points: Floats, duals: Floats) -> "KernelSum":
+        """Another function by the same `likeness`. Its `duals` have shape (points, outputs)."""
+        weighted = duals.astype("f4") * self.weights[:, None, None]
+        return KernelSum(self.kernels, points, self.weights, weighted)
 
     @cached_property
     def _scorers(self) -> list[Likeness]:
@@ -120,16 +132,31 @@ class Mix:
         return [kernel.scorer(self.points, dual) for kernel, dual, weight in members if weight]
 
 
+@dataclass
+class Mix(KernelSum):
+    """Its points are the fair answers', and its outputs are the classes."""
+
+    targets: Floats
+    """For each answer, 1 under each of its classes: shape (answers, classes)."""
+    left_out: Floats
+    """Each answer's scores from all the others: shape (answers, classes)."""
+    prior: Likeness | None = None
+    shift: Likeness | None = None
+    """What the picked answers add to the scores."""
+
+    def scores(self, points: Floats) -> Floats:
+        """Shape (rows, classes): near 1 for a row's class and near 0 for the others."""
+        return self(points) + self.offset(points)
+
+    def offset(self, points: Floats) -> Floats:
+        """The part of the scores that is not the members'."""
+        parts = (each(points) for each in (self.prior, self.shift) if each)
+        return sum(parts, np.zeros((1, 1), "f4"))
+
+
 def lead(scores: Floats, own: Mask) -> Floats:
     """By how much each row's scores for its `own` classes pass its best other score."""
     return np.where(own, scores, 2).min(axis=1) - np.where(own, -1, scores).max(axis=1)
-
-
-def shares_counted(codes: Indices) -> Floats:
-    """How much each answer counts against a prior. A run of one class, as from the grid, is best
-    foretold by a constant, so a class counts for little more than twice all the others."""
-    sizes = np.bincount(codes)[codes]
-    return np.minimum((MOST_OF_A_LONE_CLASS + 2 * (len(codes) - sizes)) / sizes, 1).astype("f4")
 
 
 def _bands(factor: Floats) -> list[Floats]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from askless.arrays import Floats, Indices
+from askless.learners.committee.spectrum import Nearest
 from askless.learners.committee.views import Views
 from askless.pool.clusters import span_order
 from askless.pool.pool import Pool
@@ -12,25 +13,41 @@ ROWS_COMPARED = 20_000
 MARGIN = 1.5
 LEAST_SHARE = 0.01
 MOST_TO_ASK = 8
-# Confidence loses up to DOUBTED of itself between the first two of these quantiles of the pool's
-# own distances to a nearest neighbour, and the rest by degrees beyond the third.
-QUANTILES, DOUBTED = (0.945, 0.968, 0.999), 0.25
+# Confidence loses up to DOUBTED of itself between these quantiles of how strange the pool's own
+# rows are, and the rest by degrees beyond this quantile of their distances to a nearest neighbour.
+DOUBTED, DOUBTED_BETWEEN, FARTHEST = 0.25, (0.9, 0.945), 0.999
+NEAREST, AROUND = 3, 5
 FEWEST_NODES, ROUNDING = 50, 1e-3
 
 
 class Familiarity:
-    """From a row's squared distance to the pool, to the share of its confidence that it keeps."""
+    """From a row's nearest nodes in one graph, to the share of its confidence that it keeps."""
 
-    def __init__(self, views: Views) -> None:
-        between = views.between_nodes(4000) + ROUNDING
-        self._bounds = np.quantile(between, QUANTILES) if len(between) >= FEWEST_NODES else None
+    _doubted_between = DOUBTED_BETWEEN
+    _nodes_measured: int | None = None
 
-    def __call__(self, squared: Floats) -> Floats:
-        if self._bounds is None:
-            return np.ones(len(squared))
-        near, far, farthest = self._bounds
-        doubted = np.interp(squared, [near, far + ROUNDING], [0, DOUBTED])
-        return (1 - doubted) * np.sqrt(farthest / np.maximum(squared, farthest)).clip(1e-3)
+    def __init__(self, views: Views, graph: str) -> None:
+        self.graph, between = graph, views.between_nodes(graph, self._nodes_measured, AROUND)
+        self._is_too_small = len(between.nodes) < FEWEST_NODES
+        self._spacing = _distance(between)
+        self._bounds = np.quantile(self._strangeness(between), self._doubted_between) + ROUNDING
+        self._farthest = np.quantile(between.squared[:, 0], FARTHEST) + ROUNDING
+
+    def __call__(self, nearest: Nearest) -> Floats:
+        if self._is_too_small:
+            return np.ones(len(nearest.nodes))
+        low, high = self._bounds
+        doubted = np.interp(self._strangeness(nearest), [low, high + ROUNDING], [0, DOUBTED])
+        beyond = self._farthest / np.maximum(nearest.squared[:, 0], self._farthest)
+        return (1 - doubted) * np.sqrt(beyond).clip(1e-3)
+
+    def _strangeness(self, nearest: Nearest) -> Floats:
+        """A distance counts for more beside a tight cluster than beside a loose one."""
+        return _distance(nearest) / np.sqrt(self._spacing[nearest.nodes[:, :AROUND]].mean(axis=1))
+
+
+def _distance(nearest: Nearest) -> Floats:
+    return np.sqrt(nearest.squared[:, :NEAREST].clip(0) + ROUNDING).mean(axis=1)
 
 
 def unfamiliar_rows(old: Views, grown: Pool, first_new: int) -> tuple[float, Indices]:

@@ -1,6 +1,6 @@
 """Coordinates in which rows are near when many short paths of neighbours join them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,13 @@ SMOOTHING = 0.02
 ROWS_IN_CACHE, VECTORS_IN_CACHE = 96, 72
 
 
+class Nearest(NamedTuple):
+    """The nodes that are nearest to each of some points, nearest first."""
+
+    nodes: Indices
+    squared: Floats
+
+
 class Spectrum:
     """The smoothest eigenvectors of the nodes' neighbour graph, carried over to any point."""
 
@@ -24,16 +31,18 @@ class Spectrum:
         self._nodes, self._vectors = fitted["nodes"], fitted["vectors"]
         self.width: int = self._vectors.shape[1]
 
-    def place(self, points: Floats, out: Floats) -> Floats:
-        """Write each point's coordinates, which have unit length, and give its squared distance to
-        the nearest node."""
+    def place(self, points: Floats, out: Floats) -> Nearest:
+        """Write each point's coordinates, which have unit length."""
         near, weights, squared = _affinity(self.index, points)
         for rows in spans(len(points), ROWS_IN_CACHE):
             out[rows] = unit((weights[rows, None] @ self._vectors.take(near[rows], axis=0))[:, 0])
-        return squared
+        return Nearest(near, squared)
 
-    def between_nodes(self, count: int) -> Floats:
-        return self.index.search(self._nodes[:count], 2)[1][:, -1]
+    def between_nodes(self, count: int | None, others: int) -> Nearest:
+        """For the first `count` nodes, so many of the others."""
+        near, squared = self.index.search(self._nodes[:count], others + 1)
+        own = int(near.shape[1] > 1)
+        return Nearest(near[:, own:], squared[:, own:])
 
 
 def fit_spectrum(nodes: Floats, rng: np.random.Generator) -> Arrays:
@@ -54,7 +63,7 @@ def fit_spectrum(nodes: Floats, rng: np.random.Generator) -> Arrays:
 
 def _affinity(index: NeighbourLists, points: Floats) -> tuple[Indices, Floats, Floats]:
     near, squared = index.search(points, NEIGHBOURS + 1)
-    return near, np.exp(-4 * squared / (squared[:, -1:] + np.float32(1e-6))), squared[:, 0]
+    return near, np.exp(-4 * squared / (squared[:, -1:] + np.float32(1e-6))), squared
 
 
 def _top_eigenpairs(matrix: Any, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from askless.arrays import Arrays, Floats, Indices, find_sorted, under
 from askless.execution import map_jobs, spans, stack_chunks
 from askless.execution.local import CHUNK_NUMBERS
 from askless.learners.committee.scaling import Scaling, fit_scaling, local_whitening
-from askless.learners.committee.spectrum import Spectrum, fit_spectrum
+from askless.learners.committee.spectrum import Nearest, Spectrum, fit_spectrum
 from askless.pool.pool import Pool
 from askless.rows import Rows
 
@@ -99,11 +99,14 @@ class Views:
         self._by_row = np.argsort(self.nodes)
         self._sorted_nodes = self.nodes[self._by_row]
 
-    def __call__(
-        self, features: Floats, wanted: Collection[str] | None = None, apart: Floats | None = None
-    ) -> Floats:
-        """Shape (rows, views). The parts that are not `wanted` are left as zeros. Any
-        `apart` is filled with each row's squared distance to its nearest node."""
+    def __call__(self, features: Floats, wanted: Collection[str] | None = None) -> Floats:
+        """Shape (rows, views). The parts that are not `wanted` are left as zeros."""
+        return self.with_nearest(features, wanted)[0]
+
+    def with_nearest(
+        self, features: Floats, wanted: Collection[str] | None
+    ) -> tuple[Floats, dict[str, Nearest]]:
+        """The same, and the rows' nearest nodes in each graph that is wanted."""
         scaling, parts = self.plain.scaling, self.parts
         wanted = parts if wanted is None else wanted
         result = np.zeros((len(features), parts[PARTS[-1]].stop), "f4")
@@ -113,16 +116,17 @@ class Views:
             if "columns" in wanted:
                 result[rows, parts["columns"]] = scaling.detailed(columns)
         result[:, parts["whitened"]] = whitened = plain @ self._whitening
-        for name, spectrum, points in zip(GRAPHS, self._spectra, (plain, whitened), strict=True):
-            is_measured = apart is not None and points is whitened
-            if name in wanted or is_measured:
-                squared = spectrum.place(points, result[:, parts[name]])
-        if apart is not None:
-            apart[:] = squared
+        nearest = {
+            name: spectrum.place(points, result[:, parts[name]])
+            for name, spectrum, points in zip(GRAPHS, self._spectra, (plain, whitened), strict=True)
+            if name in wanted
+        }
         if not self._strokes:
-            return result
+            return result, nearest
         own = [name.removeprefix(STROKES) for name in wanted if name.startswith(STROKES)]
-        return np.hstack([result, self._strokes(features, own)])
+        strokes, more = self._strokes.with_nearest(features, own)
+        nearest |= {STROKES + name: each for name, each in more.items()}
+        return np.hstack([result, strokes]), nearest
 
     def saved(self) -> dict[str, Arrays]:
         own = self.pool.recall(f"{self.plain.prefix}scaling", f"{self.plain.prefix}graphs")
@@ -150,9 +154,11 @@ class Views:
         """From each point to its `count` nearest nodes."""
         return self._spectra[1].index.search(whitened, count)[1]
 
-    def between_nodes(self, count: int) -> Floats:
-        """For some of the nodes, the squared distance to the nearest other."""
-        return self._spectra[1].between_nodes(count)
+    def between_nodes(self, graph: str, count: int | None, others: int) -> Nearest:
+        """For the first `count` nodes of one of the graphs, so many of the others."""
+        if self._strokes and graph.startswith(STROKES):
+            return self._strokes.between_nodes(graph.removeprefix(STROKES), count, others)
+        return self._spectra[GRAPHS.index(graph)].between_nodes(count, others)
 
     def isolation(self, rows: Indices, rank: int) -> Floats:
         """The squared distance from each row to its `rank`-th nearest node, itself aside."""

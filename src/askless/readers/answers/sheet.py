@@ -17,6 +17,8 @@ class AnswerSheet:
     passed_over: Counter[PassedOver] = field(default_factory=Counter)
     exported: set[int] = field(default_factory=set)
     """The rows whose answers are as askless itself wrote them, and so are no fresh opinion."""
+    edited: set[int] = field(default_factory=set)
+    """The rows of an export in which the model's label was replaced."""
     respelt: dict[str, Label] = field(default_factory=dict)
     shows_edits: bool = False
     """Whether it is an export in which an edited label would have been seen."""

@@ -53,7 +53,8 @@ class Auto(Strategy):
 
     def questions(self, turn: Turn) -> Iterator[int]:
         answers, working = turn.answers, self._working_set(turn.answers)
-        answered = self._copies.first_of(answers.rows[: self._committee.taken])
+        taken = answers.fair.rows[: self._committee.taken]
+        answered = self._copies.first_of(np.r_[taken, answers.rows[answers.picked]])
         useful = working.most_useful(answered, turn.free)
         # Guesses and names point to rare classes already, and sets of labels are no classes.
         may_hunt = answers.sets is None and not self._committee.useful
@@ -115,9 +116,9 @@ class Auto(Strategy):
     def _working_set(self, answers: Answers) -> WorkingSet:
         committee = self._committee
         committee.follow(answers)
-        if not self._working or self._working.members is not committee.members:
-            drawn = self._draw(answers.first(committee.checkpoint(answers)))
-            self._working = WorkingSet(committee, *map(self._copies.first_of, drawn))
+        if not self._working or not self._working.serves(answers):
+            drawn = self._draw(answers.fair.first(committee.checkpoint(answers.fair)))
+            self._working = WorkingSet(committee, answers, *map(self._copies.first_of, drawn))
         self._working.catch_up(answers)
         return self._working
 

@@ -30,7 +30,9 @@ class WorkingSet:
     mix: Mix
     """What those shares come from."""
 
-    def __init__(self, committee: Committee, sample: Indices, others: Indices) -> None:
+    def __init__(
+        self, committee: Committee, answers: Answers, sample: Indices, others: Indices
+    ) -> None:
         """`sample` stands for the pool; `others` are only candidates. Rows may repeat."""
         rows, self._sample = np.r_[sample, others], slice(len(sample))
         self.members, self._blocks, self._rows = committee.members, committee.blocks, rows
@@ -43,6 +45,13 @@ class WorkingSet:
         self._likeness = {at: np.empty((len(self.members.codes), len(rows)), "f4") for at in kept}
         self._blocks_seen, self._is_by_names = 0, committee.useful == ["names"]
         self._shortlist_size = max(round(SHORTLIST_SHARE * len(rows)), SHORTEST_SHORTLIST)
+        # Fitting the shift takes far longer than a question may, so it too lasts for the epoch.
+        self._picked, self._shift = _picked_in(answers), committee.shift_of_epoch(answers)
+        self._shifts = self._shift(self._points).T if self._shift else None
+
+    def serves(self, answers: Answers) -> bool:
+        """Whether it is still the one for these answers, which the committee has followed."""
+        return self.members is self._committee.members and self._picked == _picked_in(answers)
 
     def catch_up(self, answers: Answers) -> None:
         """Take in the answers that the committee has."""
@@ -58,9 +67,10 @@ class WorkingSet:
         count = self._count = self._blocks[-1].stop
         self._shortlists: dict[int, Shortlist] = {}
         self._doubt, self.predicted = np.ones(len(self._rows), "f4"), None
-        has_learnt = count >= ANSWERS_BEFORE_DOUBT and self.members.codes[:count].any()
+        has_learnt = count >= ANSWERS_BEFORE_DOUBT and np.ptp(self.members.codes[:count]) > 0
         if has_learnt or self._committee.prior:
             self.mix = self._committee.mix_of_blocks(answers)
+            self.mix.shift = self._shift
             scores = self._score(self.mix)
             best = scores.max(axis=0)
             is_chosen = scores == best if answers.sets is None else scores >= _cut_under(best)
@@ -78,6 +88,8 @@ class WorkingSet:
         scores = np.zeros((mix.duals.shape[2], len(self._rows)), "f4")
         if mix.prior:
             scores += mix.prior(self._points).T
+        if self._shifts is not None:
+            scores += self._shifts
         for at in np.flatnonzero(mix.weights).tolist():
             if at in self._likeness:
                 scores += mix.duals[at].T @ self._likeness[at][: len(mix.points)]
@@ -117,6 +129,15 @@ class WorkingSet:
         variance = 1 + BIAS - np.einsum("ij,ij->j", explained, explained)
         worth = doubt[short] ** (WORTH_POWER_BY_NAMES if self._is_by_names else WORTH_POWER)
         return Shortlist(self._rows[short], points, kernel, worth, variance, covariance, explained)
+
+
+def _picked_in(answers: Answers) -> tuple[object, ...]:
+    """While this is equal, so are the picked answers and the classes' columns."""
+    if answers.is_picked is None:
+        return ()
+    rows, codes = answers.rows[answers.picked], answers.codes[answers.picked]
+    sets = None if answers.sets is None else answers.sets[codes].tobytes()
+    return rows.tobytes(), codes.tobytes(), sets, answers.classes
 
 
 def _cut_under(best: Floats) -> Floats:

@@ -10,7 +10,7 @@ from askless.arrays import Array, Arrays, Floats, Indices
 from askless.families import side_by_side
 from askless.learners.calibration import softmax
 from askless.learners.committee.kernels import ByGuess, Kernel
-from askless.learners.committee.members import Members, shares_counted
+from askless.learners.committee.members import Members
 from askless.learners.committee.prior.consensus import Consensus
 from askless.learners.committee.prior.names import NameScores
 from askless.learners.committee.views import Views
@@ -71,6 +71,11 @@ class Prior:
         widths = [len(self.classes)] * len(self._terms) + [len(self.classes) + 2] * bool(guesses)
         self._parts = side_by_side(widths, max(part.stop for part in views.parts.values()))
 
+    @property
+    def has_unrelated_guesses(self) -> bool:
+        """Whether they have nothing to do with the features."""
+        return bool(self._consensus and not self._consensus.has_skill)
+
     def beside(
         self,
         points: Floats,
@@ -115,14 +120,17 @@ class Prior:
             ByGuess(2.5, broad.view, broad, self._parts[0], 0.5, self._parts[-1]),
         ]
 
-    def weigh(self, members: Members, targets: Floats, columns: Indices) -> Weighing:
+    def weigh(
+        self, members: Members, targets: Floats, columns: Indices, shares: Floats
+    ) -> Weighing:
         """By how well each term foretells what the members miss of each answer left out. `columns`
-        says where the prior's classes are among the `targets`'."""
+        says where the prior's classes are among the `targets`', and `shares` how much of each
+        answer counts."""
         count, terms = len(targets), self._terms
         factors = members.factors[:, :count, :count]
         precisions = factors.transpose(0, 2, 1) @ factors
         missed = (precisions / np.einsum("eii->ei", precisions)[:, :, None]).mean(axis=0)
-        missed *= np.sqrt(shares_counted(members.codes[:count]))[:, None]
+        missed *= np.sqrt(shares)[:, None]
         inputs = np.stack(
             [(missed @ members.points[:, p]).ravel() for p in self._parts[: len(terms)]]
         )
@@ -131,7 +139,7 @@ class Prior:
         sources = list(dict.fromkeys(term.source for term in terms))
         cases = np.array(list(product((True, False), repeat=len(sources))))
         useless, found, evidence = np.full(len(sources), CHANCE_OF_USELESS), [], []
-        if self._consensus and not self._consensus.has_skill:
+        if self.has_unrelated_guesses:
             useless[0] = CHANCE_IF_UNRELATED
         for case in cases:
             counts = np.array([case[sources.index(term.source)] for term in terms])
