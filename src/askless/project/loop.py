@@ -134,6 +134,16 @@ class Loop:
             self._fit(learner, answers)
         return predicting_by(learner, answers, state)
 
+    def before_picking(self, state: State) -> tuple[Indices, Floats]:
+        """The rows of the picked answers, and for each the probabilities without its own."""
+        answers = self.answers(state)
+        if not len(answers.picked):
+            return answers.picked, np.empty((0, len(self._task.columns(state.classes))))
+        self._fit(committee := self.committee, answers)
+        assert committee.shift
+        shares = self._widener(state, answers)(committee.calibration(committee.shift.left_out))
+        return answers.rows[committee.shift.picked.positions], shares
+
     def shares_from(self, state: State, answers: Answers, kept: Indices, rows: Indices) -> Floats:
         """For some rows, the probabilities that only the answers at `kept` would give."""
         shares = self.learner.shares_from(answers, kept, self.pool.matrix[rows], rows)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from askless.arrays import Array
 from askless.labels import Label
 from askless.project import OpenProject
 from askless.project.predicting import decisions
@@ -15,21 +16,27 @@ def hits(
 ) -> dict[str, Any]:
     state, items = project.state, project.items
 
-    def count() -> WellCounts:
+    def count() -> tuple[WellCounts, WellCounts]:
         found = list(places(items, control))
         check_controls(own for _, own in found)  # Before the slow part.
-        decided, width = decisions(project), len(state.classes)
-        return WellCounts.total(
-            WellCounts.of(own, project.task.flags(decided[span], width)) for span, own in found
-        )
 
-    wells = project.remember("wells", (project.log.position, control), count)
-    result = score_screen(
-        wells,
-        list(state.classes.values()),
-        label,
-        fdr,
-        unit_in(design_for_hits(items.datasets[0].shown, control)),
-    )
+        def counted(decided: Array) -> WellCounts:
+            width = len(state.classes)
+            return WellCounts.total(
+                WellCounts.of(own, project.task.flags(decided[span], width)) for span, own in found
+            )
+
+        wells = counted(decided := decisions(project))
+        rows, shares = project.loop.before_picking(state)
+        if not len(rows):
+            return wells, wells
+        by_the_model = decided.copy()
+        by_the_model[rows] = project.task.decide(shares)
+        return wells, counted(by_the_model)
+
+    wells, by_the_model = project.remember("wells", (project.log.position, control), count)
+    unit = unit_in(design_for_hits(items.datasets[0].shown, control))
+    classes = list(state.classes.values())
+    result = score_screen(wells, classes, label, fdr, unit, by_the_model.counts)
     result["notes"] += [note for each in items.datasets for note in each.account.on_plate_map]
     return result

@@ -30,15 +30,18 @@ def score_screen(
     label: Any,
     fdr: float,
     dose_unit: str | None = None,
+    by_the_model: Indices | None = None,
 ) -> dict[str, Any]:
-    """For the class `label`, or else for the one that best parts the controls."""
+    """For the class `label`, or else for the one that best parts the controls. `by_the_model` are
+    the same wells' counts if the model had labelled the cells that the expert picked."""
     check_number("the false discovery rate", fdr, 0, 1, above=True)
     names, (wells, counts) = list(map(str, classes)), counted_wells
     if label is not None:
         check_choice("class", str(label), names)
     column = _likeliest_class(wells, counts) if label is None else names.index(str(label))
     doses, unit = doses_in(wells["dose"], dose_unit)
-    wells = wells.with_columns(count=counts[:, column], dose=doses)
+    unmended = (counts if by_the_model is None else by_the_model)[:, column]
+    wells = wells.with_columns(count=counts[:, column], unmended=unmended, dose=doses)
     unplaced = wells.filter(pl.col("well").is_null())["cells"].sum()
     unread = counted_wells.wells["dose"].filter(doses.is_null()).drop_nulls()
     wells = wells.drop_nulls("well").with_columns(share=pl.col("count") / pl.col("cells"))
@@ -124,7 +127,10 @@ def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], p
     if usable.sum() >= FEWEST_NEGATIVES:
         z = robust_z(shares, shares[usable], float(np.median(cells[usable])))
         alike = _replicates(wells, ~is_negative & ~has_few & ~is_odd)
-        found = p_values(counts, cells, counts[usable], cells[usable], direction, alike)
+        # Controls that were mended have fewer of the model's mistakes than other wells that are
+        # just as inert, which would then pass for hits.
+        controls = wells["unmended"].to_numpy()[usable]
+        found = p_values(counts, cells, controls, cells[usable], direction, alike)
         p[is_sample] = found[is_sample]
     else:
         notes.append(

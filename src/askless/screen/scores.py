@@ -41,17 +41,20 @@ def p_values(
 
     A `direction` of 1 or -1 tests only for higher or lower shares, and 0 for both. Noise between
     wells may be even on the scale of logits or on that of angles, so a well must stand out on both.
+    Neither scale suits a handful of cells, so it must also pass Fisher's exact test on the counts.
 
     A few controls say too little about that noise, so `replicates` make up their number. Those are
     groups of wells that were treated alike. They may raise the variance, but never lower it.
     """
     from scipy.special import stdtr
 
-    rate, found = (control_counts.sum() + 0.5) / (control_cells.sum() + 1), []
+    found = [_exact(counts, cells, control_counts.sum(), control_cells.sum(), direction)]
+    rate = (control_counts.sum() + 0.5) / (control_cells.sum() + 1)
+    slope_of_logits = 1 / (rate + SMOOTHING) + 1 / (1 - rate + SMOOTHING)
     spare = sum(len(group) - 1 for group in replicates)
     borrowed = int(np.clip(ENOUGH_NEGATIVES - len(control_cells), 0, spare))
     freedom = len(control_cells) - 1 + borrowed
-    for scale, counting in ((_logits, 1 / (rate * (1 - rate))), (_angles, 0.25)):
+    for scale, counting in ((_logits, rate * (1 - rate) * slope_of_logits**2), (_angles, 0.25)):
         controls, own = scale(control_counts, control_cells), scale(counts, cells)
         usual, between = float(np.mean(counting / control_cells)), controls.var(ddof=1)
         if borrowed:
@@ -70,6 +73,15 @@ def q_values(p: Floats) -> Floats:
     from scipy.stats import false_discovery_control
 
     return false_discovery_control(p) if len(p) else p
+
+
+def _exact(counts: Indices, cells: Indices, controls: int, of: int, direction: int) -> Floats:
+    """Against so many `controls` in the class, `of` so many cells."""
+    from scipy.stats import hypergeom
+
+    drawn = hypergeom(cells + of, counts + controls, cells)
+    higher, lower = drawn.sf(counts - 1), drawn.cdf(counts)
+    return {1: higher, -1: lower, 0: (2 * np.minimum(higher, lower)).clip(0, 1)}[direction]
 
 
 def _logits(counts: Indices, cells: Indices) -> Floats:

@@ -16,7 +16,7 @@ import numpy as np
 
 from askless.arrays import Array, Floats, Indices, Mask
 from askless.learners.calibration import Calibration, LabelCalibration
-from askless.learners.committee.members import KernelSum, Mix
+from askless.learners.committee.members import KernelSum, Mix, lead
 
 MOST_PICKED, MOST_FAIR = 1000, 600
 FEWEST_ANCHORS, ANCHORS_FOR_EACH, MOST_ANCHORS = 400, 3, 1200
@@ -33,6 +33,11 @@ MOST_REPLACED = 0.8
 MORE_MENDS, MORE_CONFIRMATIONS = 4.0, 8.0
 # A label that was left alone, or only confirmed, is moved this much of the way towards certainty.
 FIRMING = 0.25
+# A label is clear if its lead is this share of the clearest ones'. Its anchor gives way, down to
+# LEAST_KEPT of its weight, as the lead that mends take from it rises through this range.
+CLEAR, LEAD_LOST, LEAST_KEPT = 0.85, (0.3, 0.6), 0.1
+# An anchor counts as losing at most this many times what the mends take from each other's labels.
+BEYOND_THE_MENDS = 1.2
 # Among the items that are most like a class's mends, about this share are mistakes too.
 LIKEST, MISTAKES_AMONG_LIKEST = 0.4, 0.6
 
@@ -66,57 +71,94 @@ def evenly(values: Array, most: int) -> Array:
     return values[np.arange(count) * len(values) // max(count, 1)]
 
 
+class Labelled(NamedTuple):
+    """Some points, as the fair answers alone label them."""
+
+    scores: Floats
+    labels: Mask
+    chances: Floats
+    """That each point's labels are right."""
+
+    @property
+    def strata(self) -> Indices:
+        return self.scores.argmax(axis=1)
+
+    def leads(self, shifts: Floats | float = 0) -> Floats:
+        return lead(self.scores + shifts, self.labels)
+
+
 def fit_shift(
     mix: Mix,
     calibration: Calibration | LabelCalibration,
     picked: Picked,
-    anchors: Floats,
+    anchor_points: Floats,
     unanswered: float,
 ) -> Shift:
-    """The `anchors` are points, which stand for so many `unanswered` items."""
-    count, fair = len(picked.points), evenly(mix.points, MOST_FAIR)
-    points = np.vstack([picked.points, anchors, fair])
-    own, anchored = slice(count), slice(count, count + len(anchors))
-    scores = mix.scores(points[: anchored.stop])
-    labels, chances = calibration.labels(scores)
-    is_mend = (labels[own] != (picked.targets > 0)).any(axis=1)
-    strata = scores.argmax(axis=1)
-    matched = _shares_matched(strata[own], is_mend, chances[own])
-
-    wanted = np.zeros((len(points), scores.shape[1]), "f4")  # The fair answers want no shift.
-    pull = np.where(is_mend, 1, FIRMING + (1 - FIRMING) * matched)
-    wanted[own] = (picked.targets - scores[own]) * pull[:, None]
-    wanted[anchored] = FIRMING * (labels[anchored] - scores[anchored])
-
-    doubt = float(np.clip(1 - chances[anchored].mean(), 0.02, 0.98)) if len(anchors) else 0.5
+    """The anchors stand for so many `unanswered` items."""
+    own, anchors = (
+        Labelled(scores, *calibration.labels(scores))
+        for scores in map(mix.scores, (picked.points, anchor_points))
+    )
+    is_mend = (own.labels != (picked.targets > 0)).any(axis=1)
+    matched = _shares_matched(own, is_mend)
+    doubt = float(np.clip(1 - anchors.chances.mean(), 0.02, 0.98)) if len(anchor_points) else 0.5
     least = WEIGHT_OF_ANCHORS if mix.prior else WEIGHT_FOR_A_FAIR_ANSWER * (len(mix.points) + 1)
     passed_over = PASSED_OVER * np.sum(is_mend * (1 - matched)) * (1 - doubt) / doubt
-    confirmed = np.bincount(strata[own], ~is_mend * matched, scores.shape[1]).astype(float)
-    total = min(least, WEIGHT_OF_ANCHORS) + passed_over
-    weights = np.r_[
-        np.ones(count),
-        _weights_of_anchors(strata[anchored], chances[anchored], total, confirmed),
-        np.full(len(fair), WEIGHT_OF_FAIR),
-    ]
+    confirmed = np.bincount(own.strata, ~is_mend * matched, own.scores.shape[1]).astype(float)
+    weights = _weights_of_anchors(anchors, min(least, WEIGHT_OF_ANCHORS) + passed_over, confirmed)
 
-    inverse = np.linalg.inv(mix.likeness(points, points) + np.diag(NOISE / weights).astype("f4"))
-    duals = inverse @ wanted
-    left_out = scores + (wanted - duals / np.diag(inverse)[:, None])[: anchored.stop]
-    leads = left_out - np.where(labels, left_out, -np.inf).max(axis=1, keepdims=True)
-    mended = _shares_mended(
-        (picked.targets > 0) & ~labels[own],
-        leads[own],
-        np.where(labels[anchored], -np.inf, leads[anchored]),
-        unanswered / max(len(anchors), 1),
+    regression = _Regression(mix, picked.points, anchor_points)
+    pull = np.where(is_mend, 1, FIRMING + (1 - FIRMING) * matched)[:, None]
+    wanted, firmed = (
+        pull * (picked.targets - own.scores),
+        FIRMING * (anchors.labels - anchors.scores),
     )
-    wanted[own] *= (1 - mended**2 * (1 - matched))[:, None]
-    in_pool, for_new = (mix.with_points(points, each) for each in (inverse @ wanted, duals))
-    return Shift(in_pool, for_new, picked, left_out[own], is_mend, doubt)
+    regression.weigh_anchors(weights)
+    own_shifts, anchor_shifts = regression.left_out(wanted, firmed)
+    if ((kept := _kept_by_anchors(own, own_shifts, is_mend, anchors, anchor_shifts)) < 1).any():
+        regression.weigh_anchors(weights * kept)
+        own_shifts, anchor_shifts = regression.left_out(wanted, firmed)
+
+    mended = _shares_mended(
+        (picked.targets > 0) & ~own.labels,
+        _rivals(own, own_shifts),
+        _rivals(anchors, anchor_shifts),
+        unanswered / max(len(anchor_points), 1),
+    )
+    still_wanted = wanted * (1 - mended**2 * (1 - matched))[:, None]
+    in_pool, for_new = (regression.shift(each, firmed) for each in (still_wanted, wanted))
+    return Shift(in_pool, for_new, picked, own.scores + own_shifts, is_mend, doubt)
 
 
-def _shares_matched(strata: Indices, is_mend: Mask, chances: Floats) -> Floats:
+class _Regression:
+    """On the shifts that picked answers and anchors want. The fair answers want none."""
+
+    def __init__(self, mix: Mix, picked: Floats, anchors: Floats) -> None:
+        self._mix, self._points = mix, np.vstack([picked, anchors, evenly(mix.points, MOST_FAIR)])
+        self._likeness = mix.likeness(self._points, self._points)
+        self._anchors = slice(len(picked), len(picked) + len(anchors))
+
+    def weigh_anchors(self, weights: Floats) -> None:
+        noise = np.full(len(self._points), NOISE / WEIGHT_OF_FAIR, "f4")
+        noise[: self._anchors.start], noise[self._anchors] = NOISE, NOISE / weights
+        self._inverse = np.linalg.inv(self._likeness + np.diag(noise))
+
+    def shift(self, picked: Floats, anchors: Floats) -> KernelSum:
+        return self._mix.with_points(self._points, self._duals(picked, anchors))
+
+    def left_out(self, picked: Floats, anchors: Floats) -> tuple[Floats, Floats]:
+        """The shift that each of the two kinds of point gets from all the others."""
+        own = self._duals(picked, anchors) / np.diag(self._inverse)[:, None]
+        return picked - own[: len(picked)], anchors - own[self._anchors]
+
+    def _duals(self, picked: Floats, anchors: Floats) -> Floats:
+        return self._inverse[:, : self._anchors.stop] @ np.vstack([picked, anchors], dtype="f4")
+
+
+def _shares_matched(own: Labelled, is_mend: Mask) -> Floats:
     """For each picked answer, how far those of its kind are matched by those of the other kind,
-    among the items that had the same label. `chances` are that each label was right."""
+    among the items that had the same label."""
+    strata, chances = own.strata, own.chances
     mends = np.bincount(strata, is_mend)[strata]
     foretold = np.bincount(strata, ~is_mend * (1 - chances) / chances.clip(0.02))[strata]
     mends_matched = MORE_MENDS * foretold / (mends + 1e-9)
@@ -124,14 +166,33 @@ def _shares_matched(strata: Indices, is_mend: Mask, chances: Floats) -> Floats:
     return np.where(is_mend, mends_matched, confirmations_matched).clip(0, 1)
 
 
-def _weights_of_anchors(
-    strata: Indices, chances: Floats, total: float, confirmed: Floats
-) -> Floats:
+def _weights_of_anchors(anchors: Labelled, total: float, confirmed: Floats) -> Floats:
     """The surer labels get more of the `total`, and those that were often `confirmed` less."""
-    sureness = chances**2 + 1e-3
-    weights = total * sureness / sureness.sum()
+    strata, sureness = anchors.strata, anchors.chances**2 + 1e-3
+    weights = total * sureness / max(sureness.sum(), 1e-9)
     replaced = confirmed[strata] / np.bincount(strata, weights)[strata]
     return weights * (1 - replaced.clip(0, MOST_REPLACED))
+
+
+def _kept_by_anchors(
+    own: Labelled, own_shifts: Floats, is_mend: Mask, anchors: Labelled, anchor_shifts: Floats
+) -> Floats:
+    """The share of its weight that each keeps. Mends of clear labels that also foretell each other
+    are no stray errors at a boundary: a whole cluster is wrong, and so are its anchors."""
+    clear = CLEAR * np.quantile(np.r_[own.leads(), anchors.leads()], 0.9)
+    lost, anchors_lost = (
+        np.where(each.leads() > clear, each.leads() - each.leads(shifts), 0)
+        for each, shifts in ((own, own_shifts), (anchors, anchor_shifts))
+    )
+    most = BEYOND_THE_MENDS * np.median(lost[is_mend]) if is_mend.any() else 0
+    return np.interp(np.minimum(anchors_lost, most), LEAD_LOST, [1, LEAST_KEPT])
+
+
+def _rivals(points: Labelled, shifts: Floats) -> Floats:
+    """Each other class's lead over each point's label, after the shifts."""
+    scores = points.scores + shifts
+    best = np.where(points.labels, scores, -np.inf).max(axis=1, keepdims=True)
+    return np.where(points.labels, -np.inf, scores - best)
 
 
 def _shares_mended(gains: Mask, leads: Floats, anchors: Floats, stands_for: float) -> Floats:
@@ -139,8 +200,7 @@ def _shares_mended(gains: Mask, leads: Floats, anchors: Floats, stands_for: floa
 
     Where the expert has found every mistake, the items like them are right, and must stay. As in
     Elkan and Noto (2008), that shows in how many of the likeliest mistakes have an answer. `gains`
-    marks the class that each mend gave. `leads` and `anchors` have each class's lead over the
-    row's label.
+    marks the class that each mend gave. `leads` and `anchors` are as `_rivals` gives them.
     """
     shares = np.zeros(gains.shape, "f4")
     for column in np.flatnonzero(gains.any(axis=0)):
