@@ -84,7 +84,7 @@ def moments_of(job: tuple[Path, int, bool]) -> list[Moment]:
             names = np.array(committee.classes_for(project._open.state.encoded()))
             weighed = confidence.trust * np.column_stack([signs[name] for name in WEIGHTS])
             odds = weighed, signs["rough"], np.log(others.max(axis=1))
-            evening = 1 / len(names), 1 - committee.calibration.unseen
+            evening = 1 / len(names), confidence.kept
             found.append(Moment(file, budget, labels, names[labels] == y[rows], *odds, *evening))
     return found
 

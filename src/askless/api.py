@@ -262,7 +262,8 @@ class Project:
         """Save an answer for any item. In a saved project, it is on disk when this returns.
 
         It corrects an earlier answer, unless `who` names a different person. Their disagreement is
-        then recorded as a conflict, which the next answer settles; see docs/changes.md.
+        then recorded as a conflict, with a warning, and the next answer settles it; see
+        docs/changes.md.
 
         :param label: The item's class, or a list of classes in a multi-label project.
 
@@ -562,9 +563,20 @@ class Project:
         return state.givers[row].who if state.answer_of(row) else None
 
     @_current
+    def person(self, who: str | None) -> str | None:
+        """Internal: a name as its owner first typed it."""
+        return self._open.log.person(who)
+
+    @_current
     def is_disputed(self, item: Any) -> bool:
         """Internal: whether two people's answers about the item differ, and are not settled."""
         return self._open.items.ids.row(item) in self._open.state.conflicts
+
+    @_current
+    def conflict_over(self, item: Any) -> dict[str, str]:
+        """Internal: each person's answer about the item, if they differ and are not settled."""
+        state, row = self._open.state, self._open.items.ids.row(item)
+        return dict(state.opinions[row]) if row in state.conflicts else {}
 
     # The items
 

@@ -264,8 +264,8 @@ def test_people_give_their_names_and_overlap_is_blind(serve, visit, project):
     assert other.inner_text("#item-title") == f"Item {item}"
     press(other, "2")
     go(other, "Trust")
-    expect(other.get_by_text("first: cat; second: dog")).to_be_visible()
-    expect(other.get_by_text("answer it to settle that")).to_be_visible()
+    expect(other.get_by_text("first: cat; you: dog")).to_be_visible()
+    expect(other.get_by_text("Open one to settle it")).to_be_visible()
     assert project.labels == {item: "cat"}
 
 

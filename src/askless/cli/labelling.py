@@ -54,13 +54,18 @@ def tell(
     folder: opt.Folder,
     file: Annotated[Path, Argument(metavar="FILE", help="A table with columns id and label.")],
     who: opt.Who = None,
+    chosen: Annotated[
+        str | None,
+        Option(
+            metavar="HOW", help="asked, random, sought, picked or mend.", show_default="inferred"
+        ),
+    ] = None,
     **options: Any,
 ) -> None:
     """Take in answers. A blank label, or a guess of the model's that is unedited, is no answer."""
     with opt.open_project(folder) as project:
-        notice(
-            "\n".join([*project.tell_all(file, who=who, **options).sentences(), _in_all(project)])
-        )
+        told = project.tell_all(file, who=who, chosen=chosen, **options)
+        notice("\n".join([*told.sentences(), _in_all(project)]))
         notice_the_aim(project)
 
 

@@ -41,19 +41,23 @@ def update_text(found: dict[str, Any]) -> str:
 def status_text(status: dict[str, Any]) -> str:
     advice, accuracy = status["advice"], status["accuracy"]
     measured = "Accuracy is unknown until an audit is answered: see `askless audit`."
+    if status["audited"]:
+        measured = (
+            f"An audit has {counted(status['audited'], 'answer')}, but what they show can't be"
+            " worked out without the project's data and its learner."
+        )
     if accuracy:
-        low, high = accuracy["interval"]
-        measured = f"Audited accuracy {accuracy['estimate']:.1%} ({low:.1%} to {high:.1%})."
+        measured = f"Audited accuracy {_in_words(accuracy)}."
         measured += f" {_on_unanswered(accuracy['unanswered'])}" * bool(accuracy["unanswered"])
         measured += f" Stale: {accuracy['stale']}" if accuracy["stale"] else ""
         if guesses := accuracy["guesses"]:
-            low, high = guesses["interval"]
-            measured += f" The guesses': {guesses['estimate']:.1%} ({low:.1%} to {high:.1%})."
+            measured += f" The guesses': {_in_words(guesses)}."
     lines = [
         f"{status['answered']:,} of {counted(status['items'], 'item')} answered,"
         f" {status['skipped']:,} skipped; strategy {status['strategy']}.",
         *(f"{count:>8,}  {name}" for name, count in status["counts"].items()),
         *[f"{counted(status['guessed'], 'item')} came with a guess."] * bool(status["guessed"]),
+        *[picked_text(status["picked"] or 0)] * bool(status["picked"]),
         *(f"Equal items with different answers: {listing(ids)}." for ids in status["conflicts"]),
         *status["changes"],
         *[f"{counted(status['disputed'], 'conflict')} open; see `askless agreement`."]
@@ -61,9 +65,22 @@ def status_text(status: dict[str, Any]) -> str:
         *[f"{counted(status['unmatched'], 'answer')} unmatched; see `askless export-answers`."]
         * bool(status["unmatched"]),
         advice_text(advice),
-        *[measured] * bool(accuracy or not status["aim"]),
+        *[measured] * bool(accuracy or status["audited"] or not status["aim"]),
     ]
     return "\n".join(lines)
+
+
+def _in_words(estimate: dict[str, Any]) -> str:
+    from askless.quality.intervals import Estimate
+
+    return str(Estimate(estimate["estimate"], estimate["interval"], is_range=estimate["is_range"]))
+
+
+def picked_text(count: int) -> str:
+    return (
+        f"Picked answers, such as mends, which change only labels like their own: {count:,}. If"
+        " that is wrong, undo them and tell them again with --chosen."
+    )
 
 
 def advice_text(advice: dict[str, Any]) -> str:
@@ -87,11 +104,14 @@ def accuracy_text(found: Any) -> str:
         f"All labels: {found}, from {counted(found.answers, 'audited item')}.",
         *["An item counts as right only if all its labels are."] * (not found.confusion),
         *[_on_unanswered(found.unanswered)] * bool(found.unanswered),
-        f"The model's alone: {found.model}.",
-        *_by_class(found, names, "predicted"),
     ]
+    if found.exported:
+        lines += ["\nIn the exported labels, with your answers:", *_by_class(found.exported, names)]
+    lines += [f"\nThe model's alone: {found.model}.", *_by_class(found, names)]
+    lines += _matrix(found, names, "predicted")
     if guesses := found.guesses:
-        lines += [f"\nThe guesses themselves: {guesses}.", *_by_class(guesses, names, "guessed")]
+        lines += [f"\nThe guesses themselves: {guesses}.", *_by_class(guesses, names)]
+        lines += _matrix(guesses, names, "guessed")
         lines += ["\nThe guesses' commonest mistakes:"] * bool(guesses.mistakes)
         lines += [
             f"{each} of {each.true} was guessed as {each.guess}." for each in guesses.mistakes
@@ -99,16 +119,23 @@ def accuracy_text(found: Any) -> str:
     return "\n".join(lines)
 
 
-def _by_class(found: Any, names: list[str], verb: str) -> list[str]:
+def _by_class(found: Any, names: list[str]) -> list[str]:
     width = max(map(len, [*names, "Class"]))
-    lines = [f"\n{'Class':<{width}}  {'Precision':<27}Recall"]
+    lines = [f"{'Class':<{width}}  {'Precision':<27}Recall"]
     for name, precision, recall in zip(names, found.precision, found.recall, strict=True):
         lines.append(f"{name:<{width}}  {precision or '-'!s:<27}{recall or '-'}")
-    if 0 < len(found.confusion) <= MOST_CLASSES_IN_A_MATRIX:
-        lines.append(f"\nAnswered (rows) and {verb} (columns, in the same order):")
-        for name, row in zip(names, found.confusion, strict=True):
-            lines.append(f"{name:<{width}}" + "".join(f"{count:>5}" for count in row))
     return lines
+
+
+def _matrix(found: Any, names: list[str], verb: str) -> list[str]:
+    from askless.quality.accuracy import ON_WEIGHTS
+
+    if not 0 < len(found.confusion) <= MOST_CLASSES_IN_A_MATRIX:
+        return []
+    lines = [f"\nAnswered (rows) and {verb} (columns, in the same order):"]
+    for name, row in zip(names, found.confusion, strict=True):
+        lines.append(f"{name:<{max(map(len, names))}}" + "".join(f"{count:>5}" for count in row))
+    return [*lines, ON_WEIGHTS]
 
 
 def agreement_text(found: dict[str, Any]) -> str:

@@ -150,7 +150,7 @@ def _candidates(project: OpenProject, wanted: Filter) -> Indices:
     elif wanted.by:
         origin = {"page": Origin.EXPERT, "file": Origin.FILE, "data": Origin.DATA}.get(wanted.by)
         keep(row for row in state.all_answers if origin in (None, state.givers[row].origin))
-    if (who := wanted.who) is not None:
+    if (who := project.log.person(wanted.who) or wanted.who) is not None:
         keep(
             r
             for r in state.all_answers

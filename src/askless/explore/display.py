@@ -59,6 +59,7 @@ def show(project: OpenProject, item: Any, longest: int, field: bool, blind: bool
         "name": shown.blind_name(row) if blind else str(items.ids[row]),
         "is_blind": blind and has_wells(items),
         "label": name and state.label_of(name),
+        "opinions": dict(state.opinions[row]) if row in state.conflicts else {},
         "fields": [each for each in fields if each["name"] not in blinded],
         "picture": picture,
         "trouble": trouble,

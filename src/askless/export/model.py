@@ -175,16 +175,14 @@ class Model:
             source = self._read(data, options, TableShelf.of(Path(scratch), options.variant))
             places = places_in(source, design := design_for_hits(source, control), source.name)
             check_controls([places])
-            parts, unsure = [], 0
+            parts, unsure = [], []
             # Hits are meant to differ from the pool, and the controls say more than drift could.
             for span, shares in self._parts(source, minds_drift=False):
                 flags = self.task.flags(self.task.decide(shares), width)
                 parts.append(WellCounts.of(places[span], flags))
-                unsure += int(np.sum(self.task.confidence(shares) < UNSURE))
+                unsure.append(self.task.confidence(shares) < UNSURE)
         result = score_screen(WellCounts.total(parts), self.classes, label, fdr, unit_in(design))
-        if self.usual and not self.usual.has_answers:  # Only answers can raise the confidence.
-            unsure = 0
-        return judge_new_plates(result, unsure / len(places), source.account.sentences())
+        return judge_new_plates(result, places, np.concatenate(unsure), source.account.sentences())
 
     def _read(self, data: Any, options: ReadOptions, shelf: Shelf | None = None) -> Source:
         source = open_source(data, options, Context(shelf, self.images))

@@ -102,6 +102,12 @@ def export_pool(
         warn([" ".join(notes)])
         return notes
     answered, is_kept = np.array(list(state.all_answers), int), is_promised(project)
+    conflicts = {
+        row: "; ".join(
+            f"{person or 'no name'}: {name}" for person, name in state.opinions[row].items()
+        )
+        for row in state.conflicts
+    }
 
     def finish(span: slice, table: pl.DataFrame) -> pl.DataFrame:
         rows = np.arange(span.start, span.stop)
@@ -119,7 +125,13 @@ def export_pool(
             table = table.with_columns(guess, overruled=(guess != table["label"]).fill_null(False))
         if state.aiming.share:
             is_covered = by_expert | ~np.isin(rows, [*state.skipped, *changed])
+            is_covered &= ~np.isin(rows, list(conflicts))
             table = table.with_columns(promised=pl.Series(is_covered & is_kept))
+        if conflicts:
+            said = pl.Series("conflict", rows).replace_strict(
+                conflicts, default=None, return_dtype=pl.String
+            )
+            table = table.with_columns(said)
         if not who:
             return table
         names = {row: state.givers[row].who for row in rows[by_expert].tolist()}
@@ -142,16 +154,21 @@ def export_pool(
         f" made, so the model gives them no label: {listing(items.ids[row] for row in changed)}."
     ] * bool(len(changed))
     warn(notes)
+    if conflicts:
+        notes.append(
+            f"People differ about {counted(len(conflicts), 'item')}. Each has the answer that"
+            " stands as its label, and everyone's in the column conflict."
+        )
     if not state.all_answers:
         notes.append("No answer has checked these labels yet, so their confidence is only a guess.")
-    return notes + ([standing(project)[1]] if state.aiming.share else [])
+    return notes + ([standing(project).reason] if state.aiming.share else [])
 
 
 def answers_table(project: OpenProject, who: bool = True, unmatched: bool = False) -> pl.DataFrame:
     """The expert's answers, from the store alone."""
     state, ids = project.state, project.items.ids
     rows = [(ids[row], name, state.givers[row]) for row, name in state.all_answers.items()]
-    rows += state.unmatched if unmatched else []
+    rows += [(each.item, each.name, each.giver) for each in state.unmatched if unmatched]
     table = pl.DataFrame(
         [
             column_of("id", [item for item, _, _ in rows]),

@@ -1,5 +1,6 @@
 """Who or what gave an answer."""
 
+import unicodedata
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -27,3 +28,8 @@ def check_name(who: str | None) -> str | None:
     if who is not None and (not isinstance(who, str) or len(who) > LONGEST_NAME):
         raise AsklessError(f"Give who answered as text of at most {LONGEST_NAME} characters.")
     return (who and who.encode(errors="replace").decode().strip()) or None
+
+
+def person_of(name: str) -> str:
+    """The same for every way of typing one person's name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -36,6 +36,8 @@ class Calibration(NamedTuple):
     sharpness: float
     unseen: float
     """The chance that an item is of a class with no answer, after Good and Turing."""
+    unchecked: float
+    """The doubt in guesses and names that answers have yet to check."""
 
     @classmethod
     def fit(cls, left_out: Floats, codes: Indices, foreseen: Indices | None = None) -> Self:
@@ -55,10 +57,10 @@ class Calibration(NamedTuple):
         trust = np.mean(1 - 1 / sizes[has_fellows]) ** 0.75 if has_fellows.any() else 0
         sharpness = float(usual * (sharpness / usual) ** trust)
         unseen = UNSEEN_IN_THE_POOL * float(np.mean(~has_fellows)) if len(codes) else 0
-        return cls(sharpness, unseen + (foreseen is not None) * UNCHECKED / (1 + len(codes) / 8))
+        return cls(sharpness, unseen, (foreseen is not None) * UNCHECKED / (1 + len(codes) / 8))
 
     def __call__(self, scores: Floats) -> Floats:
-        return evened(softmax(self.logits(scores)), 1 - self.unseen)
+        return evened(softmax(self.logits(scores)), 1 - self.unseen - self.unchecked)
 
     def logits(self, scores: Floats) -> Floats:
         return self.sharpness * _bent(scores)

@@ -22,7 +22,6 @@ LEAST_DIFFERENCE = 0.15
 class Usual:
     def __init__(self, pool: Pool, answered: Indices) -> None:
         self.saved = pool.remember(USUAL, lambda: _describe(pool))
-        self.has_answers = len(answered) > 0
         known = _squared_distances(pool.matrix[answered[-ROWS:]], self.saved).sum(axis=1)
         self._limit = FAR**2 * max(float(self.saved["farthest"]), float(known.max(initial=1e-6)))
 

@@ -46,6 +46,8 @@ class Attempt:
     wordings: dict[str, str] = field(default_factory=dict)
     known: set[int] = field(default_factory=set)
     """The rows that were answered or skipped. The sample is of all the others."""
+    most_accurate: float = 1.0
+    """The upper bound that an audit gave, if one was released during the attempt."""
 
     def sample(self, items: int, count: int) -> Indices:
         """Its first `count` rows. The order is a hash's, so that it is the same for ever."""
@@ -68,6 +70,8 @@ class Aiming:
     """While there is one, answers do not teach the model."""
     surprise: float = 1.0
     """How many times as many errors as the model expected earlier attempts found."""
+    withdrawn: str | None = None
+    """Why the last promise was, if evidence spoke against it and there has been none since."""
     _ended: int = 0
     _answers_when_void: int | None = None
 
@@ -81,7 +85,12 @@ class Aiming:
         return self._ended + (void is not None and len(state.all_answers) > void)
 
     def follow(
-        self, state: "State", begins: dict[str, Any] | None = None, surprise: float = 0, **plan: Any
+        self,
+        state: "State",
+        begins: dict[str, Any] | None = None,
+        surprise: float = 0,
+        withdrawn: str | None = None,
+        **plan: Any,
     ) -> bool:
         """Take a plan from the log, unless an undo has taken away its basis. One with a `surprise`
         ends the attempt. Gives whether the model is to learn again."""
@@ -92,6 +101,7 @@ class Aiming:
             return False
         has_ended = bool(surprise or begins) and self.end_attempt(state)
         self.surprise = surprise or self.surprise
+        self.withdrawn = None if plan["phase"] == "promised" else withdrawn or self.withdrawn
         if begins:
             known = {*state.all_answers, *state.skipped}
             self.attempt = Attempt(

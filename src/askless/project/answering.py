@@ -5,11 +5,10 @@ from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import Any, Self
 
-from askless.errors import AsklessError, check_choice, counted, listing
+from askless.errors import AsklessError, check_choice, counted, listing, warn
 from askless.labels import Answer, Chosen, Label, name_of
 from askless.labels.choices import check_chosen
 from askless.labels.classes import MOST_CLASSES, check_class_count, check_label
-from askless.labels.givers import check_name
 from askless.labels.spelling import as_declared, spelling_notes
 from askless.labels.wording import check_description
 from askless.project.open_project import OpenProject
@@ -82,14 +81,25 @@ def tell(
     chosen: str | None,
     blind: bool = False,
 ) -> None:
-    label, who, how = project.task.check(label), check_name(who), check_chosen(chosen)
+    label, who, how = project.task.check(label), project.log.person(who), check_chosen(chosen)
     with project.writing():
         state, row = project.state, project.items.ids.row(item)
         label = project.task.check(as_declared(label, state.declared))
         if len(state.counts) >= MOST_CLASSES or isinstance(label, list) or state.guesses:
             check_class_count([*state.classes, label])
         how = how or project.questions.how_chosen(state, [row]).get(row)
-        project.record([_entry(state, row, label, who, blind, how)], who, key)
+        effect = _effect(state, entry := _entry(state, row, label, who, blind, how), who)
+        project.record([entry], who, key)
+    if effect is Effect.CONFLICT and not blind:
+        owner = project.state.givers[row].who
+        whose = f"{owner}'s" if owner else "An earlier"
+        warn(
+            [
+                f"{whose} answer {project.state.answer_of(row)} still stands for item {item}, and"
+                f" {who}'s {name_of(label)} is kept beside it as a conflict; to settle that, tell"
+                " the right label once more."
+            ]
+        )
 
 
 def tell_all(
@@ -101,7 +111,7 @@ def tell_all(
     blind: bool,
     options: ReadOptions,
 ) -> Told:
-    who, stated = check_name(who), check_chosen(chosen)
+    who, stated = project.log.person(who), check_chosen(chosen)
     ids, classes, fit = project.items.ids, project.state.classes, project.state.pool.fit
     project.items.check()
     if isinstance(answers, Mapping):
@@ -173,7 +183,7 @@ def take_step(
     project: OpenProject, build: Callable[[State], Entry | None], who: str | None, key: str | None
 ) -> None:
     """`build` sees the state that the step will be saved upon, and may refuse."""
-    who = check_name(who)
+    who = project.log.person(who)
     with project.writing():
         if not project.log.has(key) and (entry := build(project.state)):
             project.record([entry], who, key)

@@ -80,7 +80,7 @@ def _mark_finished(project: OpenProject) -> None:
 
 
 def awaiting_second_opinion(project: OpenProject, who: str, share: float) -> list[Any]:
-    state, ids = project.state, project.items.ids
+    state, ids, who = project.state, project.items.ids, project.log.person(who) or who
     # Multiples of the golden ratio spread evenly, whatever the rows are.
     chosen = (row for row in state.answers if row * 0.6180339887 % 1 < share)
     return [

@@ -12,13 +12,13 @@ from askless.cache import shard_rows
 from askless.errors import AsklessError, listing
 from askless.execution import spans
 from askless.labels.classes import check_class_count
-from askless.labels.givers import check_name
 from askless.learners.committee.novelty import unfamiliar_rows
 from askless.project.dataset import Dataset
 from askless.project.guessing import for_added_items, guess_notes
 from askless.project.items import Items
+from askless.project.label_column import under_present_names
 from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
-from askless.project.starting import labels_in, split_options, store_items
+from askless.project.starting import split_options, store_items
 from askless.readers import Context
 from askless.readers.scanning import scan
 from askless.readers.tables.files import TABLE_ENDINGS
@@ -40,7 +40,7 @@ def add(
     who: str | None,
     options: dict[str, Any],
 ) -> dict[str, Any]:
-    old, pool, who = project.without_network.items, project.state.pool, check_name(who)
+    old, pool, who = project.without_network.items, project.state.pool, project.log.person(who)
     own = project.without_network
     views = (own.loop or project.start_loop(own)).views
     if old.fit.has_own_features != (features is not None):
@@ -61,7 +61,7 @@ def add(
     adapted = old.transform.adapted_to(dataset.learnt)  # Refuses data of another kind.
     ids = ids_with(old.ids, dataset)
     classes = list(project.state.classes.values())
-    given = labels_in(source, label_column, classes, project.task) if label_column else {}
+    given = under_present_names(source, label_column, project.state) if label_column else {}
     check_class_count([*project.state.classes, *given.values()])
 
     dataset.save(ids)

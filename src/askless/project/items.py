@@ -25,6 +25,7 @@ from askless.sources import Ids, Source
 from askless.sources.unused import Unused
 
 WITNESSES = 40
+NUMBERS_HASHED_AT_ONCE = 1 << 21
 SLOW_ROWS_IN_A_SHARD = 2000
 # An index of so many rows takes in additions, until the pool has grown by this factor.
 FEWEST_ROWS_IN_A_BASE, MOST_GROWTH = 500_000, 1.1
@@ -177,6 +178,12 @@ class Items:
     def fingerprints(self, dataset: Dataset, rows: Indices, like: Fit | None = None) -> Array:
         """Of a dataset's rising rows; over this fit's columns, or those of the one it is `like`."""
         return fingerprints(dataset.learnt.take(rows), (like or self.fit).roles)
+
+    def all_fingerprints(self, like: Fit) -> Iterator[Array]:
+        """Of every row, in parts."""
+        for dataset in self.datasets:
+            for span in spans(len(dataset), NUMBERS_HASHED_AT_ONCE // len(dataset.learnt.columns)):
+                yield self.fingerprints(dataset, np.arange(span.start, span.stop), like)
 
     @property
     def witnesses(self) -> list[int]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from askless.errors import AsklessError
 from askless.labels import Task
+from askless.labels.givers import check_name, person_of
 from askless.project.state import ItemsChange, Outcome, State
 from askless.store import Entry, Step, Store
 
@@ -37,12 +38,16 @@ class Log:
         self._effects: dict[int, _Effect] = {}
         self._targets: dict[int, int] = {}
         """For each undo and redo, the step that it names."""
+        self._spellings: dict[str, dict[str, None]] = {}
+        """For each person, those of their name. Only an earlier release has saved several."""
 
     def refresh(self) -> None:
         """Take in what has been saved since the last time, by this process or another."""
         is_stale = False
         for step in self._store.steps_after(self.position):
             self.position, (kind, _, value, _) = step.number, step.entries[0]
+            if step.who:
+                self._spellings.setdefault(person_of(step.who), {})[step.who] = None
             if kind in ("undo", "redo"):
                 self._take_back(step.number, kind, value)
                 is_stale = True
@@ -62,6 +67,13 @@ class Log:
     @property
     def standing(self) -> list[Step]:
         return [step for number, step in self._steps.items() if number not in self._withdrawn]
+
+    def person(self, who: str | None) -> str | None:
+        """A name as its owner first typed it, so that "ann" is Ann."""
+        if not (name := check_name(who)):
+            return None
+        known = self._spellings.get(person_of(name), {})
+        return name if name in known else next(iter(known), name)
 
     def pool_of(self, step: Step) -> ItemsChange:
         return self._effects[step.number].pool

@@ -132,6 +132,8 @@ class Loop:
             raise AsklessError("There are no answers to predict from; answer a few items first.")
         if len(names) > 1:
             self._fit(learner, answers)
+        if isinstance(learner, Committee):  # A copy keeps this fit while more answers come in.
+            learner = copy.copy(learner)
         return predicting_by(learner, answers, state)
 
     def before_picking(self, state: State) -> tuple[Indices, Floats]:

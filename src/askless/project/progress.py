@@ -56,7 +56,7 @@ def aim_progress(state: State) -> dict[str, Any] | None:
         return None
     plan, answered = state.aiming.plan, len(state.answers) + len(state.audited)
     left = None
-    if plan and plan.phase != "blocked":
+    if plan and (plan.left or plan.phase == "promised"):
         since = state.handled - plan.at
         left = 0 if plan.phase == "promised" else max(plan.left - since, 1)
         left = round(left, min(2 - len(str(left)), 0))  # It is no more exact than two figures.

@@ -60,6 +60,14 @@ class ItemsChange:
     """After an update, each earlier row that a step mentions, and the row that it now is."""
     lost: list[list[Any]] = field(default_factory=list)
     """Each such row that was not found again, and the id that it had."""
+    found: list[list[int]] = field(default_factory=list)
+    """For each answer that an earlier update left unmatched and this one found, its `Place` and
+    then its item's new row."""
+
+    def place_of(self, row: int) -> "Place":
+        starts = np.cumsum([0, *self.sizes])
+        at = int(np.searchsorted(starts, row, "right")) - 1
+        return Place(self.fit, self.datasets[at], int(row - starts[at]))
 
     def rows_shared_with(self, other: "ItemsChange") -> int:
         """How many of the first rows are the same items in both."""
@@ -99,12 +107,25 @@ class GuessRecord:
         return ItemsChange(0, self.datasets, self.sizes).rows_shared_with(pool)
 
 
+class Place(NamedTuple):
+    """Where an item was, which is how its fingerprint is kept."""
+
+    fit: int
+    dataset: int
+    row: int
+
+
 class Unmatched(NamedTuple):
     """An answer whose item is no longer in the data."""
 
     item: Any
     name: str
     giver: Giver
+    place: Place
+    choice: Choice
+    opinions: dict[str, str]
+    """If they were in conflict."""
+    in_data: str | None
 
 
 class State:
@@ -144,6 +165,10 @@ class State:
         """The rows whose answer was given a second time."""
         self.first_given: list[int] = []
         """The rows whose answers the project was made with."""
+        self.in_data: dict[int, str] = {}
+        """The answer that the data last gave for each row, whether or not it stands."""
+        self.renamed: dict[str, str | None] = {}
+        """Each name that a class no longer has, with its present one; or None if it is deleted."""
         self.descriptions: dict[str, str] = {}
         self._guesses: GuessRecord | None = None
         self._settled: set[int] = set()
@@ -163,6 +188,11 @@ class State:
     def declared(self) -> list[Label]:
         """Those that were named beforehand, by the user or by guesses."""
         return [self._labels[name] for name in self._declared.union(self.guessed_classes)]
+
+    @property
+    def has_declared_all(self) -> bool:
+        """Whether the user named every class beforehand."""
+        return self._declared.issuperset(self.classes)
 
     @property
     def guesses(self) -> GuessRecord | None:
@@ -280,7 +310,8 @@ class State:
                     self._settled.add(row)
                 return self._answer(row, self._mention(label), giver)
             case ("given", int(row), label):
-                return self._answer(row, self._mention(label), giver._replace(origin=Origin.DATA))
+                name = self.in_data[row] = self._mention(label)
+                return self._answer(row, name, giver._replace(origin=Origin.DATA))
             case ("skip", int(row), _) if self.answer_of(row):
                 self.declined.add((row, giver.who))
             case ("skip", int(row), _):
@@ -312,7 +343,7 @@ class State:
             case ("release", _, accuracy):
                 return self._release(accuracy)
             case ("aim", _, share):
-                self.aiming.share, self.aiming.plan = share, None
+                self.aiming.share, self.aiming.plan, self.aiming.withdrawn = share, None, None
                 if share is None:
                     self._end_attempt()
             case ("plan", _, planned):
@@ -333,6 +364,7 @@ class State:
     def _mention(self, answer: Answer) -> str:
         for label in classes_in(answer):
             self._labels.setdefault(str(label), label)
+            self.renamed.pop(str(label), None)
         return name_of(answer) if isinstance(answer, list) else str(answer)
 
     def _take_guesses(self, record: GuessRecord | None) -> None:
@@ -406,6 +438,8 @@ class State:
             self._learn(row, name)
         self.audits, self.audited, self.held = [], {}, set()
         self.last_accuracy = accuracy or self.last_accuracy
+        if accuracy and (attempt := self.aiming.attempt):
+            attempt.most_accurate = min(attempt.most_accurate, accuracy["interval"][1])
         self._reopen()
         return outcome
 
@@ -449,6 +483,9 @@ class State:
             }
 
         self.answers, self.audited = mend(self.answers), mend(self.audited)
+        self.in_data = mend(self.in_data)
+        history = self.renamed | {old: old}
+        self.renamed = {was: renamed(now) for was, now in history.items() if was != new}
         if attempt := self.aiming.attempt:
             attempt.taught, attempt.wordings = mend(attempt.taught), by_new_name(attempt.wordings)
         self.descriptions = by_new_name(self.descriptions)
@@ -464,8 +501,15 @@ class State:
             r: None for r in self.conflicts if len(set(self.opinions.get(r, {}).values())) > 1
         }
         self._settled &= self.opinions.keys()
-        lost = mend(dict(enumerate(each.name for each in self.unmatched)))
-        self.unmatched = [self.unmatched[at]._replace(name=name) for at, name in lost.items()]
+        self.unmatched = [
+            each._replace(
+                name=name,
+                opinions=mend(each.opinions),
+                in_data=each.in_data and mended(each.in_data),
+            )
+            for each in self.unmatched
+            if (name := mended(each.name))
+        ]
         self._recount()
 
     def _recount(self) -> None:
@@ -482,12 +526,12 @@ class State:
         def moved(by_row: dict[int, Any]) -> dict[int, Any]:
             return {new[row]: value for row, value in by_row.items() if row in new}
 
-        for row, item in change.lost:
-            if name := self.answer_of(row):
-                self.unmatched.append(Unmatched(item, name, self.givers[row]))
+        self.unmatched += [
+            self._unmatched(*each) for each in change.lost if self.answer_of(each[0])
+        ]
         self.answers, self.audited = moved(self.answers), moved(self.audited)
         self.givers, self.opinions = moved(self.givers), moved(self.opinions)
-        self.choices = moved(self.choices)
+        self.choices, self.in_data = moved(self.choices), moved(self.in_data)
         self.skipped, self.conflicts = moved(self.skipped), moved(self.conflicts)
         self._settled = set(moved(dict.fromkeys(self._settled)))
         self.confirmed = set(moved(dict.fromkeys(self.confirmed)))
@@ -500,4 +544,26 @@ class State:
             audit.doubts = list(moved(dict(zip(audit.rows, audit.doubts, strict=False))).values())
             audit.rows, audit.weights = list(kept), list(kept.values())
         self.held, self.pool = {row for audit in self.audits for row in audit.rows}, change
+        self._restore({Place(*each[:-1]): each[-1] for each in change.found})
         self._recount()
+
+    def _unmatched(self, row: int, item: Any) -> Unmatched:
+        name, said = self.answer_of(row), self.opinions[row] if row in self.conflicts else {}
+        assert name
+        about = self.givers[row], self.pool.place_of(row), self.choices[row]
+        return Unmatched(item, name, *about, said, self.in_data.get(row))
+
+    def _restore(self, rows: dict[Place, int]) -> None:
+        for each in self.unmatched:
+            if (row := rows.get(each.place)) is None:
+                continue
+            self.answers[row], self.givers[row], self.choices[row] = (
+                each.name,
+                each.giver,
+                each.choice,
+            )
+            if len(set(each.opinions.values())) > 1:
+                self.opinions[row], self.conflicts[row] = each.opinions, None
+            if each.in_data:
+                self.in_data[row] = each.in_data
+        self.unmatched = [each for each in self.unmatched if each.place not in rows]

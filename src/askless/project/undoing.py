@@ -30,7 +30,7 @@ class StepSummary:
 def undo(
     project: OpenProject, of: str | int | None, who: str | None, key: str | None
 ) -> StepSummary:
-    who, log = _owner(who), project.log
+    who, log = _owner(project, who), project.log
     with project.writing():
         if not (step := log.named_by(key)):
             if not (step := log.to_undo(who, of)):
@@ -43,7 +43,7 @@ def undo(
 def redo(
     project: OpenProject, of: str | int | None, who: str | None, key: str | None
 ) -> StepSummary:
-    who, log = _owner(who), project.log
+    who, log = _owner(project, who), project.log
     with project.writing():
         if not (step := log.named_by(key)):
             if not (step := log.to_redo(who, of)):
@@ -53,14 +53,14 @@ def redo(
     return summary_of(project, step)
 
 
-def _owner(who: str | None) -> str | None:
+def _owner(project: OpenProject, who: str | None) -> str | None:
     if who is not None and not check_name(who):  # With no name, anyone's step would be taken.
         raise AsklessError("The name is blank; give one, or leave it out for anyone's latest step.")
-    return check_name(who)
+    return project.log.person(who)
 
 
 def to_undo(project: OpenProject, who: str | None) -> StepSummary | None:
-    step = project.log.to_undo(check_name(who))
+    step = project.log.to_undo(project.log.person(who))
     return step and summary_of(project, step)
 
 

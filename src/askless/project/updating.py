@@ -1,10 +1,9 @@
 """Carrying a project over to its edited data, or giving it a new plate map."""
 
 import hashlib
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,21 +11,19 @@ import polars as pl
 
 from askless.arrays import Array, Indices
 from askless.errors import AsklessError, DataChanged, counted, listing
-from askless.execution import spans
-from askless.labels.classes import check_class_count
-from askless.labels.givers import check_name
 from askless.project.guessing import check_is_paired, for_updated_items, give_guesses, guess_notes
 from askless.project.items import Items
+from askless.project.label_column import ColumnEdits, column_edits
 from askless.project.log import rows_of
 from askless.project.matching import Earlier, IdKind, Matches, match
 from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
 from askless.project.rereading import is_intact, read_again, with_new_map
-from askless.project.starting import labels_in, split_options, store_items
+from askless.project.restoring import restored
+from askless.project.starting import split_options, store_items
 from askless.readers import ReadOptions
 from askless.sources import Ids
 from askless.store import Entry
 
-ROWS_HASHED_AT_ONCE = 1 << 21
 NO_ROWS = np.empty(0, int)
 
 
@@ -39,7 +36,11 @@ def update(
     options: dict[str, Any],
 ) -> dict[str, Any]:
     """`guesses` are any new ones, and their confidence."""
-    old, who, reading = project.items, check_name(who), split_options(options, choosing=False)[0]
+    old, who, reading = (
+        project.items,
+        project.log.person(who),
+        split_options(options, choosing=False)[0],
+    )
     check_is_paired(*guesses)
     plate_map = reading.plate_map
     is_all = data is None and features is None and reading == ReadOptions(plate_map=plate_map)
@@ -69,26 +70,30 @@ def _carry_over(
         rows = _rows_in_use(project)
         found = Matches({r: r for r in rows}) if are_the_same else _match(project, items, rows)
         moves = found.by_id | found.by_content
-        given = {} if are_the_same else _new_labels(project, items, set(moves.values()))
+        back, edits, position = {}, ColumnEdits(), project.log.position
+        if not are_the_same:
+            are_names = _are_names(old, items) and not found.is_renumbered
+            back = restored(project, items, set(moves.values()), are_names)
+            edits = column_edits(project.state, items, moves, back)
+        given = edits.new | edits.corrected
         same = _same_rows(old, items, found, are_the_same) if had_guesses else (NO_ROWS, NO_ROWS)
         guessed = for_updated_items(project, items, same, *guesses)
         with project.writing():
             if project.state.pool.datasets != pool.datasets:
                 raise AsklessError("Another process changed the items meanwhile; update again.")
-            if _rows_in_use(project) != rows:
+            if _rows_in_use(project) != rows or (given and project.log.position != position):
                 continue
-            answered, unmatched_before = (
-                set(project.state.all_answers),
-                len(project.state.unmatched),
-            )
+            answered = set(project.state.all_answers)
+            unmatched_before = len(project.state.unmatched) - len(back)
             change = store_items(
                 project.store,
                 items,
                 pool.fit if items.fit is old.fit else None,
                 moves=list(map(list, moves.items())),
                 lost=[[row, old.ids[row]] for row in rows if row not in moves],
+                found=[[*each.place, row] for row, each in back.items()],
             )
-            keep_fingerprints(project.store, items, [*moves.values(), *given])
+            keep_fingerprints(project.store, items, [*moves.values(), *back, *given])
             entries = [Entry("given", row, label) for row, label in given.items()]
             classes = list(project.state.classes.values())
             entries += [guessed.entry(project.store, items, change, classes)] if guessed else []
@@ -102,8 +107,9 @@ def _carry_over(
         notes.append("The ids were given out afresh, so answers followed their items' content.")
     if edited := [old.ids[row] for row in sorted(found.edited & answered)]:
         notes.append(f"These have changed since they were answered: {listing(edited)}.")
-    if given:
-        notes.append(f"Took {counted(len(given), 'new answer')} from {items.fit.label_column}.")
+    if back:
+        notes.append(f"Gave {counted(len(back), 'answer')} back to items that had been missing.")
+    notes += edits.notes(items)
     if guessed:
         notes += guess_notes(project) or [
             "The project has no guesses now; if you want them, give them again."
@@ -133,7 +139,7 @@ def _rows_in_use(project: OpenProject) -> list[int]:
     for step in project.log.standing:
         kind, _, value, _ = step.entries[0]
         if kind == "items" and value.get("moves") is not None:
-            rows = {new for _, new in value["moves"]}
+            rows = {new for _, new in value["moves"]} | {f[-1] for f in value.get("found", ())}
         rows.update(rows_of(step.entries))
     return sorted(rows)
 
@@ -162,11 +168,7 @@ def _match(project: OpenProject, items: Items, rows: list[int]) -> Matches:
     def is_new_id(row: int) -> bool:
         return not has_ids or are_new_ids()[row]
 
-    def new_parts() -> Iterator[Array]:
-        for dataset in items.datasets:
-            for span in spans(len(dataset), ROWS_HASHED_AT_ONCE // len(dataset.learnt.columns)):
-                yield items.fingerprints(dataset, np.arange(span.start, span.stop), old.fit)
-
+    new_parts = partial(items.all_fingerprints, old.fit)
     found = match(rows, Earlier(prints, old.witnesses, same_id, kind, is_new_id), new_parts)
     return found if has_ids else Matches({}, found.by_id | found.by_content, found.edited)
 
@@ -182,6 +184,13 @@ def _same_rows(
         return NO_ROWS, NO_ROWS
     places = pl.Series(new.ids.find(old.ids.series(slice(None))), dtype=pl.Int64)
     return rows[places.is_not_null().to_numpy()], places.drop_nulls().to_numpy()
+
+
+def _are_names(old: Items, new: Items) -> bool:
+    """Whether the ids say which item is which, as paths and running numbers may not."""
+    has_ids = old.ids.values is not None and new.ids.values is not None
+    is_of_images = old.datasets[0].record.images is not None
+    return has_ids and not is_of_images and not _are_running(new.ids)
 
 
 def _are_running(ids: Ids) -> bool:
@@ -218,17 +227,3 @@ def _fingerprints_of(project: OpenProject, rows: list[int]) -> dict[int, Array]:
                     zip((start + rest).tolist(), items.fingerprints(dataset, rest), strict=True)
                 )
     return found
-
-
-def _new_labels(project: OpenProject, items: Items, in_use: set[int]) -> dict[int, Any]:
-    """From the project's column of answers, for the items that no step has mentioned."""
-    column = items.fit.label_column
-    given: dict[int, Any] = {}
-    for start, dataset in zip(items.starts.tolist(), items.datasets, strict=False):
-        if column and column in dataset.shown.columns:
-            labels = labels_in(dataset.shown, column, project.state.classes.values(), project.task)
-            given |= {
-                start + row: label for row, label in labels.items() if start + row not in in_use
-            }
-    check_class_count([*project.state.classes, *given.values()])
-    return given

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
 from askless.labels import differ
-from askless.quality.intervals import Estimate, error_rate, lowest_share
+from askless.quality.intervals import Estimate, Total, Z, error_rate, lowest_share
 
 # These parts of the sample are shared equally among the predicted classes, and among the items. The
 # rest goes where errors are hardest to foretell.
@@ -17,6 +17,12 @@ BY_CLASS, BY_ITEM = 0.08, 0.12
 NO_ANSWER = -1
 # About this share of questions would have been labelled wrongly.
 WRONG_AMONG_QUESTIONS = 0.4
+# A figure is given as a range alone if items with no answer could move it by more than this.
+MOST_OPEN = 0.02
+ON_WEIGHTS = (
+    "These are plain counts. An audit draws more of the doubtful items than the pool has, and the"
+    " percentages weight each item to undo that, so they are usually higher."
+)
 
 
 class Audited(NamedTuple):
@@ -80,6 +86,18 @@ class GuessAccuracy(Estimate):
 
 
 @dataclass(frozen=True)
+class ByClass:
+    """For each class; None where nothing is known."""
+
+    precision: list[Estimate | None]
+    recall: list[Estimate | None]
+    missing: list[float]
+    """How many of its items have other labels, by those that the audit found."""
+    fewest: list[float]
+    """How many items it has at the least."""
+
+
+@dataclass(frozen=True)
 class Accuracy(Estimate):
     """Of what `predict()` returns for the pool, where the expert's own answers count as right."""
 
@@ -98,6 +116,9 @@ class Accuracy(Estimate):
     unanswered: int = 0
     """The audit's items that were skipped or passed over. The intervals hold whatever they are."""
     guesses: GuessAccuracy | None = None
+    exported: ByClass | None = None
+    """Of the labels as they are exported, with the expert's answers. An audit that 0.2.0 released
+    has none."""
 
 
 def draw_audit(
@@ -134,7 +155,8 @@ def estimate_accuracy(found: Audited, classes: Sequence[Any], unknown: int, tota
     rest, drawn_from = unknown + later - withdrawn, float(found.weights.sum())
     doubt_left = drawn_from * found.mean_doubt - found.doubts[is_answered].sum()
     mean_left = doubt_left / max(drawn_from - is_answered.sum(), 1)
-    rate, low, high = rates(found, found.weights_in_the_rest, mean_left, max(rest, 1))
+    rate, low, high, gap = rates(found, found.weights_in_the_rest, mean_left, max(rest, 1))
+    is_range = gap * rest / total > MOST_OPEN
     fewest, most = (
         max(math.floor(low * rest) - later, 0),
         min(math.ceil(high * rest) + withdrawn, unknown),
@@ -143,30 +165,32 @@ def estimate_accuracy(found: Audited, classes: Sequence[Any], unknown: int, tota
         rate * rest + WRONG_AMONG_QUESTIONS * (withdrawn - later), min(fewest, most), most
     )
 
-    rate, low, high = rates(found, found.weights, found.mean_doubt)
+    rate, low, high, gap = rates(found, found.weights, found.mean_doubt)
+    bounds = 1 - high, min(1 - low + later / drawn_from, 1)
     return Accuracy(
         float(1 - wrong / total),
         (1 - most / total, 1 - min(fewest, most) / total),
-        Estimate(1 - rate, (1 - high, min(1 - low + later / drawn_from, 1))),
+        Estimate(1 - rate, bounds, is_range=gap > MOST_OPEN),
         int(is_answered.sum()),
         list(classes),
         *by_class(found, len(classes)),
         found.stale,
         int(np.sum(~is_answered)),
+        is_range=is_range,
     )
 
 
 def rates(
     found: Audited, weights: Floats, mean_doubt: float, population: float = np.inf
-) -> tuple[float, float, float]:
-    """The error rate and its bounds, between which items with no answer may all go either way."""
+) -> tuple[float, float, float, float]:
+    """The error rate and its bounds, between which items with no answer may all go either way; and
+    how much of the rate is theirs, as it counts them as wrong."""
     best, worst = (
         error_rate(wrong, weights, found.doubts, mean_doubt, population)
         for wrong in (found.differs & found.is_answered, found.differs)
     )
     low, high = min(best.interval[0], worst.interval[0]), max(best.interval[1], worst.interval[1])
-    part = np.mean(found.doubts[~found.is_answered].clip(0.25)) if best != worst else 0
-    return float(best.estimate + part * (worst.estimate - best.estimate)), low, high
+    return worst.estimate, low, high, worst.estimate - best.estimate
 
 
 def by_class(
@@ -180,25 +204,61 @@ def by_class(
     return [each[0] for each in pairs], [each[1] for each in pairs], confusion.tolist()
 
 
-def precision_and_recall(found: Audited) -> tuple[Estimate | None, Estimate | None]:
-    """Of class 1."""
+def precision_and_recall(found: Audited, known: int = 0) -> tuple[Estimate | None, Estimate | None]:
+    """Of class 1. So many of its items are `known` to have the right label, beside the sample."""
     weights, is_open = found.weights, ~found.is_answered
     is_given, is_member = found.guessed == 1, found.true == 1
     hits = is_given & is_member
 
-    def usual(among: Mask) -> float:
+    def total(counted: Mask, among: Mask, known: int = 0) -> Total:
         own = weights[among] if among.any() else weights
-        return float(own @ own / own.sum())
+        return Total(weights[counted], float(own @ own / own.sum()), known)
 
     def share(misses: Mask, could_be_misses: Mask) -> Estimate | None:
-        if not (hits | misses).any():
+        if not (right := known + weights[hits].sum()) and not misses.any():
             return None
-        sizes = usual(is_given), usual(could_be_misses)
-        low = lowest_share(weights[hits], weights[misses | is_open & could_be_misses], *sizes)
-        high = 1 - lowest_share(weights[misses], weights[hits | is_open & is_given], *sizes[::-1])
-        estimate = float(weights[hits].sum() / weights[hits | misses].sum())
-        return Estimate(estimate, (min(low, estimate), max(high, estimate)))
+        most_misses, most_hits = misses | is_open & could_be_misses, hits | is_open & is_given
+        low = lowest_share(total(hits, is_given, known), total(most_misses, could_be_misses))
+        high = 1 - lowest_share(total(misses, could_be_misses), total(most_hits, is_given, known))
+        estimate, worst = (float(right / (right + weights[m].sum())) for m in (misses, most_misses))
+        bounds = min(low, estimate), max(high, estimate)
+        return Estimate(estimate, bounds, is_range=estimate - worst > MOST_OPEN)
 
-    return share(is_given & ~is_member & ~is_open, is_given), share(
-        is_member & ~is_given, ~is_given
-    )
+    strays, missed = is_given & ~is_member & ~is_open, is_member & ~is_given
+    return share(strays, is_given), share(missed, ~is_given)
+
+
+def in_the_export(found: Audited, before: Indices, later: Indices) -> ByClass:
+    """For each class, so many answers came `before` the audit, and so many `later`.
+
+    The sample stands for all that had no answer when it was drawn. Later answers took items out of
+    those, and may have mended any of them, so they can only raise a figure.
+    """
+    result, withdrawn = ByClass([], [], [], []), max(-found.later, 0)
+    for code, (earlier, since) in enumerate(zip(before.tolist(), later.tolist(), strict=True)):
+        own = found.of_class(code)._replace(weights=found.weights_in_the_rest)
+        is_member, is_given = own.true == 1, own.guessed == 1
+        known = earlier + int(is_member.sum())
+        precision, recall = precision_and_recall(own, known)
+        members, labelled = (known + own.weights[each].sum() for each in (is_member, is_given))
+        result.precision.append(_widened(precision, found.later - since, withdrawn, labelled))
+        result.recall.append(recall := _widened(recall, since, withdrawn, members))
+        result.missing.append(float(members * (1 - recall.estimate)) if recall else 0.0)
+        deviation = np.sqrt(own.weights[is_member] @ own.weights[is_member])
+        result.fewest.append(float(max(members - Z * deviation, known + since)))
+    return result
+
+
+def _widened(share: Estimate | None, mended: int, withdrawn: int, total: float) -> Estimate | None:
+    """A share of about so many items in `total`, of which up to so many have since been `mended`,
+    or have had their answers `withdrawn`."""
+    if not share:
+        return None
+    gain, loss = max(mended, 0) / max(total, 1), withdrawn / max(total, 1)
+    # An item is not mended unless it was wrong, so the gain is a part of what is left.
+    estimate = share.estimate + (1 - share.estimate) * min(WRONG_AMONG_QUESTIONS * gain, 1)
+    # The wrong labels are a whole number, which for a small class may well be none.
+    most, fewest = (total * (1 - end) for end in share.interval)
+    low, high = (1 - each / max(total, 1) for each in (math.ceil(most), math.floor(fewest)))
+    interval = max(low - loss, 0), min(high + gain, 1)
+    return replace(share, estimate=estimate, interval=interval)

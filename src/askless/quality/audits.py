@@ -12,7 +12,14 @@ from askless.project import OpenProject
 from askless.project.answering import take_step
 from askless.project.predicting import chances, doubts, predictor
 from askless.project.state import Audit, State
-from askless.quality.accuracy import NO_ANSWER, Accuracy, Audited, draw_audit, estimate_accuracy
+from askless.quality.accuracy import (
+    NO_ANSWER,
+    Accuracy,
+    Audited,
+    draw_audit,
+    estimate_accuracy,
+    in_the_export,
+)
 from askless.quality.guesses import guessed, measure_guesses
 from askless.store import Entry, from_json
 
@@ -83,7 +90,18 @@ def release(project: OpenProject, who: str | None, key: str | None) -> None:
     take_step(project, build, who, key)
 
 
+def known_accuracy(project: OpenProject) -> Accuracy | None:
+    """If an audit has been answered, and there are labels for it to measure."""
+    state = project.state
+    is_measured = project.methods.has_learner and project.foreseen
+    return accuracy(project) if is_measured and (state.audited or state.last_accuracy) else None
+
+
 def accuracy(project: OpenProject) -> Accuracy:
+    return project.remember("accuracy", project.log.position, lambda: _accuracy(project))
+
+
+def _accuracy(project: OpenProject) -> Accuracy:
     state, size = project.state, len(project.items)
     if not state.audited:
         if state.last_accuracy:
@@ -95,7 +113,10 @@ def accuracy(project: OpenProject) -> Accuracy:
     found, classes = audited(project), list(state.classes.values())
     unanswered = size - len(state.all_answers)
     measured = estimate_accuracy(found, classes, unanswered, size)
-    return replace(measured, guesses=measure_guesses(project, found))
+    flags = project.task.flags(state.decisions_for(state.answers.values()), len(classes))
+    before, later = np.split(flags, [len(flags) - max(found.later, 0)])
+    exported = in_the_export(found, before.sum(axis=0), later.sum(axis=0))
+    return replace(measured, guesses=measure_guesses(project, found), exported=exported)
 
 
 def audited(project: OpenProject) -> Audited:

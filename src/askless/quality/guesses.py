@@ -10,6 +10,7 @@ from askless.labels import differ
 from askless.project import OpenProject
 from askless.project.predicting import chances, pool_parts
 from askless.quality.accuracy import (
+    MOST_OPEN,
     Audited,
     GuessAccuracy,
     Mistake,
@@ -56,14 +57,13 @@ def measure_guesses(project: OpenProject, found: Audited) -> GuessAccuracy | Non
     rest = total - len(known.rows)
     weights[is_drawn] *= rest / weights[is_drawn].sum()
     sample, both = among(is_drawn), among(own.has_one)
-    right, high, low = (
-        float(1 - (known.differs.sum() + rate * rest) / total)
-        for rate in rates(sample, sample.weights, 0)
-    )
+    *wrong, gap = rates(sample, sample.weights, 0)
+    right, high, low = (float(1 - (known.differs.sum() + rate * rest) / total) for rate in wrong)
     classes = list(state.classes.values())
     precision, recall, _ = by_class(both, len(classes))
     confusion = by_class(sample, len(classes))[2]
-    return GuessAccuracy(right, (low, high), precision, recall, confusion, _mistakes(both, classes))
+    by_classes = precision, recall, confusion, _mistakes(both, classes)
+    return GuessAccuracy(right, (low, high), *by_classes, is_range=gap > MOST_OPEN)
 
 
 def _mistakes(found: Audited, classes: list[Any]) -> list[Mistake]:
@@ -75,7 +75,9 @@ def _mistakes(found: Audited, classes: list[Any]) -> list[Mistake]:
     pairs = (divmod(int(at), len(classes)) for at in commonest if sizes.flat[at])
     shares = ((precision_and_recall(found.of_class(*pair))[1], *pair) for pair in pairs)
     return [
-        Mistake(s.estimate, s.interval, classes[true], classes[own]) for s, true, own in shares if s
+        Mistake(s.estimate, s.interval, classes[true], classes[own], is_range=s.is_range)
+        for s, true, own in shares
+        if s
     ]
 
 

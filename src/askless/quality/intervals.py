@@ -1,6 +1,7 @@
 """95% intervals for shares, from samples whose items stand for different numbers of others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +20,12 @@ class Estimate:
     estimate: float
     interval: tuple[float, float]
     """95%."""
+    is_range: bool = field(default=False, kw_only=True)
+    """Whether it depends so much on items with no answer that only the interval means anything."""
 
     def __str__(self) -> str:
-        return f"{self.estimate:.1%} ({self.interval[0]:.1%} to {self.interval[1]:.1%})"
+        between = f"{self.interval[0]:.1%} to {self.interval[1]:.1%}"
+        return between if self.is_range else f"{self.estimate:.1%} ({between})"
 
 
 def error_rate(
@@ -60,27 +64,33 @@ def _score_bound(rate: float, variance: float, inverse_size: float, sign: int) -
     return rate + float(b + sign * np.sqrt(b**2 + 4 * a * Z**2 * variance)) / (2 * a)
 
 
-def lowest_share(hits: Floats, misses: Floats, hit_weight: float, miss_weight: float) -> float:
-    """The lower bound on hits / (hits + misses), given each one's weight, and the weights of those
-    that might have been drawn. Each sum is taken to have a gamma distribution, after Fay and Feuer.
-    """
+class Total(NamedTuple):
+    """A number of items, from a sample."""
+
+    weights: Floats
+    """Of those that were drawn."""
+    unseen_weight: float
+    """That of one which might have been."""
+    known: float = 0
+    """How many more have been counted exactly."""
+
+    def gamma(self, unseen: float) -> tuple[float, float]:
+        """Its shape and scale, with part of an `unseen` item beside the others."""
+        mean = self.known + float(self.weights.sum()) + unseen * self.unseen_weight
+        variance = float(self.weights @ self.weights) + unseen * self.unseen_weight**2
+        return mean**2 / variance, variance / mean
+
+
+def lowest_share(hits: Total, misses: Total) -> float:
+    """The lower bound on hits / (hits + misses). Each is taken to have a gamma distribution, after
+    Fay and Feuer."""
     from scipy.special import betaincinv
 
-    if not len(hits):
+    if not len(hits.weights) and not hits.known:
         return 0.0
-    (shape, scale), (other_shape, other_scale) = (
-        gamma_of(own, weight, part)
-        for own, weight, part in ((hits, hit_weight, 1 - UNSEEN), (misses, miss_weight, UNSEEN))
-    )
+    (shape, scale), (other_shape, other_scale) = hits.gamma(1 - UNSEEN), misses.gamma(UNSEEN)
     share = float(betaincinv(shape, other_shape, 0.025))
     return share * scale / (share * scale + (1 - share) * other_scale)
-
-
-def gamma_of(weights: Floats, unseen_weight: float, unseen: float) -> tuple[float, float]:
-    """The shape and scale for a sum of weights, with part of an `unseen` item beside them."""
-    mean = float(weights.sum()) + unseen * unseen_weight
-    variance = float(weights @ weights) + unseen * unseen_weight**2
-    return mean**2 / variance, variance / mean
 
 
 def wilson_bounds(share: Floats, size: Floats) -> tuple[Floats, Floats]:

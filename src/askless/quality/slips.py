@@ -35,7 +35,7 @@ def doubtful(project: OpenProject, count: int) -> list[dict[str, Any]]:
     state, ids, committee = project.state, project.items.ids, project.loop.committee
     answers = project.loop.answers(state, for_committee=True)
     names = committee.classes_for(answers)
-    if len(names) < 2 or not state.all_answers:
+    if len(names) < 2 or not state.answers:
         return []
     with one_thread():
         mix = committee.fair_mix(answers)
@@ -44,8 +44,8 @@ def doubtful(project: OpenProject, count: int) -> list[dict[str, Any]]:
         parts = [judge.fair(fair, committee.members)]
         if shift := committee.shift_of(mix, answers):
             parts.append(judge.picked(answers.rows[shift.picked.positions], shift))
-        # The model has learnt nothing from an audit's answers, nor from those since it was frozen.
-        apart = {row: name for row, name in state.all_answers.items() if row not in state.taught}
+        # While an aim holds the model still, it learns nothing from new answers.
+        apart = {row: name for row, name in state.answers.items() if row not in state.taught}
         if apart:
             rows = evenly(np.array(list(apart)), MOST_JUDGED_APART)
             scores = mix.scores(points := committee.points(rows))

@@ -7,26 +7,30 @@ from askless.errors import DataChanged
 from askless.project import OpenProject
 from askless.project.progress import progress
 from askless.project.reading import reading
-from askless.quality.audits import accuracy
+from askless.quality.audits import accuracy, known_accuracy
 from askless.quality.stopping import Advice, advice
 
 
 def status(project: OpenProject, advise: bool) -> dict[str, Any]:
     state, can_predict = project.state, project.methods.has_learner
-    is_measured = can_predict and project.foreseen and (state.audited or state.last_accuracy)
+    picked = None
     try:
         twins = _twins(project)
         advised = Advice(False, "Advice needs your own learner.")
         advised = advice(project) if can_predict and advise else advised
-        measured = asdict(accuracy(project)) if is_measured else None
+        measured = known_accuracy(project)
+        picked = _picked(project) if can_predict else None
     except DataChanged:
-        twins, advised, measured = [], Advice(False, "Advice needs the project's data."), None
+        twins, advised = [], Advice(False, "Advice needs the project's data.")
+        measured = accuracy(project) if state.last_accuracy and not state.audited else None
     return {
         **progress(project),
         "strategy": project.methods.to_json()["strategy"],
         "learner": _learner(project),
         "advice": asdict(advised) if advise else None,
-        "accuracy": measured,
+        "accuracy": measured and asdict(measured),
+        "taught": len(state.taught),
+        "picked": picked,
         "conflicts": [[project.items.ids[row] for row in rows] for rows in twins],
         "disputed": len(state.conflicts),
         "unmatched": len(state.unmatched),
@@ -40,6 +44,14 @@ def _learner(project: OpenProject) -> str | None:
     if methods["strategy"] == "auto" or project.state.guesses or project.task.is_multi_label:
         return methods["learner"]
     return methods["learner"] or f"the learner of the strategy {methods['strategy']}"
+
+
+def _picked(project: OpenProject) -> int:
+    """How many of the answers that the model learns from are taken for picked."""
+    state, sample = project.state, project.sample
+    return len(
+        (sample or project).loop.answers(state.within(sample.rows) if sample else state).picked
+    )
 
 
 def _twins(project: OpenProject) -> list[list[int]]:

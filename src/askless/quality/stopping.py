@@ -1,12 +1,14 @@
-"""When to stop: by the potential that is left, how settled the predictions are, and new classes."""
+"""When to stop: by the potential that is left, how settled the predictions are, new classes, and
+what is missing of each class."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from askless.arrays import Indices
+from askless.errors import listing
 from askless.execution import one_thread
 from askless.labels import differ
 from askless.learners import Answers
@@ -15,8 +17,17 @@ from askless.pool.distances import squared_distances
 from askless.project import OpenProject
 from askless.project.loop import Loop
 from askless.project.state import State
+from askless.quality.accuracy import Accuracy
 from askless.quality.aim.evidence import model_of
 from askless.quality.aim.words import standing
+from askless.quality.classes import (
+    ClassSizes,
+    audit_of_classes,
+    caveats,
+    class_sizes,
+    glancing,
+    shortfalls,
+)
 from askless.strategies.papers.potentials import Potentials
 
 ROWS_FOR_ADVICE = 2000
@@ -30,6 +41,9 @@ ANSWERS_PER_DOUBT = 1500
 MOST_CHANGE, LEAST_CHANGE = 0.035, 0.01
 MOST_UNSEEN = 0.02
 QUESTIONS_AFTER_GIVEN = 30
+# A class with no answer is looked for down to this share of the pool, until so many of its members
+# should have come up. That leaves a chance of one in ten.
+SMALLEST_SOUGHT, MEMBERS_TO_EXPECT = 0.01, 2.3
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,8 @@ class Advice:
     aim: float | None = None
     left: int | None = None
     """With an aim, about how many more answers it takes."""
+    note: str = ""
+    """With an aim, the end of the reason, which says more than how far it has come."""
 
 
 def advice(project: OpenProject) -> Advice:
@@ -58,17 +74,17 @@ def adviser(project: OpenProject) -> Callable[[], Advice]:
     seen = state.within(sample.rows) if sample else state
     if plain := _plain_advice(project, seen.encoded()):
         return lambda: plain
-    loop = sample.loop if sample else project.loop
-    answers = loop.answers(seen)
-    basis = loop, model_of(state)
-    return project.remember("advice", basis, lambda: cache(_judge(loop, state, answers)))
+    loop, audit = sample.loop if sample else project.loop, audit_of_classes(project)
+    basis = loop, model_of(state), list(state.classes), len(state.all_answers), audit
+    return project.remember("advice", basis, lambda: cache(_judge(loop, state, seen, audit)))
 
 
 def _plain_advice(project: OpenProject, answers: Answers) -> Advice | None:
     state = project.state
     if state.aiming.share:
-        stop, reason, left = standing(project)
-        return Advice(stop, reason, aim=state.aiming.share, left=left)
+        found = standing(project)
+        aim = state.aiming.share
+        return Advice(found.is_promised, found.reason, aim=aim, left=found.left, note=found.note)
     if len(state.all_answers) == len(project.items):
         return Advice(True, "Every item has an answer.")
     if answers.class_count < 2:
@@ -82,9 +98,12 @@ def _plain_advice(project: OpenProject, answers: Answers) -> Advice | None:
     return None
 
 
-def _judge(loop: Loop, state: State, answers: Answers) -> Callable[[], Advice]:
-    task, views = state.task, loop.views
+def _judge(loop: Loop, state: State, seen: State, audit: Accuracy | None) -> Callable[[], Advice]:
+    """`seen` is the state within the loop's pool."""
+    answers, views, task = loop.answers(seen), loop.views, state.task
     trials = loop.trials(state, answers, TRIALS, FOLDS, loop.pool.sample(ROWS_FOR_ADVICE))
+    glance, sizes_in = glancing(loop, seen), class_sizes(state, seen)
+    is_listed, is_released = state.has_declared_all, not state.audited
 
     def judge() -> Advice:
         density, threshold = loop.stop_rule(ROWS_FOR_ADVICE)
@@ -93,10 +112,33 @@ def _judge(loop: Loop, state: State, answers: Answers) -> Callable[[], Advice]:
             whole, *partial = trials()
             unreached = unreached_share(views, answers.rows)
         change = np.mean([differ(task.decide(each), task.decide(whole)) for each in partial])
-        doubt = 1 - task.confidence(whole).mean()
-        return advise(answers, potential, threshold, float(change), float(doubt), unreached)
+        sizes = sizes_in(glance())
+        found = advise(answers, potential, threshold, float(change), sizes.doubt, unreached)
+        against = shortfalls(sizes, audit, is_released)
+        if threshold is None and not task.is_multi_label:
+            against += _unfound(sizes, is_listed)
+        if against:
+            reasons = against if found.stop else [found.reason, *against]
+            return replace(found, stop=False, reason=" ".join(reasons))
+        return replace(found, reason=" ".join([found.reason, *caveats(sizes) * found.stop]))
 
     return judge
+
+
+def _unfound(sizes: ClassSizes, is_listed: bool) -> list[str]:
+    """Where too few answers have looked for a class that has none. It `is_listed`, or else is one
+    more beside the small classes that are known."""
+    absent = [name for name, count in zip(sizes.names, sizes.answered, strict=True) if not count]
+    known, commonest = sizes.labelled[sizes.answered > 0], int(sizes.labelled.argmax())
+    if not absent and (is_listed or len(known) < 3):
+        return []
+    hidden = max(0 if absent else known.min(), SMALLEST_SOUGHT * sizes.items)
+    if sizes.answered[commonest] * hidden >= MEMBERS_TO_EXPECT * sizes.labelled[commonest]:
+        return []
+    among = f"among those labelled {sizes.names[commonest]}"
+    if absent:
+        return [f"No answer has {listing(absent)} yet, whose items could be {among}."]
+    return [f"Another small class could still be hidden {among}, which have had few answers."]
 
 
 def potential_left(density: Potentials, answered: Indices) -> float:

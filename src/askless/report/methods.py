@@ -91,13 +91,23 @@ def _learning(status: dict[str, Any]) -> list[str]:
         status["learner"]
         or "a committee of Gaussian-process regressions (Rasmussen and Williams 2006)"
     )
-    learnt = status["answered"] - status["audited"]
+    learnt = status["taught"]
     found = [
         f"Labels came from {learner}, given an expert's {counted(learnt, 'answer')}. Questions were"
         f" chosen by the strategy {status['strategy']}."
         if learnt
         else "No expert's answers were learnt from."
     ]
+    if picked := status["picked"]:
+        found.append(
+            f"The expert picked {picked:,} of those items, as in correcting labels. Their answers"
+            " were not taken for a sample, and changed only the labels of similar items."
+        )
+    if later := status["answered"] - status["audited"] - learnt:
+        found.append(
+            f"With the model held still, the expert gave {counted(later, 'more answer')}, each of"
+            " which replaced only its own item's label."
+        )
     if status["guesses_by_well"]:
         found.append(
             f"The {status['guessed']:,} cells of wells with a known role served as weak labels for"

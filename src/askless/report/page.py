@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from askless.errors import AsklessError
 from askless.export.files import writing
 from askless.labels import Label
+from askless.quality.accuracy import ON_WEIGHTS
 from askless.report.figures import MOST_CLASSES, curves, heat_map
 from askless.report.methods import methods
 from askless.report.screen import screen_figure, typical_fields
@@ -59,6 +60,7 @@ def report_html(project: "Project", by: str | None = None, label: Label | None =
         screen_figure=screen and screen_figure(screen),
         fields=typical_fields(project, screen) if screen else [],
         words=words,
+        on_weights=ON_WEIGHTS,
         totals=project.counts([]).rows(named=True),
         accuracy=project.accuracy() if status["accuracy"] else None,
         with_matrix=not status["multi_label"]

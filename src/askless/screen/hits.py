@@ -221,18 +221,23 @@ def _curves(wells: pl.DataFrame) -> list[dict[str, Any]]:
     return curves
 
 
-def judge_new_plates(result: dict[str, Any], unsure: float, notes: list[str]) -> dict[str, Any]:
-    """With whether the model needs answers about them. `unsure` is the share of their cells in
-    which it has little confidence."""
+def judge_new_plates(
+    result: dict[str, Any], places: pl.DataFrame, is_unsure: Mask, notes: list[str]
+) -> dict[str, Any]:
+    """With whether the model needs answers about them. For each cell, `places` says where it is,
+    and `is_unsure` whether the model has little confidence in it."""
     weak = [
         p["plate"]
         for p in result["plates"]
         if p["controls_are_apart"] is False or (p["z_prime"] or 1) < GOOD_Z_PRIME
     ]
     reasons = [f"the controls are not well apart on {listing(weak)}"] * bool(weak)
-    reasons += [f"the model has low confidence in {unsure:.0%} of the cells"] * (
-        unsure > MOST_UNSURE
-    )
+    unsure, are_proved = float(is_unsure.mean()), all(p["z_prime"] for p in result["plates"])
+    # Doubt that is as common in the controls, which the model tells apart, has been answered.
+    is_control = controls_in(places["control"]).is_not_null().to_numpy()
+    answered = is_unsure[is_control].mean() if are_proved and not weak else 0
+    if unsure - answered > MOST_UNSURE:
+        reasons.append(f"the model has low confidence in {unsure:.0%} of the cells")
     advice = "The controls are well apart, so the model needs no more answers for this."
     if reasons:
         advice = (

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import BaseModel, Field
 
 from askless.errors import AsklessError
-from askless.labels import task_for, typed_label
+from askless.labels import Chosen, task_for, typed_label
 from askless.labels.givers import check_name
 from askless.project.undoing import StepSummary
 from askless.web.cards import card, in_blind_words, tiles
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from askless.api import Project
 
 MOST_HELD = 120
+# A second opinion is given blind.
+UNANSWERED: dict[str, Any] = {"label": None, "opinions": {}}
 
 
 class Step(BaseModel):
@@ -22,7 +24,7 @@ class Step(BaseModel):
 
     page: str = Field(max_length=64)
     do: Literal[
-        "look", "answer", "correct", "confirm", "skip", "unskip", "class", "describe", "rename",
+        "look", "answer", "settle", "confirm", "skip", "unskip", "class", "describe", "rename",
         "remove", "undo", "redo", "aim", "audit", "release", "leave",
     ]  # fmt: skip
     key: str | None = Field(None, max_length=64)
@@ -37,6 +39,8 @@ class Step(BaseModel):
     merges: bool = False
     """Whether the page has said that this renaming merges two classes."""
     answers: dict[str, str] = {}
+    picked: bool = False
+    """Whether the expert picked these items, and askless did not offer them."""
     count: int = Field(100, ge=1, le=10_000)
     share: float | None = None
     of: str | int | None = None
@@ -57,21 +61,26 @@ def take(
         return {}
     with reservations.lock:
         _check_is_current(step, project)
-        named = _apply(step, project)
+        step.who = project.person(step.who)
+        named, progress = _apply(step, project), project.progress()
+        is_sampling = bool(progress["aim"]) and progress["aim"]["phase"] in ("audit", "check")
         new, lost = reservations.reserve(
-            step.page, step.holds, lambda held: _pick(step, project, overlap, held)
+            step.page,
+            step.holds,
+            lambda held: _pick(step, project, overlap, held),
+            has_answered=step.do in ("answer", "skip"),
+            is_in_order=step.mode == "audit" or (step.mode == "ask" and is_sampling),
         )
-    progress = project.progress()
+    answered = [step.item] if step.do == "answer" else list(step.answers)
     cards = tiles(project, new) if step.mode == "grid" else [card(project, item) for item in new]
     return {
         **progress,
         "classes": list(progress["counts"].items()),
         "name": project.path.stem if project.path else "",
-        "reserved": [each | {"label": None} for each in cards],  # A second opinion is given blind.
+        "reserved": [each | UNANSWERED for each in cards],
         "lost": lost,
-        "disputed": sum(
-            map(project.is_disputed, [step.item] if step.do == "correct" else step.answers)
-        ),
+        "who": step.who,
+        "conflicts": {item: said for item in answered if (said := project.conflict_over(item))},
         "named": named and in_blind_words(project, named),
         "undone": _reopened(project, named) if step.do == "undo" else None,
         "redone": None if step.do != "redo" or not named or named.item is None else str(named.item),
@@ -98,7 +107,7 @@ def _reopened(project: "Project", step: StepSummary | None) -> dict[str, Any] | 
     if step is None or step.item is None:
         return None
     found = card(project, step.item)
-    return found if project.who_answered(step.item) == step.who else found | {"label": None}
+    return found if project.who_answered(step.item) == step.who else found | UNANSWERED
 
 
 def _apply(step: Step, project: "Project") -> StepSummary | None:
@@ -113,14 +122,17 @@ def _apply(step: Step, project: "Project") -> StepSummary | None:
         return labels if task.is_multi_label else labels[0]
 
     by: dict[str, Any] = {"who": step.who, "key": step.key}
+    chosen = Chosen.PICKED.value if step.picked else None
     match step.do:
-        case "correct" if project.is_disputed(step.item):
-            project.tell(step.item, answer(step.label), **by)
-        case "answer" | "correct":
-            project.second_opinion(step.item, answer(step.label), **by)
+        case "settle":
+            # If it has been settled meanwhile, this is one more opinion, and replaces nobody's.
+            settle = project.tell if project.is_disputed(step.item) else project.second_opinion
+            settle(step.item, answer(step.label), **by)
+        case "answer":
+            project.second_opinion(step.item, answer(step.label), chosen=chosen, **by)
         case "confirm":
             answers = {item: answer(text) for item, text in step.answers.items()}
-            project.tell_all(answers, blind=True, **by)
+            project.tell_all(answers, blind=True, chosen=chosen, **by)
         case "skip":
             project.skip(step.item, **by)
         case "unskip":

@@ -17,16 +17,16 @@ CONFIDENCE = "confidence"
 ROWS_DESCRIBED = 1000
 # Each is added to the rough log odds, times its sign. `ClassConfidence.signs` has the signs.
 WEIGHTS = {
-    "constant": -0.34,
-    "rough": -0.36,
-    "logistic": 0.28,
+    "constant": -0.3,
+    "rough": -0.38,
+    "logistic": 0.26,
     "sharpness": 0.81,
-    "separation": 0.61,
-    "rough * sharpness": 0.4,
-    "rough * scatter": -0.66,
-    "rough * answers": -0.44,
-    "rough * errors nearby": -1.02,
-    "logistic * errors": -0.24,
+    "separation": 0.62,
+    "rough * sharpness": 0.39,
+    "rough * scatter": -0.68,
+    "rough * answers": -0.4,
+    "rough * errors nearby": -1.01,
+    "logistic * errors": -0.23,
 }
 # With so many answers the signs count half, and with none, not at all.
 ANSWERS_FOR_HALF = 15
@@ -43,6 +43,7 @@ class ClassConfidence:
     def __init__(self, mix: Mix, rough: Calibration) -> None:
         self._rough, count = rough, len(mix.points)
         self.trust = count**2 / (count**2 + ANSWERS_FOR_HALF**2)
+        self.kept = 1 - rough.unseen - (1 - self.trust) * rough.unchecked
         # A row's likeness to the answers is the costly part, so one pass gives all three functions.
         more = mix.with_points(mix.points, _second_opinions(mix)).duals
         self._functions = KernelSum(
@@ -81,7 +82,7 @@ class ClassConfidence:
         chance = chance_of_label(odds, np.log(others.max(axis=1)))
         shares = others * (1 - chance)[:, None]
         shares[np.arange(len(labels)), labels] = chance
-        return evened(shares, 1 - self._rough.unseen)
+        return evened(shares, self.kept)
 
     def signs(self, mix: Mix, points: Floats) -> tuple[Indices, Floats, Arrays]:
         """Each row's label, each other class's share of the doubt in it, and the signs."""

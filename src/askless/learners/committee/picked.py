@@ -40,6 +40,8 @@ CLEAR, LEAD_LOST, LEAST_KEPT = 0.85, (0.3, 0.6), 0.1
 BEYOND_THE_MENDS = 1.2
 # Among the items that are most like a class's mends, about this share are mistakes too.
 LIKEST, MISTAKES_AMONG_LIKEST = 0.4, 0.6
+# So many more unmended ones are imagined among them, as a few mends say little.
+IMAGINED = 2
 
 
 class Picked(NamedTuple):
@@ -206,6 +208,6 @@ def _shares_mended(gains: Mask, leads: Floats, anchors: Floats, stands_for: floa
     for column in np.flatnonzero(gains.any(axis=0)):
         own = np.sort(leads[gains[:, column], column])
         likest = math.ceil(LIKEST * len(own))
-        unmended = (np.sum(anchors[:, column] >= own[-likest]) + 1) * stands_for
+        unmended = (np.sum(anchors[:, column] >= own[-likest]) + 1) * stands_for + IMAGINED
         shares[gains[:, column], column] = likest / (likest + unmended) / MISTAKES_AMONG_LIKEST
     return shares.max(axis=1).clip(0, 1)

@@ -15,9 +15,9 @@ from askless.labels import Chosen
 from askless.project.state import State
 
 LONGEST_NOTES = 1 << 20
-# Answers may pass over so many of a batch's items, and this share more. Beyond that, they were
-# picked from among them.
-PASSED_OVER, SHARE_PASSED_OVER = 30, 0.25
+# Answers may pass over this share of a batch's items, and a few more. Beyond that, they were picked
+# from among them. Answers that come one at a time may be in any order, so they get more room.
+SHARE_PASSED_OVER, PASSED_BY_MANY, PASSED_BY_ONE = 0.3, 3, 30
 
 
 class Batch(NamedTuple):
@@ -58,7 +58,8 @@ class Questions:
                 row not in new and row not in state.skipped and not state.answer_of(row)
                 for row in batch.rows[:last]
             )
-            if batch.fit == state.pool.fit and passed <= PASSED_OVER + SHARE_PASSED_OVER * last:
+            allowed = SHARE_PASSED_OVER * last + (PASSED_BY_MANY if len(own) > 1 else PASSED_BY_ONE)
+            if batch.fit == state.pool.fit and passed <= allowed:
                 found |= dict.fromkeys(own, Chosen(batch.chosen))
         return found
 

@@ -12,6 +12,7 @@ from askless.project import OpenProject
 from askless.project.asking import attempts_sample
 from askless.project.predicting import chances
 from askless.project.state import State
+from askless.quality.audits import accuracy
 
 # The chances of a false promise that the attempts may take. They add up to 5%.
 FIRST_RISKS, LATER_RISKS = (0.04, 0.007), 0.003
@@ -23,6 +24,12 @@ def evidence_needed(attempt: int) -> float:
     """As a logarithm, for the attempt with this number."""
     later = attempt - len(FIRST_RISKS) + 1
     return -math.log(FIRST_RISKS[attempt] if later < 1 else LATER_RISKS / (later * (later + 1)))
+
+
+def errors_to_spare(state: State) -> int:
+    """An answer that someone disputes may be wrong, and so takes up one of those allowed."""
+    assert state.aiming.share
+    return errors_allowed(state.aiming.share, sum(state.pool.sizes)) - len(state.conflicts)
 
 
 def errors_allowed(aim: float, items: int) -> int:
@@ -62,9 +69,15 @@ class Evidence:
 
     @property
     def is_enough(self) -> bool:
-        if self.breaking <= self.bad.sum():
-            return False
-        return log_evidence(self.bad, self.population, self.breaking, self.ratio)[0] >= self.needed
+        return self.breaking > self.bad.sum() and self._rules_out(self.breaking)
+
+    @property
+    def is_refuted(self) -> bool:
+        """Whether it ruled out as many errors as answers have since found."""
+        return self.mended > 0 and self._rules_out(self.mended)
+
+    def _rules_out(self, errors: int) -> bool:
+        return log_evidence(self.bad, self.population, errors, self.ratio)[0] >= self.needed
 
     def lacking(self, more_mended: float = 0) -> float:
         breaking = self.breaking + more_mended
@@ -84,7 +97,7 @@ def evidence_of(project: OpenProject) -> Evidence:
         np.array([row in wrong or row not in answers for row in drawn], bool),
         size - len(attempt.known),
         len(wrong),
-        errors_allowed(state.aiming.share, size) - unknown + 1 + len(wrong),
+        errors_to_spare(state) - unknown + 1 + len(wrong),
         attempt.ratio,
         evidence_needed(attempt.number),
     )
@@ -103,9 +116,26 @@ def is_promised(project: OpenProject) -> bool:
     state, size = project.state, len(project.items)
     if state.aiming.share is None:
         return False
-    if size - len(state.all_answers) <= errors_allowed(state.aiming.share, size):
+    if size - len(state.all_answers) <= errors_to_spare(state):
         return True
-    return bool(state.aiming.attempt) and evidence_of(project).is_enough
+    if not state.aiming.attempt or not evidence_of(project).is_enough:
+        return False
+    return not objection(project)
+
+
+def objection(project: OpenProject) -> str | None:
+    """What shows that the labels miss the aim, whatever an attempt's own sample says."""
+    state, attempt = project.state, project.state.aiming.attempt
+    assert state.aiming.share
+    most = attempt.most_accurate if attempt else 1
+    if state.audited and project.foreseen and state.audits[-1].items == len(project.items):
+        most = min(most, accuracy(project).interval[1])
+    if most < state.aiming.share:
+        percent = math.floor(1000 * most) / 10
+        return f"an audit showed that at most {percent:g}% of the labels were right"
+    if attempt and evidence_of(project).is_refuted:
+        return "later answers found more errors than its sample had allowed for"
+    return None
 
 
 def model_of(state: State) -> tuple[object, ...]:

@@ -14,11 +14,12 @@ from askless.project.joining import network_to_come
 from askless.project.predicting import doubts
 from askless.quality.aim.costs import Doubts, with_learning, without_learning
 from askless.quality.aim.evidence import (
-    errors_allowed,
+    errors_to_spare,
     evidence_needed,
     evidence_of,
     is_promised,
     model_of,
+    objection,
 )
 from askless.store import Entry
 
@@ -30,6 +31,8 @@ ROWS_FOR_A_GLANCE, ROWS_FOR_CHECKS, CHECKS_LISTED = 6000, 20_000, 100
 ERRORS_OF_PRIOR = 4
 # A new attempt must look this much cheaper than going on, and the old must have found errors.
 CHEAPER, ERRORS_TO_GIVE_UP = 0.7, 3
+# After other evidence has ended an attempt, the model is taken to make this many times its errors.
+SURPRISE_OF_AN_OBJECTION = 2.0
 
 
 def set_aim(project: OpenProject, share: float | None, who: str | None, key: str | None) -> None:
@@ -53,6 +56,9 @@ def steer(project: OpenProject) -> None:
     since = len(state.answers) - len(state.taught) if state.aiming.attempt else len(state.answers)
     is_due = not plan or not 0 <= at - plan.at < max(ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN * since)
     is_kept = is_promised(project)
+    is_due |= bool(
+        plan and (plan.phase == "blocked") != (errors_to_spare(state) < len(state.skipped))
+    )
     if not (plan or is_kept or len(state.answers) >= FEWEST_ANSWERS):
         return
     if plan and is_kept == (plan.phase == "promised") and (is_kept or not is_due):
@@ -66,9 +72,12 @@ def steer(project: OpenProject) -> None:
 
 def _next(project: OpenProject) -> tuple[Phase, int, dict[str, Any]]:
     """The phase, the answers left, and anything more for the log."""
-    state, size = project.state, len(project.items)
-    assert state.aiming.share
-    breaking = errors_allowed(state.aiming.share, size) + 1 - len(state.skipped)
+    state = project.state
+    if state.aiming.attempt and (why := objection(project)):
+        was_promised = state.aiming.plan and state.aiming.plan.phase == "promised"
+        more = {"surprise": max(state.aiming.surprise, SURPRISE_OF_AN_OBJECTION)}
+        return "teach", 0, more | ({"withdrawn": why} if was_promised else {})
+    breaking = errors_to_spare(state) + 1 - len(state.skipped)
     if breaking <= 0:
         return "blocked", 0, {}
     if not state.taught:  # They have been taken back.
@@ -86,6 +95,8 @@ def _learning(project: OpenProject, breaking: int) -> tuple[Phase, int, dict[str
     # The strategy's questions mend more errors than the least sure items do, while they teach.
     if route.before >= max(ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN * answers):
         return "teach", route.answers, {}
+    if objection(project):  # The model expects less than the audit found, so its count is no guide.
+        return "teach", 0, {}
     begins = {"number": state.aiming.attempts(state), "digest": state.digest}
     begins |= {"expected": found.errors, "ratio": min(found.errors / breaking, 0.8)}  # type: ignore[dict-item]
     return "audit", route.answers, {"begins": begins}

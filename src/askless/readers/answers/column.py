@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import NamedTuple
 
 import polars as pl
 
@@ -16,6 +17,7 @@ from askless.sources.spelling import unguard_formula
 
 class PassedOver(Enum):
     BLANK = "no label"
+    BLANKED = "a label was erased, which is no answer; write the right one"
     MARKED = "a mark for no label, such as NA"
     MODELS = "the model's own labels"
     MARKED_AS_MODELS = "their source is the model, and with no column predicted no edit can be seen"
@@ -33,6 +35,8 @@ class ColumnOfAnswers:
     passed_over: Counter[PassedOver] = field(default_factory=Counter)
     exported: set[int] = field(default_factory=set)
     """The rows that are as askless itself wrote them, and so are no fresh opinion."""
+    edited: set[int] = field(default_factory=set)
+    """The rows of an export in which the label was replaced."""
     respelt: dict[str, Label] = field(default_factory=dict)
     """What was written, where that was taken for a class with another spelling."""
 
@@ -41,10 +45,12 @@ def answers_in(table: Source, column: str, classes: Iterable[Label], task: Task)
     found, cells = ColumnOfAnswers(), table.column(column)
     cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
     is_open = _text(cells) != ""
-    reasons, is_exported = _what_the_tool_says(table, column)
+    reasons, is_exported, is_edited = _what_the_tool_says(table, column)
     if task.is_multi_label and is_exported is not None:  # askless leaves an empty list blank.
-        cells, is_open = _text(cells).zip_with(is_open, pl.Series(["[]"])), is_open | is_exported
-    found.passed_over[PassedOver.BLANK] = int((~is_open).sum())
+        cells = _text(cells).zip_with(is_open, pl.Series(["[]"]))
+        is_open |= is_exported | is_edited
+    found.passed_over[PassedOver.BLANK] = int((~is_open & ~is_edited).sum())
+    found.passed_over[PassedOver.BLANKED] = int((~is_open & is_edited).sum())
     for reason, applies in reasons.items():
         found.passed_over[reason] = int((is_open & applies).sum())
         is_open &= ~applies
@@ -62,30 +68,40 @@ def answers_in(table: Source, column: str, classes: Iterable[Label], task: Task)
             found.respelt[value.strip()] = label
     found.respelt = {t: a for t, a in found.respelt.items() if str(a) != t.removesuffix(".0") != a}
     found.exported = set(is_exported.arg_true()) if is_exported is not None else set()
+    found.edited = set(is_edited.arg_true())
     return found
 
 
-def _what_the_tool_says(
-    table: Source, column: str
-) -> tuple[dict[PassedOver, pl.Series], pl.Series | None]:
-    """The rows whose labels are no answers, by the reason; and those that askless exported."""
+class _Marks(NamedTuple):
+    """What the tool that wrote a table says of its rows."""
+
+    no_answers: dict[PassedOver, pl.Series]
+    """The rows whose labels are no answers, by the reason."""
+    is_exported: pl.Series | None
+    """Where askless wrote it, the answers that are as it wrote them."""
+    is_edited: pl.Series
+    """The labels that someone has changed since askless wrote them."""
+
+
+def _what_the_tool_says(table: Source, column: str) -> _Marks:
+    none = pl.repeat(False, len(table), eager=True)
     if is_prodigys(table) and "answer" in table.columns and column != "answer":
-        return {PassedOver.REJECTED: _text(table.column("answer")) != "accept"}, None
+        return _Marks({PassedOver.REJECTED: _text(table.column("answer")) != "accept"}, None, none)
     names = {name.lower(): name for name in table.columns}
     has_guesses = {"confidence", "predicted"} <= names.keys()
     if column.lower() != "label" or not ("source" in names or has_guesses):
-        return {}, None
+        return _Marks({}, None, none)
     source = pl.repeat("model", len(table), eager=True)
     if "source" in names:
         source = _text(table.column(names["source"])).str.to_lowercase()
-    is_unedited, why = pl.repeat(True, len(table), eager=True), PassedOver.MARKED_AS_MODELS
+    is_edited, why = none, PassedOver.MARKED_AS_MODELS
     if "predicted" in names:
         now, then = (
             _text(table.column(n)).str.to_lowercase() for n in (column, names["predicted"])
         )
-        is_unedited, why = now == then, PassedOver.MODELS
-    reasons = {why: (source == "model") & is_unedited, PassedOver.UNMATCHED: source == "unmatched"}
-    return reasons, (source == "expert") & is_unedited
+        is_edited, why = now != then, PassedOver.MODELS
+    reasons = {why: (source == "model") & ~is_edited, PassedOver.UNMATCHED: source == "unmatched"}
+    return _Marks(reasons, (source == "expert") & ~is_edited, is_edited)
 
 
 def _text(cells: pl.Series) -> pl.Series:

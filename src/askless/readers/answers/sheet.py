@@ -18,7 +18,7 @@ class AnswerSheet:
     exported: set[int] = field(default_factory=set)
     """The rows whose answers are as askless itself wrote them, and so are no fresh opinion."""
     edited: set[int] = field(default_factory=set)
-    """The rows of an export in which the model's label was replaced."""
+    """The rows of an export in which the label was replaced."""
     respelt: dict[str, Label] = field(default_factory=dict)
     shows_edits: bool = False
     """Whether it is an export in which an edited label would have been seen."""

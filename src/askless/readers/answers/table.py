@@ -47,6 +47,7 @@ def read_table_of_answers(
     answers = ((items.ids[r], r, a) for r, a in zip(rows, found.labels.values(), strict=True))
     sheet.take(answers, may_differ or is_by_others)
     sheet.exported = {r for r, own in zip(rows, found.labels, strict=True) if own in found.exported}
+    sheet.edited = {r for r, own in zip(rows, found.labels, strict=True) if own in found.edited}
     sheet.shows_edits = "predicted" in names
     return sheet
 

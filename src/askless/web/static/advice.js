@@ -6,12 +6,12 @@ import { session } from "./session.js";
 
 const [SECONDS_IDLE, ANSWERS_BETWEEN] = [4, 20];
 
-let [advisedAt, timer] = [0, 0];
+let [advisedAt, timer, advisedOn] = [0, 0, ""];
 
 /** A lead and the rest; or null, while there is none. */
 export function adviceInWords() {
   const { advice, state } = session;
-  if (state.aim) return aimInWords(state.aim);
+  if (state.aim) return aimInWords(state.aim, advice);
   return advice && [advice.stop ? "You can stop. " : "Keep going. ", advice.reason];
 }
 
@@ -26,9 +26,14 @@ export async function fetchAdvice() {
 /** Advice takes a moment to work out, so it waits for a pause. */
 export function keepAdviceFresh(hasChanged) {
   const { answered, aim } = session.state;
+  const stage = aim ? `${aim.share} ${aim.phase}` : "";
+  if (stage !== advisedOn) { // What an aim does not cover must stand beside it from the start.
+    [advisedOn, session.advice] = [stage, null];
+    return fetchAdvice();
+  }
   if (hasChanged && session.advice) advisedAt = -Infinity;
-  if (aim || Math.abs(answered - advisedAt) < Math.max(ANSWERS_BETWEEN, answered / 10)) return;
-  session.advice = null;
+  if (Math.abs(answered - advisedAt) < Math.max(ANSWERS_BETWEEN, answered / 10)) return;
+  if (!aim) session.advice = null;
   clearTimeout(timer);
   timer = setTimeout(fetchAdvice, 1000 * SECONDS_IDLE);
 }

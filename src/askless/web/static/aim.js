@@ -8,11 +8,17 @@ const DOING = { teach: "teaching the model", check: "checking the least sure lab
 
 const inPercent = (share) => Number((100 * share).toFixed(6));
 
-/** A lead, and the rest. */
-export function aimInWords({ share, phase, left, takes_most: takesMost }) {
+/** A lead, and the rest. The progress is always fresh, and the `advice` comes a little later. */
+export function aimInWords(progress, advice) {
+  if (progress.phase === "promised" && advice?.stop === false) return ["Keep going. ", advice.reason];
+  const [lead, rest] = progressInWords(progress);
+  return [lead, `${rest} ${advice?.note ?? ""}`.trim()];
+}
+
+function progressInWords({ share, phase, left, takes_most: takesMost }) {
   const aim = `${inPercent(share)}%`;
   if (phase === "promised") return ["You can stop. ", `With 95% confidence, at least ${aim} of all the labels are right.`];
-  if (phase === "blocked") return [`${aim} is out of reach. `, "Each skipped item counts as wrong; bring them back, or lower the aim."];
+  if (phase === "blocked") return [`${aim} is out of reach. `, ""];
   if (!left) return [`The aim is ${aim}. `, "A few more answers will show what it takes."];
   const warning = takesMost ? " You would label most items yourself, so consider a lower aim." : "";
   return [`About ${number(left)} more to promise ${aim}. `, `Now ${DOING[phase]}.${warning}`];

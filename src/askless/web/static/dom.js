@@ -10,7 +10,7 @@ export function element(spec, ...children) {
   const made = document.createElement(tag);
   if (classes.length) made.className = classes.join(" ");
   if (children[0]?.constructor === Object) Object.assign(made, children.shift());
-  made.append(...children.flat().filter((child) => child || child === 0));
+  made.append(...children.flat(Infinity).filter((child) => child || child === 0));
   return made;
 }
 

@@ -2,6 +2,7 @@
 
 import { button, element, swatch } from "./dom.js";
 import { colourOf } from "./classes.js";
+import { conflictInWords, isDisputed, ownLabel } from "./conflicts.js";
 import { classesIn } from "./labels.js";
 import { drawPicture } from "./picture.js";
 import { openItem } from "./route.js";
@@ -26,12 +27,13 @@ export function addLatest(card) {
   requestAnimationFrame(() => setTimeout(add, MILLISECONDS_LATER)); // The next item is painted first.
 }
 
-function draw({ id, name, label, picture, fields }) {
+function draw(card) {
+  const [{ id, name, picture, fields }, label] = [card, ownLabel(card)];
   const words = fields.find((field) => field.prose)?.value.slice(0, 80) ?? `Item ${name}`;
   const glimpse = picture ? drawPicture(picture, `Item ${name}`, 64) : element("span.words", words);
   const tag = element("span.inline", swatch(colourOf(classesIn(label, session.state)[0])), element("span.words", label));
-  const made = button("", () => openItem(id), glimpse, tag);
-  made.title = `Correct item ${name}`;
+  const made = button("", () => openItem(id), glimpse, tag, isDisputed(card) && element("span.warning", "conflict"));
+  made.title = isDisputed(card) ? `Settle item ${name} (${conflictInWords(card)})` : `Correct item ${name}`;
   made.dataset.id = id;
   return made;
 }

@@ -29,8 +29,8 @@ export const isBusy = () => outbox.length > 0;
 
 export const classNames = () => session.state.classes.map(([name]) => name);
 
-/** Saves one answer, or a correction if the card has one already. */
-export const answerCard = (card, label) => act({ do: card.label === null ? "answer" : "correct", item: card.id, label }, `item ${card.name} is ${label}.`);
+/** Saves this person's answer for an item that askless offered, or that they `picked`. */
+export const answerCard = (card, label, picked) => act({ do: "answer", item: card.id, label, picked }, `item ${card.name} is ${label}.`);
 
 /** Queues a step. The promise gives whether it was saved. */
 export function act(step, summary) {
@@ -93,9 +93,11 @@ async function earlierStep() {
   return (await agreed(question, "Undo it", "Keep it")) ? step.number : undefined;
 }
 
-function report(step, summary, { named, disputed }) {
+function report(step, summary, { named, conflicts }) {
+  const disputed = Object.keys(conflicts).length;
+  const stands = disputed === 1 ? "another person's differs, so there is a conflict. Open the item" : `other people's differ for ${disputed} items. Open each`;
   if (named) say(step.do === "undo" ? `Withdrew ${named}. Shift+U puts it back.` : `Put back ${named}.`);
-  else if (disputed) say(`Saved, but another person's answer stands for ${disputed === 1 ? "one item" : `${disputed} items`}. Answer such an item again by itself to settle that.`);
+  else if (disputed) say(`Your answer is kept, but ${stands} to settle that.`);
   else if (summary) say(`Saved: ${summary}`);
 }
 

@@ -1,6 +1,7 @@
 // Items as tiles, each edged in its class's colour.
 
 import { colourOf } from "./classes.js";
+import { conflictInWords, isDisputed, ownLabel } from "./conflicts.js";
 import { element, hint, percent } from "./dom.js";
 import { drawGlimpse } from "./item.js";
 import { classesIn } from "./labels.js";
@@ -25,17 +26,18 @@ export function drawTile(card) {
 export function caption(tile, card) {
   tile.querySelector(".caption").replaceChildren(drawLabel(card), element("span.note", noteOn(card) || card.name));
   tile.classList.toggle("answered", card.label !== null);
-  tint(tile, card.label ?? card.predicted);
+  tint(tile, ownLabel(card) ?? card.predicted);
 }
 
-export function drawLabel({ label, predicted, confidence }) {
+export function drawLabel(card) {
+  const [label, { predicted, confidence }] = [ownLabel(card), card];
   if (label !== null || predicted == null) return element("span.tag", label ?? "");
   return element("span.predicted", { title: "The model's label" }, `${predicted} ${percent(confidence)}`);
 }
 
-export function noteOn({ label, predicted, guess, opinions, who, is_skipped: isSkipped }) {
-  const said = Object.entries(opinions ?? {}).map(([person, name]) => `${person || "no name"}: ${name}`);
-  if (said.length) return said.join("; ");
+export function noteOn(card) {
+  if (isDisputed(card)) return `conflict (${conflictInWords(card)})`;
+  const { label, predicted, guess, who, is_skipped: isSkipped } = card;
   const notes = [guess != null && guess !== (label ?? predicted) && `guessed ${guess}`, label !== null && predicted != null && predicted !== label && `model: ${predicted}`, who, isSkipped && "skipped"];
   return notes.filter(Boolean).join(", ");
 }

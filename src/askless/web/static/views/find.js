@@ -1,5 +1,6 @@
 // The browser of items: every list on the page is a filter of it. A class key labels the selection.
 
+import { ownLabel } from "../conflicts.js";
 import { button, counted, element, number, percent } from "../dom.js";
 import { drawFilters, filterFor } from "../filters.js";
 import { drawGlimpse, shorten } from "../item.js";
@@ -16,7 +17,7 @@ import { ARROWS, drawLabel, drawTile, noteOn, stepped, tint } from "../tiles.js"
 const SIZES = { picture: [128, 168], words: [250, 172], line: [Infinity, 42] };
 const [FIRST_CARDS, MOST_SELECTED] = [32, 1000];
 const ADVICE = {
-  people: "Answering an item again settles its conflict.",
+  people: "Open an item with Enter to settle its conflict. A class key changes only your own answer.",
   doubtful: "Press the right class's key. If that is the same class, the answer is confirmed.",
 };
 
@@ -124,7 +125,7 @@ function drawLine(own) {
   const cells = own.fields.map(({ value, prose }) => element(prose ? "span.prose" : "span", { title: value }, shorten(value)));
   const line = element("div.line.tile", { title: own.name }, own.picture && drawGlimpse(own), element("span", own.name), element("span.wide", drawLabel(own)), element("span.note", { title: noteOn(own) }, noteOn(own)), cells);
   line.dataset.id = own.id;
-  tint(line, own.label ?? own.predicted);
+  tint(line, ownLabel(own) ?? own.predicted);
   return line;
 }
 
@@ -176,15 +177,15 @@ function selectAllInSight() {
 async function answer(name) {
   const cards = selected.size ? [...selected.values()] : [card()].filter((own) => drawn.has(own));
   if (!cards.length || (cards.length > 1 && !sight.isSeen)) return;
-  const labels = cards.map((own) => (cards.length > 1 ? plus(own.label, name) : withClass(own.label, name, session.state)));
+  const labels = cards.map((own) => (cards.length > 1 ? plus(ownLabel(own), name) : withClass(ownLabel(own), name, session.state)));
   const answers = Object.fromEntries(cards.map((own, at) => [own.id, labels[at]]));
-  const saving = cards.length > 1 ? act({ do: "confirm", answers }, `${cards.length} items are ${name}.`) : answerCard(cards[0], labels[0]);
+  const saving = cards.length > 1 ? act({ do: "confirm", answers, picked: true }, `${cards.length} items are ${name}.`) : answerCard(cards[0], labels[0], true);
   cards.forEach((own, at) => {
     Object.assign(own, { label: labels[at], who: session.who, opinions: {} });
     drawn.set(own, drawOne([...listing.cards.keys()].find((place) => listing.cards.get(place) === own) ?? cursor));
   });
   pick(cards.length > 1 || session.state.multi_label ? cursor : stepped(cursor, "arrowright", across, listing.count), {});
-  if (!(await saving) || session.state.disputed) listing.cards.clear(); // What is stored is not what was drawn.
+  if (!(await saving) || Object.keys(session.state.conflicts).length) listing.cards.clear(); // What is stored is not what was drawn.
   draw();
 }
 

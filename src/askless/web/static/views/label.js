@@ -1,6 +1,7 @@
 // One item at a time. The next ones are already in its queue, so a key never waits for the server.
 
 import { typeName } from "../chooser.js";
+import { afterAnswer, drawSettling, isDisputed, ownLabel } from "../conflicts.js";
 import { awaiting, button, counted, element, hint, kbd, number, percent } from "../dom.js";
 import { drawFrame, FRAME_KEYS, zoom } from "../frame.js";
 import { drawItem } from "../item.js";
@@ -18,6 +19,7 @@ const [QUEUED, SHORT_TEXT, FIRST_ANSWERS] = [3, 400, 3];
 const title = element("h2", { id: "item-title" });
 const banner = element("span.banner");
 const body = element("div", { id: "item" });
+const conflict = element("div");
 const guess = element("div", { id: "guess" });
 const controls = element("div.toolbar");
 const first = element("p.hint.first");
@@ -27,6 +29,7 @@ let shown; // The card that is drawn: undefined while there is none yet, and nul
 let draft = null; // Its labels so far, where it may have several.
 let [settings, isOpening, controlsFor] = [{}, false, ""];
 
+const ownAnswer = () => (shown ? ownLabel(shown) : null);
 const next = () => (isOpening ? undefined : (session.queue.cards[0] ?? (isBusy() ? undefined : null)));
 
 function enter(own) {
@@ -41,13 +44,13 @@ function enter(own) {
     });
   }
   fetchLatest();
-  return [element("div.panel", { id: "card", tabIndex: 0 }, element("div.head", title, banner), first, body, guess, controls), latest];
+  return [element("div.panel", { id: "card", tabIndex: 0 }, element("div.head", title, banner), first, conflict, body, guess, controls), latest];
 }
 
 function update() {
   if (next() !== shown) {
     shown = next();
-    draft = shown?.label ?? null;
+    draft = ownAnswer();
     draw();
     sight.renew(shown !== undefined);
   }
@@ -58,7 +61,8 @@ function draw() {
   guess.replaceChildren();
   title.textContent = shown ? `Item ${shown.name}` : shown === null ? (session.queue.mode === "audit" ? "Nothing left in the audit" : "Nothing left to ask") : "";
   title.dataset.id = shown?.id ?? "";
-  if (shown?.label != null) title.append(" ", element("span.tag", `answered ${shown.label}`));
+  if (ownAnswer() !== null) title.append(" ", element("span.tag", `answered ${ownAnswer()}`));
+  conflict.replaceChildren(...(shown && isDisputed(shown) ? [drawSettling(shown, moveOn)] : []));
   body.replaceChildren(...(shown ? drawItem(shown) : shown === null ? [hint(whyNothingIsLeft(session.state))] : []));
   body.scrollTop = 0;
   if (shown === undefined) return;
@@ -119,8 +123,15 @@ function answer(name) {
 const done = () => session.state.multi_label && save(draft ?? joined([]));
 
 async function save(label) {
+  const isPicked = Boolean(settings.item);
   const card = takeShown();
-  if (card && (await answerCard(card, label))) addLatest({ ...card, label });
+  if (card && (await answerCard(card, label, isPicked))) addLatest(afterAnswer(card, label));
+}
+
+function moveOn() {
+  if (shown && isDisputed(shown)) takeShown();
+  fetchLatest();
+  act({ do: "look" });
 }
 
 function skip() {
@@ -130,8 +141,8 @@ function skip() {
 
 /** Labels that are switched on but not saved are the first thing to take back. */
 function undo() {
-  if (draft === (shown?.label ?? null)) return false;
-  draft = shown.label;
+  if (draft === ownAnswer()) return false;
+  draft = ownAnswer();
   session.onchange();
   return true;
 }

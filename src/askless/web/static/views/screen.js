@@ -6,7 +6,7 @@ import { awaiting, button, element, hint, number, panel, percent, select, shape,
 import { classesIn, withClass } from "../labels.js";
 import { drawPicture, pictureControls } from "../picture.js";
 import { drawPlate } from "../plate.js";
-import { go } from "../route.js";
+import { go, openItem } from "../route.js";
 import { read } from "../server.js";
 import { act, reserve, session } from "../session.js";
 import { Sight } from "../sight.js";
@@ -115,7 +115,11 @@ async function answer(name) {
   const cell = own?.cell;
   if (!cell) return;
   const given = withClass(cell.label, name, session.state);
-  if (!(await act({ do: cell.answered ? "correct" : "answer", item: cell.id, label: given }, `the cell is ${given}.`))) return;
+  if (!(await act({ do: "answer", item: cell.id, label: given, picked: true }, `the cell is ${given}.`))) return;
+  if (cell.id in session.state.conflicts) {
+    own.said.replaceChildren(`Your answer ${given} is kept, but another person's stands. `, button("", () => openItem(cell.id), "Open it to settle that"));
+    return;
+  }
   paint(Object.assign(cell, { label: given, answered: true }));
   own.said.textContent = `Saved as ${given}. The plate is scored again when you close the field.`;
   own.isChanged = true;

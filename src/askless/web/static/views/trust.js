@@ -11,10 +11,16 @@ import { drawCounts } from "./counts.js";
 
 const [MOST_CLASSES_IN_A_MATRIX, FEW_TILES] = [14, 8];
 
+const ON_WEIGHTS = "The counts are plain ones. An audit draws more of the doubtful items than the pool has, and the percentages weight each item to undo that, so they are usually higher.";
+
 const [verdict, reason] = [element("h2"), element("p")];
 
-const range = (found, digits = 0) =>
-  found ? `${percent(found.estimate, digits)} (${found.interval.map((end) => percent(end, digits)).join(" to ")})` : "none audited";
+function range(found, digits = 0) {
+  if (!found) return "none audited";
+  const between = found.interval.map((end) => percent(end, digits)).join(" to ");
+  return found.is_range ? between : `${percent(found.estimate, digits)} (${between})`;
+}
+
 const listing = (words, settings) => button("", () => go("Find", settings), words);
 
 function enter() {
@@ -39,7 +45,7 @@ function draw({ accuracy, pairs, ...places }) {
     pairs.length > 0 && panel(
       "Agreement",
       table(["People", "Shared items", "Agree", "Kappa"], pairs.map((p) => [p.people.join(" and "), p.items, percent(p.agree), p.kappa?.toFixed(2) ?? "–"])),
-      drawFirst("people", "No conflict is open.", "These are in conflict. Open one and answer it to settle that."),
+      drawFirst("people", "No conflict is open.", "These are in conflict. Open one to settle it."),
     ),
     places.groups.length > 0 && canPredict && panel("Counts", drawCounts(places)),
   ];
@@ -56,10 +62,12 @@ function drawAccuracy(found) {
   return [
     found.stale && element("p.warning", `Out of date. ${found.stale}`),
     element("p.figure", range(found, 1)),
-    hint(`of all ${session.state.multi_label ? "items have just the right labels" : "labels are right"}, at 95% confidence, from ${found.answers} audited items. The model's alone: ${range(found.model, 1)}.`),
+    hint(`of all ${session.state.multi_label ? "items have just the right labels" : "labels are right"}, at 95% confidence, from ${found.answers} audited items.`),
     found.unanswered > 0 && hint(`That allows for ${found.unanswered} that were skipped or passed over; answer them to narrow it.`),
-    drawByClass(found, found.classes, "predicted"),
+    found.exported && [element("h3", "In the exported labels, with your answers"), drawByClass({ ...found.exported, confusion: [] }, found.classes)],
     hint("Precision is how many of the items given a class belong to it. Recall is how many of those that belong were given it."),
+    element("h3", `The model's alone: ${range(found.model, 1)}`),
+    drawByClass(found, found.classes, "predicted"),
     session.state.audited > 0 && element("div.toolbar", listing("Check where the audit and the model differ", { by: "audit", disagreement: "model" })),
   ];
 }
@@ -70,10 +78,11 @@ function drawByClass({ precision, recall, confusion }, classes, side) {
   const columns = confusion.length > 0 && names.length <= MOST_CLASSES_IN_A_MATRIX ? names : [];
   const cell = (label, other, count) =>
     count && session.state.audited ? button(".quiet.cell", () => go("Find", { by: "audit", label, [side]: other }), count) : count;
-  return table(
-    ["Answered as", "Precision", "Recall", ...columns.map((name) => `→ ${name}`)],
+  const made = table(
+    [columns.length ? "Answered as" : "Class", "Precision", "Recall", ...columns.map((name) => `→ ${name}`)],
     names.map((name, at) => [name, range(precision[at]), range(recall[at]), ...columns.map((other, own) => cell(name, other, confusion[at][own]))]),
   );
+  return [made, columns.length > 0 && hint(ON_WEIGHTS)];
 }
 
 function drawGuesses(accuracy) {
