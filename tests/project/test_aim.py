@@ -137,6 +137,53 @@ def test_a_change_of_model_or_items_withdraws_the_promise(auditing, change, tmp_
     assert auditing.advice().stop
 
 
+@pytest.mark.parametrize("is_released", [False, True])
+def test_an_audit_that_rules_the_aim_out_withdraws_the_promise(auditing, is_released, tmp_path):
+    go_on(auditing)
+    split = np.where((Y == 0) & (X[:, 0] > np.median(X[Y == 0, 0])), 3, Y)
+    auditing.tell_all({item: split[item] for item in auditing.audit(200)})
+    if is_released:
+        auditing.release_audit()
+    for project in (auditing, Project.open(auditing.path)):
+        assert not project.advice().stop and project.progress()["aim"]["phase"] != "promised"
+        assert "withdrawn, as an audit showed that at most" in project.advice().reason
+    auditing.export(tmp_path / "o.csv")
+    assert not pl.read_csv(tmp_path / "o.csv")["promised"].any()
+    auditing.tell_all({item: split[item] for item in auditing.labels})
+    go_on(auditing, split, batch=20)
+    assert np.mean(auditing.predict() == split) >= 0.95
+    assert "withdrawn" not in auditing.advice().reason
+
+
+def test_more_mends_than_the_promise_allowed_for_withdraw_it(auditing):
+    go_on(auditing)
+    others = [item for item in np.flatnonzero(Y == 0).tolist() if item not in auditing.labels]
+    auditing.tell_all(dict.fromkeys(others[:10], 3))
+    assert auditing.advice().stop
+    auditing.tell_all(dict.fromkeys(others[10:200], 3))
+    assert "withdrawn, as later answers found more errors" in auditing.advice().reason
+
+
+def test_open_conflicts_count_as_wrong(auditing):
+    go_on(auditing)
+    disputed = list(auditing.labels)[:76]
+    auditing.tell_all({item: (Y[item] + 1) % 3 for item in disputed}, who="Bo")
+    assert not auditing.advice().stop and auditing.progress()["aim"]["phase"] == "blocked"
+    assert "76 conflicts are open" in auditing.advice().reason
+    auditing.tell_all({item: Y[item] for item in disputed})
+    assert auditing.advice().stop
+
+
+def test_answers_to_a_frozen_model_are_doubted_and_reported_as_what_they_are(auditing, tmp_path):
+    taught, surest = auditing.status()["taught"], auditing.predict_proba().max(axis=1).argsort()
+    slips = [item for item in surest.tolist() if item not in auditing.labels][-3:]
+    auditing.tell_all({item: (Y[item] + 1) % 3 for item in slips})
+    assert {each["id"] for each in auditing.doubtful(3)} == set(slips)
+    auditing.report(tmp_path / "report.html")
+    said, later = (tmp_path / "report.html").read_text(), len(auditing.labels) - taught
+    assert later >= 7 and f"s {taught} answers" in said and f"gave {later} more answers" in said
+
+
 def test_it_says_early_when_it_would_take_most_of_the_pool():
     X, y = blobs(600, spread=5)
     (project := Project(X)).aim(0.99)

@@ -69,6 +69,16 @@ def test_descriptions_count_and_can_be_edited(model, write):
     assert str(project.undo()) == "the description of c" and "c" not in project.predict()
 
 
+def test_mends_do_not_turn_it_against_the_names(model):
+    project = Project(TEXTS, classes=list(THINGS))
+    truth = np.where(["chicken" in text for text in TEXTS], "gardening", TRUE)
+    before = np.sum(project.predict() != truth)
+    project.tell_all(
+        {at: truth[at] for at in np.flatnonzero(project.predict() != truth)[:4].tolist()}
+    )
+    assert np.sum(project.predict() != truth) <= before - 4
+
+
 def test_answers_outweigh_misleading_names(model):
     swapped = np.roll(TRUE, 20)
     answer(project := Project(TEXTS, classes=list(THINGS)), swapped, 22)

@@ -184,6 +184,16 @@ def test_later_guesses_join_earlier_ones_and_can_be_undone(tmp_path):
     assert project.progress()["guessed"] == 0
 
 
+@pytest.mark.parametrize("how", ["undone", "withdrawn"])
+def test_guesses_that_are_taken_back_are_no_longer_used(how):
+    answer(project := Project(X), TRUE, 20)
+    before = project.predict_proba(), project.ask(3)
+    project.update(guesses=GUESSED)
+    project.predict()
+    project.undo() if how == "undone" else project.update(guesses="none")
+    assert (project.predict_proba() == before[0]).all() and project.ask(3) == before[1]
+
+
 def test_guesses_follow_classes_and_items(tmp_path):
     WITH_IDS[:800].write_csv(data := tmp_path / "a.csv")
     project = Project(data, tmp_path / "p", guesses="old", guess_confidence="p")

@@ -12,6 +12,7 @@ from scipy.special import expit, logit
 from xlsxwriter import Workbook
 
 from askless import AsklessError, AsklessWarning, Model, Project
+from askless.examples import write_examples
 from askless.screen.curves import fit_curve
 from askless.screen.scores import p_values, q_values, z_prime
 
@@ -58,6 +59,48 @@ def start(folder, wells=None, cells=None, **options):
 
 def by_well(found, key):
     return {well["well"]: well[key] for well in found["wells"]}
+
+
+def with_overlap(wells, seed=0):
+    """The cells, of which the model misjudges a few in every well, and whether each has changed."""
+    cells, rng = cells_in(wells, seed=seed), np.random.default_rng(seed)
+    has_changed = (cells["column_0"] + cells["column_1"] > 24).to_numpy()
+    noisy = (pl.col(f"column_{at}") + rng.normal(0, 1, len(cells)) for at in range(2))
+    return cells.with_columns(noisy), np.where(has_changed, "positive", "negative")
+
+
+@pytest.mark.parametrize("kind", ["negative", "positive"])
+@pytest.mark.parametrize("is_in_controls", [False, True])
+def test_corrections_leave_the_result_much_as_it_was(kind, is_in_controls, tmp_path):
+    cells, truth = with_overlap(layout())
+    project = start(tmp_path, cells=cells)
+    (before,), is_wrong = project.hits()["plates"], (project.predict() != truth) & (truth == kind)
+    is_wrong &= cells["well"].str.contains("01|02|10").to_numpy() | (not is_in_controls)
+    for item in np.flatnonzero(is_wrong)[:12].tolist():
+        project.tell(item, kind)
+        (plate,) = project.hits()["plates"]
+        assert plate["z_prime"] > before["z_prime"] - 0.06
+        assert abs(plate["hits"] - before["hits"]) <= 2
+
+
+def test_controls_that_have_next_to_none_of_a_class_hide_no_hit_and_make_none():
+    counts, cells = np.array([30, 1, 0]), np.array([150, 200, 200])
+    for stray in (0, 1):
+        found = p_values(counts, cells, np.array([stray] + [0] * 15), np.full(16, 220), 1)
+        assert found[0] < 1e-4 and found[1] > 0.05 and found[2] > 0.4
+
+
+def test_the_advice_on_a_new_plate_is_the_same_with_and_without_answers(tmp_path):
+    write_examples(folder := tmp_path / "examples")
+    project = Project(folder / "plate", plate_map=folder / "plate-map.csv", guesses="control")
+    ids = (each["id"] for each in project.browse(count=500)["items"])
+    labels = dict(zip(ids, project.predict(), strict=False))
+    for told in ({}, dict(list(labels.items())[::33])):
+        project.tell_all(told, chosen="random")
+        found = project.hits(
+            "positive", folder / "next-plate", plate_map=folder / "next-plate-map.csv"
+        )
+        assert not found["needs_answers"] and "needs no more" in found["advice"]
 
 
 def test_the_controls_alone_give_the_result(tmp_path):

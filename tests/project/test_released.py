@@ -37,6 +37,10 @@ def test_a_saved_project_opens_whole_and_goes_on(place, tmp_path):
     assert project.advice().stop == stood["stop"]
     project.export(tmp_path / "own.csv")
     now, was = (pl.read_csv(folder / "own.csv") for folder in (tmp_path, place))
-    assert (now["label"] == was["label"]).all()
+    if place.name in ("mended", "confirmed"):  # The release took these answers for a sample.
+        truth = pl.Series(["ant", "bee", "cat"] * 48)
+        assert (now["label"] == truth).sum() >= max((was["label"] == truth).sum(), 130)
+    else:
+        assert (now["label"] == was["label"]).all()
     project.tell(item := project.ask()[0], project.predict()[item])
     assert Project.open(place).ask(3) == project.ask(3)

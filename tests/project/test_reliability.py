@@ -143,10 +143,10 @@ def test_fields_of_each_format_keep_their_ids_and_their_predictions(version, tmp
     project, options = Project.open(place), {"probabilities": True}
     project.export(tmp_path / "own.csv", **options)
     Model.load(place / "model.npz").export(tmp_path / "new.csv", place / "fields", **options)
-    # Another kind of processor rounds otherwise, which moves a probability by up to 0.003. Those
-    # of format 1 were calibrated otherwise, which changes no label.
-    allowed = 0.1 if version == 1 else 0.01
-    for name in ("own.csv", "new.csv"):
+    # Another kind of processor rounds otherwise, which moves a probability by up to 0.003. A later
+    # release calibrates a project afresh, and a model of format 1 too, which changes no label.
+    is_as_it_was = {"own.csv": version == FORMAT_VERSION, "new.csv": version > 1}
+    for name, allowed in ((name, 0.01 if same else 0.1) for name, same in is_as_it_was.items()):
         was = pl.read_csv(place / name)
         assert_frame_equal(pl.read_csv(tmp_path / name).select(was.columns), was, abs_tol=allowed)
     assert project.show(project.ask()[0])["trouble"] is None

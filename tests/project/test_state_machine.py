@@ -104,9 +104,10 @@ class Labelling(RuleBasedStateMachine):
 
     @rule(count=COUNTS)
     def ask_and_tell(self, count):
-        closed = {*self.plain.labels, *self.plain.skipped, *self.project.to_audit}
-        asked = self.project.ask(count)
-        assert len(set(asked) - closed) == min(count, len(self.plain.ids) - len(closed))
+        closed, asked = {*self.plain.labels, *self.plain.skipped}, self.project.ask(count)
+        free = set(self.plain.ids) - closed - set(self.project.to_audit)
+        assert min(count, len(free)) <= len(set(asked) - closed) == len(asked) <= count
+        assert free.issuperset(asked) or self.project.progress()["aim"]  # Its sample is of all.
         self.tell_the_truth(asked)
 
     @rule(seed=SEEDS, count=COUNTS)
@@ -191,7 +192,11 @@ class Labelling(RuleBasedStateMachine):
                 self.ask_and_tell(8)
 
     @precondition(can_predict)
-    @rule(count=st.sampled_from([4, 25]), answered=st.sampled_from([0, 3, 25]), label=LABELS | st.none())
+    @rule(
+        count=st.sampled_from([4, 25]),
+        answered=st.sampled_from([0, 3, 25]),
+        label=LABELS | st.none(),
+    )
     def audit(self, count, answered, label):
         """With a `label`, the expert has changed their mind about what the classes are."""
         earlier = set(self.project.to_audit)

@@ -119,7 +119,8 @@ def _on_classes(project: OpenProject, is_final: bool) -> list[str]:
 def _sizes(project: OpenProject) -> ClassSizes | None:
     state = project.state
     is_known = len(state.taught) >= FEWEST_TO_SIZE_CLASSES or state.guesses or project.names
-    if not (is_known and project.foreseen) or project.sample or not project.methods.has_learner:
+    can_predict = state.classes and project.foreseen and project.methods.has_learner
+    if not (is_known and can_predict) or project.sample:
         return None
     basis = model_of(state), list(state.classes)
     glance = project.remember("glance", basis, lambda: glancing(project.loop, state)())

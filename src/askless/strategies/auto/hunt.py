@@ -24,7 +24,7 @@ def rare_class(answers: Answers, predicted: Floats, position: int) -> int | None
     `predicted` holds each class's share of the pool. A class that hunts fail to add to, such as a
     slip of the keyboard, is soon left alone.
     """
-    if position % HUNT_EVERY != 1:
+    if position % HUNT_EVERY != 1 or not len(answers):
         return None
     counts, latest = np.bincount(answers.codes), np.zeros(answers.class_count, int)
     latest[answers.codes] = np.maximum(np.arange(len(answers)), answers.given)
