@@ -85,18 +85,22 @@ USES: list[Use] = [
 
 def accuracies(project: Project, y: Array, open_rows: Array, truth: Array) -> Held:
     """`open_rows` had no answer when the audit was drawn, and `truth` is the model's on them."""
-    found, y_open = project.accuracy(), y[open_rows]
+    found, labels = project.accuracy(), project.predict()
     measured = [
-        ("accuracy", found, np.mean(project.predict() == y)),
-        ("the model's own", found.model, np.mean(truth == y_open)),
+        ("accuracy", found, np.mean(labels == y)),
+        ("the model's own", found.model, np.mean(truth == y[open_rows])),
     ]
-    for label, precision, recall in zip(found.classes, found.precision, found.recall, strict=True):
-        is_given, is_member = truth == label, y_open == label
-        rare = " of a rare class" * bool(is_member.mean() < 0.03)
-        measured += (
-            [(f"precision{rare}", precision, is_member[is_given].mean())] if precision else []
-        )
-        measured += [(f"recall{rare}", recall, is_given[is_member].mean())] if recall else []
+    for kind, by_class, given, right in (
+        ("the model's", found, truth, y[open_rows]),
+        ("the export's", found.exported, labels, y),
+    ):
+        for at, label in enumerate(found.classes):
+            is_given, is_member = given == label, right == label
+            rare = " of a rare class" * bool(is_member.mean() < 0.03)
+            if precision := by_class.precision[at]:
+                measured.append((f"{kind} precision{rare}", precision, is_member[is_given].mean()))
+            if recall := by_class.recall[at]:
+                measured.append((f"{kind} recall{rare}", recall, is_given[is_member].mean()))
     for name, estimate, value in measured:
         low, high = estimate.interval
         yield name, low - 1e-9 <= value <= high + 1e-9, high - low

@@ -38,6 +38,8 @@ def real(screen: Path, scratch: Path) -> Rows:
             f"EC50 of {curve['compound']}",
             "{ec50:.1f} ({low:.1f} to {high:.1f})".format(**curve),
         ]
+    yield ["Its hits", found["plates"][0]["hits"]]
+    yield from corrected(project, scratch)
     project.export_model(scratch / "model.npz")
     yield from brighter(screen, scratch, layout, {w["well"]: w["share"] for w in found["wells"]})
     roles, rng = layout["control"].to_numpy().copy(), np.random.default_rng(0)
@@ -46,6 +48,26 @@ def real(screen: Path, scratch: Path) -> Rows:
     layout.with_columns(control=pl.Series(roles.tolist())).write_csv(scratch / "shuffled.csv")
     project.update(plate_map=scratch / "shuffled.csv")
     yield ["Z' with the roles shuffled", f"{project.hits('positive')['plates'][0]['z_prime']:.1f}"]
+
+
+def corrected(project: Project, scratch: Path) -> Rows:
+    """The expert is simulated: positive is where GFP is brighter in the nucleus than around it."""
+    project.export(scratch / "cells.csv", columns=True)
+    cells = pl.read_csv(scratch / "cells.csv", infer_schema_length=None)
+    is_positive, plates = pl.col("Channel1_nucleus_to_cytoplasm") > 0.5, []
+    for name, is_own in (("positive", is_positive), ("negative", ~is_positive)):
+        for seed in range(3):
+            missed = cells.filter(is_own, pl.col("label") != name)["id"].shuffle(seed)[:12]
+            for item in missed:
+                project.tell(item, name)
+                plates += project.hits("positive")["plates"]
+            for _ in missed:
+                project.undo()
+    z_primes, hits = ([plate[key] for plate in plates] for key in ("z_prime", "hits"))
+    yield [
+        "Z' and hits after 1 to 12 corrections of one class",
+        f"{min(z_primes):.3f} to {max(z_primes):.3f}; {min(hits)} to {max(hits)}",
+    ]
 
 
 def brighter(screen: Path, scratch: Path, layout: pl.DataFrame, shares: dict[str, float]) -> Rows:

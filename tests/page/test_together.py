@@ -45,7 +45,7 @@ def test_an_idle_page_does_not_hold_up_an_aim(visit, tmp_path):
     held, page = on_screen(visit(project)), visit(project)
     for _ in range(left + 15):
         if not project.advice().stop:
-            press(page, str(y[on_screen(page)] + 1))
+            press(page, str(y[on_screen(page)]))
     assert held in project.labels and len(project.labels) - before < left + 15
     expect(page.locator("#aim")).to_contain_text("You can stop")
 
@@ -71,7 +71,7 @@ def test_mends_in_find_are_known_to_be_picked(visit, tmp_path):
     go(page := visit(project), "Find")
     for item in range(6):
         seen(page)
-        page.keyboard.press(str(y[item] + 1))
+        page.keyboard.press(str(y[item]))
     settle(page)
     assert project.status(advise=False)["picked"] == 6
     assert (project.predict()[8:] == y[8:]).all()

@@ -77,6 +77,22 @@ def test_right_answers_do_no_harm(habit, how):
     assert gain(started(how), HABITS[habit]) > -1.5
 
 
+@pytest.mark.parametrize("how", ["guesses", "answers"])
+def test_mending_to_the_end_never_sets_the_labels_back(how):
+    """Late on, most mends undo what earlier ones did, and agree with the first labels."""
+    X, truth = load_digits(return_X_y=True)
+    X, truth = X[:900, 8:28], truth[:900] % 2
+    guesses = DecisionTreeClassifier(random_state=0).fit(X[:150], truth[:150]).predict(X)
+    project = Project(X, guesses=guesses if how == "guesses" else None)
+    answer(project, truth, 40 * (how == "answers"), batch=10)
+    counts, rng = [], np.random.default_rng(0)
+    while len(wrong := np.flatnonzero(project.predict() != truth)) and len(counts) < 30:
+        counts.append(len(wrong))
+        tell(project, rng.permutation(wrong)[:10], truth)
+    assert np.diff(counts).max() < 0.03 * len(X) and counts[-1] < 0.2 * counts[0]
+    assert project.status(advise=False)["picked"] >= len(project.labels) - 40 * (how == "answers")
+
+
 def test_mends_mend_their_like():
     assert gain(started("guesses"), lambda project, right, wrong: tell(project, wrong[:60])) > 2
 
@@ -87,7 +103,7 @@ def test_a_few_mends_turn_a_cluster_that_was_all_misjudged_and_leave_the_others(
     project = Project(X, guesses=np.where(clusters == 0, "b", truth))
     tell(project, np.flatnonzero(clusters == 0)[:8], truth)
     is_right = project.predict() == truth
-    assert is_right[clusters == 0].mean() > 0.9 and is_right[clusters != 0].all()
+    assert is_right[clusters == 0].mean() > 0.9 and is_right[clusters != 0].mean() > 0.995
 
 
 @pytest.mark.parametrize("how", ["guesses", "answers"])

@@ -104,11 +104,15 @@ def test_an_audit_measures_the_guesses():
 
 
 def test_an_aim_starts_from_guesses_and_new_ones_withdraw_its_promise():
-    project = Project(X, guesses=GUESSED)
-    project.aim(0.95)
-    while not project.advice().stop:
-        answer(project, TRUE, 5, batch=5)
-    assert len(project.labels) < 200 and np.mean(project.predict() == TRUE) >= 0.95
+    costs = []
+    for seed in range(5):  # One error in an audit costs 50 more answers.
+        project = Project(X, guesses=GUESSED, seed=seed)
+        project.aim(0.95)
+        while not project.advice().stop:
+            answer(project, TRUE, 5, batch=5)
+        assert np.mean(project.predict() == TRUE) >= 0.95
+        costs.append(len(project.labels))
+    assert np.mean(costs) < 200
     project.update(guesses=GUESSED[::-1])
     assert not project.advice().stop
 

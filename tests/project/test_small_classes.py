@@ -9,6 +9,7 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
 
 from askless import Project
+from askless.quality.classes import ClassSizes, shortfalls
 
 TRUE = np.array(["kept"] * 45 + ["dropped"] * 1455)
 
@@ -51,7 +52,12 @@ def test_advice_heeds_an_audit_even_after_its_release(tmp_path):
     project.report(tmp_path / "report.html")
     assert "was to stop" not in (tmp_path / "report.html").read_text()
     project.release_audit()
-    assert not project.advice().stop and "An audit showed that rare" in project.advice().reason
+    assert not project.advice().stop and "rare" in project.advice().reason
+    # However sure the model has become, the class is as large as the audit found.
+    counts = np.array([1140, 60])
+    sure = ClassSizes(["common", "rare"], counts, counts, counts, 0 * counts, 1200, 0)
+    (said,) = shortfalls(sure, project.accuracy(), is_released=True)
+    assert re.match(r"An audit showed that rare has at least 1\d\d items, and only 60", said)
 
 
 def test_a_declared_class_that_has_no_answer_is_looked_for_and_then_named():

@@ -42,6 +42,9 @@ BEYOND_THE_MENDS = 1.2
 LIKEST, MISTAKES_AMONG_LIKEST = 0.4, 0.6
 # So many more unmended ones are imagined among them, as a few mends say little.
 IMAGINED = 2
+# An expert who has mended this share of the mistakes that the model expects has found all it can
+# foresee. The model expects so many at the least, and so much of its doubt in the mended classes.
+ALL_FOUND, FEWEST_MISTAKES, LEAST_OF_THE_DOUBT = 0.6, 30, 0.1
 
 
 class Picked(NamedTuple):
@@ -105,7 +108,9 @@ def fit_shift(
     matched = _shares_matched(own, is_mend)
     doubt = float(np.clip(1 - anchors.chances.mean(), 0.02, 0.98)) if len(anchor_points) else 0.5
     least = WEIGHT_OF_ANCHORS if mix.prior else WEIGHT_FOR_A_FAIR_ANSWER * (len(mix.points) + 1)
-    passed_over = PASSED_OVER * np.sum(is_mend * (1 - matched)) * (1 - doubt) / doubt
+    gains = (picked.targets > 0) & ~own.labels
+    covered = _share_of_doubt(anchors, gains.sum(axis=0) > 0)
+    passed_over = PASSED_OVER * np.sum(is_mend * (1 - matched)) * (1 - doubt) / (doubt * covered)
     confirmed = np.bincount(own.strata, ~is_mend * matched, own.scores.shape[1]).astype(float)
     weights = _weights_of_anchors(anchors, min(least, WEIGHT_OF_ANCHORS) + passed_over, confirmed)
 
@@ -117,16 +122,22 @@ def fit_shift(
     )
     regression.weigh_anchors(weights)
     own_shifts, anchor_shifts = regression.left_out(wanted, firmed)
-    if ((kept := _kept_by_anchors(own, own_shifts, is_mend, anchors, anchor_shifts)) < 1).any():
+    clear = CLEAR * np.quantile(np.r_[own.leads(), anchors.leads()], 0.9)
+    kept = _kept_by_anchors(own, own_shifts, is_mend, anchors, anchor_shifts, clear)
+    if (kept < 1).any():
         regression.weigh_anchors(weights * kept)
         own_shifts, anchor_shifts = regression.left_out(wanted, firmed)
 
     mended = _shares_mended(
-        (picked.targets > 0) & ~own.labels,
+        gains,
         _rivals(own, own_shifts),
         _rivals(anchors, anchor_shifts),
         unanswered / max(len(anchor_points), 1),
     )
+    is_foreseen = is_mend & (own.leads() < clear)
+    mistakes = covered * _foreseen_doubt(calibration, anchors) * (unanswered + len(is_mend))
+    expected = max(mistakes, FEWEST_MISTAKES)
+    mended = np.maximum(mended, is_foreseen * min(is_foreseen.sum() / expected / ALL_FOUND, 1))
     still_wanted = wanted * (1 - mended**2 * (1 - matched))[:, None]
     in_pool, for_new = (regression.shift(each, firmed) for each in (still_wanted, wanted))
     return Shift(in_pool, for_new, picked, own.scores + own_shifts, is_mend, doubt)
@@ -168,6 +179,22 @@ def _shares_matched(own: Labelled, is_mend: Mask) -> Floats:
     return np.where(is_mend, mends_matched, confirmations_matched).clip(0, 1)
 
 
+def _foreseen_doubt(calibration: Calibration | LabelCalibration, anchors: Labelled) -> float:
+    """Without the part that all labels share while guesses or names are unchecked."""
+    if isinstance(calibration, Calibration):
+        calibration = calibration._replace(unchecked=0)
+    return float(np.sum(1 - calibration.labels(anchors.scores)[1]) / max(len(anchors.scores), 1))
+
+
+def _share_of_doubt(anchors: Labelled, classes: Mask) -> float:
+    """How much of the doubt in their labels is over these classes. Mends that all give one class
+    stand for that class's missing items, and not for all the mistakes."""
+    if not classes.any() or not len(anchors.scores):
+        return 1
+    rivals, doubts = _rivals(anchors, 0).argmax(axis=1), 1 - anchors.chances + 1e-9
+    return max(float(doubts[classes[rivals]].sum() / doubts.sum()), LEAST_OF_THE_DOUBT)
+
+
 def _weights_of_anchors(anchors: Labelled, total: float, confirmed: Floats) -> Floats:
     """The surer labels get more of the `total`, and those that were often `confirmed` less."""
     strata, sureness = anchors.strata, anchors.chances**2 + 1e-3
@@ -177,11 +204,15 @@ def _weights_of_anchors(anchors: Labelled, total: float, confirmed: Floats) -> F
 
 
 def _kept_by_anchors(
-    own: Labelled, own_shifts: Floats, is_mend: Mask, anchors: Labelled, anchor_shifts: Floats
+    own: Labelled,
+    own_shifts: Floats,
+    is_mend: Mask,
+    anchors: Labelled,
+    anchor_shifts: Floats,
+    clear: float,
 ) -> Floats:
     """The share of its weight that each keeps. Mends of clear labels that also foretell each other
     are no stray errors at a boundary: a whole cluster is wrong, and so are its anchors."""
-    clear = CLEAR * np.quantile(np.r_[own.leads(), anchors.leads()], 0.9)
     lost, anchors_lost = (
         np.where(each.leads() > clear, each.leads() - each.leads(shifts), 0)
         for each, shifts in ((own, own_shifts), (anchors, anchor_shifts))
@@ -190,7 +221,7 @@ def _kept_by_anchors(
     return np.interp(np.minimum(anchors_lost, most), LEAD_LOST, [1, LEAST_KEPT])
 
 
-def _rivals(points: Labelled, shifts: Floats) -> Floats:
+def _rivals(points: Labelled, shifts: Floats | float) -> Floats:
     """Each other class's lead over each point's label, after the shifts."""
     scores = points.scores + shifts
     best = np.where(points.labels, scores, -np.inf).max(axis=1, keepdims=True)

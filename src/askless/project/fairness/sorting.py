@@ -28,7 +28,8 @@ MOST_IN_THE_MODEL, MOST_COMPARED = 1000, 200
 # The chance beforehand that labels tell nothing: from answers, from guesses or names, and from
 # guesses that have nothing to do with the features.
 USELESS_ANSWERS, USELESS_PRIOR, USELESS_IF_UNRELATED = 0.002, 0.02, 0.9
-# Against answers being a sample, where the expert is known to have had the labels in sight.
+# Against answers being a sample, where the expert is known to have had the labels in sight, or
+# picked the group before. Mends of what earlier mends did can look like one to the fair answers.
 LOG_ODDS_IF_PICKED = 4.0
 # A model is no judge of the classes' proportions in a group with this many times its own answers.
 OUTNUMBERED = 4
@@ -54,6 +55,8 @@ class Progress:
     """The positions of those that wait for the other classes' answers."""
     model: EarlierModel | None = None
     fair_in_model: int = 0
+    is_picking: bool = False
+    """Whether the latest group was picked."""
 
 
 class Sorter:
@@ -115,9 +118,12 @@ class Sorter:
         is_open = ~choices.take(group).are(Chosen.MEND)
         is_new = model.lacks(answers.at(group)) & (self._committee.prior is None)
         some = evenly(group[is_open & ~is_new], MOST_COMPARED)
-        verdict = self._verdict(
-            model, answers.at(some), choices.take(some), len(before), len(group)
+        own = choices.take(some)
+        share_picked = (
+            1.0 if progress.is_picking else own.are(Chosen.PICKED).sum() / max(len(some), 1)
         )
+        verdict = self._verdict(model, answers.at(some), own, len(before), len(group), share_picked)
+        progress.is_picking = verdict is Verdict.PICKED
         if verdict is Verdict.FAIR:
             is_fair[group[is_open]] = True
         elif verdict is Verdict.LOPSIDED:
@@ -132,9 +138,15 @@ class Sorter:
         return progress
 
     def _verdict(
-        self, model: EarlierModel, group: Answers, choices: Choices, fair_before: int, size: int
+        self,
+        model: EarlierModel,
+        group: Answers,
+        choices: Choices,
+        fair_before: int,
+        size: int,
+        share_picked: float,
     ) -> Verdict:
-        """`group` has some of a group of this `size`."""
+        """`group` has some of a group of this `size`, of which this share are thought picked."""
         prior = self._committee.prior
         if not len(group) or choices.are(Chosen.SOUGHT).all():
             return Verdict.LOPSIDED
@@ -145,7 +157,7 @@ class Sorter:
             is_outnumbered = not prior and size > OUTNUMBERED * fair_before
             may_be_questions = is_outnumbered or bool(choices.are(Chosen.UNRECORDED).all())
             odds = evidence.odds_of_fair(model.compare(group), useless, may_be_questions)
-            if odds < LOG_ODDS_IF_PICKED * choices.are(Chosen.PICKED).mean():
+            if odds < LOG_ODDS_IF_PICKED * share_picked:
                 return Verdict.PICKED
             if may_be_questions and group.class_count > 1:
                 return Verdict.FAIR
