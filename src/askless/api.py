@@ -544,7 +544,8 @@ class Project:
 
         :param advise: Whether to work out the advice on stopping, which takes a moment.
         :returns: A dict with the keys of `progress` and `reading`, the `advice`, any audited
-            `accuracy`, and as `conflicts` any identical items that have different answers.
+            `accuracy`, and as `conflicts` any identical items that have different answers. The
+            model learns from `taught` answers, and takes `picked` of them to be no fair sample.
 
         >>> project.status()["advice"]["stop"]
         False
@@ -943,8 +944,10 @@ class Project:
         """Estimate the accuracy from the audits; see docs/trust.md.
 
         :returns: The `estimate` and 95% `interval` for all the labels. Its other attributes are
-            `model`, `classes`, `precision`, `recall`, `confusion`, `answers`, `unanswered`, `stale`
-            and `guesses`.
+            `classes`, `answers`, `unanswered`, `stale` and `guesses`. `exported` has each class's
+            `precision` and `recall` in the exported labels. `model`, `precision`, `recall` and
+            `confusion` are those of the model alone. An estimate that `is_range` says no more
+            than its interval does.
 
         >>> _ = project.tell_all({i: "small" if i < 4 else "large" for i in project.audit(4)})
         >>> project.accuracy().estimate
