@@ -16,7 +16,7 @@ def looks(job: tuple[Path, int]) -> list[tuple[bool, float, bool]]:
     file, seed = job
     texts = pl.read_csv(file)
     y, found = texts["label"].to_numpy(), []
-    project = Project(texts.drop("label"), seed=seed)
+    project = Project(texts.drop("label"), seed=seed, text_model="none")
     while len(project.labels) < min(MOST_ANSWERS, len(y) - BETWEEN_LOOKS):
         drive(project, y, BETWEEN_LOOKS, batch=5)
         advice, recall = project.advice(), np.mean(project.predict()[y == RELEVANT] == RELEVANT)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self
 
 import numpy as np
 import polars as pl
@@ -49,16 +49,15 @@ __all__ = ["Model", "Project"]
 
 PathLike = str | os.PathLike[str]
 P = ParamSpec("P")
-T = TypeVar("T")
 
 
-def _current(
-    method: Callable[Concatenate["Project", P], T],
-) -> Callable[Concatenate["Project", P], T]:
+def _current[**P, T](
+    method: Callable[Concatenate[Project, P], T],
+) -> Callable[Concatenate[Project, P], T]:
     """Run under the project's lock, on all that any process has saved."""
 
     @wraps(method)
-    def locked(self: "Project", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def locked(self: Project, /, *args: P.args, **kwargs: P.kwargs) -> T:
         with self._open.lock:
             self._open.refresh()
             try:
@@ -72,14 +71,14 @@ def _current(
     return locked
 
 
-def _step(
-    method: Callable[Concatenate["Project", P], T],
-) -> Callable[Concatenate["Project", P], T]:
+def _step[**P, T](
+    method: Callable[Concatenate[Project, P], T],
+) -> Callable[Concatenate[Project, P], T]:
     """As `_current`, for a change after which an aim may need a new plan."""
     current = _current(method)
 
     @wraps(method)
-    def steered(self: "Project", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def steered(self: Project, /, *args: P.args, **kwargs: P.kwargs) -> T:
         result = current(self, *args, **kwargs)
         if self._open.state.aiming.share:
             with suppress(AsklessError):  # The step is saved, and must not seem to have failed.
@@ -89,14 +88,14 @@ def _step(
     return steered
 
 
-def _with_network(
-    method: Callable[Concatenate["Project", P], T],
-) -> Callable[Concatenate["Project", P], T]:
+def _with_network[**P, T](
+    method: Callable[Concatenate[Project, P], T],
+) -> Callable[Concatenate[Project, P], T]:
     """As `_current`, once any network has joined."""
     current = _current(method)
 
     @wraps(method)
-    def waiting(self: "Project", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def waiting(self: Project, /, *args: P.args, **kwargs: P.kwargs) -> T:
         join_network(self._open)
         return current(self, *args, **kwargs)
 

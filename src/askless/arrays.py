@@ -1,15 +1,15 @@
 """Names for array types, whose shapes the docstrings give, and a look-up in sorted ones."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Indices: TypeAlias = NDArray[np.integer[Any]]
-Mask: TypeAlias = NDArray[np.bool_]
-Arrays: TypeAlias = dict[str, Array]
+type Array = NDArray[Any]
+type Floats = NDArray[np.floating[Any]]
+type Indices = NDArray[np.integer[Any]]
+type Mask = NDArray[np.bool_]
+type Arrays = dict[str, Array]
 
 
 def find_sorted(ordered: Indices, wanted: Indices | int) -> tuple[Any, Any]:

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -67,7 +67,7 @@ class DiskRows:
         return found
 
 
-Rows: TypeAlias = Array | DiskRows
+type Rows = Array | DiskRows
 
 
 def open_rows(files: Sequence[Path]) -> Rows:

@@ -312,12 +312,17 @@ def test_a_changed_chunk_or_large_file_is_noticed(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "module"), [("a.czi", "pylibCZIrw.czi"), ("a.nd2", "nd2"), ("a.fcs", "flowio")]
+    ("name", "module", "extra"),
+    [
+        ("a.czi", "pylibCZIrw.czi", "czi"),
+        ("a.nd2", "nd2", "microscopy"),
+        ("a.fcs", "flowio", "microscopy"),
+    ],
 )
-def test_a_format_that_needs_the_extra_says_so(name, module, tmp_path, monkeypatch):
+def test_a_format_that_needs_the_extra_says_so(name, module, extra, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
     (tmp_path / name).write_bytes(b"content")
-    with pytest.raises(AsklessError, match=f"{name} needs the microscopy extra"):
+    with pytest.raises(AsklessError, match=f"{name} needs the {extra} extra"):
         Project(tmp_path)
 
 

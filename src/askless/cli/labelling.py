@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Owner = Annotated[str | None, Option(metavar="NAME", help="Take only this person's steps.")]
 
 
-def _print_sheet(project: "Project", items: list[Any], **columns: list[Any]) -> None:
+def _print_sheet(project: Project, items: list[Any], **columns: list[Any]) -> None:
     import polars as pl
 
     from askless.export.tables import write_csv
@@ -44,7 +44,7 @@ def ask(
         _notice_how_to_answer(project)
 
 
-def _notice_how_to_answer(project: "Project") -> None:
+def _notice_how_to_answer(project: Project) -> None:
     if project.progress()["multi_label"]:
         notice("Join an item's labels with |, and write none where no label fits.")
 
@@ -83,7 +83,7 @@ def redo(folder: opt.Folder, who: Owner = None) -> None:
         notice_the_aim(project)
 
 
-def _in_all(project: "Project") -> str:
+def _in_all(project: Project) -> str:
     return f"The project has {counted(project.progress()['answered'], 'answer')} in all."
 
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,7 +14,6 @@ from askless.errors import AsklessError
 if TYPE_CHECKING:
     from askless.api import Project
 
-Command = TypeVar("Command", bound=Callable[..., None])
 
 Data = Annotated[
     list[Path],
@@ -105,7 +104,7 @@ MAKING = GUESSES | {
 }
 
 
-def taking(*groups: dict[str, Any]) -> Callable[[Command], Command]:
+def taking[Command: Callable[..., None]](*groups: dict[str, Any]) -> Callable[[Command], Command]:
     """Give a command these groups of options, which arrive in its `**options`."""
 
     def add(command: Command) -> Command:
@@ -150,7 +149,7 @@ def is_model(path: Path) -> bool:
     return path.suffix == ".npz" and not is_project(default_folder(path))
 
 
-def open_project(path: Path, scheduler: str | None = None) -> "Project":
+def open_project(path: Path, scheduler: str | None = None) -> Project:
     """The project at `path`, or the one that `label` keeps for the data there."""
     from askless.api import Project
     from askless.project import is_project

@@ -121,9 +121,7 @@ def label(
             serve(project, listener, browser, host, overlap, proxy_url)
 
 
-def _make(
-    data: list[Path], options: dict[str, Any], scheduler: str | None, hurry: bool
-) -> "Project":
+def _make(data: list[Path], options: dict[str, Any], scheduler: str | None, hurry: bool) -> Project:
     from askless.api import Project
     from askless.labels import typed_label
     from askless.project import is_project, is_unfinished

@@ -87,7 +87,7 @@ def advice_text(advice: dict[str, Any]) -> str:
     return f"{'You can stop' if advice['stop'] else 'Keep going'}. {advice['reason']}"
 
 
-def notice_the_aim(project: "Project") -> None:
+def notice_the_aim(project: Project) -> None:
     """After a step that may have brought the promise, or withdrawn it."""
     if project.progress()["aim"]:
         notice(advice_text(asdict(project.advice())))

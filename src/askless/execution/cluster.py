@@ -3,19 +3,18 @@
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from askless.errors import AsklessError, require
 from askless.execution.local import on_this_thread
-
-Job = TypeVar("Job")
-T = TypeVar("T")
 
 SECONDS_TO_CONNECT = 10
 TASKS_AHEAD_PER_THREAD = 4
 
 
-def on_cluster(function: Callable[[Job], T], jobs: Sequence[Job], scheduler: str) -> Iterator[T]:
+def on_cluster[Job, T](
+    function: Callable[[Job], T], jobs: Sequence[Job], scheduler: str
+) -> Iterator[T]:
     distributed, cloudpickle = require("dask", "distributed"), require("dask", "cloudpickle")
     try:
         client = distributed.Client(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False)
@@ -37,6 +36,6 @@ def on_cluster(function: Callable[[Job], T], jobs: Sequence[Job], scheduler: str
             yield running.popleft().result()
 
 
-def _run(function: Callable[[Job], T], job: Job) -> T:
+def _run[Job, T](function: Callable[[Job], T], job: Job) -> T:
     with on_this_thread():  # Dask has already shared out the worker's cores.
         return function(job)

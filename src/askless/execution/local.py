@@ -12,15 +12,12 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from askless.arrays import Array
-
-Job = TypeVar("Job")
-T = TypeVar("T")
 
 CHUNK_NUMBERS = 1 << 19
 _ALONE = ContextVar("alone", default=False)
@@ -50,17 +47,19 @@ def on_this_thread() -> Iterator[None]:
 def cores() -> int:
     if _ALONE.get():
         return 1
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def map_chunks(function: Callable[[slice], T], rows: int, width: int) -> list[T]:
+def map_chunks[T](function: Callable[[slice], T], rows: int, width: int) -> list[T]:
     """Results in order, for chunks that fit in cache when a row takes `width` numbers."""
     step = max(CHUNK_NUMBERS // max(width, 1), 16)
     chunks = [slice(start, min(start + step, rows)) for start in range(0, max(rows, 1), step)]
     return map_jobs(function, chunks)
 
 
-def map_jobs(function: Callable[[Job], T], jobs: Sequence[Job], at_once: bool = True) -> list[T]:
+def map_jobs[Job, T](
+    function: Callable[[Job], T], jobs: Sequence[Job], at_once: bool = True
+) -> list[T]:
     """Results in order. Threads cost a little to start, so small work is better not `at_once`."""
     if _ALONE.get() or not at_once:
         return list(map(function, jobs))

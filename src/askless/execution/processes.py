@@ -5,20 +5,16 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from multiprocessing import current_process
-from typing import TypeVar
 
 import numpy as np
 
 from askless.execution.local import cores, map_jobs, on_this_thread
 
-Job = TypeVar("Job")
-T = TypeVar("T")
-
 MOST_WORKERS, JOBS_FOR_A_WORKER, IDLE_SECONDS = 31, 3, 10
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 
 
-def map_in_processes(
+def map_in_processes[Job, T](
     function: Callable[[Job], T], jobs: Iterable[Job], is_long: bool = True
 ) -> Iterator[T]:
     """Results in order, with only a few made ahead. This thread takes a job whenever it would wait.
@@ -55,7 +51,7 @@ def _workers(count: int) -> Executor | None:
         return get_reusable_executor(
             count, timeout=IDLE_SECONDS, initializer=_leave_interrupts, env=ONE_THREAD
         )
-    except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
+    except OSError, NotImplementedError:  # Some sandboxes have no semaphores.
         return None
 
 
@@ -63,7 +59,7 @@ def _leave_interrupts() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _run(function: Callable[[Job], T], job: Job) -> T:
+def _run[Job, T](function: Callable[[Job], T], job: Job) -> T:
     # Once glibc has freed a block this large, it keeps smaller ones in place of asking the system
     # again for each. Measuring pictures is then a fifth quicker.
     np.empty(30 << 20, "u1")

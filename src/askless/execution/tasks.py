@@ -3,10 +3,6 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
-
-Job = TypeVar("Job")
-T = TypeVar("T")
 
 SECONDS_BETWEEN_REPORTS = 3
 
@@ -34,7 +30,7 @@ class Progress:
             print(f"{self.title}: {self.share:.0%}, about {left:.0f} s to go.", file=sys.stderr)
 
 
-def run_tasks(
+def run_tasks[Job, T](
     function: Callable[[Job], T], jobs: Sequence[Job], title: str, scheduler: str | None = None
 ) -> Iterator[T]:
     """Results in order. Here the tasks run one by one, and each spreads over the cores itself."""

@@ -37,7 +37,7 @@ SHEET_COLUMNS = ("id", "label", "source", EXACT_ID)
 SWAYING = (Unused.GUESSES, Unused.LIKE_ANSWERS, Unused.RECODED_ANSWERS, Unused.ABOUT_THE_LABELS)
 
 
-def display(project: OpenProject) -> "Display":
+def display(project: OpenProject) -> Display:
     guesses = project.state.guesses
     hidden = [guesses.column, guesses.confidence] if guesses else []
     return project.remember("display", hidden, lambda: Display(project.items, hidden))

@@ -38,7 +38,7 @@ def composite(picture: dict[str, Any]) -> Array:
     return (picture["pixels"] @ (colours / 255)).clip(0, 255).astype(np.uint8)
 
 
-def with_legend(image: "Image", entries: Sequence[tuple[str, Colour]]) -> "Image":
+def with_legend(image: Image, entries: Sequence[tuple[str, Colour]]) -> Image:
     """In its top left corner."""
     from matplotlib import get_data_path
     from PIL import ImageDraw, ImageFont

@@ -38,7 +38,8 @@ def within_lasso(project: OpenProject, rows: Indices, corners: list[float]) -> M
     layout = views.pool.remember("map", partial(_lay_out, points))["xy"]
     places, order = _places(project, rows, points, layout), np.argsort(sample)
     at, is_drawn = find_sorted(sample[order], rows)
-    places[is_drawn] = layout[order[at[is_drawn]]]
+    drawn = order[at[is_drawn]]
+    places[is_drawn] = layout[drawn]
     return Path(np.reshape(corners, (-1, 2))).contains_points(places)
 
 

@@ -96,7 +96,7 @@ class Encoder(Saveable, ABC):
 
     @classmethod
     @abstractmethod
-    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> Sequence["Encoder"]:
+    def fit(cls, sample: Source, columns: list[str], choices: Choices) -> Sequence[Encoder]:
         """The encoders for all the columns of its kind. There may be none."""
 
     @abstractmethod

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,6 @@ from askless.sources.pictures import (
 )
 from askless.sources.resizing import thinned
 
-T = TypeVar("T")
-
 MOST_CHANNELS = 8
 PICTURES_FOR_FITTING = 100
 
@@ -37,12 +35,12 @@ class Batch(NamedTuple):
     items: list[Item]
 
     @classmethod
-    def of(cls, source: Source) -> "Batch":
+    def of(cls, source: Source) -> Batch:
         if source.pictures is None:
             raise AsklessError(f"{source.name} has no pictures; give images, as the project has.")
         return cls(source.pictures, list(source.frame(source.pictures.columns).to_dicts()))
 
-    def each(self, reduce: Callable[[Floats], T]) -> Iterator[T | None]:
+    def each[T](self, reduce: Callable[[Floats], T]) -> Iterator[T | None]:
         """One whole picture is in memory at a time. One that can't be decoded gives None."""
         for item in self.items:
             try:
@@ -53,7 +51,7 @@ class Batch(NamedTuple):
                 yield None
 
 
-def map_batches(function: Callable[[Batch], T], source: Source, size: int) -> Iterator[T]:
+def map_batches[T](function: Callable[[Batch], T], source: Source, size: int) -> Iterator[T]:
     pictures, items = Batch.of(source)
     batches = (Batch(pictures, items[span]) for span in spans(len(items), size))
     return map_in_processes(function, batches, len(items) >= PICTURES_WORTH_PROCESSES)

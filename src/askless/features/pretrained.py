@@ -56,7 +56,7 @@ class ModelFiles:
             # The cache also remembers the files that are not there, so no connection is needed.
             cached = hub.try_to_load_from_cache(self.name, path, revision=self.version)
             cached = cached or hub.hf_hub_download(self.name, path, revision=self.version)
-        except (hub.errors.EntryNotFoundError, hub.errors.HfHubHTTPError, ValueError):
+        except hub.errors.EntryNotFoundError, hub.errors.HfHubHTTPError, ValueError:
             return None
         return Path(cached) if isinstance(cached, str) else None
 

@@ -1,14 +1,14 @@
 """Labels keep their type, and two labels are one class when they are spelled the same."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from askless.arrays import Array
 from askless.errors import AsklessError
 
-Label: TypeAlias = str | int | bool
+type Label = str | int | bool
 
 LONGEST_LABEL = 500
 MOST_CLASSES = 1000

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from askless.arrays import Array, Floats, Mask
 from askless.errors import AsklessError
 from askless.labels.classes import COLLECTIONS, Label, check_label, label_array
 
-Answer: TypeAlias = Label | list[Label]
+type Answer = Label | list[Label]
 
 JOINER = "|"
 NO_LABEL = "(none)"

@@ -36,12 +36,12 @@ class Answers:
         return np.flatnonzero(self.is_picked if self.is_picked is not None else [])
 
     @property
-    def fair(self) -> "Answers":
+    def fair(self) -> Answers:
         """Without the picked ones. The codes stay as they are."""
         return self if self.is_picked is None else self._without_picked
 
     @cached_property
-    def _without_picked(self) -> "Answers":
+    def _without_picked(self) -> Answers:
         rows, codes = (np.delete(each, self.picked) for each in (self.rows, self.codes))
         given = self.given - int(np.sum(self.picked < self.given))
         return Answers(rows, codes, given, self.names, self.sets)
@@ -71,11 +71,11 @@ class Answers:
             return (self.codes == column) & (self.sets is None)
         return self.sets[self.codes, column]
 
-    def first(self, count: int) -> "Answers":
+    def first(self, count: int) -> Answers:
         rows, codes, given = self.rows[:count], self.codes[:count], min(self.given, count)
         return Answers(rows, codes, given, self.names, self.sets, self._picked_at(slice(count)))
 
-    def at(self, positions: Indices) -> "Answers":
+    def at(self, positions: Indices) -> Answers:
         """Some of the answers, in this order, with their classes numbered afresh."""
         old, firsts, codes = np.unique(self.codes[positions], True, True)
         order, classes = np.argsort(firsts), self.classes
@@ -90,7 +90,7 @@ class Answers:
     def _picked_at(self, positions: Indices | slice) -> Mask | None:
         return None if self.is_picked is None else self.is_picked[positions]
 
-    def extends(self, earlier: "Answers") -> bool:
+    def extends(self, earlier: Answers) -> bool:
         count = len(earlier)
         return (
             self.given == earlier.given

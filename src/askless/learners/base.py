@@ -31,7 +31,7 @@ class Learner(ABC):
         """The class of each column of the probabilities that these answers give."""
         return answers.classes
 
-    def twin(self) -> "Learner":
+    def twin(self) -> Learner:
         """One that can be fitted to other answers, and leave this one as it is."""
         twin = copy.copy(self)
         vars(twin).pop("_followed", None)

@@ -50,7 +50,7 @@ class Quantiser(NearestNeighbour, Follower):
         row, code = answers.rows[-1], int(answers.codes[-1])
         point, centres = self._cube.rows(row), np.flatnonzero(self.cluster_rows == row)
         if len(centres):
-            self._class_of_centre[centres[0]] = code
+            self._class_of_centre[int(centres[0])] = code
             # A half that agrees with its cluster adds nothing.
             if self._class_of_centre.get(self._parents[centres[0]]) != code:
                 self._add(self._centres[centres[0]], code, len(answers) - 1)

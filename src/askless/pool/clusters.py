@@ -79,7 +79,8 @@ def rough_kmeans(points: Floats, count: int, rng: np.random.Generator, rounds: i
     for draw in rng.random(min(count, len(points))):
         total = squared.cumsum(dtype=float)
         seeds.append(total.searchsorted(draw * total[-1]))
-        np.minimum(squared, measured.squared_distances_to(points[seeds[-1]]), out=squared)
+        to_latest = measured.squared_distances_to(points[seeds[-1]])
+        np.minimum(squared, to_latest, out=squared)
     return lloyd(points, points[seeds], rounds)
 
 
@@ -111,7 +112,8 @@ def _build(space: Space, count: int, key: str, roughly_from: Pool | None) -> Arr
         branch, cluster = nearest(points, fitted["branches"]), np.empty(len(points), int)
         order = np.argsort(branch.astype("u2"), kind="stable")
         for inside in np.split(order, np.flatnonzero(np.diff(branch[order])) + 1):
-            first, stop = firsts[branch[inside[0]] :][:2]
+            own = int(branch[inside[0]])
+            first, stop = int(firsts[own]), int(firsts[own + 1])
             offsets = squared_distances(points[inside], centres[first:stop]).argmin(axis=1)
             cluster[inside] = first + offsets
         return np.c_[cluster, squared_norms(points - centres[cluster])].astype("f4")

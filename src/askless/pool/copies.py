@@ -25,7 +25,8 @@ class Copies:
         if not len(self._rows):
             return rows
         at, has_copies = find_sorted(self._rows, rows)
-        return np.where(has_copies, self._by_group[self._starts[self._groups[at]]], rows)
+        starts = self._starts[self._groups[at]]
+        return np.where(has_copies, self._by_group[starts], rows)
 
 
 def _find(pool: Pool) -> Arrays:

@@ -34,7 +34,8 @@ class NeighbourLists:
         places = np.arange(candidates.shape[1], dtype=np.uint32)
         starts = np.flatnonzero(np.diff(hub[order], prepend=-1)).tolist()
         for start, stop in pairwise([*starts, len(queries)]):
-            near = self._lifted.take(candidates[hub[order[start]]], axis=0).T
+            own = int(hub[order[start]])
+            near = self._lifted.take(candidates[own], axis=0).T
             for low in range(start, stop, QUERIES_IN_CACHE):
                 some = slice(low, min(low + QUERIES_IN_CACHE, stop))
                 # Distances sort as their bits do. With its place in the lowest bits, each needs no

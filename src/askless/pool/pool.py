@@ -43,7 +43,7 @@ class Pool:
         return self._size
 
     @property
-    def base(self) -> "Pool":
+    def base(self) -> Pool:
         """The first rows, to which the index is fitted. After a small addition to a large pool they
         are the earlier ones, so that only the new rows have to be indexed."""
         return self if self._base is None else self._base
@@ -71,7 +71,7 @@ class Pool:
         return {key: self.remembered[key] for key in keys}
 
     def for_each_row(
-        self, key: str, function: Callable[[slice], Array], width: int, fitted_to: "Pool"
+        self, key: str, function: Callable[[slice], Array], width: int, fitted_to: Pool
     ) -> Rows:
         """A result for every row, which may be too much for memory. A row takes `width` numbers.
         It is kept with the pool that `function` is `fitted_to`: this one, or its base."""

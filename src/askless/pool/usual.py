@@ -69,7 +69,7 @@ def _describe(pool: Pool) -> Arrays:
     }
     squared = _squared_distances(sample, found)
     far_in_each = np.quantile(squared, 0.99, axis=0) + 1e-6
-    return found | {"farthest": squared.sum(axis=1).max(), "far_in_each": far_in_each}
+    return found | {"farthest": np.array(squared.sum(axis=1).max()), "far_in_each": far_in_each}
 
 
 def _shares_below(features: Floats, cuts: Floats) -> Floats:

@@ -79,14 +79,14 @@ class Aiming:
     def taught_answers(self) -> Iterable[str]:
         return self.attempt.taught.values() if self.attempt else ()
 
-    def attempts(self, state: "State") -> int:
+    def attempts(self, state: State) -> int:
         """Those on these items that have ended, or lost their basis, after drawing evidence."""
         void = self._answers_when_void
         return self._ended + (void is not None and len(state.all_answers) > void)
 
     def follow(
         self,
-        state: "State",
+        state: State,
         begins: dict[str, Any] | None = None,
         surprise: float = 0,
         withdrawn: str | None = None,
@@ -112,7 +112,7 @@ class Aiming:
         self.plan = Plan(**plan) if is_possible else None
         return has_ended
 
-    def end_attempt(self, state: "State") -> bool:
+    def end_attempt(self, state: State) -> bool:
         """Gives whether there was one."""
         if not (attempt := self.attempt):
             return False

@@ -25,7 +25,7 @@ class Choices(NamedTuple):
     numbers: Indices
     steps: Indices
 
-    def take(self, positions: Indices | slice) -> "Choices":
+    def take(self, positions: Indices | slice) -> Choices:
         return Choices(self.numbers[positions], self.steps[positions])
 
     def are(self, *chosen: Chosen) -> Mask:

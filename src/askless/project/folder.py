@@ -38,7 +38,7 @@ def making(folder: Path) -> Iterator[None]:
             _check_is_new(folder)  # Another process may have finished before the lock was had.
             try:
                 yield
-            except (AsklessError, OSError):
+            except AsklessError, OSError:
                 if not is_project(folder):
                     rmtree(folder, ignore_errors=True)
                     if existed:

@@ -74,7 +74,7 @@ class Items:
     def transform(self) -> Transform:
         return Transform.from_parts(self.fit.transform, self._arrays())
 
-    def with_datasets(self, datasets: list[Dataset], ids: Ids) -> "Items":
+    def with_datasets(self, datasets: list[Dataset], ids: Ids) -> Items:
         """Other items, with the same fit, whose features are about to be made."""
         items = Items(datasets, self.fit, self._arrays, self._home)
         items.ids, items.transform = ids, self.transform

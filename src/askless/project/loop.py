@@ -92,7 +92,7 @@ class Loop:
         def copies_last() -> Iterator[int]:
             unanswered = np.ones(len(free), bool)
             unanswered[[*state.closed, *exclude, *chosen]] = False
-            yield from np.flatnonzero(unanswered)[:count]
+            yield from np.flatnonzero(unanswered)[:count].tolist()
 
         def predict_proba(features: Floats) -> Floats:
             return self._fit(self._own_learner, answers).predict_proba(features)

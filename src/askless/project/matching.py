@@ -50,7 +50,7 @@ class Matches:
     """Those found by id whose content is not what it was."""
     is_renumbered: bool = False
 
-    def among(self, rows: set[int]) -> "Matches":
+    def among(self, rows: set[int]) -> Matches:
         by_id, by_content = (
             {row: new for row, new in each.items() if row in rows}
             for each in (self.by_id, self.by_content)

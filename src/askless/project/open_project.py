@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from shutil import rmtree
 from threading import Lock, RLock
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -31,8 +31,6 @@ from askless.project.records import DatasetRecord, Fit, ProjectRecord
 from askless.project.state import ItemsChange, State
 from askless.store import Entry, Store, from_json
 
-T = TypeVar("T")
-
 ROWS_TO_START_ON, PICTURES_TO_START_ON = 4000, 1000
 
 
@@ -45,10 +43,10 @@ class Prepared:
     gaps: Array | None = None
     sample: Sample | None = None
     results: dict[str, tuple[Any, Any]] = field(default_factory=dict)
-    joined: "Prepared | None" = None
+    joined: Prepared | None = None
     """The same with the network's features, and `network` is then the number of that fit."""
     network: int | None = None
-    ready: "Prepared | None" = None
+    ready: Prepared | None = None
     """That, when it has been made and is about to join."""
     joining: Progress | None = None
     """How far the network has come, while it runs."""
@@ -142,7 +140,7 @@ class OpenProject:
         sample.loop.start_from(own, self.names)
         return sample
 
-    def remember(self, name: str, basis: Any, build: Callable[[], T]) -> T:
+    def remember[T](self, name: str, basis: Any, build: Callable[[], T]) -> T:
         """Keep one result under `name`, while the items are the same and `basis` is equal."""
         results = self._prepared.results
         if name not in results or results[name][0] != basis:

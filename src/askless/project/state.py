@@ -64,12 +64,12 @@ class ItemsChange:
     """For each answer that an earlier update left unmatched and this one found, its `Place` and
     then its item's new row."""
 
-    def place_of(self, row: int) -> "Place":
+    def place_of(self, row: int) -> Place:
         starts = np.cumsum([0, *self.sizes])
         at = int(np.searchsorted(starts, row, "right")) - 1
         return Place(self.fit, self.datasets[at], int(row - starts[at]))
 
-    def rows_shared_with(self, other: "ItemsChange") -> int:
+    def rows_shared_with(self, other: ItemsChange) -> int:
         """How many of the first rows are the same items in both."""
         pairs = zip(self.datasets, other.datasets, self.sizes, strict=False)
         same = [size if own == others else None for own, others, size in pairs] + [None]
@@ -277,7 +277,7 @@ class State:
         self._encoding = self._encoding or Encoding(self.task, self.taught, self.choices)
         return self._encoding
 
-    def within(self, rows: Indices) -> "State":
+    def within(self, rows: Indices) -> State:
         """For a pool of only these rows."""
         part, position = State(self.task), {row: at for at, row in enumerate(rows.tolist())}
         part._labels, part._declared = self._labels, set(self.classes)

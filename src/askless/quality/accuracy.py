@@ -50,7 +50,7 @@ class Audited(NamedTuple):
     def differs(self) -> Mask:
         return differ(self.true, self.guessed)
 
-    def of_class(self, code: int, given: int | None = None) -> "Audited":
+    def of_class(self, code: int, given: int | None = None) -> Audited:
         """As if there were two classes: 1 for this one, and 0 for any other. On the side of the
         decisions, the class `given` may take its place."""
 
@@ -142,7 +142,9 @@ def draw_audit(
     # In a fixed order there would be only a few possible samples, of which some are unlucky.
     order = np.lexsort([np.log(spread) + rng.normal(0, 0.15, len(doubt)), predicted])
     marks = rng.uniform(1e-6, 1 - 1e-6) + np.arange(count)
-    drawn = rng.permutation(order[np.searchsorted(np.cumsum(chance[order]), marks)])
+    reached = np.cumsum(chance[order])
+    places = np.searchsorted(reached, marks)
+    drawn = rng.permutation(order[places])
     return drawn, 1 / chance[drawn]
 
 
@@ -154,7 +156,7 @@ def estimate_accuracy(found: Audited, classes: Sequence[Any], unknown: int, tota
     later, withdrawn = max(found.later, 0), min(max(-found.later, 0), unknown)
     rest, drawn_from = unknown + later - withdrawn, float(found.weights.sum())
     doubt_left = drawn_from * found.mean_doubt - found.doubts[is_answered].sum()
-    mean_left = doubt_left / max(drawn_from - is_answered.sum(), 1)
+    mean_left = float(doubt_left) / max(drawn_from - int(is_answered.sum()), 1)
     rate, low, high, gap = rates(found, found.weights_in_the_rest, mean_left, max(rest, 1))
     is_range = gap * rest / total > MOST_OPEN
     fewest, most = (

@@ -26,7 +26,7 @@ class Glance(NamedTuple):
     far_out: float
 
     @classmethod
-    def at(cls, usual: Usual, features: Floats) -> "Glance":
+    def at(cls, usual: Usual, features: Floats) -> Glance:
         step = -(-len(features) // ROWS_COMPARED)
         some = features[np.random.default_rng(0).permutation(len(features))[::step]]
         return cls(

@@ -48,7 +48,7 @@ def class_shares(
     """
     answered, labelled = tallies.answered, tallies.labelled
     open_items = labelled.sum(axis=1, keepdims=True)
-    unsuspected = UNSUSPECTED / max(taught.sum(), 1) * open_items
+    unsuspected = UNSUSPECTED / max(float(taught.sum()), 1) * open_items
     by_doubt = tallies.missed + unsuspected, tallies.strays + unsuspected * (labelled > 0)
     by_rates = _errors_at_fixed_rates(tallies)
     missed, strays = (

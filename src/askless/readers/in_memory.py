@@ -62,6 +62,6 @@ def from_array(data: Any) -> MatrixSource:
             array = array.astype(float)
         if np.ma.is_masked(data):
             array = np.where(data.mask, np.nan, array)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         array = np.array(None)
     return MatrixSource(array, "The array")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 MOST_CLASSES, WELLS_ACROSS, MOST_PIXELS = 60, 96, 16_000
 
 
-def curves(project: "Project") -> Figure:
+def curves(project: Project) -> Figure:
     figure = Figure(figsize=(10, 3.4), dpi=110, layout="constrained")
     left, right = figure.subplots(1, 2)
     labels = [set(map(str, classes_in(answer))) for answer in project.labels.values()]

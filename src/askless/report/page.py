@@ -22,7 +22,7 @@ MOST_COUNT_ROWS = 400
 
 
 def write_report(
-    project: "Project", file: Path, by: str | None = None, label: Label | None = None
+    project: Project, file: Path, by: str | None = None, label: Label | None = None
 ) -> None:
     project.check_target(file, (".html", ".htm"))
     html = report_html(project, by, label)
@@ -30,7 +30,7 @@ def write_report(
         stream.write(html.encode())
 
 
-def report_html(project: "Project", by: str | None = None, label: Label | None = None) -> str:
+def report_html(project: Project, by: str | None = None, label: Label | None = None) -> str:
     status = project.status()
     if not status["can_predict"]:
         raise AsklessError("There are no answers to report on; answer a few items first.")

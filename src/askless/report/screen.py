@@ -113,7 +113,7 @@ def write_screen_figure(found: dict[str, Any], file: Path) -> None:
         screen_figure(found).savefig(stream, format=file.suffix[1:].lower())
 
 
-def typical_fields(project: "Project", found: dict[str, Any]) -> list[tuple[str, Image.Image]]:
+def typical_fields(project: Project, found: dict[str, Any]) -> list[tuple[str, Image.Image]]:
     """Of the middle well among each kind of control and among the hits, each with its caption."""
     drawn, names = [], list(map(str, project.classes))
     for kind in (*SIGNS, None):

@@ -50,7 +50,7 @@ def fit_curve(doses: Floats, shares: Floats, untreated: Floats) -> Curve:
     if (freedom := len(doses) + bool(len(untreated)) - 4) < SPARE_WELLS:
         return Curve(note="There are too few wells to judge a curve by.")
     wide = np.linspace(levels[0] - MARGIN, levels[-1] + MARGIN, GRID)
-    weights = np.ones(len(y))
+    weights: Floats = np.ones(len(y))
     for _ in range(2):
         fit = _Fits(x, y, weights, wide)
         weights = (fit.fitted * (1 - fit.fitted) + STEADIEST) ** -SCATTER_POWER

@@ -48,7 +48,7 @@ def p_values(
     """
     from scipy.special import stdtr
 
-    found = [_exact(counts, cells, control_counts.sum(), control_cells.sum(), direction)]
+    found = [_exact(counts, cells, int(control_counts.sum()), int(control_cells.sum()), direction)]
     rate = (control_counts.sum() + 0.5) / (control_cells.sum() + 1)
     slope_of_logits = 1 / (rate + SMOOTHING) + 1 / (1 - rate + SMOOTHING)
     spare = sum(len(group) - 1 for group in replicates)
@@ -56,9 +56,9 @@ def p_values(
     freedom = len(control_cells) - 1 + borrowed
     for scale, counting in ((_logits, rate * (1 - rate) * slope_of_logits**2), (_angles, 0.25)):
         controls, own = scale(control_counts, control_cells), scale(counts, cells)
-        usual, between = float(np.mean(counting / control_cells)), controls.var(ddof=1)
+        usual, between = float(np.mean(counting / control_cells)), float(controls.var(ddof=1))
         if borrowed:
-            within = sum(len(group) * own[group].var() for group in replicates) / spare
+            within = sum(len(group) * float(own[group].var()) for group in replicates) / spare
             between = max(between, within, usual)
         # A well with fewer cells than the controls is noisier; and none is steadier than counting.
         variance = max(between, usual / 4) + (counting / cells - usual).clip(0)

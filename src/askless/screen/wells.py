@@ -20,7 +20,7 @@ class Well(NamedTuple):
 
     @staticmethod
     @lru_cache(maxsize=8192)
-    def parse(text: str) -> "Well | None":
+    def parse(text: str) -> Well | None:
         """From a name such as B07 or r02c07, if it is on a plate of up to 1,536 wells."""
         if not (match := _PARTS.fullmatch(text.strip().upper())):
             return None
@@ -31,7 +31,7 @@ class Well(NamedTuple):
         return Well(row, column) if 0 < row <= MOST_ROWS and 0 < column <= MOST_COLUMNS else None
 
     @staticmethod
-    def at(row: str, column: str) -> "Well | None":
+    def at(row: str, column: str) -> Well | None:
         """From a row, as letters or as a number, and a column."""
         return Well.parse(f"R{row}C{column}" if row.strip().isdecimal() else row + column)
 

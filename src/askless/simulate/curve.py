@@ -1,7 +1,7 @@
 """Simulated runs, and their measures."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from askless.simulate.labelled import LabelledData
 
 METRICS = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy", "macro_f1": "Macro-F1"}
 
-Point: TypeAlias = dict[str, float]
+type Point = dict[str, float]
 """`labels` and each metric. An average of runs also has each metric's deviation, as NAME_sd."""
 
 

@@ -78,7 +78,7 @@ class Account:
     def leave_out(self, paths: Iterable[str], reason: Reason, detail: str = "") -> None:
         self.left_out += [LeftOut(path, reason, detail) for path in paths]
 
-    def include(self, other: "Account") -> None:
+    def include(self, other: Account) -> None:
         self.counts |= other.counts
         self.guesses = list(dict.fromkeys(self.guesses + other.guesses))
         self.files_read += other.files_read

@@ -34,7 +34,7 @@ class Source(ABC):
     """The files that it can be read from again. With none, a project keeps a copy."""
     inputs: Sequence[Path] = ()
     """Other tables that went into it."""
-    index: "Ids | None" = None
+    index: Ids | None = None
     """The data's own ids, such as a DataFrame's index."""
     reserved: Mapping[str, Unused] = MappingProxyType({})
     """Columns that describe an item but are no features, each with the reason."""
@@ -62,7 +62,7 @@ class Source(ABC):
     def __len__(self) -> int: ...
 
     @abstractmethod
-    def _take(self, rows: Indices) -> "Source": ...
+    def _take(self, rows: Indices) -> Source: ...
 
     @abstractmethod
     def column(self, column: str) -> pl.Series:
@@ -72,7 +72,7 @@ class Source(ABC):
     def numbers(self, columns: Sequence[str]) -> Array:
         """Shape (rows, columns), with NaN where a cell holds no number. Never write to it."""
 
-    def take(self, rows: Indices | Sequence[int] | slice) -> "Source":
+    def take(self, rows: Indices | Sequence[int] | slice) -> Source:
         """Some rows, which must be in rising order, in memory."""
         wanted = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else np.array(rows)
         taken = self._take(wanted.astype(int, copy=False))

@@ -39,7 +39,7 @@ class Ids:
         self._handed_out: dict[str, int] = {}
 
     @classmethod
-    def of_index(cls, index: Sequence[Any]) -> "Ids":
+    def of_index(cls, index: Sequence[Any]) -> Ids:
         values = [_plain(value) for value in index]
         if all(type(v) is str for v in values) or all(_is_small_int(v) for v in values):
             return cls(len(values), pl.Series("id", values))
@@ -102,7 +102,7 @@ class Ids:
         """The rows of exactly these ids, with None for any that no item has."""
         return self._find(pl.Series("id", [_text(item) for item in items], pl.String)).to_list()
 
-    def followed_by(self, later: "Ids", name: str) -> "Ids":
+    def followed_by(self, later: Ids, name: str) -> Ids:
         """These ids, then those of the data called `name`. Row numbers run on."""
         count = self.count + later.count
         if self.values is None:

@@ -36,7 +36,7 @@ class Outline(NamedTuple):
 
         padded = np.pad(self.inside, 1).astype(float)
         lines = contour_generator(z=padded, line_type="Separate").lines(0.5)
-        return [np.add(line, [self.left - 0.5, self.top - 0.5]) for line in lines]  # type: ignore[arg-type]
+        return [np.asarray(line, float) + np.array([self.left, self.top]) - 0.5 for line in lines]
 
     def outer_curve(self) -> Floats:
         """Around its largest piece."""

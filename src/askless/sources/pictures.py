@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,8 @@ INTERNAL_COLUMNS = (STAMP, REFERENCES, BODY, NUCLEUS, EMBEDDED)
 
 PICTURES_WORTH_PROCESSES = 400
 
-Item: TypeAlias = Mapping[str, Any]
-Stack: TypeAlias = Literal["depth", "time", "channels"]
+type Item = Mapping[str, Any]
+Stack = Literal["depth", "time", "channels"]
 
 
 class BadImage(AsklessError):
@@ -41,7 +41,7 @@ class Reference(NamedTuple):
     """With none, all of them."""
 
 
-Layer: TypeAlias = tuple[Reference, ...]
+type Layer = tuple[Reference, ...]
 """Depth planes whose brightest projection gives one channel of a picture, or several."""
 
 

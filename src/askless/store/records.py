@@ -4,9 +4,15 @@ from dataclasses import is_dataclass
 from enum import Enum
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
-
-T = TypeVar("T")
+from typing import (
+    Any,
+    Literal,
+    NamedTuple,
+    TypeAliasType,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 Kind = Literal[
     "given", "answer", "opinion", "skip", "unskip", "class", "rename", "remove",
@@ -35,12 +41,13 @@ class Step(NamedTuple):
     entries: list[Entry]
 
 
-def from_json(kind: type[T], saved: Any) -> T:
+def from_json[T](kind: type[T], saved: Any) -> T:
     """What `dataclasses.asdict` undoes. A field that was not saved takes its default."""
     return _convert(kind, saved)
 
 
 def _convert(kind: Any, value: Any) -> Any:
+    kind = kind.__value__ if isinstance(kind, TypeAliasType) else kind
     origin, arguments = get_origin(kind), get_args(kind)
     if value is None or kind is Any:
         return value

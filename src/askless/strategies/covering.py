@@ -20,7 +20,7 @@ class Covering:
             np.full(len(compact.clusters.sizes), UNCOVERED) if squared is None else squared
         )
 
-    def plus(self, point: Floats) -> "Covering":
+    def plus(self, point: Floats) -> Covering:
         squared = self._compact.clusters.centres.squared_distances_to(point)
         return Covering(self._compact, np.minimum(self._squared, squared))
 

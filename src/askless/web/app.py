@@ -26,7 +26,7 @@ STATIC = Path(__file__).parent / "static"
 
 
 def make_app(
-    project: "Project",
+    project: Project,
     token: str,
     host: str = "localhost",
     overlap: float = 0,
@@ -77,7 +77,7 @@ def make_app(
     return Guard(app, token, host, proxy_url)
 
 
-def _needs_a_look(project: "Project") -> bool:
+def _needs_a_look(project: Project) -> bool:
     """Whether something was guessed or lost in reading, and nobody has answered here yet."""
     reading = project.reading
     return bool(reading["guesses"] or reading["losses"]) and project.to_undo() is None

@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     from askless.api import Project
 
 
-def card(project: "Project", item: Any, **options: Any) -> dict[str, Any]:
+def card(project: Project, item: Any, **options: Any) -> dict[str, Any]:
     """All that the expert sees of an item."""
     return as_json(project.show(item, **{"blind": True} | options))
 
 
-def tiles(project: "Project", items: list[Any]) -> list[dict[str, Any]]:
+def tiles(project: Project, items: list[Any]) -> list[dict[str, Any]]:
     return list(map(as_json, project.glimpses(items)))
 
 
@@ -32,7 +32,7 @@ def as_json(shown: dict[str, Any]) -> dict[str, Any]:
     return shown | texts | {"picture": picture | packed | {"pixels": None}}
 
 
-def in_blind_words(project: "Project", step: StepSummary) -> str:
+def in_blind_words(project: Project, step: StepSummary) -> str:
     """Without its item's id, if that could give away a well."""
     name = None if step.item is None else project.blind_name(step.item)
     is_blind = name not in (None, str(step.item))

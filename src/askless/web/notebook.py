@@ -18,7 +18,7 @@ def show_in_notebook(url: str, height: int) -> None:
         display.display(display.IFrame(url, "100%", height))
 
 
-def summary_html(project: "Project") -> str:
+def summary_html(project: Project) -> str:
     state = project.progress()
     most = max(state["counts"].values(), default=0) or 1
     rows = "".join(

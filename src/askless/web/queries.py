@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 MOST_FILES_LISTED = MOST_COLUMNS_LISTED = 2000
 
 
-def queries(project: "Project") -> APIRouter:
+def queries(project: Project) -> APIRouter:
     router = APIRouter(prefix="/api")
 
     def whole() -> None:

@@ -53,7 +53,7 @@ def listen(port: int | None, host: str = HOST, place: Path | None = None) -> soc
 
 
 def serve(
-    project: "Project",
+    project: Project,
     listener: socket.socket,
     browser: bool,
     host: str = HOST,
@@ -74,7 +74,7 @@ def serve(
 
 
 def serve_in_background(
-    project: "Project", port: int, overlap: float, proxy_url: str | None
+    project: Project, port: int, overlap: float, proxy_url: str | None
 ) -> tuple[str, Callable[[], None]]:
     """The page's address, and a function that stops serving it."""
     check_number("the overlap", overlap, 0, 1)
@@ -91,7 +91,7 @@ def serve_in_background(
 
 
 def _start(
-    project: "Project",
+    project: Project,
     listener: socket.socket,
     host: str,
     overlap: float,
@@ -116,7 +116,7 @@ def _start(
     return f"{proxy_url or f'http://{name}:{port}/'}?token={token}", uvicorn.Server(config)
 
 
-def _prepare(project: "Project") -> None:
+def _prepare(project: Project) -> None:
     try:
         project.prepare()
     except AsklessError as error:
@@ -125,7 +125,7 @@ def _prepare(project: "Project") -> None:
         pass
 
 
-def _token(project: "Project") -> str:
+def _token(project: Project) -> str:
     """Kept with the project, so that an open page can still save after the server restarts.
 
     It is tied to the folder's path, so a copy of the project gets a token of its own.

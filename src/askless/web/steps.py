@@ -54,7 +54,7 @@ class Step(BaseModel):
 
 
 def take(
-    step: Step, project: "Project", reservations: Reservations, overlap: float
+    step: Step, project: Project, reservations: Reservations, overlap: float
 ) -> dict[str, Any]:
     if step.do == "leave":
         reservations.release(step.page)
@@ -88,7 +88,7 @@ def take(
     }
 
 
-def _check_is_current(step: Step, project: "Project") -> None:
+def _check_is_current(step: Step, project: Project) -> None:
     progress = project.progress()
     if step.numbering not in (None, progress["numbering"]):
         raise AsklessError("The project has been updated to edited data; reload this page.")
@@ -96,13 +96,13 @@ def _check_is_current(step: Step, project: "Project") -> None:
         raise AsklessError(f"Someone has renamed or deleted the class {gone[0]}; answer again.")
 
 
-def check_network_has_joined(project: "Project") -> None:
+def check_network_has_joined(project: Project) -> None:
     """For what would wait for it, as no request may."""
     if (share := project.progress()["network_to_come"]) is not None:
         raise AsklessError(f"That needs the network, which is {share:.0%} done; go on answering.")
 
 
-def _reopened(project: "Project", step: StepSummary | None) -> dict[str, Any] | None:
+def _reopened(project: Project, step: StepSummary | None) -> dict[str, Any] | None:
     """The item whose answer or skip was undone. Another person's answer to it stays unseen."""
     if step is None or step.item is None:
         return None
@@ -110,7 +110,7 @@ def _reopened(project: "Project", step: StepSummary | None) -> dict[str, Any] | 
     return found if project.who_answered(step.item) == step.who else found | UNANSWERED
 
 
-def _apply(step: Step, project: "Project") -> StepSummary | None:
+def _apply(step: Step, project: Project) -> StepSummary | None:
     """Gives the step that was undone or redone, if that is what this one did."""
 
     def label(text: str) -> Any:
@@ -170,7 +170,7 @@ def _new_name(text: str, classes: list[Any], may_exist: bool) -> Any:
     return label
 
 
-def _pick(step: Step, project: "Project", overlap: float, held: list[str]) -> list[Any]:
+def _pick(step: Step, project: Project, overlap: float, held: list[str]) -> list[Any]:
     def unheld(items: list[Any]) -> list[Any]:
         taken = set(held)
         return [item for item in items if str(item) not in taken][: step.wants]

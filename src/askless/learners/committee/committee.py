@@ -50,7 +50,7 @@ class Committee(Learner, Follower):
         self.views, self._is_rough = views, is_rough
         self._familiarities: dict[str, Familiarity] = {}
 
-    def twin(self) -> "Committee":
+    def twin(self) -> Committee:
         twin = Committee(self.views, is_rough=True)
         twin.start_from(self.prior)
         return twin
@@ -326,7 +326,8 @@ class Committee(Learner, Follower):
 
         def leads(chunk: slice) -> Floats:
             scores = mix.scores(self.points(answers.rows[rest[chunk]]))
-            return lead(scores, is_own[answers.codes[rest[chunk]]])
+            codes = answers.codes[rest[chunk]]
+            return lead(scores, is_own[codes])
 
         nearest = np.argsort(np.abs(stack_chunks(leads, len(rest), 256)), kind="stable")
         return np.r_[first, rest[nearest[: MOST_KEPT // 2]]]

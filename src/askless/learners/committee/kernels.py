@@ -127,7 +127,8 @@ class Laplace(Kernel):
             twos = np.full(len(others), 2, "f4")
             for start in range(0, len(values), step):
                 block = slice(start, start + step)
-                result[block] = twos @ np.minimum(values[block, :, None], others)
+                own = values[block, :, None]
+                result[block] = twos @ np.minimum(own, others)
             result -= totals
             result -= values.sum(axis=1, keepdims=True)
             np.exp(result.clip(LEAST_EXPONENT, 0, out=result), out=result)
@@ -142,7 +143,7 @@ class Laplace(Kernel):
             return super().scorer(fixed, duals)
         others = fixed[:, self.columns] * self.weights
         low, high = others.min(axis=0), others.max(axis=0)
-        grain = np.float32(max((high - low).sum(), 1e-6) / (2**16 - len(low)))
+        grain = np.float32(max(float((high - low).sum()), 1e-6) / (2**16 - len(low)))
         whole = np.rint((others - low) / grain).astype("u2").T.copy()
         totals, offsets = whole.sum(axis=0, dtype="u2"), BIAS * duals.sum(axis=0)
 

@@ -48,7 +48,7 @@ class Members:
         table: Floats | None = None,
         prior: Likeness | None = None,
         shares: Callable[[Floats, Floats, Indices], Floats] | None = None,
-    ) -> "Mix":
+    ) -> Mix:
         """What the first `count` answers teach. `table` has the targets of each code, if those are
         not one class each. `prior` gives the scores that points have before any answer. `shares`
         says how much of each answer counts, from those scores, the targets and the codes."""
@@ -75,7 +75,7 @@ class Members:
             prior,
         )
 
-    def scores_without(self, mix: "Mix", folds: Sequence[Indices], points: Floats) -> list[Floats]:
+    def scores_without(self, mix: Mix, folds: Sequence[Indices], points: Floats) -> list[Floats]:
         """What a mix of these members would score if it lacked each fold of its answers in turn."""
         count = len(mix.points)
 
@@ -121,7 +121,7 @@ class KernelSum:
                 result += weight * kernel.against(others)(rows)
         return result
 
-    def with_points(self, points: Floats, duals: Floats) -> "KernelSum":
+    def with_points(self, points: Floats, duals: Floats) -> KernelSum:
         """Another function by the same `likeness`. Its `duals` have shape (points, outputs)."""
         weighted = duals.astype("f4") * self.weights[:, None, None]
         return KernelSum(self.kernels, points, self.weights, weighted)

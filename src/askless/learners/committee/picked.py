@@ -112,7 +112,8 @@ def fit_shift(
     covered = _share_of_doubt(anchors, gains.sum(axis=0) > 0)
     passed_over = PASSED_OVER * np.sum(is_mend * (1 - matched)) * (1 - doubt) / (doubt * covered)
     confirmed = np.bincount(own.strata, ~is_mend * matched, own.scores.shape[1]).astype(float)
-    weights = _weights_of_anchors(anchors, min(least, WEIGHT_OF_ANCHORS) + passed_over, confirmed)
+    total = min(least, WEIGHT_OF_ANCHORS) + float(passed_over)
+    weights = _weights_of_anchors(anchors, total, confirmed)
 
     regression = _Regression(mix, picked.points, anchor_points)
     pull = np.where(is_mend, 1, FIRMING + (1 - FIRMING) * matched)[:, None]
@@ -198,7 +199,7 @@ def _share_of_doubt(anchors: Labelled, classes: Mask) -> float:
 def _weights_of_anchors(anchors: Labelled, total: float, confirmed: Floats) -> Floats:
     """The surer labels get more of the `total`, and those that were often `confirmed` less."""
     strata, sureness = anchors.strata, anchors.chances**2 + 1e-3
-    weights = total * sureness / max(sureness.sum(), 1e-9)
+    weights = total * sureness / max(float(sureness.sum()), 1e-9)
     replaced = confirmed[strata] / np.bincount(strata, weights)[strata]
     return weights * (1 - replaced.clip(0, MOST_REPLACED))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askless.arrays import Floats, Indices
+from askless.arrays import Array, Floats, Indices
 
 DEPTH = 8
 MOST_TREES = 48
@@ -59,6 +59,6 @@ def separation(columns: Floats, codes: Indices) -> Floats:
     return (between + 2) / (((columns - means[codes]) ** 2).sum(axis=0) + 4)
 
 
-def _purity(sizes: Floats, first_group: Indices) -> Floats:
+def _purity(sizes: Array, first_group: Indices) -> Floats:
     """For each node, its size less its total Gini impurity."""
     return np.add.reduceat(sizes**2, first_group) / np.add.reduceat(sizes, first_group).clip(1)

@@ -44,7 +44,7 @@ class PlainSpace:
         points = self._rounded(np.atleast_2d(features)).astype("f4")
         return points if features.ndim > 1 else points[0]
 
-    def for_the_index(self) -> "PlainSpace":
+    def for_the_index(self) -> PlainSpace:
         """The one whose points are kept for every row."""
         base = self.pool.base
         return self if self.fitted_to is base else PlainSpace(self.pool, fitted_to=base)

@@ -40,7 +40,8 @@ class EarlierModel:
 
     def counts_and_shares(self, group: Answers) -> tuple[Floats, Floats]:
         """Of each class that it knows: among these answers, and among its labels for the pool."""
-        return self._flags(group)[group.codes].sum(axis=0), self._pool[0].mean(axis=0) + 1e-9
+        counts = self._flags(group)[group.codes].sum(axis=0, dtype=float)
+        return counts, self._pool[0].mean(axis=0) + 1e-9
 
     def off_centre(self, rows: Indices) -> float:
         views = self._committee.views

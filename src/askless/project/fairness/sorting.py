@@ -95,7 +95,7 @@ class Sorter:
         is_same = (
             answers.extends(earlier)
             and answers.classes[: len(earlier.classes)] == earlier.classes
-            and all(map(np.array_equal, own, choices.take(slice(len(earlier)))))
+            and all(map(np.array_equal, own, choices.take(slice(len(earlier))), strict=True))
         )
         if not is_same:
             return []

@@ -69,7 +69,7 @@ class Evidence:
 
     @property
     def is_enough(self) -> bool:
-        return self.breaking > self.bad.sum() and self._rules_out(self.breaking)
+        return bool(self.breaking > self.bad.sum() and self._rules_out(self.breaking))
 
     @property
     def is_refuted(self) -> bool:

@@ -41,7 +41,7 @@ class Evidence:
         """Whether the files of a field are more alike than those of different fields."""
         try:
             maps = np.array([[_standardised(self._pixels(p)) for p in each] for each in fields])
-        except (BadImage, ValueError):
+        except BadImage, ValueError:
             return False
         pairs = list(combinations(range(maps.shape[1]), 2))
         alike = np.mean([maps[:, one] @ maps[:, other].T for one, other in pairs], axis=0)

@@ -181,7 +181,7 @@ def _kept_open(file: Path, _when: Stamp) -> _KeptOpen:
 def _explaining(file: Path) -> Iterator[None]:
     try:
         yield
-    except (MissingExtra, MemoryError):
+    except MissingExtra, MemoryError:
         raise
     except AsklessError as error:
         raise BadImage(f"{file.name} {error}.") from error

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -43,7 +42,6 @@ from askless.sources.pictures import (
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
 
-T = TypeVar("T")
 Layers = tuple[Layer, ...]
 
 # In a larger folder, a file that can't be decoded is found when its features are made.
@@ -213,7 +211,7 @@ def _for_a_preview(fields: list[Field], pictures: FilePictures) -> list[Field]:
     return fields if len(fields) <= count else fields[:: (len(fields) // count + 1) | 1]
 
 
-def _on_each(
+def _on_each[T](
     function: Callable[[Layers], T],
     fields: Sequence[Field],
     step: int,

@@ -36,7 +36,7 @@ class Name:
     channel_span: Span | None = None
     plane_span: Span | None = None
 
-    def without(self, spans: Iterable[Span | None], **understood: str) -> "Name":
+    def without(self, spans: Iterable[Span | None], **understood: str) -> Name:
         return replace(self, text=strike(self.text, spans), **understood)  # type: ignore[arg-type]
 
     @property

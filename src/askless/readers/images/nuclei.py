@@ -132,7 +132,8 @@ def _blobs_in(stain: Floats) -> Blobs:
     sharpness = np.median(1 - np.nan_to_num(around / inside, nan=1))
     share = np.sum(blobs.values(light) ** 2) / (np.sum(light**2) + 1e-30)
     dim, bright = np.log(np.quantile(inside, [0.15, 0.85]))
-    return Blobs(min(roundness, 1) * max(sharpness, 0) * share, count, radius, bright - dim)
+    fit = min(float(roundness), 1) * max(float(sharpness), 0) * share
+    return Blobs(fit, count, radius, bright - dim)
 
 
 def _contenders(found: dict[int, Blobs]) -> dict[int, Blobs]:

@@ -189,7 +189,8 @@ def _merge_shallow(basins: Array, relief: Floats, count: int) -> Array:
         borders.append((ends[0] * (count + 1) + ends[1], level))
     pairs, levels = map(np.concatenate, zip(*borders, strict=True))
     order = np.argsort(-levels, kind="stable")
-    saddles = order[np.sort(np.unique(pairs[order], return_index=True)[1])]
+    _, firsts = np.unique(pairs[order], return_index=True)
+    saddles = order[np.sort(firsts)]
     parent, (y, x) = list(range(count + 1)), np.divmod(np.flatnonzero(inside), inside.shape[1])
     moments = np.transpose(
         [np.bincount(basins[inside], each, count + 1) for each in (y**0, y, x, y * y, x * x, y * x)]

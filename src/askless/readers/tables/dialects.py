@@ -49,7 +49,7 @@ def with_image_paths(source: Source, options: ReadOptions) -> Source | None:
 def _exists(root: Path, path: str) -> bool:
     try:
         return locate(root, path).exists()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

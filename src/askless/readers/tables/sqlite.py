@@ -41,5 +41,5 @@ def read_sqlite(file: Path, options: ReadOptions) -> Iterator[TableSource]:
         cursor = database.execute(f'SELECT * FROM "{quoted}"')
         names = [column[0] for column in cursor.description]
         while rows := cursor.fetchmany(VALUES_IN_A_PART // 8 // len(names)):
-            columns = map(column_of, names, zip(*rows, strict=True))
+            columns = map(column_of, names, zip(*rows, strict=True), strict=True)
             yield TableSource(pl.DataFrame(list(columns)), file.name)

@@ -46,4 +46,6 @@ def rows_near(index: PoolIndex, examples: Indices, free: Mask, count: int, turn:
     around = index.space.rows(rows)
     beyond, nearest = (squared_norms(around - q).argsort(kind="stable") for q in (pushed, middle))
     both = np.roll(np.c_[beyond[:count], nearest[:count]], turn, axis=1).ravel()
-    return rows[both[np.sort(np.unique(both, return_index=True)[1])]]
+    _, firsts = np.unique(both, return_index=True)
+    in_order = both[np.sort(firsts)]
+    return rows[in_order]

@@ -42,7 +42,7 @@ export function drawMap(points) {
 
   /** A ringed point is drawn on top, so within its ring it wins. */
   function pointAt([x, y]) {
-    const away = ({ spot }) => Math.hypot(spot[0] - x, spot[1] - y);
+    const away = (point) => Math.hypot(place(point)[0] - x, place(point)[1] - y);
     const ringed = points.filter((point) => point.answered && away(point) <= RING);
     const best = (ringed.length ? ringed : points).reduce((one, other) => (away(other) < away(one) ? other : one));
     return away(best) <= REACH ? best : null;

@@ -1,5 +1,7 @@
 """What the other items' guesses say of an item, by its neighbours and by a line through them."""
 
+from typing import Any
+
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices, Mask, find_sorted
@@ -100,7 +102,7 @@ def _ridge(
     scale[-1] = 1
     used = np.flatnonzero(scale)
     inputs = np.c_[points[:, used[:-1]], np.ones(len(points), "f4")] * scale[used]
-    parts = [slice(None)] if folds is None else [folds == fold for fold in range(FOLDS)]
+    parts: list[Any] = [slice(None)] if folds is None else [folds == at for at in range(FOLDS)]
     grams = [(own := inputs[part]).T @ own for part in parts]
     pulls = [inputs[part].T @ flags[part] for part in parts]
     gram, pull = np.sum(grams, axis=0, dtype=float) + np.eye(len(used)), np.sum(pulls, axis=0)

@@ -14,7 +14,7 @@ class CziFile(ImageFile):
     endings = (".czi",)
 
     def __init__(self, file: Path) -> None:
-        czi = self._czi = require("microscopy", "pylibCZIrw.czi", file.name).CziReader(str(file))
+        czi = self._czi = require("czi", "pylibCZIrw.czi", file.name).CziReader(str(file))
         self._ranges = {axis: range(*czi.total_bounding_box.get(axis, (0, 1))) for axis in "CTZ"}
         boxes = czi.scenes_bounding_rectangle_no_pyramid
         self._boxes = sorted(boxes.items()) or [(None, czi.total_bounding_rectangle_no_pyramid)]
