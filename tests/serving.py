@@ -58,6 +58,7 @@ def visit(browser):
     """Opens a server's page, and fails the test if a script on it throws. A project is served from
     this process, which is quicker."""
     context, errors, served = browser.new_context(), [], {}
+    context.set_default_timeout(20_000)
     context.on("weberror", lambda error: errors.append(error.error))
 
     def visit(server, name=None, **options):
@@ -85,8 +86,12 @@ def visit(browser):
 
 
 def settle(page):
-    page.wait_for_selector("body:not(.waiting):not(.saving)")
-    page.wait_for_selector(".awaiting", state="detached")
+    page.wait_for_selector("body:not(.waiting):not(.saving):not(:has(.awaiting))")
+
+
+def ready(page):
+    """Until there is something to look at, whether or not the steps so far are saved."""
+    page.wait_for_selector("body:not(.waiting):not(:has(.awaiting))")
 
 
 def seen(page):
@@ -114,7 +119,7 @@ def press(page, *keys):
 
 def go(page, view):
     settle(page)
-    page.keyboard.press(f"Shift+{view[0]}")
+    page.keyboard.press(f"Alt+{view[0].lower()}")
     expect(page.locator("[aria-current]")).to_have_text(view)
     settle(page)
 
@@ -122,3 +127,13 @@ def go(page, view):
 def tiles(page):
     ids = page.locator("#view .tile").evaluate_all("all => all.map((tile) => tile.dataset.id)")
     return [int(item) if item.isdecimal() else item for item in ids]
+
+
+def table_in_sight(page):
+    """For each item in Find's table, the text under each heading."""
+    rows = page.evaluate("""[...document.querySelectorAll("tr.tile")].map((row) => {
+        const headings = row.closest("table").rows[0].cells;
+        const cells = [...row.cells].map((td, at) => [headings[at].textContent, td.textContent]);
+        return [Number(row.dataset.id), Object.fromEntries(cells)];
+    })""")
+    return dict(rows)

@@ -13,6 +13,7 @@ import polars as pl
 from askless.arrays import Array, Floats
 from askless.errors import AsklessError
 from askless.explore import browsing, display, explaining, fields, finding
+from askless.explore.columns import column_summary, columns_to_count_by
 from askless.explore.filters import Filter
 from askless.explore.glimpses import glimpses
 from askless.explore.map import pool_map
@@ -24,7 +25,17 @@ from askless.export.model import Model
 from askless.export.overlays import write_overlays
 from askless.export.predictions import export_pool
 from askless.labels import Answer, Label
-from askless.project import answering, asking, growing, predicting, progress, starting, undoing
+from askless.project import (
+    answering,
+    asking,
+    growing,
+    item_notes,
+    predicting,
+    progress,
+    starting,
+    styles,
+    undoing,
+)
 from askless.project.answering import Told
 from askless.project.joining import join_network, rejoining
 from askless.project.methods import Methods
@@ -382,6 +393,42 @@ class Project:
         answering.remove_class(self._open, label, who, key)
 
     @_step
+    def set_keys(
+        self, keys: Mapping[Label, str | None], *, who: str | None = None, key: str | None = None
+    ) -> None:
+        """Choose the keys that give classes on the page. A class that had one of them loses it.
+
+        :param keys: A dict from class to a digit or a letter, or to None for no key.
+
+        >>> project.set_keys({"small": "s", "large": "l"})
+        """
+        styles.set_keys(self._open, keys, who, key)
+
+    @_step
+    def set_colours(
+        self, colours: Mapping[Label, str], *, who: str | None = None, key: str | None = None
+    ) -> None:
+        """Choose the colours of classes on the page.
+
+        :param colours: A dict from class to a colour, in hexadecimal.
+
+        >>> project.set_colours({"large": "#d8352f"})
+        """
+        styles.set_colours(self._open, colours, who, key)
+
+    @_step
+    def set_note(
+        self, item: Any, text: str | None, *, who: str | None = None, key: str | None = None
+    ) -> None:
+        """Write a note on an item. It replaces that person's earlier one, and teaches nothing.
+
+        :param text: The note, or None to remove it.
+
+        >>> project.set_note(3, "Out of focus")
+        """
+        item_notes.set_note(self._open, item, text, who, key)
+
+    @_step
     def undo(
         self, *, of: str | int | None = None, who: str | None = None, key: str | None = None
     ) -> StepSummary:
@@ -459,6 +506,39 @@ class Project:
             for name, label in state.classes.items()
             if name in state.descriptions
         }
+
+    @property
+    @_current
+    def keys(self) -> dict[Label, str]:
+        """The key on the page of each class that has one.
+
+        >>> project.keys
+        {'small': '1', 'large': '2'}
+        """
+        classes, found = self._open.state.classes, styles.styles(self._open)
+        return {classes[name]: style.key for name, style in found.items() if style.key}
+
+    @property
+    @_current
+    def colours(self) -> dict[Label, str]:
+        """The colour on the page of each class.
+
+        >>> project.colours
+        {'small': '#e08900', 'large': '#dd6fc8'}
+        """
+        classes, found = self._open.state.classes, styles.styles(self._open)
+        return {classes[name]: style.colour for name, style in found.items()}
+
+    @property
+    @_current
+    def notes(self) -> dict[Any, str]:
+        """The notes by id. Where several people have written one, each follows its writer's name.
+
+        >>> project.set_note(3, "Out of focus")
+        >>> project.notes
+        {3: 'Out of focus'}
+        """
+        return item_notes.notes(self._open)
 
     @property
     @_current
@@ -811,7 +891,14 @@ class Project:
 
     @_current
     def browse(
-        self, /, start: int = 0, count: int = 60, *, listing: str | None = None, **wanted: Any
+        self,
+        /,
+        start: int = 0,
+        count: int = 60,
+        *,
+        listing: str | None = None,
+        columns: Sequence[str] | None = None,
+        **wanted: Any,
     ) -> dict[str, Any]:
         """Filter and sort the items, as the page's Find view does.
 
@@ -819,6 +906,8 @@ class Project:
         :param count: The most items to give.
         :param listing: Any name. Calls with the same name share one list, and each call searches
             for only a moment more. Without it, one call searches every item.
+        :param columns: The columns whose values each item is to have as its `fields`. By default,
+            these are the ones in the filter, and those that tell the classes apart.
         :param wanted: The filters and the order, which are listed in docs/page.md.
         :returns: A dict with the `count` of matches, the fraction of the search that is `done`, and
             the `items`. Each has its `id`, any answer as `label`, `predicted` and `confidence`.
@@ -829,12 +918,38 @@ class Project:
         """
         if unknown := wanted.keys() - vars(Filter()).keys():
             raise AsklessError(f"There is no filter {sorted(unknown)[0]}; see docs/page.md.")
-        return browsing.browse(self._open, Filter(**wanted), start, count, listing)
+        return browsing.browse(self._open, Filter(**wanted), start, count, listing, columns)
 
     @_current
     def glimpses(self, items: Sequence[Any]) -> list[dict[str, Any]]:
         """Internal: these items as `browse` gives them."""
         return glimpses(self._open, self._open.items.ids.rows(items))
+
+    @_current
+    def likeliest_classes(self, items: Sequence[Any]) -> list[list[str]]:
+        """Internal: for each item, the classes that the model ranks first, unless it is blind."""
+        return explaining.likeliest_classes(self._open, items)
+
+    @_current
+    def column_summary(self, name: str) -> dict[str, Any]:
+        """Internal: a column's commonest values, or its histogram."""
+        return column_summary(self._open, name)
+
+    @_current
+    def columns_to_count_by(self) -> list[str]:
+        """Internal: those that the page offers for `counts`."""
+        return columns_to_count_by(self._open)
+
+    @_current
+    def page_state(self) -> dict[str, Any]:
+        """Internal: what every view of the page needs to know."""
+        return progress.page_state(self._open)
+
+    @property
+    @_current
+    def position(self) -> int:
+        """Internal: a number that rises with each change to the project."""
+        return self._open.log.position
 
     @_current
     def suggestions(self, label: Label, n: int = 24, *, exclude: Iterable[Any] = ()) -> list[Any]:
@@ -1089,7 +1204,7 @@ class Project:
 
         >>> screen = Project("plate", labels={"B02_s1#1": "resting"})
         >>> list(screen.field(None, "B02")["cells"][0])
-        ['id', 'label', 'answered', 'outline']
+        ['id', 'label', 'answered', 'outline', 'in_audit']
         """
         return fields.field_of_well(self._open, plate, well, at, longest)
 
@@ -1128,6 +1243,7 @@ class Project:
         probabilities: bool = False,
         who: bool = False,
         overruled: bool = False,
+        notes: bool = False,
         **reading: Any,
     ) -> list[str]:
         """Write every item's label to a table; see docs/reference.md for its columns.
@@ -1138,6 +1254,7 @@ class Project:
         :param probabilities: Whether to add the probability of each class.
         :param who: Whether to add who gave each answer.
         :param overruled: Whether to write only the items whose label differs from their guess.
+        :param notes: Whether to add the notes on the items.
         :returns: Any notices about the data, as sentences.
 
         >>> notices = project.export("labels.csv")
@@ -1145,7 +1262,9 @@ class Project:
         ['id', 'label', 'confidence', 'source', 'predicted']
         """
         if data is None:
-            return export_pool(self._open, Path(file), columns, probabilities, who, overruled)
+            return export_pool(
+                self._open, Path(file), columns, probabilities, who, overruled, notes
+            )
         check_output(self._open, Path(file))
         model = Model.of(self._open)
         return model.export(file, data, columns=columns, probabilities=probabilities, **reading)

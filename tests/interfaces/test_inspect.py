@@ -89,6 +89,6 @@ def test_heat_maps_hold_a_plate_of_1536_wells(serve, visit, tmp_path):
     shares = panels[0].images[0].get_array()
     assert (shares.shape, sorted(shares.compressed())) == ((8 + 32, 48 + 1 + 48), [0, 0, 1, 1])
     page = visit(serve("label", tmp_path / "p"))
-    page.keyboard.press("Shift+T")
+    page.keyboard.press("Alt+t")
     expect(page.locator(".well")).to_have_count(2 * 1536)
     expect(page.locator(".well[title^='AF48: ']")).to_have_count(2)

@@ -39,7 +39,7 @@ def rows_where(condition):
 
 
 def search(page, words):
-    page.keyboard.press("/")
+    page.keyboard.press("Control+f")
     page.keyboard.type(words)
     page.keyboard.press("Enter")
     settle(page)
@@ -86,9 +86,7 @@ def test_a_search_is_counted_scrolled_and_kept(visit, shop):
     expect(page.get_by_label("Search")).to_have_value("free")
     page.get_by_role("button", name="As a table").click()
     page.get_by_role("button", name="size").click()
-    expect(page.locator(".line.tile").first).to_have_attribute(
-        "data-id", str(TABLE["size"].arg_min())
-    )
+    expect(page.locator("tr.tile").first).to_have_attribute("data-id", str(TABLE["size"].arg_min()))
 
 
 def test_typing_while_a_list_loads_stays_in_the_box(visit, shop):
@@ -97,7 +95,7 @@ def test_typing_while_a_list_loads_stays_in_the_box(visit, shop):
         const quick = fetch;
         window.fetch = (...args) => new Promise((done) => setTimeout(done, 300)).then(() => quick(...args));
     }""")
-    page.keyboard.press("/")
+    page.keyboard.press("Control+f")
     page.keyboard.type("12312312", delay=110)
     settle(page)
     expect(page.get_by_label("Search")).to_have_value("12312312")
@@ -111,14 +109,14 @@ def test_a_selection_is_one_step_and_the_list_follows_an_undo(visit, shop):
     seen(page)
     page.locator(".tile").nth(1).click()
     page.locator(".tile").nth(3).click(modifiers=["Shift"])
-    page.keyboard.type("nodd")
+    page.keyboard.type("/odd")
     page.keyboard.press("Enter")
     settle(page)
     assert list(shop.labels.items())[200:] == [(item, "odd") for item in (201, 202, 203)]
     expect(page.get_by_label("Sort")).to_contain_text("more of odd")
-    page.keyboard.press("h")
+    page.keyboard.press("Alt+h")
     expect(page.locator(".status")).to_contain_text("203 items")
-    page.keyboard.press("u")
+    page.keyboard.press("Control+z")
     expect(page.locator(".status")).to_contain_text("200 items")
 
 

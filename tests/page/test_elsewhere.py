@@ -44,7 +44,7 @@ def label_and_look_around(page, project):
     page.keyboard.press("Enter")
     settle(page)
     assert set(shown) < set(project.labels)
-    page.keyboard.press("h")
+    page.keyboard.press("Alt+h")
     expect(page.locator(".status strong")).to_have_text(f"{len(project.labels)} items")
 
 

@@ -97,45 +97,6 @@ def test_a_double_click_acts_once_and_a_hasty_one_not_at_all(visit, project):
     assert project.labels == {item: "cat"}
 
 
-@pytest.mark.parametrize(
-    ("typed", "stored"),
-    [
-        ("ntypical lymphocyte", "typical lymphocyte"),
-        ("nlymphocyte", "lymphocyte"),
-        ("natyp", "atypical lymphocyte"),
-        ("sputum", "sputum"),
-        ("neutrophil", "neutrophil"),
-        ("erythrocyte", "erythrocyte"),
-        ("<=50K", "<=50K"),
-    ],
-)
-def test_a_typed_name_is_one_answer_with_that_name(typed, stored, visit, project):
-    for name in [
-        "atypical lymphocyte",
-        "neutrophil",
-        "sputum",
-        "<=50K",
-        *(f"x{n}" for n in range(8)),
-    ]:
-        project.add_class(name)
-    page = visit(project)
-    item = press(page, *typed, "Enter")
-    assert (project.labels, project.skipped) == ({item: stored}, [])
-
-
-@pytest.mark.parametrize("name", ["quiet", "2 nuclei", "upturned"])
-def test_a_name_that_is_typed_slowly_is_one_answer_too(name, visit, project):
-    for each in [name, *(f"x{n}" for n in range(26))]:
-        project.add_class(each)
-    page = visit(project)
-    first = press(page, "1")
-    item = on_screen(page)
-    page.keyboard.type(name[:4], delay=550)
-    expect(page.locator("#class-name")).to_have_value(name[:4])
-    assert press(page, *name[4:], "Enter") == item
-    assert (project.labels, project.skipped) == ({first: "cat", item: name}, [])
-
-
 def test_a_tab_can_undo_its_steps_after_a_reload_and_mends_come_back(visit, cells):
     project, page = cells[0], in_the_grid(visit, cells[0])
     before = project.labels
@@ -165,9 +126,9 @@ def test_a_key_stays_with_its_class(visit, project):
     page = visit(project)
     project.rename("cat", "dog")
     project.tell(0, "dog")
-    press(page, "s")
+    press(page, "Alt+x")
     project.rename("bee", "wasp")
-    press(page, "s")
+    press(page, "Alt+x")
     page.reload()
     answered = {press(page, key): label for key, label in (("5", "fox"), ("4", "wasp"))}
     press(page, "3")

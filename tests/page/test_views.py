@@ -18,13 +18,13 @@ def test_label_close_and_resume(serve, visit, tmp_path):
     server = serve("label", data)
     page = visit(server)
     by_name = press(page, *"sun 1", "Enter")  # With no classes, typing names the first.
-    by_key, by_new_name = press(page, "1"), press(page, *"nmoon", "Enter")
-    by_start = press(page, *"nMO", "Enter")
+    by_key, by_new_name = press(page, "1"), press(page, *"/moon", "Enter")
+    by_start = press(page, *"/MO", "Enter")
     by_click = on_screen(page)
     seen(page)
     page.locator(".class", has_text="moon").click()
-    skipped, undone = press(page, "s"), press(page, "2")
-    press(page, "u")
+    skipped, undone = press(page, "Alt+x"), press(page, "2")
+    press(page, "Control+z")
     assert on_screen(page) == undone
     page.close()
     server.stop()
@@ -79,12 +79,16 @@ def test_each_of_many_classes_has_its_own_key_or_click(visit, project):
     for name in ["skip", "undo", *(f"class {number}" for number in range(32))]:
         project.add_class(name)
     page = visit(project)
+    assert page.locator(".class kbd").all_inner_texts() == list("1234567890")
+    go(page, "Classes")
+    page.get_by_role("button", name="Put classes on letters").click()
+    go(page, "Label")
     keys = page.locator(".class kbd").all_inner_texts()
-    assert len({*keys, *"FGHMNSU"}) == len(keys) + 7
+    assert len(set(keys)) == 36
     expected = {press(page, key): name for key, name in zip(keys, project.classes, strict=False)}
     expected[on_screen(page)] = "class 31"
     seen(page)
-    page.get_by_role("button", name="class 31").click()
+    page.locator(".class[data-name='class 31']").click()
     on_screen(page)
     assert (project.labels, project.skipped) == (expected, [])
 
@@ -110,7 +114,7 @@ def test_two_pages_get_different_items_and_undo_their_own(serve, visit, project)
     assert on_screen(one) != on_screen(other)
     press(one, "1")
     kept = press(other, "2")
-    press(one, "u")
+    press(one, "Control+z")
     assert project.labels == {kept: "dog"}
 
 
@@ -133,11 +137,12 @@ def test_the_guess_is_hidden_until_asked_for_and_pictures_can_be_adjusted(visit,
     page = visit(cells[0])
     settle(page)
     assert page.inner_text("#guess") == ""
-    page.keyboard.press("g")
+    page.keyboard.press("Alt+p")
     item = on_screen(page)
     expect(page.locator("#guess strong")).to_contain_text(cells[1][item])
     assert len(tiles(page)) == 4
     picture = page.locator("#item canvas")
+    page.get_by_role("button", name="Channels").click()
     looks = {picture.screenshot()}
     for change in (
         lambda: page.keyboard.press("."),
@@ -158,12 +163,13 @@ def test_the_grid_confirms_all_but_the_exceptions_as_one_step(visit, cells):
     assert {labels[item] for item in rest} == {"round"} and len(rest) > 50
     seen(page)
     assert page.locator(".tile").last.bounding_box()["y"] < page.viewport_size["height"] - 60
-    page.keyboard.type("2s")
+    page.keyboard.press("2")
+    page.keyboard.press("Alt+x")
     page.keyboard.press("Enter")
     expect(page.locator("#last")).to_contain_text(f"{len(rest) + 1} answers")
     assert project.labels == before | {mended: "long"} | dict.fromkeys(rest, "round")
     assert left_out not in project.labels
-    page.keyboard.press("u")
+    page.keyboard.press("Control+z")
     expect(page.locator("#last")).to_contain_text(f"Withdrew the {len(rest) + 1} answers")
     assert project.labels == before
 
@@ -172,13 +178,14 @@ def test_finding_and_correcting_from_tiles(visit, cells):
     project, labels = cells
     page = visit(project)
     settle(page)
-    page.keyboard.type("/007")
+    page.keyboard.press("Control+f")
+    page.keyboard.type("007")
     page.keyboard.press("Enter")
     expect(page.locator(".tile.current")).to_have_attribute("data-id", "007.png")
-    page.keyboard.press("m")
+    page.keyboard.press("Alt+m")
     settle(page)
     assert {labels[item] for item in tiles(page)} == {"long"}
-    page.keyboard.press("h")
+    page.keyboard.press("Alt+h")
     settle(page)
     assert tiles(page) == list(project.labels)[::-1]
     page.keyboard.press("ArrowRight")
@@ -205,7 +212,7 @@ def test_classes_are_added_merged_deleted_and_brought_back(visit, cells):
     page.get_by_role("button", name="Delete it").click()
     expect(page.locator("#progress")).to_have_text("0 of 120 answered")
     for _ in range(2):
-        page.keyboard.press("u")
+        page.keyboard.press("Control+z")
         settle(page)
     assert project.labels == before
 
@@ -291,7 +298,7 @@ def test_undo_leaves_other_peoples_steps_alone(visit, project):
     project.rename("dog", "wolf", who="Ann")
     audited = project.audit(5, who="Ann")
     page = visit(project, "Bo")
-    press(page, "u")
+    press(page, "Control+z")
     expect(page.locator("#last")).to_have_text("There is nothing of yours to undo.")
     assert (project.labels, project.to_audit) == ({0: "cat", 1: "wolf", 2: "cat"}, audited)
 
@@ -299,10 +306,10 @@ def test_undo_leaves_other_peoples_steps_alone(visit, project):
 def test_undo_names_the_step_and_redo_puts_it_back(visit, project):
     page = visit(project, "Ann")
     item = press(page, "2")
-    press(page, "u")
+    press(page, "Control+z")
     expect(page.locator("#last")).to_contain_text(f"Withdrew Ann's answer dog for item {item}.")
     assert (on_screen(page), project.labels) == (item, {})
-    press(page, "Shift+U")
+    press(page, "Control+Shift+z")
     expect(page.locator("#last")).to_contain_text("Put back Ann's answer dog")
     assert on_screen(page) != item and project.labels == {item: "dog"}
 
@@ -311,7 +318,7 @@ def test_undo_asks_before_a_step_from_an_earlier_visit(visit, project, write):
     project.tell_all(write("id,label\n0,cat\n1,dog\n", "monday.csv"), who="Ann")
     page = visit(project, "Ann")
     for choice, left in (("Keep it", 2), ("Undo it", 0)):
-        press(page, "u")
+        press(page, "Control+z")
         expect(page.get_by_role("dialog")).to_contain_text("import of 2 answers from monday.csv")
         page.get_by_role("button", name=choice).click()
         expect(page.locator("#progress")).to_have_text(f"{left} of 60 answered")
@@ -321,11 +328,11 @@ def test_a_second_opinion_stays_blind_after_undo_and_can_be_skipped(visit, proje
     project.tell_all({5: "cat", 6: "cat"}, who="Ann")
     page = visit(project, "Bo", overlap=1)
     assert press(page, "1") == 5
-    press(page, "u")
+    press(page, "Control+z")
     assert on_screen(page) == 5 and "cat" not in page.inner_text("#view")
     press(page, "2")
     assert (project.labels[5], project.is_disputed(5)) == ("cat", True)
-    assert press(page, "s") == 6
+    assert press(page, "Alt+x") == 6
     assert 6 not in [press(page, "1") for _ in range(8)]
 
 
@@ -357,7 +364,7 @@ def test_several_labels_by_key_and_in_the_grid(serve, visit, tmp_path):
     expect(page.locator(".class[aria-pressed=true]")).to_have_count(2)
     assert project.labels == {}
     press(page, "Enter")
-    none, new = press(page, "1", "1", "Enter"), press(page, *"nfox", "Enter", "2", "Enter")
+    none, new = press(page, "1", "1", "Enter"), press(page, *"/fox", "Enter", "2", "Enter")
     assert project.labels == {both: ["cat", "dog"], none: [], new: ["dog", "fox"]}
 
     project.tell_all({item: lists[y[item]] for item in (both, none, new, *range(12))})
@@ -403,7 +410,7 @@ def test_a_screen_is_labelled_blind_and_corrected_in_its_fields(serve, visit, tm
     project.rename("negative", "resting")
     project.rename("positive", "dividing")
     page = visit(serve("label", tmp_path / "p"))
-    for key in ("1", "u", "Shift+U", "g", "m"):
+    for key in ("1", "Control+z", "Control+Shift+z", "Alt+p", "Alt+m"):
         settle(page)
         page.keyboard.press(key)
         settle(page)
@@ -413,13 +420,13 @@ def test_a_screen_is_labelled_blind_and_corrected_in_its_fields(serve, visit, tm
         words -= set(" ".join(lists).split())  # The columns can be chosen, to filter by.
         assert not re.search(r"[BCD]0\d|drug|dose|control|tif", " ".join(words))
     go(page, "Label")
-    page.get_by_role("button", name="Show its well").click()
+    page.get_by_role("button", name="Its well").click()
     expect(page.locator("#guess")).to_contain_text("well: ")
 
     go(page, "Screen")
     expect(page.locator(".curve")).to_contain_text("drug: EC50")
     page.get_by_role("button", name="B02, ").click()
-    cell = page.locator(".layers polygon").nth(14)
+    cell = page.locator(".stage polygon").nth(14)
     cell.click()
     seen(page)
     page.keyboard.press(str(1 + project.classes.index("dividing")))

@@ -81,14 +81,20 @@ def export(
     overruled: Annotated[
         bool, Option("--overruled", help="Only overruled guesses, surest first.")
     ] = False,
+    notes: Annotated[bool, Option("--notes", help="Add the notes on the items.")] = False,
     scheduler: opt.Scheduler = None,
 ) -> None:
     """Write every item's id, label, confidence and source."""
     with opt.open_project(folder, scheduler) as project:
-        notes = project.export(
-            output, columns=columns, probabilities=probabilities, who=who, overruled=overruled
+        notices = project.export(
+            output,
+            columns=columns,
+            probabilities=probabilities,
+            who=who,
+            overruled=overruled,
+            notes=notes,
         )
-    notice("\n".join([*notes, f"Wrote {output}."]))
+    notice("\n".join([*notices, f"Wrote {output}."]))
 
 
 @opt.taking(opt.READING)

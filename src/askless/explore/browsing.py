@@ -1,8 +1,9 @@
 """Lists of the items that pass a filter. A large pool is looked through a moment at a time."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,14 @@ from askless.arrays import Array, Floats, Indices, Mask
 from askless.errors import AsklessError, check_choice, check_count
 from askless.execution import spans
 from askless.explore import finding
+from askless.explore.display import most_extreme
 from askless.explore.fields import rows_in_wells
-from askless.explore.filters import Filter, have_words, pass_tests, sorted_rows
-from askless.explore.glimpses import glimpses
+from askless.explore.filters import Filter, checked_test, have_words, pass_tests, sorted_rows
+from askless.explore.glimpses import field, glimpses, telling_columns
 from askless.explore.map import within_lasso
 from askless.labels import Origin, differ
 from askless.project import OpenProject
+from askless.project.item_notes import as_one_text
 from askless.project.predicting import chances
 from askless.project.progress import check_is_prepared
 from askless.quality.guesses import guessed
@@ -25,12 +28,13 @@ from askless.quality.slips import doubtful
 # No call holds the project for much longer than this, so that nobody's key has to wait.
 SECONDS_IN_A_CALL = 0.1
 VALUES_AT_ONCE, ROWS_PREDICTED_AT_ONCE = 400_000, 1024
-LISTINGS_KEPT, MOST_AT_ONCE = 12, 500
+LISTINGS_KEPT, MOST_AT_ONCE, EXTREMES = 12, 500, 3
 MOST_RANKED, CHANCE_OF_A_DOUBTFUL_ANSWER = 2000, 0.2
 
 
 class Listing:
-    """It stays as it was found while its items are answered, so that none of them moves."""
+    """It stays as it was found while its items are answered, so that none of them moves, and its
+    columns stay the same."""
 
     def __init__(self, project: OpenProject, wanted: Filter) -> None:
         self.wanted, self._project = wanted, project
@@ -38,6 +42,13 @@ class Listing:
         self._found: list[Indices] = [np.empty(0, int)]
         self._confidence: list[Floats] = [np.empty(0)]
         self._looked_at, self._steps = 0, self._look()
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """Those that it is filtered or sorted by, and then those that tell the classes apart."""
+        named = [name for name, _, _ in self.wanted.where]
+        named += [self.wanted.of] if self.wanted.order == "column" else []
+        return list(dict.fromkeys([*named, *telling_columns(self._project)]))
 
     @property
     def share_done(self) -> float:
@@ -63,12 +74,13 @@ class Listing:
     def _look(self) -> Iterator[None]:
         wanted, items = self.wanted, self._project.items
         width = len(wanted.where) + (len(items.datasets[0].record.columns) + 4) * bool(wanted.words)
+        notes = {row: as_one_text(own) for row, own in self._project.state.notes.items()}
         for span in spans(len(self._candidates), max(VALUES_AT_ONCE // max(width, 4), 1000)):
             rows = self._candidates[span]
             if wanted.where:
                 rows = rows[pass_tests(items, rows, wanted.where)]
             if wanted.words.strip() and len(rows):
-                rows = rows[have_words(items, rows, wanted.words)]
+                rows = rows[have_words(items, rows, wanted.words, notes)]
             is_slow = wanted.lasso or _needs_the_model(wanted) or wanted.label is not None
             for part in spans(len(rows), ROWS_PREDICTED_AT_ONCE if is_slow else max(len(rows), 1)):
                 self._take(rows[part])
@@ -90,14 +102,21 @@ class Listing:
 
 
 def browse(
-    project: OpenProject, wanted: Filter, start: int, count: int, listing: str | None
+    project: OpenProject,
+    wanted: Filter,
+    start: int,
+    count: int,
+    listing: str | None,
+    columns: Sequence[str] | None,
 ) -> dict[str, Any]:
     """With a `listing`, which is any name that the caller picks, each call goes a little further.
     Without one, it looks through every item."""
     check_count("the start", start, 0)
     check_count("the number of items", count, 0)
     source = project.items.datasets[0].shown
-    wanted = replace(wanted, where=[(source.column_named(n), *rest) for n, *rest in wanted.where])  # type: ignore[misc]
+    wanted = replace(wanted, where=[checked_test(project, *test) for test in wanted.where])
+    if wanted.order == "column":
+        wanted = replace(wanted, of=source.column_named(wanted.of))
     kept: dict[str | None, Listing] = project.remember("listings", None, dict)
     found = kept.pop(listing, None)
     found = found if found and found.wanted == wanted else Listing(project, wanted)
@@ -108,7 +127,19 @@ def browse(
             del kept[old]
     rows = found.rows()
     shown = rows[start : start + (min(count, MOST_AT_ONCE) if listing else count)]
-    return {"count": len(rows), "done": found.share_done, "items": glimpses(project, shown)}
+    names = found.columns if columns is None else list(map(source.column_named, columns))
+    items = glimpses(project, shown, names, wanted.words)
+    if wanted.order == "strangeness" and len(shown):
+        _add_extremes(project, shown, items)
+    return {"count": len(rows), "done": found.share_done, "columns": names, "items": items}
+
+
+def _add_extremes(project: OpenProject, rows: Indices, items: list[dict[str, Any]]) -> None:
+    """An outlier's strange values are seldom in the columns that tell the classes apart."""
+    extremes = most_extreme(project, rows, EXTREMES)
+    table = project.items.frame(rows, list({name for own in extremes for name in own}))
+    for at, (item, names) in enumerate(zip(items, extremes, strict=True)):
+        item["extremes"] = [field(name, table[name][at]) for name in names]
 
 
 def search(project: OpenProject, text: str, count: int) -> list[Any]:
@@ -166,6 +197,8 @@ def _candidates(project: OpenProject, wanted: Filter) -> Indices:
         ]
         keep(own := project.items.ids.rows(slips))
         rows = own if wanted.order == "position" else rows
+    if wanted.has_note:
+        keep(state.notes)
     if wanted.well or wanted.plate:
         is_wanted &= rows_in_wells(project, [wanted.well] if wanted.well else [], wanted.plate)
     if wanted.guess is not None and project.guesses:
@@ -177,9 +210,7 @@ def _in_order(project: OpenProject, wanted: Filter) -> Indices:
     state, items = project.state, project.items
     match wanted.order:
         case "column":
-            return sorted_rows(
-                items, items.datasets[0].shown.column_named(wanted.of), wanted.descending
-            )
+            return sorted_rows(items, wanted.of, wanted.descending)
         case "time":
             rows = np.array([row for row in state.givers if state.answer_of(row)], int)
         case "strangeness":

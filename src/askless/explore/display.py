@@ -12,7 +12,7 @@ from typing import Any, get_args
 import numpy as np
 import polars as pl
 
-from askless.arrays import Array, Floats
+from askless.arrays import Array, Floats, Indices
 from askless.errors import AsklessError
 from askless.project import OpenProject
 from askless.project.items import Items
@@ -60,6 +60,8 @@ def show(project: OpenProject, item: Any, longest: int, field: bool, blind: bool
         "is_blind": blind and has_wells(items),
         "label": name and state.label_of(name),
         "opinions": dict(state.opinions[row]) if row in state.conflicts else {},
+        "notes": dict(state.notes.get(row, {})),
+        "in_audit": row in state.held and not name,
         "fields": [each for each in fields if each["name"] not in blinded],
         "picture": picture,
         "trouble": trouble,
@@ -68,17 +70,32 @@ def show(project: OpenProject, item: Any, longest: int, field: bool, blind: bool
 
 def _ranks(project: OpenProject, row: int) -> dict[str, float]:
     """For each numeric feature, the share of the pool that has a smaller value."""
-    fit, sample = project.items.fit, project.sample
-    names = [] if fit.has_own_features else fit.roles.kinds.get("numbers", [])
-    pool = (sample.loop if sample else project.loop).pool
-    features = sample.features_of(row) if sample else pool.matrix[row]
+    names, some = _numeric_features(project)
+    features = project.sample.features_of(row) if project.sample else project.loop.pool.matrix[row]
     if features is None or not names:
         return {}
-    some = project.remember(
-        "ranked", pool, lambda: pool.matrix[pool.sample(SAMPLE_ROWS)][:, : len(names)]
-    )
     ranks = (np.sign(features[: len(names)] - some).mean(axis=0) + 1) / 2
     return dict(zip(names, ranks.tolist(), strict=True))
+
+
+def most_extreme(project: OpenProject, rows: Indices, count: int) -> list[list[str]]:
+    """For each row, the numeric columns in which it lies farthest from the pool's middle."""
+    names, some = _numeric_features(project)
+    if not names:
+        return [[] for _ in rows]
+    deviations = abs(project.loop.pool.matrix[rows][:, : len(names)] - np.median(some, axis=0))
+    order = np.argsort(-deviations / (some.std(axis=0) + 1e-9), axis=1, kind="stable")
+    shown = set(display(project).columns_to_compare())
+    return [list(islice((names[at] for at in own if names[at] in shown), count)) for own in order]
+
+
+def _numeric_features(project: OpenProject) -> tuple[list[str], Floats]:
+    """Their names, and their values in a sample of the pool."""
+    fit, pool = project.items.fit, (project.sample or project).loop.pool
+    names = [] if fit.has_own_features else fit.roles.kinds.get("numbers", [])
+    return names, project.remember(
+        "ranked", pool, lambda: pool.matrix[pool.sample(SAMPLE_ROWS)][:, : len(names)].copy()
+    )
 
 
 def sheet(project: OpenProject, items: Sequence[Any]) -> pl.DataFrame:

@@ -1,24 +1,50 @@
 """What the model makes of one item, and why."""
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from askless.arrays import Floats
 from askless.errors import AsklessError, check_count
 from askless.labels import Label
 from askless.project import OpenProject
 from askless.project.asking import planned_rows
 from askless.project.predicting import chances
+from askless.project.state import State
 
-BLIND_AHEAD = 100
+BLIND_AHEAD, MOST_RANKED = 100, 40
+
+
+def blind_rows(project: OpenProject) -> set[int]:
+    """Those that wait in an audit, or come next in an aim's."""
+    state = project.state
+    is_auditing = state.aiming.plan and state.aiming.plan.phase == "audit"
+    coming = islice(planned_rows(project, [], BLIND_AHEAD), BLIND_AHEAD) if is_auditing else ()
+    return state.held.difference(state.audited).union(coming)
+
+
+def likeliest(state: State, scores: Floats) -> list[list[str]]:
+    """For each row of these scores or probabilities, the classes that the model ranks first."""
+    names = np.array(list(state.classes), object)
+    order = np.argsort(-scores[:, : len(names)], axis=1, kind="stable")
+    return list(names[order[:, :MOST_RANKED]].tolist())
+
+
+def likeliest_classes(project: OpenProject, items: Sequence[Any]) -> list[list[str]]:
+    """An item that is to be answered blind has none."""
+    rows = project.items.ids.rows(items)
+    if not len(rows) or not project.foreseen or project.sample or not project.methods.has_learner:
+        return [[] for _ in rows]
+    ranked = likeliest(project.state, project.loop.rough_scores(project.state, rows))
+    blind = blind_rows(project)
+    return [[] if row in blind else own for row, own in zip(rows.tolist(), ranked, strict=True)]
 
 
 def guess(project: OpenProject, item: Any) -> dict[Label, float]:
     state, row = project.state, project.items.ids.row(item)
-    is_auditing = state.aiming.plan and state.aiming.plan.phase == "audit"
-    is_next = is_auditing and row in islice(planned_rows(project, [], BLIND_AHEAD), BLIND_AHEAD)
-    if is_next or (row in state.held and row not in state.audited):
+    if row in blind_rows(project):
         raise AsklessError("This item is in an audit, which is blind; answer it first.")
     shares, classes = chances(project, np.array([row]))[0], list(state.classes.values())
     return {

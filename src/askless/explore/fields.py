@@ -95,7 +95,8 @@ def field_of_well(
         )
     ]
     for cell, row in zip(cells, rows.tolist(), strict=True):
-        if row in state.held and not cell["answered"]:  # An audit is blind.
+        cell["in_audit"] = row in state.held and not cell["answered"]
+        if cell["in_audit"]:  # An audit is blind.
             cell["label"] = None
     return {
         "fields": len(fields),

@@ -1,6 +1,8 @@
 """Which items a user wants to see, and in what order."""
 
+import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
@@ -9,7 +11,9 @@ import polars as pl
 
 from askless.arrays import Indices, Mask
 from askless.errors import AsklessError, check_choice
+from askless.explore.columns import numbers_in, sample_of
 from askless.explore.display import disguised
+from askless.project import OpenProject
 from askless.project.items import Items
 from askless.project.wells import has_wells
 from askless.screen import Well, column_for
@@ -22,7 +26,9 @@ Order = Literal["position", "confidence", "time", "strangeness", "likeness", "ch
 
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
 DISGUISED = re.compile(r"#?\d{6}")
-MOST_COLUMNS_SEARCHED = 300
+# The comma of 10,000 groups digits, as nobody would type those zeros as decimals.
+AMBIGUOUS_COMMA = re.compile(r"[+-]?[1-9]\d{0,2},\d\d[1-9]")
+MOST_COLUMNS_SEARCHED, ROWS_FOR_A_COLUMNS_KIND = 300, 500
 
 
 @dataclass
@@ -30,7 +36,7 @@ class Filter:
     """An item must pass every part that is set."""
 
     words: str = ""
-    """Each is in its id or its texts, or is the value of one of its columns."""
+    """Each is in its id, its texts or its notes, or is the value of one of its columns."""
     where: list[tuple[str, Test, str]] = field(default_factory=list)
     """Columns, each with a test and a value."""
     label: str | None = None
@@ -47,6 +53,7 @@ class Filter:
     disagreement: Disagreement | None = None
     """Its answer differs from the model's label; its label from its guess; people differ about it;
     or its answer looks like a slip."""
+    has_note: bool = False
     plate: str | None = None
     well: str | None = None
     lasso: list[float] = field(default_factory=list)
@@ -70,7 +77,7 @@ class Filter:
         return self.least > 0 or self.most < 1 or self.order == "confidence"
 
 
-def have_words(items: Items, rows: Indices, words: str) -> Mask:
+def have_words(items: Items, rows: Indices, words: str, notes: Mapping[int, str]) -> Mask:
     found, wanted = np.ones(len(rows), bool), words.lower().split()
     columns, ids = items.datasets[0].record.columns, items.ids
     has_number = any(map(NUMBER.fullmatch, wanted)) and len(columns) <= MOST_COLUMNS_SEARCHED
@@ -87,6 +94,8 @@ def have_words(items: Items, rows: Indices, words: str) -> Mask:
     texts += [own_ids.cast(pl.String).str.to_lowercase()] * (ids.values is not None)
     for word in wanted:
         hits = [own.str.contains(word, literal=True) for own in texts]
+        if noted := [row for row, text in notes.items() if word in text.lower()]:
+            hits.append(pl.Series(np.isin(rows, noted)))
         if DISGUISED.fullmatch(word) and has_wells(items):
             hits.append(pl.Series(list(map(disguised, own_ids))) == f"#{word[-6:]}")
         if NUMBER.fullmatch(word):
@@ -98,6 +107,26 @@ def have_words(items: Items, rows: Indices, words: str) -> Mask:
     return found
 
 
+def checked_test(project: OpenProject, name: str, test: Test, value: Any) -> tuple[str, Test, str]:
+    """With the data's name for the column. For a column of numbers, the value is read as one."""
+    column, text = project.items.datasets[0].shown.column_named(name), str(value).strip()
+    if test in ("contains", "is empty") or NUMBER.fullmatch(text.lower()):
+        return column, test, text
+    if numbers_in(sample_of(project, column, ROWS_FOR_A_COLUMNS_KIND)) is None:
+        return column, test, text
+    if AMBIGUOUS_COMMA.fullmatch(text):
+        plain, decimal = text.replace(",", ""), float(text.replace(",", "."))
+        raise AsklessError(f"{text} could mean {plain} or {decimal:g}; type one of those.")
+    number = parse_numbers(pl.Series(column, [text]))[0][0]
+    if number is not None and math.isfinite(number):
+        return column, test, repr(number)
+    if test in ("at least", "at most"):
+        raise AsklessError(
+            f"{column} holds numbers, and {text!r} is not one; type it as in 1500.5."
+        )
+    return column, test, text
+
+
 def pass_tests(items: Items, rows: Indices, where: list[tuple[str, Test, str]]) -> Mask:
     table = items.frame(rows, list(dict.fromkeys(name for name, _, _ in where)))
     passes = (_passes(table[name], test, value).fill_null(False) for name, test, value in where)
@@ -107,12 +136,8 @@ def pass_tests(items: Items, rows: Indices, where: list[tuple[str, Test, str]]) 
 def sorted_rows(items: Items, column: str, descending: bool) -> Indices:
     """As numbers if the column holds those. Empty cells come last."""
     cells = items.frame(np.arange(len(items)), [column]).to_series()
-    numbers, odd = parse_numbers(cells)
-    keys = (
-        cells.cast(pl.String).str.to_lowercase()
-        if 10 * odd > len(cells)
-        else numbers.fill_nan(None)
-    )
+    numbers = numbers_in(cells)
+    keys = cells.cast(pl.String).str.to_lowercase() if numbers is None else numbers
     return keys.arg_sort(descending=descending, nulls_last=True).to_numpy().astype(int)
 
 

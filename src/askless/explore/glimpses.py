@@ -1,5 +1,6 @@
 """The little of each item that fits on a tile, or on a line of a table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,23 @@ from askless.arrays import Indices
 from askless.errors import AsklessError
 from askless.execution import map_jobs
 from askless.explore.display import display
+from askless.explore.explaining import likeliest
 from askless.learners.committee.schedule import epoch
 from askless.project import OpenProject
 from askless.project.predicting import chances
 from askless.quality.guesses import guessed
 
-THUMBNAIL, MOST_COLUMNS, LONGEST_VALUE = 128, 12, 600
+THUMBNAIL, MOST_COLUMNS, LONGEST_VALUE, BEFORE_A_WORD = 128, 12, 600, 40
+# A table that is no wider than this is shown whole.
+FEW_COLUMNS = 30
 MOST_COLUMNS_COMPARED, ROWS_COMPARED, LEVELS = 200, 400, 4
 
 
-def glimpses(project: OpenProject, rows: Indices) -> list[dict[str, Any]]:
-    """All have the same `fields`, so that they can be compared. None gives away its well."""
+def glimpses(
+    project: OpenProject, rows: Indices, columns: Sequence[str] | None = None, words: str = ""
+) -> list[dict[str, Any]]:
+    """All have the same `fields`, so that they can be compared. Unless their `columns` are given,
+    none gives away its well. A long text is cut so that it shows the first of these `words`."""
     if not len(rows):
         return []
     state, items, shown = project.state, project.items, display(project)
@@ -36,11 +43,7 @@ def glimpses(project: OpenProject, rows: Indices) -> list[dict[str, Any]]:
         if any(first.values()) or len(items.datasets) > 1
         else [first] * (len(rows) - 1)
     )
-    columns = (
-        []
-        if first["picture"] and not items.datasets[0].shown.pictures
-        else telling_columns(project)
-    )
+    columns = telling_columns(project) if columns is None else columns
     values = items.frame(rows, columns).rows(named=True) if columns else [{}] * len(rows)
     return [
         {
@@ -50,8 +53,10 @@ def glimpses(project: OpenProject, rows: Indices) -> list[dict[str, Any]]:
             "who": state.givers[row].who if name else None,
             "opinions": dict(state.opinions[row]) if row in state.conflicts else {},
             "is_skipped": row in state.skipped,
+            "notes": dict(state.notes.get(row, {})),
+            "in_audit": row in state.held and not name,
             "fields": [
-                _field(column, value, column in items.texts) for column, value in own.items()
+                field(column, own.get(column), column in items.texts, words) for column in columns
             ],
             **looks,
             **model,
@@ -62,15 +67,21 @@ def glimpses(project: OpenProject, rows: Indices) -> list[dict[str, Any]]:
     ]
 
 
-def _field(name: str, value: Any, is_prose: bool) -> dict[str, Any]:
-    text = "" if value is None or value != value else str(value)[:LONGEST_VALUE]
+def field(name: str, value: Any, is_prose: bool = False, words: str = "") -> dict[str, Any]:
+    text = "" if value is None or value != value else str(value)
+    if len(text) > LONGEST_VALUE:
+        places = (text.lower().find(word) for word in words.lower().split())
+        start = max(min((at for at in places if at >= 0), default=0) - BEFORE_A_WORD, 0)
+        stop = start + LONGEST_VALUE
+        text = ("…" if start else "") + text[start:stop] + ("…" if stop < len(text) else "")
     return {"name": name, "value": text, "prose": is_prose}
 
 
 def _by_the_model(project: OpenProject, rows: Indices) -> list[dict[str, Any]]:
-    """Each row's `predicted` label, its `confidence` and its `guess`; but an audit is blind."""
+    """Each row's `predicted` label, its `confidence`, its `guess` and its `likeliest` classes; but
+    an audit is blind."""
     state, task, classes = project.state, project.task, list(project.state.classes.values())
-    found = [dict.fromkeys(("predicted", "confidence", "guess")) for _ in rows]
+    found = [dict.fromkeys(("predicted", "confidence", "guess", "likeliest")) for _ in rows]
     if not project.foreseen or project.sample or not project.methods.has_learner:
         return found
     decided = task.decide(shares := chances(project, rows))
@@ -82,7 +93,8 @@ def _by_the_model(project: OpenProject, rows: Indices) -> list[dict[str, Any]]:
     if state.guesses and not state.guesses.are_by_well:
         own = guessed(project, rows)
         guesses = np.where(own.has_one, task.answers(own.decisions, classes), None).tolist()  # type: ignore[call-overload]
-    for each, row, *values in zip(found, rows.tolist(), labels, confidence, guesses, strict=True):
+    known = labels, confidence, guesses, likeliest(state, shares)
+    for each, row, *values in zip(found, rows.tolist(), *known, strict=True):
         if row not in state.held or row in state.audited:
             each.update(zip(list(each), values, strict=True))
     return found
@@ -90,7 +102,10 @@ def _by_the_model(project: OpenProject, rows: Indices) -> list[dict[str, Any]]:
 
 def telling_columns(project: OpenProject) -> list[str]:
     """Texts, and then the columns that go most with the model's labels. They are chosen again each
-    time the answers have grown by a fifth."""
+    time the answers have grown by a fifth. An array of pictures has none."""
+    source = project.items.datasets[0].shown
+    if not source.pictures and source.pixels(0) is not None:
+        return []
     shown, start = display(project), epoch(len(project.state.taught)).start
     can_rank = len(project.foreseen) > 1 and not project.sample and project.methods.has_learner
 
@@ -102,7 +117,7 @@ def telling_columns(project: OpenProject) -> list[str]:
             rows = project.loop.pool.sample(ROWS_COMPARED)
             table, codes = project.items.frame(rows, others), chances(project, rows).argmax(axis=1)
             others.sort(key=lambda name: -_association(table[name], codes))
-        return [*texts, *others][:MOST_COLUMNS]
+        return [*texts, *others][: None if len(names) <= FEW_COLUMNS else MOST_COLUMNS]
 
     return project.remember("telling columns", (start, can_rank, shown), rank)
 

@@ -16,7 +16,8 @@ from askless.project import OpenProject
 
 def write_answers_table(project: OpenProject, file: Path) -> None:
     check_output(project, file)
-    write_table([table := answers_table(project, unmatched=True)], len(table), file)
+    table = answers_table(project, unmatched=True, with_notes=bool(project.state.notes))
+    write_table([table], len(table), file)
 
 
 WRITERS = {

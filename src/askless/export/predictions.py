@@ -1,6 +1,6 @@
 """The table of every item's label, for the pool or for new data."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from askless.export.files import check_output
 from askless.export.tables import write_table
 from askless.labels import Label, Task, as_a_cell
 from askless.project import OpenProject
+from askless.project.item_notes import as_one_text
 from askless.project.predicting import pool_parts, predictor
 from askless.quality.aim.evidence import is_promised
 from askless.quality.aim.words import standing
@@ -20,6 +21,9 @@ from askless.quality.guesses import guessed, overruled_rows
 from askless.readers.tables.labelling_tools import EXACT_ID, exact_ids
 from askless.sources import Ids
 from askless.sources.table import column_of
+
+# Many tables have a column "note" of their own.
+NOTE = "expert note"
 
 
 @dataclass
@@ -82,7 +86,13 @@ def answer_column(name: str, task: Task, decisions: Array, classes: list[Label])
 
 
 def export_pool(
-    project: OpenProject, file: Path, columns: bool, probabilities: bool, who: bool, overruled: bool
+    project: OpenProject,
+    file: Path,
+    columns: bool,
+    probabilities: bool,
+    who: bool,
+    overruled: bool,
+    with_notes: bool,
 ) -> list[str]:
     """Gives notices. Where the data is gone or has changed, it writes the answers alone.
     With `overruled`, it writes only the items whose guess is overruled, surest first."""
@@ -94,7 +104,7 @@ def export_pool(
     except DataChanged as error:
         if not state.all_answers:
             raise
-        write_table([table := answers_table(project, who)], len(table), file)
+        write_table([table := answers_table(project, who, with_notes=with_notes)], len(table), file)
         notes = [
             f"Only the {counted(len(table), 'answer')} could be written, under their earlier ids.",
             str(error),
@@ -108,6 +118,7 @@ def export_pool(
         )
         for row in state.conflicts
     }
+    written = {row: as_one_text(own) for row, own in state.notes.items()}
 
     def finish(span: slice, table: pl.DataFrame) -> pl.DataFrame:
         rows = np.arange(span.start, span.stop)
@@ -128,16 +139,11 @@ def export_pool(
             is_covered &= ~np.isin(rows, list(conflicts))
             table = table.with_columns(promised=pl.Series(is_covered & is_kept))
         if conflicts:
-            said = pl.Series("conflict", rows).replace_strict(
-                conflicts, default=None, return_dtype=pl.String
-            )
-            table = table.with_columns(said)
-        if not who:
-            return table
-        names = {row: state.givers[row].who for row in rows[by_expert].tolist()}
-        return table.with_columns(
-            pl.Series("who", rows).replace_strict(names, default=None, return_dtype=pl.String)
-        )
+            table = table.with_columns(_text_column("conflict", rows, conflicts))
+        if who:
+            names = {row: state.givers[row].who for row in rows[by_expert].tolist()}
+            table = table.with_columns(_text_column("who", rows, names))
+        return table.with_columns(_text_column(NOTE, rows, written)) if with_notes else table
 
     def beside(span: slice) -> pl.DataFrame:
         return items.frame(np.arange(span.start, span.stop))
@@ -159,12 +165,20 @@ def export_pool(
             f"People differ about {counted(len(conflicts), 'item')}. Each has the answer that"
             " stands as its label, and everyone's in the column conflict."
         )
+    if written and not with_notes:
+        notes.append(f"Left out the notes on {counted(len(written), 'item')}; --notes adds them.")
     if not state.all_answers:
         notes.append("No answer has checked these labels yet, so their confidence is only a guess.")
     return notes + ([standing(project).reason] if state.aiming.share else [])
 
 
-def answers_table(project: OpenProject, who: bool = True, unmatched: bool = False) -> pl.DataFrame:
+def _text_column(name: str, rows: Indices, by_row: Mapping[int, str | None]) -> pl.Series:
+    return pl.Series(name, rows).replace_strict(by_row, default=None, return_dtype=pl.String)
+
+
+def answers_table(
+    project: OpenProject, who: bool = True, unmatched: bool = False, with_notes: bool = False
+) -> pl.DataFrame:
     """The expert's answers, from the store alone."""
     state, ids = project.state, project.items.ids
     rows = [(ids[row], name, state.givers[row]) for row, name in state.all_answers.items()]
@@ -183,6 +197,10 @@ def answers_table(project: OpenProject, who: bool = True, unmatched: bool = Fals
             pl.Series("who", [giver.who for _, _, giver in rows], pl.String),
         ]
     )
+    if with_notes:
+        written = [as_one_text(state.notes.get(row, {})) or None for row in state.all_answers]
+        written += [None] * (len(rows) - len(written))
+        table = table.with_columns(pl.Series(NOTE, written, pl.String))
     table = table.hstack([exact_ids(table["id"])] * ids.are_fragile)
     return table if who else table.drop("who")
 

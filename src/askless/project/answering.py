@@ -10,7 +10,7 @@ from askless.labels import Answer, Chosen, Label, name_of
 from askless.labels.choices import check_chosen
 from askless.labels.classes import MOST_CLASSES, check_class_count, check_label
 from askless.labels.spelling import as_declared, spelling_notes
-from askless.labels.wording import check_description
+from askless.labels.wording import LONGEST_DESCRIPTION, check_description
 from askless.project.open_project import OpenProject
 from askless.project.state import State
 from askless.readers import ReadOptions
@@ -209,25 +209,30 @@ def describe(
     project: OpenProject, label: Label, text: str | None, who: str | None, key: str | None
 ) -> None:
     def build(state: State) -> Entry:
-        return Entry("describe", value=[_class(state, label), check_description(text)])
+        return Entry("describe", value=[existing_class(state, label), check_description(text)])
 
     take_step(project, build, who, key)
 
 
 def rename(project: OpenProject, old: Label, new: Label, who: str | None, key: str | None) -> None:
-    take_step(
-        project,
-        lambda s: Entry("rename", value=[_class(s, old), s.task.check_class(new)]),
-        who,
-        key,
-    )
+    who = project.log.person(who)
+    with project.writing():
+        if project.log.has(key):
+            return
+        state = project.state
+        old, new = existing_class(state, old), state.task.check_class(new)
+        entries = [Entry("rename", value=[old, new])]
+        texts = dict.fromkeys(filter(None, map(state.descriptions.get, (str(new), str(old)))))
+        if len(texts) > 1:  # A merged class holds what either of the two did.
+            entries.append(Entry("describe", value=[new, "; ".join(texts)[:LONGEST_DESCRIPTION]]))
+        project.record(entries, who, key)
 
 
 def remove_class(project: OpenProject, label: Label, who: str | None, key: str | None) -> None:
-    take_step(project, lambda state: Entry("remove", value=_class(state, label)), who, key)
+    take_step(project, lambda state: Entry("remove", value=existing_class(state, label)), who, key)
 
 
-def _class(state: State, label: Label) -> Label:
+def existing_class(state: State, label: Label) -> Label:
     if not state.classes:
         raise AsklessError("There are no classes yet; answer a few items first.")
     check_choice("class", str(check_label(label)), state.classes)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from askless.errors import AsklessError
 from askless.labels import Task
 from askless.labels.givers import check_name, person_of
+from askless.project.places import Places
 from askless.project.state import ItemsChange, Outcome, State
 from askless.store import Entry, Step, Store
 
@@ -27,6 +28,7 @@ class Log:
     def __init__(self, store: Store, task: Task) -> None:
         self._store = store
         self.state = State(task)
+        self.places = Places()
         self.position = 0
         """The number of the latest step, which any change to the project raises."""
         self._steps: dict[int, Step] = {}
@@ -57,6 +59,7 @@ class Log:
                 is_stale = False
             self._steps[step.number] = step
             self._effects[step.number] = _Effect(self.state.pool, self.state.apply(step))
+            self.places.follow(step, self.state)
             if kind not in ASKLESS_OWN:
                 self._superseded.update(
                     n for n in self._withdrawn if self._steps[n].who == step.who

@@ -136,6 +136,15 @@ class Loop:
             learner = copy.copy(learner)
         return predicting_by(learner, answers, state)
 
+    def rough_scores(self, state: State, rows: Indices) -> Floats:
+        """They put each row's classes in about the predictor's order, in a fraction of its time."""
+        answers, learner = self.answers(state), self.learner
+        if not isinstance(learner, Committee) or len(learner.classes_for(answers)) < 2:
+            return self.predictor(state)(self.pool.matrix[rows], rows, None)
+        with one_thread():
+            scores = learner.fair_mix(answers).scores(learner.points(rows))
+        return self._widener(state, answers)(scores)
+
     def before_picking(self, state: State) -> tuple[Indices, Floats]:
         """The rows of the picked answers, and for each the probabilities without its own."""
         answers = self.answers(state)

@@ -7,6 +7,7 @@ from askless.labels import Answer
 from askless.project.joining import network_to_come
 from askless.project.open_project import OpenProject
 from askless.project.state import State
+from askless.project.styles import styles
 from askless.project.wells import has_wells
 
 
@@ -94,4 +95,21 @@ def progress(project: OpenProject) -> dict[str, Any]:
         "has_wells": has_wells(project.items),
         "learnt": [name for name in counts if name in foreseen],
         "can_predict": bool(foreseen),
+    }
+
+
+def page_state(project: OpenProject) -> dict[str, Any]:
+    """The progress, with all that is known of each class in one place."""
+    state, found = project.state, progress(project)
+    counts, descriptions = found.pop("counts"), found.pop("descriptions")
+    return found | {
+        "position": project.log.position,
+        "classes": [
+            {"name": name, "count": counts[name], "description": descriptions.get(name, "")}
+            | style._asdict()
+            for name, style in styles(project).items()
+        ],
+        "renamed": list(state.renamed.items()),
+        "notes": len(state.notes),
+        "auditors": list(state.auditors),
     }

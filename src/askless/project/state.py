@@ -146,6 +146,8 @@ class State:
         self.choices: dict[int, Choice] = {}
         self.unmatched: list[Unmatched] = []
         self.audits: list[Audit] = []
+        self.auditors: dict[str | None, None] = {}
+        """The people who drew them."""
         self.held: set[int] = set()
         """The audits' rows, answered or not."""
         self.last_accuracy: dict[str, Any] | None = None
@@ -170,6 +172,14 @@ class State:
         self.renamed: dict[str, str | None] = {}
         """Each name that a class no longer has, with its present one; or None if it is deleted."""
         self.descriptions: dict[str, str] = {}
+        self.keys: dict[str, str] = {}
+        """Those that the user chose, like the `colours`. An empty one means no key."""
+        self.colours: dict[str, str] = {}
+        self.notes: dict[int, dict[str, str]] = {}
+        """By row, and then by person."""
+        self.mentioned: set[str] = set()
+        """The classes that the latest step named, and of those, any that it `merged_into`."""
+        self.merged_into: set[str] = set()
         self._guesses: GuessRecord | None = None
         self._settled: set[int] = set()
         self._labels: dict[str, Label] = {}
@@ -291,7 +301,7 @@ class State:
     def apply(self, step: Step) -> list[Outcome]:
         is_first = not self.pool.datasets and step.entries[0].kind == "items"
         giver = Giver(Origin.FILE if step.file else Origin.EXPERT, step.who, step.time)
-        outcomes = []
+        outcomes, self.mentioned, self.merged_into = [], set(), set()
         for entry in step.entries:
             if entry.kind in ANSWERING and entry.row is not None and not self.answer_of(entry.row):
                 chosen = Chosen.RANDOM if entry.row in self.held else entry.chosen
@@ -327,6 +337,15 @@ class State:
                 self.descriptions = {
                     n: t for n, t in (self.descriptions | {name: text}).items() if t
                 }
+            case ("key", _, [label, key]):
+                self.keys = {name: "" if own == key else own for name, own in self.keys.items()}
+                self.keys[str(label)] = key
+            case ("colour", _, [label, colour]):
+                self.colours[str(label)] = colour
+            case ("note", int(row), text):
+                said = self.notes.pop(row, {}) | {giver.who or "": text}
+                if kept := {person: own for person, own in said.items() if own}:
+                    self.notes[row] = kept
             case ("guesses", _, record):
                 self._end_attempt()
                 self._take_guesses(record and GuessRecord(**record))
@@ -339,6 +358,7 @@ class State:
                 self._relabel(str(label), None)
                 return None if was_there else Outcome.VOID
             case ("audit", _, drawn):
+                self.auditors[giver.who] = None
                 return self._draw(Audit(**drawn))
             case ("release", _, accuracy):
                 return self._release(accuracy)
@@ -365,6 +385,7 @@ class State:
         for label in classes_in(answer):
             self._labels.setdefault(str(label), label)
             self.renamed.pop(str(label), None)
+            self.mentioned.add(str(label))
         return name_of(answer) if isinstance(answer, list) else str(answer)
 
     def _take_guesses(self, record: GuessRecord | None) -> None:
@@ -436,7 +457,7 @@ class State:
         outcome = None if self.audits else Outcome.VOID
         for row, name in self.audited.items():
             self._learn(row, name)
-        self.audits, self.audited, self.held = [], {}, set()
+        self.audits, self.auditors, self.audited, self.held = [], {}, {}, set()
         self.last_accuracy = accuracy or self.last_accuracy
         if accuracy and (attempt := self.aiming.attempt):
             attempt.most_accurate = min(attempt.most_accurate, accuracy["interval"][1])
@@ -453,7 +474,10 @@ class State:
         if new != old and new in classes:
             self._end_attempt()
             del self._labels[old]
-        else:  # The class keeps its place in the order, and so its key on the page.
+            self.merged_into.add(new)
+            self.keys.pop(old, None)
+            self.colours.pop(old, None)
+        else:  # The class keeps its place in the order.
             self._labels = dict(
                 (new, label) if name == old else (name, kept)
                 for name, kept in self._labels.items()
@@ -489,6 +513,7 @@ class State:
         if attempt := self.aiming.attempt:
             attempt.taught, attempt.wordings = mend(attempt.taught), by_new_name(attempt.wordings)
         self.descriptions = by_new_name(self.descriptions)
+        self.keys, self.colours = by_new_name(self.keys), by_new_name(self.colours)
         if self._guesses:
             record = self._guesses
             history = {old: old} | record.renamed if old in record.names else record.renamed
@@ -533,6 +558,7 @@ class State:
         self.givers, self.opinions = moved(self.givers), moved(self.opinions)
         self.choices, self.in_data = moved(self.choices), moved(self.in_data)
         self.skipped, self.conflicts = moved(self.skipped), moved(self.conflicts)
+        self.notes = moved(self.notes)
         self._settled = set(moved(dict.fromkeys(self._settled)))
         self.confirmed = set(moved(dict.fromkeys(self.confirmed)))
         self.first_given = list(moved(dict.fromkeys(self.first_given)))

@@ -22,6 +22,7 @@ class StepSummary:
     what: str
     item: Any = None
     """The id of the item that it was about, if it was about one."""
+    is_note: bool = False
 
     def __str__(self) -> str:
         return f"{self.who}'s {self.what}" if self.who else f"the {self.what}"
@@ -91,6 +92,12 @@ def summary_of(project: OpenProject, step: Step) -> StepSummary:
             what = f"new class {_short(value)}"
         case "describe":
             what = f"description of {_short(value[0])}"
+        case "key" | "colour":
+            what = (
+                f"{kind} for {_short(value[0])}" if count == 1 else f"{kind}s for {count} classes"
+            )
+        case "note":
+            what = f"note{about and ' on'}{about}"
         case "guesses":
             what = f"guesses from {value['source']}" if value else "withdrawal of the guesses"
         case "rename":
@@ -108,7 +115,7 @@ def summary_of(project: OpenProject, step: Step) -> StepSummary:
         case _:
             what = f"addition of {counted(value['sizes'][-1], 'item')}{source}"
             what += f", with {counted(count - 1, 'answer')}" if count > 1 else ""
-    return StepSummary(step.number, step.who, step.time, what, item)
+    return StepSummary(step.number, step.who, step.time, what, item, kind == "note")
 
 
 def _short(value: Any) -> str:

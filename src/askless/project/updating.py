@@ -12,6 +12,7 @@ import polars as pl
 from askless.arrays import Array, Indices
 from askless.errors import AsklessError, DataChanged, counted, listing
 from askless.project.guessing import check_is_paired, for_updated_items, give_guesses, guess_notes
+from askless.project.item_notes import as_one_text
 from askless.project.items import Items
 from askless.project.label_column import ColumnEdits, column_edits
 from askless.project.log import rows_of
@@ -84,6 +85,11 @@ def _carry_over(
             if _rows_in_use(project) != rows or (given and project.log.position != position):
                 continue
             answered = set(project.state.all_answers)
+            lost_notes = {
+                old.ids[row]: as_one_text(own)
+                for row, own in project.state.notes.items()
+                if row not in moves
+            }
             unmatched_before = len(project.state.unmatched) - len(back)
             change = store_items(
                 project.store,
@@ -110,6 +116,7 @@ def _carry_over(
     if back:
         notes.append(f"Gave {counted(len(back), 'answer')} back to items that had been missing.")
     notes += edits.notes(items)
+    notes += [f"Item {item} is gone, with its note: {text}" for item, text in lost_notes.items()]
     if guessed:
         notes += guess_notes(project) or [
             "The project has no guesses now; if you want them, give them again."

@@ -16,7 +16,8 @@ from typing import (
 
 Kind = Literal[
     "given", "answer", "opinion", "skip", "unskip", "class", "rename", "remove",
-    "describe", "guesses", "audit", "release", "aim", "plan", "items", "prepared", "undo", "redo",
+    "describe", "key", "colour", "note", "guesses", "audit", "release", "aim", "plan", "items",
+    "prepared", "undo", "redo",
 ]  # fmt: skip
 
 

@@ -63,6 +63,7 @@ def make_app(
         columns: bool = False,
         probabilities: bool = False,
         who: bool = False,
+        notes: bool = False,
     ) -> FileResponse:
         scratch = TemporaryDirectory()
         file = Path(scratch.name, f"{'report' if ending == 'html' else 'labels'}.{ending}")
@@ -71,7 +72,7 @@ def make_app(
 
             write_report(project, file)
         else:
-            project.export(file, columns=columns, probabilities=probabilities, who=who)
+            project.export(file, columns=columns, probabilities=probabilities, who=who, notes=notes)
         return FileResponse(file, filename=file.name, background=BackgroundTask(scratch.cleanup))
 
     return Guard(app, token, host, proxy_url)

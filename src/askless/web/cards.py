@@ -5,6 +5,7 @@ import base64
 from typing import TYPE_CHECKING, Any
 
 from askless.labels import name_of
+from askless.labels.styles import DIGITS
 from askless.project.undoing import StepSummary
 
 if TYPE_CHECKING:
@@ -14,6 +15,15 @@ if TYPE_CHECKING:
 def card(project: Project, item: Any, **options: Any) -> dict[str, Any]:
     """All that the expert sees of an item."""
     return as_json(project.show(item, **{"blind": True} | options))
+
+
+def with_likeliest(project: Project, cards: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """They put the matches for a typed name in order. While every class can have a digit as its
+    key, that is not worth the wait."""
+    if len(project.classes) <= len(DIGITS):
+        return cards
+    ranked = project.likeliest_classes([each["id"] for each in cards])
+    return [each | {"likeliest": own} for each, own in zip(cards, ranked, strict=True)]
 
 
 def tiles(project: Project, items: list[Any]) -> list[dict[str, Any]]:

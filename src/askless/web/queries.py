@@ -11,8 +11,7 @@ from askless.explore.filters import Filter
 from askless.project.progress import check_is_prepared
 from askless.project.reading import in_words
 from askless.screen import Well, column_for, column_of_wells, plate_shape, words
-from askless.sources.unused import Unused
-from askless.web.cards import as_json, card, in_blind_words, tiles
+from askless.web.cards import as_json, card, in_blind_words, tiles, with_likeliest
 from askless.web.steps import check_network_has_joined
 
 if TYPE_CHECKING:
@@ -52,7 +51,12 @@ def queries(project: Project) -> APIRouter:
 
     @router.get("/item")
     def item(id: str, field: bool = False, blind: bool = True) -> Any:
-        return card(project, id, longest=1400 if field else 512, field=field, blind=blind)
+        found = card(project, id, longest=1400 if field else 512, field=field, blind=blind)
+        return with_likeliest(project, [found])[0]
+
+    @router.get("/position")
+    def position() -> Any:
+        return project.position
 
     @router.get("/tiles")
     def some_tiles(id: Annotated[list[str], Query(max_length=200)]) -> Any:
@@ -69,14 +73,24 @@ def queries(project: Project) -> APIRouter:
         }
 
     @router.post("/browse")
-    def browse(wanted: Filter, listing: str, start: int = 0, count: int = 0) -> Any:
-        found = project.browse(start, count, listing=listing, **vars(wanted))
+    def browse(
+        wanted: Filter,
+        listing: str,
+        start: int = 0,
+        count: int = 0,
+        columns: Annotated[list[str] | None, Query()] = None,
+    ) -> Any:
+        found = project.browse(start, count, listing=listing, columns=columns, **vars(wanted))
         return JSONResponse(found | {"items": list(map(as_json, found["items"]))})
 
     @router.get("/choices")
     def choices() -> Any:
         """What the items can be filtered by."""
         return {"columns": project.columns[:MOST_COLUMNS_LISTED], "people": project.people}
+
+    @router.get("/column")
+    def column(name: str) -> Any:
+        return project.column_summary(name)
 
     @router.get("/prototypes")
     def prototypes() -> Any:
@@ -107,10 +121,7 @@ def queries(project: Project) -> APIRouter:
         whole()
         status, agreement = project.status(advise=False), project.agreement()
         places = [column_for("plate", status["columns"]), column_for("well", status["columns"])]
-        learnt = set(status["kinds"].get("numbers", []) + status["kinds"].get("text", []))
-        why = status["left_out"]
-        others = [name for name in status["columns"] if name not in learnt and name not in places]
-        others.sort(key=lambda name: why.get(name) != Unused.PLATE_MAP)
+        others = [name for name in project.columns_to_count_by() if name not in places]
         return {
             "accuracy": status["accuracy"],
             "pairs": agreement["pairs"],

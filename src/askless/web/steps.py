@@ -8,15 +8,13 @@ from askless.errors import AsklessError
 from askless.labels import Chosen, task_for, typed_label
 from askless.labels.givers import check_name
 from askless.project.undoing import StepSummary
-from askless.web.cards import card, in_blind_words, tiles
+from askless.web.cards import card, in_blind_words, tiles, with_likeliest
 from askless.web.reservations import Reservations
 
 if TYPE_CHECKING:
     from askless.api import Project
 
-MOST_HELD = 120
-# A second opinion is given blind.
-UNANSWERED: dict[str, Any] = {"label": None, "opinions": {}}
+MOST_HELD, MOST_AVOIDED = 120, 1000
 
 
 class Step(BaseModel):
@@ -25,7 +23,7 @@ class Step(BaseModel):
     page: str = Field(max_length=64)
     do: Literal[
         "look", "answer", "settle", "confirm", "skip", "unskip", "class", "describe", "rename",
-        "remove", "undo", "redo", "aim", "audit", "release", "leave",
+        "remove", "undo", "redo", "aim", "audit", "release", "leave", "note", "keys", "colours",
     ]  # fmt: skip
     key: str | None = Field(None, max_length=64)
     who: str | None = None
@@ -39,6 +37,8 @@ class Step(BaseModel):
     merges: bool = False
     """Whether the page has said that this renaming merges two classes."""
     answers: dict[str, str] = {}
+    by_class: dict[str, str] = {}
+    """The keys or the colours to choose."""
     picked: bool = False
     """Whether the expert picked these items, and askless did not offer them."""
     count: int = Field(100, ge=1, le=10_000)
@@ -47,6 +47,8 @@ class Step(BaseModel):
     """The step to undo or redo: the key of this page's own, or the number of this person's."""
     holds: list[str] = Field([], max_length=4 * MOST_HELD)
     """The items that the page still has on screen or in hand."""
+    avoids: list[str] = Field([], max_length=MOST_AVOIDED)
+    """Items that were left out of a screenful, and are not to be offered in another."""
     wants: int = Field(0, ge=0, le=MOST_HELD)
     mode: Literal["ask", "like", "audit", "grid"] = "ask"
     among: str | None = None
@@ -61,9 +63,9 @@ def take(
         return {}
     with reservations.lock:
         _check_is_current(step, project)
-        step.who = project.person(step.who)
-        named, progress = _apply(step, project), project.progress()
-        is_sampling = bool(progress["aim"]) and progress["aim"]["phase"] in ("audit", "check")
+        step.who, before = project.person(step.who), project.position
+        named, state = _apply(step, project), project.page_state()
+        is_sampling = bool(state["aim"]) and state["aim"]["phase"] in ("audit", "check")
         new, lost = reservations.reserve(
             step.page,
             step.holds,
@@ -72,20 +74,32 @@ def take(
             is_in_order=step.mode == "audit" or (step.mode == "ask" and is_sampling),
         )
     answered = [step.item] if step.do == "answer" else list(step.answers)
-    cards = tiles(project, new) if step.mode == "grid" else [card(project, item) for item in new]
     return {
-        **progress,
-        "classes": list(progress["counts"].items()),
+        **state,
+        "position_before": before,
         "name": project.path.stem if project.path else "",
-        "reserved": [each | UNANSWERED for each in cards],
+        "reserved": tiles(project, new) if step.mode == "grid" else _questions(step, project, new),
         "lost": lost,
         "who": step.who,
         "conflicts": {item: said for item in answered if (said := project.conflict_over(item))},
         "named": named and in_blind_words(project, named),
         "undone": _reopened(project, named) if step.do == "undo" else None,
-        "redone": None if step.do != "redo" or not named or named.item is None else str(named.item),
-        "othersWorking": reservations.others_are_working(step.page),
+        "redone": _closed(named) if step.do == "redo" else None,
+        "others_are_working": reservations.others_are_working(step.page),
     }
+
+
+def _questions(step: Step, project: Project, items: list[Any]) -> list[dict[str, Any]]:
+    cards = [card(project, item) for item in items]
+    firsts = with_likeliest(project, [each for each in cards if each["label"] is None])
+    by_id = {each["id"]: each for each in firsts}
+    return [by_id.get(each["id"]) or _blinded(each, step.who) for each in cards]
+
+
+def _blinded(shown: dict[str, Any], who: str | None) -> dict[str, Any]:
+    """For a second opinion, without what other people have said."""
+    own = {person: text for person, text in shown["notes"].items() if person == (who or "")}
+    return shown | {"label": None, "opinions": {}, "notes": own}
 
 
 def _check_is_current(step: Step, project: Project) -> None:
@@ -104,10 +118,17 @@ def check_network_has_joined(project: Project) -> None:
 
 def _reopened(project: Project, step: StepSummary | None) -> dict[str, Any] | None:
     """The item whose answer or skip was undone. Another person's answer to it stays unseen."""
-    if step is None or step.item is None:
+    if step is None or step.item is None or step.is_note:
         return None
     found = card(project, step.item)
-    return found if project.who_answered(step.item) == step.who else found | UNANSWERED
+    if found["label"] is None or project.who_answered(step.item) == step.who:
+        return with_likeliest(project, [found])[0]
+    return _blinded(found, step.who)
+
+
+def _closed(step: StepSummary | None) -> str | None:
+    """The item whose answer or skip was put back."""
+    return None if step is None or step.item is None or step.is_note else str(step.item)
 
 
 def _apply(step: Step, project: Project) -> StepSummary | None:
@@ -141,6 +162,12 @@ def _apply(step: Step, project: Project) -> StepSummary | None:
             project.add_class(_new_name(step.label, project.classes, False), **by)
         case "describe":
             project.describe(step.label, step.to, **by)
+        case "note":
+            project.set_note(step.item, step.to, **by)
+        case "keys":
+            project.set_keys(dict(step.by_class.items()), **by)
+        case "colours":
+            project.set_colours(dict(step.by_class.items()), **by)
         case "rename" if not project.has_step(step.key):
             others = [each for each in project.classes if str(each) != step.label]
             project.rename(step.label, _new_name(step.to, others, step.merges), **by)
@@ -181,7 +208,8 @@ def _pick(step: Step, project: Project, overlap: float, held: list[str]) -> list
         return unheld(project.to_audit)
     can_seek = step.among and project.is_learnt(step.among) and project.progress()["prepared"]
     if step.mode == "grid":
-        return project.suggestions(step.among or "", step.wants, exclude=held) if can_seek else []
+        closed = [*held, *step.avoids]
+        return project.suggestions(step.among or "", step.wants, exclude=closed) if can_seek else []
     if step.mode == "like" and can_seek:
         return project.ask(step.wants, like=step.among, exclude=held)
     again = (

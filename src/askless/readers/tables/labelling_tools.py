@@ -9,7 +9,8 @@ from askless.sources import Source
 # A copy of the id that no spreadsheet takes for a number or a date, as in id:007.
 EXACT_ID, EXACT_ID_PREFIX = "exact id", "id:"
 OWN = re.compile(
-    rf"confidence|source|who|promised|conflict|guess|overruled|predicted|p\(.*\)|{EXACT_ID}"
+    r"confidence|source|who|promised|conflict|guess|overruled|predicted|expert note|p\(.*\)"
+    f"|{EXACT_ID}"
 )
 PRODIGY = re.compile(r"_.*|answer|accept|options|config\..*|score|priority|spans|meta\.score")
 LABEL_STUDIO = re.compile(r"annotator|annotation_id|(crea|upda)ted_at|lead_time|agreement")

@@ -1,156 +1,247 @@
-// The page's frame: its views, what each key does, and what every view shows.
-//
-// A view has `enter(settings)`, which gives its content. It may have:
-//   update()                  after any change to the session
-//   refresh()                 after a step that may have changed anything, such as an undo
-//   sight                     of what its answers apply to
-//   answer(name), skip()      for the chooser; with several labels an item, chosen() and done() too
-//   undo()                    for what is not saved yet; it gives whether there was any
-//   card(), keys
+// The page's frame: its views, what each key does, and what every view shows. See `View` in types.d.ts.
 
 import { adviceInWords, keepAdviceFresh } from "./advice.js";
-import { drawChooser, onChoice, startsAName, typeName } from "./chooser.js";
-import { classForKey } from "./classes.js";
-import { button, byId, element, number } from "./dom.js";
-import { isKeyWaiting, listen } from "./keys.js";
-import { contrast, toggleOutlines } from "./picture.js";
-import { follow, go, moreLike } from "./route.js";
-import { act, bookmark, isBusy, isHeldUp, redo, session, setWho, undo } from "./session.js";
+import { chooser, drawChooser, openBox } from "./classes/chooser.js";
+import { classForKey } from "./classes/classes.js";
+import { answerOf, notice } from "./core/dialogs.js";
+import { button, byId, element, fill, fillIfChanged } from "./core/dom.js";
+import { listen } from "./core/keys.js";
+import { number } from "./core/numbers.js";
+import { follow, go, moreLike, route } from "./core/route.js";
+import { act, isBusy, isHeldUp, redo, setWho, undo } from "./core/session.js";
+import { session } from "./core/state.js";
+import { editNote } from "./items/notes.js";
+import { changeContrast, toggleOutlines } from "./items/picture-tools.js";
 import classes from "./views/classes.js";
 import data from "./views/data.js";
-import find from "./views/find.js";
+import find, { focusSearch } from "./views/find.js";
 import grid from "./views/grid.js";
 import label from "./views/label.js";
 import overview from "./views/overview.js";
 import screen from "./views/screen.js";
 import trust from "./views/trust.js";
 
-const VIEWS = { Label: label, Grid: grid, Find: find, Classes: classes, Overview: overview, Screen: screen, Trust: trust, Data: data };
+/** @type {Record<string, View>} */
+const VIEWS = {
+  Label: label,
+  Grid: grid,
+  Find: find,
+  Classes: classes,
+  Overview: overview,
+  Screen: screen,
+  Trust: trust,
+  Data: data,
+};
 const WIDE_STEPS = ["undo", "redo", "class", "rename", "remove", "release", "unskip", "aim"];
 const MANY_CLASSES = 20;
+// A view's figures take the server a moment, during which other people's keys would wait.
+const SECONDS_BETWEEN_CATCHING_UP = 4;
 
-const tabs = Object.fromEntries(Object.keys(VIEWS).map((name) => [name, button(".quiet", () => visit(name), name)]));
-let view = {};
+/** @type {Map<string, HTMLElement>} */
+const tabs = new Map(
+  Object.keys(VIEWS).map((name) => [
+    name,
+    Object.assign(
+      button(".quiet", () => visit(name), name),
+      { title: `Alt+${name[0]}` },
+    ),
+  ]),
+);
+/** @type {View | undefined} */
+let view;
+let caughtUpAt = -Infinity;
+let catchingUp = 0;
 
-const visit = (name) => session.state && go(name, VIEWS[name].lastSettings?.());
+/** @param {string} name */
+const visit = (name) => view && !tabs.get(name)?.hidden && go(name, VIEWS[name].lastSettings?.());
 
-function show(name, settings) {
+/** @type {typeof route.show} */
+function show(name, settings, place) {
   if (!Object.hasOwn(VIEWS, name)) return go("Label", {}, true);
-  const [left, focused] = [view, document.activeElement];
-  view = VIEWS[name];
-  if (left !== view) left.leave?.(); // While it still has its layout, and so its place in a list.
-  for (const [own, tab] of Object.entries(tabs)) tab.ariaCurrent = own === name ? "page" : null;
-  byId("chooser").hidden = !view.answer;
+  const isAnother = view !== VIEWS[name];
+  if (isAnother) {
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    view?.leave?.(); // While it still has its layout, and so its place in a list.
+  }
+  const entered = VIEWS[name];
+  view = undefined; // It is not asked to draw until it has been entered.
+  for (const [own, tab] of tabs) tab.ariaCurrent = own === name ? "page" : null;
+  byId("chooser").hidden = !entered.answer;
   document.body.dataset.view = name;
   byId("view").className = name.toLowerCase();
-  const parts = view.enter(settings).filter(Boolean);
-  // A view that only changes its settings keeps its boxes, and whatever is being typed in them.
-  if (parts.some((part) => part.parentNode !== byId("view"))) {
-    focused.blur();
-    byId("view").replaceChildren(...parts);
-    byId("view").scrollTop = 0;
-  }
-  view.shown?.();
-  redraw();
+  fill(byId("view"), entered.enter(settings, place));
+  if (isAnother) byId("view").scrollTop = 0;
+  view = entered;
+  drawFrame(entered, session.state);
+  entered.shown?.();
+  redraw({});
 }
 
-function redraw(savedStep) {
-  if (session.state && view.enter) {
-    const isWide = WIDE_STEPS.includes(savedStep?.do);
-    if (isWide) view.refresh?.();
-    view.update?.(savedStep);
+/** @param {Change} change */
+function redraw({ step, isByOthers, haveClassesChanged, isNewlyPrepared }) {
+  if (view) {
+    const isWide = WIDE_STEPS.includes(step?.do ?? "") || Boolean(isNewlyPrepared);
+    if (isWide) view.refresh?.(step);
+    else if (haveClassesChanged) catchUp();
+    else if (isByOthers) catchUpSoon();
+    view.update?.();
     keepAdviceFresh(isWide);
-    drawFrame(session.state);
-    drawChooser(view.chosen?.() ?? []);
+    drawFrame(view, session.state);
+    drawChooser();
   }
   drawReadiness();
+}
+
+function catchUp() {
+  clearTimeout(catchingUp);
+  caughtUpAt = performance.now();
+  (view?.catchUp ?? view?.refresh)?.();
+}
+
+function catchUpSoon() {
+  clearTimeout(catchingUp);
+  catchingUp = setTimeout(
+    catchUp,
+    caughtUpAt + 1000 * SECONDS_BETWEEN_CATCHING_UP - performance.now(),
+  );
 }
 
 function drawReadiness() {
   const { classList } = document.body;
   classList.toggle("saving", isBusy());
-  classList.toggle("waiting", !view.enter || isKeyWaiting() || isHeldUp() || Boolean(view.isWaiting?.()));
-  classList.toggle("unseen", Boolean(view.sight?.isPainted && !view.sight.isSeen));
+  classList.toggle("waiting", !view || isHeldUp() || Boolean(view.isWaiting?.()));
+  classList.toggle("unseen", Boolean(view?.sight?.isPainted && !view.sight.isSeen));
 }
 
-function drawFrame({ name, answered, items, skipped, prepared, network_to_come: network, aim, ...state }) {
-  document.title = `${name} · askless`;
-  byId("name").textContent = name;
-  const parts = [`${number(answered)} of ${number(items)} answered`, skipped && `${skipped} skipped`, !prepared && "preparing the rest"];
-  if (prepared && network !== null) parts.push(`network ${Math.floor(100 * network)}% done`);
-  byId("progress").textContent = parts.filter(Boolean).join(", ");
-  tabs.Screen.hidden = !state.has_wells;
+/** @type {(shown: View, state: State) => void} */
+function drawFrame(shown, state) {
+  document.title = `${state.name} · askless`;
+  byId("name").textContent = state.name;
+  for (const tab of [tabs.get("Screen")]) if (tab) tab.hidden = !state.has_wells;
   byId("who").textContent = session.who || "Add your name";
-  byId("unskip").hidden = !skipped;
-  byId("skip").disabled = !view.skip;
-  byId("done").hidden = !(state.multi_label && view.done);
+  byId("unskip").hidden = !state.skipped;
+  byId("skip").disabled = !shown.skip;
+  byId("saving").hidden = !(state.multi_label && shown.doneWithNone);
   document.body.classList.toggle("many-classes", state.classes.length > MANY_CLASSES);
-  const [lead, rest] = adviceInWords() ?? ["", ""];
-  const line = byId(aim ? "aim" : "advice");
-  [byId("aim").hidden, byId("advice").hidden] = [!aim, Boolean(aim)];
-  line.classList.toggle("promised", aim?.phase === "promised");
-  if (line.textContent !== lead + rest) line.replaceChildren(element("strong", lead), rest);
-  Object.assign(byId("towards-aim"), { hidden: aim?.left == null, value: answered / (answered + aim?.left) || 0 });
+  drawProgress(state);
 }
 
-/** A step applies only to what has been painted; and a click, only to what could have been seen. */
-const guarded = (action, click) => !isHeldUp() && view.sight?.[click ? "isSeen" : "isPainted"] && action();
-const answer = (name, click) => guarded(() => view.answer(name), click);
-const skip = (click) => guarded(() => view.skip?.(), click);
-const takeBack = () => view.undo?.() || undo();
+/** @param {State} state */
+function drawProgress({ answered, items, skipped, prepared, network_to_come: network, aim }) {
+  const parts = [
+    `${number(answered)} of ${number(items)} answered`,
+    skipped && `${skipped} skipped`,
+    !prepared && "preparing the rest",
+    prepared && network !== null && `network ${Math.floor(100 * network)}% done`,
+  ];
+  byId("progress").textContent = parts.filter(Boolean).join(", ");
+  // With an aim, the work ends long before the items do.
+  const left = aim?.phase === "promised" ? 0 : (aim?.left ?? items - answered);
+  byId("share-done").value = answered / (answered + left) || 0;
+  byId("share-done").title = aim
+    ? "Progress towards the aim"
+    : "The share of the items that is answered";
+  const [lead, rest] = adviceInWords() ?? [];
+  const line = byId(aim ? "aim" : "advice");
+  byId("aim").hidden = !aim;
+  byId("advice").hidden = Boolean(aim);
+  line.classList.toggle("promised", aim?.phase === "promised");
+  fillIfChanged(line, [lead, rest], () => [element("strong", lead), rest]);
+}
 
-const undoOrRedo = (event) => (event.shiftKey ? redo() : takeBack());
+/**
+ * A step applies only to what has been painted; and a click, only to what could have been seen.
+ * @type {(action: (() => unknown) | undefined, isClick?: boolean) => boolean}
+ */
+function ifOnScreen(action, isClick = false) {
+  const isReady = view?.sight?.[isClick ? "isSeen" : "isPainted"] ?? view?.isReady?.();
+  if (!action) return false;
+  if (isReady && !isHeldUp()) {
+    action();
+    return true;
+  }
+  notice(view?.whyNotReady ?? "That came before its item was on screen, so it did nothing.");
+  return false;
+}
 
+/** @type {(name: string, isClick?: boolean) => boolean} */
+const answer = (name, isClick) => ifOnScreen(() => view?.answer?.(name), isClick);
+const takeBack = () => view?.undo?.() || undo();
+
+/** @param {(item: Subject) => unknown} action */
+function withSubject(action) {
+  const item = view?.subject?.();
+  if (item) action(item);
+}
+
+/** @type {Keys} */
 const KEYS = {
-  s: () => skip(),
-  u: undoOrRedo,
-  "ctrl+z": undoOrRedo,
-  n: (event) => view.answer && typeName("", event.key),
-  h: () => go("Find", { by: "expert", order: "time", descending: 1 }),
-  m: () => view.card?.() && moreLike(view.card()),
-  ";": toggleOutlines,
-  "/": () => [view !== find && visit("Find"), find.focusSearch()],
+  enter: () => ifOnScreen(view?.done),
+  "ctrl+enter": () => ifOnScreen(view?.doneWithNone),
+  "/": () => view?.answer && openBox(),
+  "alt+x": () => ifOnScreen(view?.skip),
+  "ctrl+z": takeBack,
+  "ctrl+shift+z": redo,
+  "ctrl+y": redo,
+  "alt+h": () => go("Find", { by: "expert", order: "time", descending: "1" }),
+  "alt+m": () => withSubject(moreLike),
+  "alt+n": () => withSubject(editNote),
+  "ctrl+f"() {
+    if (view !== find) visit("Find");
+    focusSearch();
+  },
   "?": () => byId("keys").showModal(),
-  ".": () => contrast(1.25),
-  ",": () => contrast(0.8),
-  escape: () => view !== label && go("Label"),
+  ";": toggleOutlines,
+  ".": () => changeContrast(1.25),
+  ",": () => changeContrast(0.8),
+  escape: () => go("Label"),
+  ...Object.fromEntries(
+    Object.keys(VIEWS).map((name) => [`alt+${name[0].toLowerCase()}`, () => visit(name)]),
+  ),
 };
 
-function actionFor(event) {
-  const key = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + event.key.toLowerCase();
-  // A held key would answer unseen items.
-  if (!view.enter || (event.repeat && !/^(arrow|page)|^[+=.,-]$/.test(key))) return undefined;
-  const tab = event.shiftKey && Object.keys(VIEWS).find((name) => name[0].toLowerCase() === key && !tabs[name].hidden);
-  if (tab) return () => visit(tab);
+/** @param {string} key */
+function actionFor(key) {
+  if (!view) return undefined;
   const name = view.answer && classForKey(key);
-  return view.keys?.[key] ?? KEYS[key] ?? (name !== undefined && (() => answer(name)));
+  return name === undefined ? (view.keys?.[key] ?? KEYS[key]) : () => answer(name);
+}
+
+function aboutTyping() {
+  if (view === find)
+    return "Letters do nothing here. Press / to type a class's name, or Ctrl+F to search.";
+  return view?.answer
+    ? "Letters do nothing here. Press / to type a class's name."
+    : "Letters do nothing outside a box.";
+}
+
+async function askName() {
+  byId("who-name").value = session.who;
+  if (await answerOf(byId("naming"))) setWho(byId("who-name").value.trim());
 }
 
 async function start() {
   await act({ do: "look" });
-  if (document.body.dataset.shared === "true" && !session.who) byId("who").click();
-  else follow(show, document.body.dataset.first);
+  if (document.body.dataset.shared === "true" && !session.who) await askName();
+  follow(document.body.dataset.first ?? "Label");
 }
 
-byId("views").append(...Object.values(tabs));
-tabs.Screen.hidden = true;
-byId("done").onclick = (click) => guarded(view.done, click);
-byId("skip").onclick = skip;
+fill(byId("views"), [...tabs.values()]);
+byId("done").onclick = () => ifOnScreen(view?.done, true);
+byId("none").onclick = () => ifOnScreen(view?.doneWithNone, true);
+byId("skip").onclick = () => ifOnScreen(view?.skip, true);
 byId("undo").onclick = takeBack;
 byId("redo").onclick = redo;
 byId("unskip").onclick = () => act({ do: "unskip" }, "skipped items are back.");
-byId("help").onclick = KEYS["?"];
-byId("who").onclick = () => {
-  byId("who-name").value = session.who;
-  byId("naming").showModal();
-};
-byId("naming").onclose = () => {
-  setWho(byId("who-name").value.trim());
-  document.activeElement.blur();
-  start();
-};
-for (const each of Object.values(VIEWS)) if (each.sight) each.sight.onchange = drawReadiness;
-listen({ actionFor, takesTyping: () => Boolean(view.answer), startsAName, type: typeName, bookmark: () => view === label && bookmark(), onchange: drawReadiness });
-onChoice(answer);
+byId("help").onclick = () => byId("keys").showModal();
+byId("who").onclick = () => askName().then(start);
+for (const { sight } of Object.values(VIEWS)) if (sight) sight.onchange = drawReadiness;
+Object.assign(route, { show, place: () => view?.place?.() });
+Object.assign(chooser, {
+  choose: answer,
+  chosen: () => view?.chosen?.() ?? [],
+  likeliest: () => view?.subject?.()?.likeliest ?? [],
+});
 session.onchange = redraw;
+listen(actionFor, aboutTyping);
 start();

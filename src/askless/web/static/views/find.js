@@ -1,219 +1,266 @@
-// The browser of items: every list on the page is a filter of it. A class key labels the selection.
+// The browser of items: every list on the page is a filter of it. A class key labels what is highlighted.
 
-import { ownLabel } from "../conflicts.js";
-import { button, counted, element, number, percent } from "../dom.js";
-import { drawFilters, filterFor } from "../filters.js";
-import { drawGlimpse, shorten } from "../item.js";
-import { classesIn, joined, withClass } from "../labels.js";
-import { Listing } from "../listing.js";
-import { pictureControls } from "../picture.js";
-import { go, openItem } from "../route.js";
-import { Scroller } from "../scroller.js";
-import { act, answerCard, reserve, session } from "../session.js";
-import { Sight } from "../sight.js";
-import { ARROWS, drawLabel, drawTile, noteOn, stepped, tint } from "../tiles.js";
+import { classesIn, joined, withClass } from "../classes/labels.js";
+import { agreed } from "../core/dialogs.js";
+import { button, element, fillIfChanged, form } from "../core/dom.js";
+import { counted, number, percent } from "../core/numbers.js";
+import { go, openItem } from "../core/route.js";
+import { act, reserve } from "../core/session.js";
+import { session } from "../core/state.js";
+import { columnPicker, fetchChoices, recallColumns } from "../find/columns.js";
+import {
+  basisOfFilters,
+  drawFilterChips,
+  drawFilters,
+  filtersInUse,
+  withCurrentClasses,
+} from "../find/filters.js";
+import { ItemList } from "../find/list.js";
+import { mayAnswerAudited } from "../items/audits.js";
+import { ownLabel } from "../items/conflicts.js";
+import { pictureTools } from "../items/picture-tools.js";
 
-// The least width, and the height, of each with its gap.
-const SIZES = { picture: [128, 168], words: [250, 172], line: [Infinity, 42] };
-const [FIRST_CARDS, MOST_SELECTED] = [32, 1000];
+/** @typedef {import("../find/list.js").ListPlace} ListPlace */
+
+/** @type {Settings} */
 const ADVICE = {
-  people: "Open an item with Enter to settle its conflict. A class key changes only your own answer.",
+  people:
+    "Open an item with Enter to settle its conflict. A class key changes only your own answer.",
   doubtful: "Press the right class's key. If that is the same class, the answer is confirmed.",
 };
 
-const search = element("input", { type: "search", placeholder: "Words or an id", ariaLabel: "Search" });
+const list = new ItemList({ onchange: () => session.onchange({}), open, sortBy });
+const search = element("input", {
+  type: "search",
+  placeholder: "Words, an id or a note",
+  ariaLabel: "Search",
+});
 const filters = element("div.toolbar.filters");
+const chips = element("div.toolbar.optional");
 const status = element("p.status", { role: "status" });
-const heading = element("div.line.heading");
-const controls = element("div.toolbar");
-const scroller = new Scroller(() => listing && draw());
-const sight = new Sight();
-const more = element("details", { open: innerWidth > 900 && innerHeight > 600 }, element("summary", "Filters"), filters);
-const layoutButton = button("", () => change({ table: settings.table ? "" : 1 }));
-const form = element("form.row", { onsubmit: submit }, search, element("button", "Search"));
-const top = element("div.toolbar", form, layoutButton, button(".quiet", () => go("Find"), "Clear"), status);
-const panel = element("div.panel", top, more, heading, scroller.box, controls);
+const tools = element("div.tools.optional");
+const layout = button("", () => change({ table: settings.table ? "" : "1" }));
+const picker = columnPicker(() => list.renew());
+const clear = button(".quiet", () => go("Find", { table: settings.table }), "Clear");
+const top = element(
+  "div.toolbar",
+  form(".row", submit, search, element("button", "Search")),
+  layout,
+  picker,
+  clear,
+);
+const summary = element("summary");
+const more = element("details", { open: innerWidth > 900 && innerHeight > 600 }, summary, filters);
+const panel = element("div.panel", top, more, chips, status, list.box, tools);
 
-let [settings, listing, scrolledTo, across] = [{}, null, 0, 1];
-let [cursor, anchor, selected] = [0, 0, new Map()]; // Positions; and the selected cards by id.
-let drawn = new Map(); // The element of each card in sight.
-let [wasProvisional, controlsFor] = [false, null];
+/** @type {Settings} */
+let settings = {};
+/** @type {ListPlace | undefined} Where the list is to open. */
+let place;
+/** Whether the user left to see one item, so that the list is to be as it was when they return. */
+let hasOpenedOne = false;
+let isReturning = false;
+let isShown = false;
 
+/** @param {Settings} changes */
 const change = (changes) => go("Find", { ...settings, ...changes });
-const card = () => listing.cards.get(cursor);
-const kind = () => (settings.table ? "line" : listing.cards.values().next().value?.picture ? "picture" : "words");
+/** @type {(one: Settings, other: Settings) => boolean} */
+const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-function submit(event) {
-  event.preventDefault();
+function submit() {
   search.blur();
   change({ words: search.value.trim() });
 }
 
-function enter(own) {
-  reserve("ask", null, 0);
-  const isSame = JSON.stringify({ ...own, table: 0 }) === JSON.stringify({ ...settings, table: 0 });
-  if (document.activeElement !== search || own.words !== settings.words) search.value = own.words ?? "";
-  if (!isSame || own.table !== settings.table) [scroller.box.scrollTop, scrolledTo, cursor, anchor] = [0, 0, 0, 0];
-  else scrolledTo ||= scroller.box.scrollTop;
-  settings = own;
-  layoutButton.textContent = own.table ? "As tiles" : "As a table";
+/** @param {string} of */
+function sortBy(of) {
+  const isSorted = settings.order === "column" && settings.of === of;
+  change({ order: "column", of, descending: isSorted && !settings.descending ? "1" : "" });
+}
+
+/** @param {Card} card */
+function open(card) {
+  hasOpenedOne = true;
+  openItem(card.id);
+}
+
+/** @type {(own: Settings, earlier?: ListPlace) => HTMLElement[]} */
+function enter(own, earlier) {
+  reserve();
+  const wanted = withCurrentClasses(own);
+  if (document.activeElement !== search || wanted.words !== settings.words)
+    search.value = wanted.words ?? "";
+  isReturning = hasOpenedOne && earlier !== undefined && isSame(wanted, settings);
+  const last = isShown ? list.place() : place;
+  const isUnchanged = isSame(wanted, withCurrentClasses(settings));
+  place = earlier ?? (isUnchanged ? last : { top: 0, left: last?.left ?? 0, at: 0 });
+  settings = wanted;
+  hasOpenedOne = false;
+  isShown = true;
+  layout.textContent = wanted.table ? "As tiles" : "As a table";
+  picker.hidden = !wanted.table;
   return [panel];
 }
 
-/** The list is made again, but the place in it is kept. */
-function refresh() {
+async function shown() {
   const own = settings;
-  listing?.stop();
-  [listing, selected, drawn, wasProvisional] = [new Listing(filterFor(own), draw), new Map(), new Map(), false];
-  drawControls();
-  scroller.content.replaceChildren();
-  sight.renew(false);
-  listing.want(0, FIRST_CARDS);
-  drawStatus();
+  if (isReturning) return list.renew(place);
+  list.listing.stop();
+  list.listing.isLoaded = false;
+  if (own.table) await recallColumns();
+  if (own === settings) list.load(own, place);
+  updateChoices();
 }
 
-/** A box that is being typed in is left alone. */
-async function drawControls() {
-  const own = settings;
-  const parts = await drawFilters(own, change);
-  const isInUse = own === controlsFor && filters.contains(document.activeElement);
-  if (own === settings && !isInUse) filters.replaceChildren(...parts);
-  controlsFor = own;
+async function updateChoices() {
+  await fetchChoices();
+  session.onchange({});
 }
 
-function draw() {
-  if (!panel.isConnected || !listing.isLoaded) return;
-  if (wasProvisional && !listing.isProvisional && !scroller.box.scrollTop && !cursor && !selected.size) listing.cards.clear();
-  if (!listing.cards.size) wasProvisional = false;
-  wasProvisional ||= listing.isProvisional;
-  const [width, height] = SIZES[kind()];
-  across = Math.max(Math.floor(scroller.box.clientWidth / width), 1);
-  const lines = Math.ceil(listing.count / across);
-  if (scrolledTo) {
-    scroller.place(lines, height);
-    [scroller.box.scrollTop, scrolledTo] = [scrolledTo, 0];
+function leave() {
+  place = list.place();
+  isShown = false;
+  list.listing.stop();
+}
+
+/** @param {Step} [step] */
+function refresh(step) {
+  if (step?.do === "note") return list.renew();
+  list.load(settings, list.place());
+  updateChoices();
+}
+
+function catchUp() {
+  const wanted = withCurrentClasses(settings);
+  if (!isSame(wanted, settings)) return go("Find", wanted, true);
+  list.renew();
+  updateChoices();
+}
+
+function update() {
+  const isInUse = filters.querySelector("select:focus, :popover-open");
+  if (!isInUse || filters.dataset.settings !== JSON.stringify(settings)) {
+    fillIfChanged(filters, [settings, basisOfFilters()], () => drawFilters(settings, change));
+    filters.dataset.settings = JSON.stringify(settings);
   }
-  const [start, stop] = scroller.place(lines, height).map((line) => line * across);
-  listing.want(start, stop);
-  const places = Array.from({ length: Math.max(Math.min(stop, listing.count) - start, 0) }, (_, at) => start + at);
-  const before = drawn;
-  drawn = new Map(places.filter((at) => listing.cards.has(at)).map((at) => [listing.cards.get(at), before.get(listing.cards.get(at)) ?? drawOne(at)]));
-  scroller.content.className = `window ${kind()}`;
-  scroller.content.style.setProperty("--across", across);
-  scroller.content.style.setProperty("--height", `${height}px`);
-  const parts = places.map((at) => drawn.get(listing.cards.get(at)) ?? element("div.gap"));
-  if (parts.length !== scroller.content.children.length || parts.some((part, at) => part !== scroller.content.children[at])) scroller.content.replaceChildren(...parts);
-  for (const [own, made] of drawn) {
-    own.wasSeen = true;
-    made.classList.toggle("current", own === card());
-    made.classList.toggle("selected", selected.has(own.id));
-  }
-  if (!before.size || [...drawn.keys()].some((own) => !before.has(own))) sight.renew();
-  drawAround([...drawn.keys()][0]);
+  const inUse = filtersInUse(settings);
+  fillIfChanged(summary, inUse, () => [
+    "Filters",
+    inUse > 0 && element("strong", ` (${inUse} in use)`),
+  ]);
+  fillIfChanged(chips, settings, () => drawFilterChips(settings, change));
+  const picture = list.current?.picture;
+  if (picture) fillIfChanged(tools, picture.colours, () => pictureTools(picture));
+  list.draw();
   drawStatus();
-}
-
-function drawOne(at) {
-  const own = listing.cards.get(at);
-  const made = settings.table ? drawLine(own) : drawTile(own);
-  made.onclick = (event) => pick(at, event);
-  made.ondblclick = () => openItem(own.id);
-  return made;
-}
-
-function drawLine(own) {
-  const cells = own.fields.map(({ value, prose }) => element(prose ? "span.prose" : "span", { title: value }, shorten(value)));
-  const line = element("div.line.tile", { title: own.name }, own.picture && drawGlimpse(own), element("span", own.name), element("span.wide", drawLabel(own)), element("span.note", { title: noteOn(own) }, noteOn(own)), cells);
-  line.dataset.id = own.id;
-  tint(line, ownLabel(own) ?? own.predicted);
-  return line;
-}
-
-function drawAround(first) {
-  heading.hidden = !settings.table || !first;
-  if (first?.picture && !controls.firstChild) controls.append(...pictureControls(first.picture).filter(Boolean));
-  if (heading.hidden) return;
-  const sortBy = (of) => change({ order: "column", of, descending: settings.of === of && !settings.descending ? 1 : "" });
-  const columns = first.fields.map(({ name, prose }) => element(prose ? "span.prose" : "span", button(".quiet", () => sortBy(name), name)));
-  const signature = first.fields.map((field) => field.name).join();
-  if (heading.dataset.columns !== signature || !heading.firstChild) heading.replaceChildren(...[first.picture && element("span.blank"), element("span", "Item"), element("span.wide", "Label"), element("span", "Note"), ...columns].filter(Boolean));
-  heading.dataset.columns = signature;
-  heading.scrollLeft = scroller.box.scrollLeft;
 }
 
 function drawStatus() {
-  const { count, done, error, isLoaded } = listing;
-  status.classList.toggle("awaiting", !isLoaded || (!error && count > 0 && !drawn.size));
-  const found = error?.message ?? (!isLoaded ? "Looking…" : done < 1 ? `${number(count)} so far, in ${percent(Math.floor(100 * done) / 100)} of the items` : counted(count, "item"));
-  const how = selected.size > 1 ? `${number(selected.size)} selected: a class key labels them all.` : count > 0 && (ADVICE[settings.disagreement] ?? "Press a class's key to label the highlighted item. Shift or Ctrl selects more.");
-  const again = wasProvisional && done === 1 && button(".quiet", () => go("Find", settings), "Sort them all");
-  const words = JSON.stringify([found, how, Boolean(again)]);
-  if (status.dataset.words !== words) status.replaceChildren(...[element("strong", found), how && element("span.hint", ` ${how}`), again].filter(Boolean));
-  status.dataset.words = words;
+  const { count, done, error, isLoaded } = list.listing;
+  const { size } = list.selection.ticked;
+  let found = counted(count, "item");
+  if (done < 1)
+    found = `${number(count)} so far, in ${percent(Math.floor(100 * done) / 100)} of the items`;
+  if (!isLoaded) found = "Looking…";
+  let how =
+    ADVICE[settings.disagreement ?? ""] ??
+    "A class's key labels the highlighted item, and Enter opens it.";
+  if (size)
+    how = `${number(size)} selected: a class key labels ${size === 1 ? "it" : "them all"}. Esc clears that.`;
+  const isUnsorted = list.wasProvisional && done === 1;
+  status.classList.toggle("awaiting", list.isWaiting);
+  status.classList.toggle("selecting", size > 0);
+  fillIfChanged(status, [error?.message, found, how, isUnsorted], () => [
+    element(error ? "strong.warning" : "strong", error?.message ?? found),
+    count > 0 && element("span.hint", ` ${how}`),
+    isUnsorted && button(".quiet", () => refresh(), "Sort them all"),
+  ]);
 }
 
-/** A range holds only what has been in sight. */
-function pick(at, { shiftKey, ctrlKey, metaKey }) {
-  const add = (own) => own && selected.size < MOST_SELECTED && selected.set(own.id, own);
-  const own = listing.cards.get(at);
-  if (shiftKey) {
-    for (let each = Math.min(anchor, at); each <= Math.max(anchor, at); each++) if (listing.cards.get(each)?.wasSeen) add(listing.cards.get(each));
-  } else if (ctrlKey || metaKey) {
-    if (!selected.size && at !== cursor && drawn.has(card())) add(card());
-    if (!selected.delete(own?.id)) add(own);
-  } else selected = new Map();
-  [cursor, anchor] = [at, shiftKey ? anchor : at];
-  scroller.bringIntoSight(Math.floor(at / across));
-  draw();
+/**
+ * With several labels an item, a selection gains the label, and keeps its others.
+ * @type {(card: Card, name: string, isAlone: boolean) => string}
+ */
+function labelFor(card, name, isAlone) {
+  if (isAlone || !session.state.multi_label) return withClass(ownLabel(card), name);
+  return joined([...classesIn(ownLabel(card)), name]);
 }
 
-function selectAllInSight() {
-  const box = scroller.box.getBoundingClientRect();
-  const isWhole = ({ top, bottom }) => top > box.top - 1 && bottom < box.bottom + 1;
-  for (const [own, made] of drawn) if (isWhole(made.getBoundingClientRect())) selected.set(own.id, own);
-  draw();
-}
-
+/** @param {string} name */
 async function answer(name) {
-  const cards = selected.size ? [...selected.values()] : [card()].filter((own) => drawn.has(own));
-  if (!cards.length || (cards.length > 1 && !sight.isSeen)) return;
-  const labels = cards.map((own) => (cards.length > 1 ? plus(ownLabel(own), name) : withClass(ownLabel(own), name, session.state)));
-  const answers = Object.fromEntries(cards.map((own, at) => [own.id, labels[at]]));
-  const saving = cards.length > 1 ? act({ do: "confirm", answers, picked: true }, `${cards.length} items are ${name}.`) : answerCard(cards[0], labels[0], true);
-  cards.forEach((own, at) => {
-    Object.assign(own, { label: labels[at], who: session.who, opinions: {} });
-    drawn.set(own, drawOne([...listing.cards.keys()].find((place) => listing.cards.get(place) === own) ?? cursor));
-  });
-  pick(cards.length > 1 || session.state.multi_label ? cursor : stepped(cursor, "arrowright", across, listing.count), {});
-  if (!(await saving) || Object.keys(session.state.conflicts).length) listing.cards.clear(); // What is stored is not what was drawn.
-  draw();
+  const cards = list.targets();
+  const labels = cards.map((card) => labelFor(card, name, cards.length === 1));
+  const audited = cards.filter((card) => card.in_audit).length;
+  if (audited && !(await mayAnswerAudited(audited))) return;
+  const replaced = cards.filter((card, at) => ![null, labels[at]].includes(ownLabel(card))).length;
+  if (replaced && cards.length > 1 && !session.state.multi_label) {
+    const question = `This changes ${counted(replaced, "earlier answer")} among the ${cards.length} selected items to ${name}.`;
+    if (!(await agreed(question, "Change them", "Cancel"))) return;
+  }
+  save(cards, labels, name);
 }
 
-/** With several labels an item, a selection gains the label, and keeps its others. */
-const plus = (label, name) => (session.state.multi_label ? joined([...new Set([...classesIn(label, session.state), name])]) : name);
+/** @type {(cards: Card[], labels: string[], name: string) => Promise<void>} */
+async function save(cards, labels, name) {
+  const { listing, selection } = list;
+  const [{ at }, ticked, before] = [
+    selection,
+    new Map(selection.ticked),
+    cards.map((card) => ({ ...card })),
+  ];
+  const isAlone = cards.length === 1;
+  /** @param {boolean} isSaved */
+  function show(isSaved) {
+    if (!isShown || listing !== list.listing) return false;
+    for (const [own, card] of cards.entries()) {
+      const answered = { label: labels[own], who: session.who, opinions: {}, in_audit: false };
+      const { label, who, opinions, in_audit } = isSaved ? answered : before[own];
+      Object.assign(card, { label, who, opinions, in_audit });
+    }
+    listing.noteChange();
+    selection.ticked = new Map(isSaved ? [] : ticked);
+    list.moveTo(isSaved && !ticked.size && !session.state.multi_label ? at + 1 : at);
+    return true;
+  }
+  const answers = Object.fromEntries(cards.map((card, own) => [card.id, labels[own]]));
+  const step = isAlone
+    ? { do: "answer", item: cards[0].id, label: labels[0] }
+    : { do: "confirm", answers };
+  const summary = isAlone
+    ? `item ${cards[0].name} is ${labels[0]}.`
+    : `${cards.length} items are ${name}.`;
+  show(true);
+  const isSaved = await act({ ...step, picked: true }, summary, {
+    undo: () => show(false),
+    redo: () => show(true),
+  });
+  // What is stored is not what was drawn.
+  if (isShown && (!isSaved || Object.keys(session.state.conflicts).length)) list.renew();
+}
 
-const move = (key) => (event) => pick(stepped(cursor, key, across, listing.count), { shiftKey: event.shiftKey });
-const jump = (to) => listing.count && pick(Math.min(Math.max(to, 0), listing.count - 1), {});
+export function focusSearch() {
+  search.focus();
+  search.select();
+}
 
+/** @type {View} */
 export default {
   enter,
-  shown: refresh,
-  update: (savedStep) => savedStep && drawControls(),
-  refresh: () => [(scrolledTo ||= scroller.box.scrollTop), refresh()],
-  leave: () => [(scrolledTo = scroller.box.scrollTop), listing.stop()],
+  shown,
+  update,
+  refresh,
+  catchUp,
+  leave,
+  place: () => list.place(),
   lastSettings: () => settings,
-  focusSearch: () => [search.focus(), search.select()],
-  sight,
+  isReady: () => list.targets().length > 0,
+  subject: () => list.current,
   answer,
-  card: () => listing && card(),
-  keys: {
-    ...Object.fromEntries(ARROWS.map((key) => [key, move(key)])),
-    home: () => jump(0),
-    end: () => jump(Infinity),
-    pageup: () => jump(cursor - drawn.size + across),
-    pagedown: () => jump(cursor + drawn.size - across),
-    "ctrl+a": selectAllInSight,
-    enter: () => card() && openItem(card().id),
-    escape: () => (selected.size ? pick(cursor, {}) : go("Label")),
+  get keys() {
+    return {
+      ...list.keys(),
+      enter: () => list.current && open(list.current),
+      escape: () => (list.selection.ticked.size ? list.untick() : go("Label")),
+    };
   },
 };

@@ -1,64 +1,111 @@
 // The whole pool at a glance: a map, the classes' counts, progress, and the downloads.
 
-import { colourOf } from "../classes.js";
-import { awaiting, button, counted, element, hint, number, panel, select, swatch } from "../dom.js";
-import { drawMap } from "../map.js";
-import { go } from "../route.js";
-import { address, read } from "../server.js";
-import { reserve, session } from "../session.js";
+import { drawMap } from "../charts/map.js";
+import { drawProgress } from "../charts/progress.js";
+import {
+  button,
+  element,
+  fillIfChanged,
+  hint,
+  panel,
+  select,
+  styled,
+  tickBox,
+} from "../core/dom.js";
+import { LiveBox } from "../core/live.js";
+import { number, percent } from "../core/numbers.js";
+import { go } from "../core/route.js";
+import { address, read } from "../core/server.js";
+import { reserve } from "../core/session.js";
+import { session } from "../core/state.js";
+
+const [map, progress] = [new LiveBox(), new LiveBox()];
+const [exporting, counts] = [element("div.stack"), element("div.tallies")];
+const ABOUT_THE_MAP =
+  "Similar items lie together. Ringed ones are answered; the rest have the model's class. Click one to open it, or draw round some to list them.";
+const parts = [
+  panel("Map of the items", hint(ABOUT_THE_MAP), map.box),
+  element(
+    "div.column",
+    panel("Export", exporting),
+    panel("Answers over time", progress.box),
+    panel("Answers by class", counts),
+  ),
+];
+
+/** @type {Record<string, string | boolean>} */
+const exported = { ending: "csv" };
 
 function enter() {
-  reserve("ask", null, 0);
-  const note = hint("Similar items lie together. Ringed ones are answered; the rest have the model's class. Click one to open it, or draw round some to list them.");
+  reserve();
+  map.clear();
+  refresh();
+  return parts;
+}
+
+function refresh() {
+  map.show(read("map"), drawMap, session.state.classes);
+  progress.show(read("progress"), drawProgress);
+}
+
+function update() {
+  const { classes, can_predict: canPredict, notes } = session.state;
+  fillIfChanged(counts, classes, () => drawCounts(classes));
+  fillIfChanged(exporting, [canPredict, notes > 0], () =>
+    canPredict ? drawExport(notes > 0) : hint("Answer a few items first."),
+  );
+}
+
+/** @param {ClassState[]} classes */
+function drawCounts(classes) {
+  const most = Math.max(1, ...classes.map(({ count }) => count));
+  return classes.map(({ name, count, colour }) => [
+    Object.assign(
+      button(".quiet.words", () => go("Find", { by: "expert", label: name }), name),
+      { title: name },
+    ),
+    styled(element("span.bar"), { width: percent(count / most, 1), background: colour }),
+    element("span.count", number(count)),
+  ]);
+}
+
+/** @param {boolean} hasNotes */
+function drawExport(hasNotes) {
+  const link = element(
+    "a.button.primary",
+    { download: "", href: address("export", exported) },
+    "Download labels",
+  );
+  /** @type {(name: string, value: string | boolean) => void} */
+  function set(name, value) {
+    exported[name] = value;
+    link.href = address("export", exported);
+  }
+  /** @type {(name: string, words: string) => HTMLElement} */
+  const option = (name, words) =>
+    tickBox(words, Boolean(exported[name]), (isTicked) => set(name, isTicked));
+  const ending = select(
+    "As",
+    ["csv", "xlsx", "parquet", "jsonl"],
+    String(exported.ending),
+    (chosen) => set("ending", chosen),
+  );
+  const report = element(
+    "a.button",
+    { href: address("export", { ending: "html" }), download: "" },
+    "Report",
+  );
   return [
-    panel("Map of the items", note, awaiting(read("map"), drawMap)),
-    element("div.column", panel("Export", drawExport()), panel("Answers over time", awaiting(read("progress"), drawProgress)), panel("Answers by class", drawCounts())),
-  ];
-}
-
-function canvasOf(width, height, label) {
-  const canvas = element("canvas.chart", { width, height, role: "img", ariaLabel: label });
-  return [canvas, canvas.getContext("2d")];
-}
-
-function drawCounts() {
-  const most = Math.max(1, ...session.state.classes.map(([, count]) => count));
-  return session.state.classes.map(([name, count]) => {
-    const bar = element("span.bar");
-    Object.assign(bar.style, { width: `${(100 * count) / most}%`, background: colourOf(name) });
-    return element("div.tally", swatch(colourOf(name)), button(".quiet.label", () => go("Find", { by: "expert", label: name }), name), element("span", bar), element("span.count", number(count)));
-  });
-}
-
-/** Against time spent: any break counts as one minute. */
-function drawProgress(times) {
-  if (times.length < 2) return hint("This shows once there are answers.");
-  let spent = 0;
-  const seconds = times.map((time, at) => (spent += Math.min((new Date(time) - new Date(times[at - 1] ?? time)) / 1000, 60)));
-  const [canvas, pen] = canvasOf(700, 200, "Answers over time");
-  Object.assign(pen, { strokeStyle: "#4f7be8", lineWidth: 4, lineJoin: "round" });
-  seconds.forEach((second, at) => pen.lineTo(5 + (690 * second) / (spent || 1), 195 - (190 * (at + 1)) / times.length));
-  pen.stroke();
-  const took = spent < 120 ? counted(Math.round(spent), "second") : `${Math.round(spent / 60)} minutes`;
-  return [canvas, hint(`${number(times.length)} answers in ${took} of work.`)];
-}
-
-function drawExport() {
-  if (!session.state.can_predict) return hint("Answer a few items first.");
-  const query = { ending: "csv" };
-  const link = element("a.button.primary", { download: "" }, "Download labels");
-  const set = (name, value) => (link.href = address("export", Object.assign(query, { [name]: value })));
-  const option = (name, text) => element("label.inline", element("input", { type: "checkbox", onchange: (event) => set(name, event.target.checked) }), text);
-  set("ending", "csv");
-  return [
-    element("div.toolbar", option("columns", "The data's columns"), option("probabilities", "Probabilities"), option("who", "Who answered")),
     element(
       "div.toolbar",
-      select("As", ["csv", "xlsx", "parquet", "jsonl"], "csv", (ending) => set("ending", ending)),
-      link,
-      element("a.button", { href: address("export", { ending: "html" }), download: "" }, "Report"),
+      option("columns", "The data's columns"),
+      option("probabilities", "Probabilities"),
+      option("who", "Who answered"),
+      hasNotes && option("notes", "Notes"),
     ),
+    element("div.toolbar", ending, link, report),
   ];
 }
 
-export default { enter, refresh: () => go("Overview", {}, true) };
+/** @type {View} */
+export default { enter, update, refresh };

@@ -1,133 +1,195 @@
 // The screen's result: plates, curves and hits. A well opens its field, where a cell can be corrected.
 
-import { colourOf } from "../classes.js";
-import { drawCurve } from "../curve.js";
-import { awaiting, button, element, hint, number, panel, percent, select, shape, table } from "../dom.js";
-import { classesIn, withClass } from "../labels.js";
-import { drawPicture, pictureControls } from "../picture.js";
-import { drawPlate } from "../plate.js";
-import { go, openItem } from "../route.js";
-import { read } from "../server.js";
-import { act, reserve, session } from "../session.js";
-import { Sight } from "../sight.js";
+import { drawCurve } from "../charts/curve.js";
+import { drawPlate, drawScale } from "../charts/plate.js";
+import { classNames, currentName, isClass } from "../classes/classes.js";
+import { button, element, fill, hint, panel, select, table } from "../core/dom.js";
+import { LiveBox } from "../core/live.js";
+import { counted, number, percent } from "../core/numbers.js";
+import { go } from "../core/route.js";
+import { read } from "../core/server.js";
+import { allSaved, reserve } from "../core/session.js";
+import { FieldOfWell } from "../items/field.js";
 
 const MOST_HITS = 300;
 const SIGNS = { negative: "−", positive: "+" };
 
-const results = element("div.column");
+const results = new LiveBox("column");
+const title = element("h2");
+const listCells = button(
+  ".quiet",
+  () => go("Find", { plate: settings.plate, well: settings.well }),
+  "List its cells",
+);
+const close = () => go("Screen", { class: settings.class }, true);
+const head = element(
+  "div.head",
+  title,
+  element("span.row", listCells, button(".quiet", close, "Close")),
+);
 const fieldBox = element("div.panel.field-of-well");
-const sight = new Sight();
-let label; // The class that makes a hit, once the user has chosen one.
-let open = null; // The well and the field on screen, and the chosen `cell`.
 
-function enter() {
-  open = null;
-  fieldBox.hidden = true;
-  refresh(reserve("ask", null, 0));
-  return [fieldBox, results];
+/** @type {Settings} The `class` that makes a hit; and the `plate`, `well` and `field` that are open. */
+let settings = {};
+/** @type {FieldOfWell | undefined} */
+let field;
+/** @type {Well[]} */
+let wells = [];
+let isShown = false;
+
+/** @param {Settings} own */
+function enter(own) {
+  const isSameClass = isShown && own.class === settings.class;
+  if (!isShown) {
+    reserve();
+    results.clear();
+  }
+  settings = own;
+  isShown = true;
+  const which = { plate: own.plate ?? "", well: own.well, at: Number(own.field ?? 0) };
+  const turnTo = (/** @type {number} */ at) =>
+    go("Screen", { ...settings, field: String(at) }, true);
+  if (JSON.stringify(which) !== JSON.stringify(field?.which))
+    field = own.well ? new FieldOfWell(which, turnTo) : undefined;
+  fieldBox.hidden = !field;
+  fill(fieldBox, head, field?.box);
+  field?.load();
+  drawTitle();
+  if (!isSameClass) fetchResults();
+  return [fieldBox, results.box];
 }
 
-function refresh(after = Promise.resolve()) {
-  if (!session.state.classes.some(([name]) => name === label)) label = undefined;
-  results.replaceChildren(awaiting(after.then(() => read("screen", label === undefined ? {} : { label })), draw));
+async function fetchResults() {
+  const name = settings.class && currentName(settings.class);
+  const label = name && isClass(name) ? name : undefined;
+  const reply = Promise.resolve(allSaved()).then(() => read("screen", { label }));
+  await results.show(reply, draw, classNames());
+  drawTitle();
 }
 
-function draw(found) {
-  const most = Math.max(...found.wells.map((well) => well.share)) || 1;
-  const names = session.state.classes.map(([name]) => name);
-  const choice = select("Wells are scored by their share of", names, found.class, (name) => {
-    label = name;
-    refresh();
-  });
-  const drawOne = (plate) => element(
-    "figure",
-    element("figcaption", element("strong", `${plate.plate}: `), plate.words),
-    drawPlate(found.wells.filter((well) => well.plate === plate.plate), most, plate, drawWell),
-    plate.notes.map((note) => element("p.warning", note)),
+function refresh() {
+  field?.load();
+  fetchResults();
+}
+
+/** @param {Well} well */
+const aboutWell = (well) =>
+  [well.well, well.control && `${well.control} control`, well.treatment].filter(Boolean).join(", ");
+
+function drawTitle() {
+  const well = wells.find(
+    (each) => each.well === settings.well && each.plate === (settings.plate ?? ""),
   );
-  const inCurve = (curve) => found.wells.filter((well) => well.compound === curve.compound && !well.control && well.dose > 0);
+  fill(
+    title,
+    well ? [aboutWell(well), " ", element("span.hint", percent(well.share, 1))] : settings.well,
+  );
+}
+
+/** @param {Well} well */
+function openWell({ plate, well }) {
+  go("Screen", { class: settings.class, plate, well }, field !== undefined);
+  fieldBox.scrollIntoView();
+}
+
+/** @param {ScreenResult} found */
+function draw(found) {
+  wells = found.wells;
+  const most = Math.max(...wells.map((well) => well.share)) || 1;
+  const choose = (/** @type {string} */ name) => go("Screen", { ...settings, class: name }, true);
+  const plates = found.plates.map((plate) =>
+    element(
+      "figure",
+      element("figcaption", element("strong", `${plate.plate}: `), plate.words),
+      drawPlate(
+        wells.filter((well) => well.plate === plate.plate),
+        most,
+        plate,
+        drawWell,
+      ),
+      plate.notes.map((note) => element("p.warning", note)),
+    ),
+  );
+  const curves = found.curves.map((curve) => {
+    const own = wells.filter(
+      (well) => well.compound === curve.compound && !well.control && well.dose > 0,
+    );
+    return drawCurve(curve, own, most, openWell);
+  });
   return [
-    panel("Plates", choice, element("div.plates", found.plates.map(drawOne)), hint("A dot marks a hit, and − and + the controls. Click a well to see its cells. ", found.notes.join(" "))),
-    found.curves.length > 0 && panel("Dose curves", element("div.plates", found.curves.map((curve) => drawCurve(curve, inCurve(curve), most, openWell)))),
+    panel(
+      "Plates",
+      select("Wells are scored by their share of", classNames(), found.class, choose),
+      element("div.plates", plates),
+      drawScale(most),
+      hint(
+        "A dot marks a hit, and − and + the controls. Click a well to see its cells. ",
+        found.notes.join(" "),
+      ),
+    ),
+    curves.length > 0 && panel("Dose curves", element("div.plates", curves)),
     drawHits(found),
   ];
 }
 
+/** @param {Well} well */
 function drawWell(well) {
-  const about = [well.well, percent(well.share, 1), well.control && `${well.control} control`, well.treatment, well.hit && "a hit", ...well.flags];
-  const title = about.filter(Boolean).join(", ");
-  return Object.assign(button(".well", () => openWell(well), SIGNS[well.control] ?? (well.hit && "•")), { title, ariaLabel: title });
+  const words = [aboutWell(well), percent(well.share, 1), well.hit && "a hit", ...well.flags]
+    .filter(Boolean)
+    .join(", ");
+  const made = button(
+    ".well",
+    () => openWell(well),
+    well.control ? SIGNS[well.control] : well.hit && "•",
+  );
+  return Object.assign(made, { title: words, ariaLabel: words });
 }
 
-function drawHits({ wells, plates, fdr }) {
-  const hits = wells.filter((well) => well.hit).sort((a, b) => Math.abs(b.z_score) - Math.abs(a.z_score));
-  const name = (well) => button(".quiet", () => openWell(well), plates.length > 1 ? `${well.plate} ${well.well}` : well.well);
-  const row = (well) => [name(well), well.treatment, percent(well.share, 1), well.z_score.toFixed(1), number(well.cells), well.flags.join("; ")];
+/** @param {ScreenResult} found */
+function drawHits({ plates, fdr }) {
+  const hits = wells
+    .filter((well) => well.hit)
+    .sort((a, b) => Math.abs(b.z_score) - Math.abs(a.z_score));
+  const rows = hits
+    .slice(0, MOST_HITS)
+    .map((well) => [
+      button(
+        ".quiet.link",
+        () => openWell(well),
+        plates.length > 1 ? `${well.plate} ${well.well}` : well.well,
+      ),
+      well.treatment,
+      percent(well.share, 1),
+      well.z_score.toFixed(1),
+      number(well.cells),
+      well.flags.join("; "),
+    ]);
   return panel(
-    `${number(hits.length)} ${hits.length === 1 ? "hit" : "hits"}, at a false discovery rate of ${percent(fdr)}`,
-    hits.length > 0 && table(["Well", "Treatment", "Share", "Robust z", "Cells", "Flags"], hits.slice(0, MOST_HITS).map(row)),
-    hits.length > MOST_HITS && hint(`These are the first ${MOST_HITS}; “askless hits” gives them all.`),
+    `${counted(hits.length, "hit")}, at a false discovery rate of ${percent(fdr)}`,
+    hits.length > 0 && table(["Well", "Treatment", "Share", "Robust z", "Cells", "Flags"], rows),
+    hits.length > MOST_HITS &&
+      hint(`These are the first ${MOST_HITS}; “askless hits” gives them all.`),
   );
 }
 
-function openWell(well, at = 0) {
-  const own = (open = { well, at, cell: null });
-  const reply = read("field", { plate: well.plate, well: well.well, at });
-  const title = [well.well, well.control && `${well.control} control`, well.treatment].filter(Boolean).join(", ");
-  const listing = button(".quiet", () => go("Find", { plate: well.plate, well: well.well }), "List its cells");
-  const close = button(".quiet", () => {
-    [open, fieldBox.hidden] = [null, true];
-    if (own.isChanged) refresh();
-  }, "Close");
-  fieldBox.replaceChildren(element("div.head", element("h2", title), element("span", listing, close)), awaiting(reply, (field) => drawField(field, own)));
-  fieldBox.hidden = false;
-  fieldBox.scrollIntoView();
-}
-
-function drawField({ picture, cells, fields }, own) {
-  const [height, width] = picture.shape;
-  const said = hint("Click a cell, then press its class's key to correct it. Filled cells are answered.");
-  const drawCell = (cell) => {
-    cell.drawn = shape("polygon", { points: cell.outline.join(" "), "data-id": cell.id });
-    cell.drawn.onclick = () => {
-      own.cell?.drawn.classList.remove("current");
-      (own.cell = cell).drawn.classList.add("current");
-      said.textContent = `This cell is ${cell.label ?? "in an audit"}. Press a class's key to answer for it.`;
-    };
-    paint(cell);
-    return cell.drawn;
-  };
-  own.said = said;
-  sight.renew();
-  const next = fields > 1 && button("", () => openWell(own.well, (own.at + 1) % fields), `Field ${own.at + 1} of ${fields}: next`);
-  const layers = element("div.layers", drawPicture(picture, "The well's field"), shape("svg", { viewBox: `0 0 ${width} ${height}` }, cells.map(drawCell)));
-  layers.style.setProperty("--aspect", width / height);
-  return [said, layers, element("div.toolbar", next, pictureControls(picture))];
-}
-
-function paint({ drawn, label: answer, answered }) {
-  drawn.style.color = colourOf(classesIn(answer, session.state)[0]);
-  drawn.classList.toggle("answered", answered);
-}
-
+/** @param {string} name */
 async function answer(name) {
-  const own = open;
-  const cell = own?.cell;
-  if (!cell) return;
-  const given = withClass(cell.label, name, session.state);
-  if (!(await act({ do: "answer", item: cell.id, label: given, picked: true }, `the cell is ${given}.`))) return;
-  if (cell.id in session.state.conflicts) {
-    own.said.replaceChildren(`Your answer ${given} is kept, but another person's stands. `, button("", () => openItem(cell.id), "Open it to settle that"));
-    return;
-  }
-  paint(Object.assign(cell, { label: given, answered: true }));
-  own.said.textContent = `Saved as ${given}. The plate is scored again when you close the field.`;
-  own.isChanged = true;
+  await field?.answer(name);
+  if (isShown) refresh();
 }
 
-function refreshAll() {
-  if (open) openWell(open.well, open.at);
-  refresh();
-}
-
-export default { enter, refresh: refreshAll, sight, answer };
+/** @type {View} */
+export default {
+  enter,
+  refresh,
+  leave() {
+    isShown = false;
+  },
+  lastSettings: () => ({ class: settings.class }),
+  isReady: () => field?.cell !== undefined,
+  whyNotReady: "Click a well, and then one of its cells.",
+  answer,
+  get keys() {
+    return field ? { ...field.frame.keys, escape: close } : {};
+  },
+};

@@ -1,0 +1,61 @@
+"""The data's columns as the page offers them: in a filter, and to count by."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Indices
+from askless.project import OpenProject
+from askless.sources.pictures import CHECKSUM
+from askless.sources.spelling import parse_numbers
+from askless.sources.unused import Unused
+
+MOST_ROWS, MOST_VALUES, LONGEST_VALUE = 20_000, 100, 200
+# With no more different numbers than this, they are listed like any other values.
+FEW_NUMBERS, BARS = 12, 30
+MOST_TO_COUNT_BY, ROWS_FOR_GROUPS = 200, 5000
+
+
+def numbers_in(cells: pl.Series) -> pl.Series | None:
+    """Its cells as numbers, if nearly all of them are."""
+    numbers, odd = parse_numbers(cells)
+    return None if 10 * odd > cells.count() or not numbers.count() else numbers.fill_nan(None)
+
+
+def sample_of(project: OpenProject, column: str, count: int = MOST_ROWS) -> pl.Series:
+    return project.items.frame(_some_rows(project, count), [column]).to_series()
+
+
+def _some_rows(project: OpenProject, count: int) -> Indices:
+    size = len(project.items)
+    return np.sort(np.random.default_rng(0).choice(size, min(count, size), replace=False))
+
+
+def columns_to_count_by(project: OpenProject) -> list[str]:
+    """Those that are not learnt from as numbers or texts, and in which items share their values."""
+    roles, columns = project.items.fit.roles, project.items.datasets[0].shown.user_columns
+    learnt = {*roles.kinds.get("numbers", []), *roles.kinds.get("text", []), CHECKSUM}
+    others = [name for name in columns if name not in learnt][:MOST_TO_COUNT_BY]
+    others.sort(key=lambda name: roles.left_out.get(name) is not Unused.PLATE_MAP)
+    table = project.items.frame(_some_rows(project, ROWS_FOR_GROUPS), others)
+    return [cells.name for cells in table if 2 * cells.n_unique() <= len(cells)]
+
+
+def column_summary(project: OpenProject, name: str) -> dict[str, Any]:
+    """The counts are those among so many `rows`, which in a large pool are a sample."""
+    cells = sample_of(project, project.items.datasets[0].shown.column_named(name))
+    numbers = numbers_in(cells)
+    texts = cells.cast(pl.String).str.strip_chars().replace(["", "NaN"], None).rename("value")
+    summary: dict[str, Any] = {"rows": len(cells), "empty": texts.null_count()}
+    if (
+        numbers is not None
+        and (finite := numbers.filter(numbers.is_finite())).n_unique() > FEW_NUMBERS
+    ):
+        counts, edges = np.histogram(finite.cast(pl.Float64).to_numpy(), BARS)
+        return summary | {"counts": counts.tolist(), "edges": edges.tolist(), "values": []}
+    found = texts.drop_nulls().value_counts().sort("count", "value", descending=[True, False])
+    if numbers is not None:
+        found = found.sort(pl.col("value").cast(pl.Float64, strict=False))
+    listed = found.filter(pl.col("value").str.len_chars() <= LONGEST_VALUE).head(MOST_VALUES)
+    return summary | {"counts": [], "values": listed.rows(), "others": len(found) - len(listed)}
