@@ -172,6 +172,10 @@ class Labelling(RuleBasedStateMachine):
         name = data.draw(st.sampled_from(self.project.classes))
         self.take(lambda: self.project.describe(name, text))
 
+    @rule(seed=SEEDS, text=st.sampled_from(["blurred", None]))
+    def write_a_note(self, seed, text):
+        self.take(lambda: self.project.set_note(self.some(seed, 1)[0], text))
+
     @rule(seed=SEEDS, kind=st.sampled_from(["good", "some", "shuffled", "control", "none"]))
     def give_guesses(self, seed, kind):
         ids = self.some(seed, 40 if kind == "some" else ROWS)
@@ -261,6 +265,7 @@ class Labelling(RuleBasedStateMachine):
 
     def all_that_it_says(self, project):
         said = [project.ask(4), project.status(), project.history(), project.agreement()]
+        said += [project.keys, project.colours, project.notes]
         if project.progress()["can_predict"]:
             project.export(file := self.folder / "out.csv", probabilities=True)
             said += [file.read_text(), project.predict_proba().tobytes(), project.doubtful()]

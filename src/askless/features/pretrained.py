@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from askless.errors import AsklessError, require
 
+SECONDS_IN_A_DAY = 86_400
 CHECKED_ENDINGS = (".onnx", ".onnx_data", ".safetensors", ".json")
 
 
@@ -52,6 +53,8 @@ class ModelFiles:
         if Path(self.name).is_dir():
             return Path(self.name, path) if Path(self.name, path).is_file() else None
         hub = require(self.extra, "huggingface_hub")
+        # Sites with a slow mirror set this to years, and then opening a connection overflows.
+        hub.constants.HF_HUB_ETAG_TIMEOUT = min(hub.constants.HF_HUB_ETAG_TIMEOUT, SECONDS_IN_A_DAY)
         try:
             # The cache also remembers the files that are not there, so no connection is needed.
             cached = hub.try_to_load_from_cache(self.name, path, revision=self.version)

@@ -122,6 +122,11 @@ input.oninput = () => {
   showHighlight();
 };
 input.onfocus = showHighlight;
-input.onblur = () => drawChooser();
+input.onblur = () => {
+  // On a phone, putting the keyboard away is how one gets to see the matches.
+  const isLeft = document.hasFocus() && matchMedia("(hover: hover)").matches;
+  if (isLeft) close();
+  else drawChooser();
+};
 // The box keeps the focus, so that the list does not change under a click.
 list.onmousedown = (event) => event.preventDefault();

@@ -33,6 +33,8 @@ export class ItemList {
   #drawn = new Map();
   /** @type {Set<string>} The ids of the items that have been on screen in this list. */
   #painted = new Set();
+  /** @type {Set<Card>} Those of the cards in sight that have been painted there. */
+  #onScreen = new Set();
   /** @type {ListPlace | undefined} Where to go once the list has loaded. */
   #wantedPlace;
 
@@ -105,7 +107,7 @@ export class ItemList {
   /** What a class key applies to. It is nothing until that has been on screen. */
   targets() {
     const { ticked } = this.selection;
-    const current = this.current && this.#drawn.has(this.current) ? [this.current] : [];
+    const current = this.current && this.#onScreen.has(this.current) ? [this.current] : [];
     const cards = ticked.size ? [...ticked.values()] : current;
     return cards.every((card) => this.#painted.has(card.id)) ? cards : [];
   }
@@ -183,7 +185,8 @@ export class ItemList {
       settings.table ? listing.count > 0 && this.#table.box : this.#tiles,
     );
     this.#table.allBox.checked = selection.ticked.size > 0;
-    this.#notePainted(cards.filter((card) => !this.#painted.has(card.id)));
+    this.#onScreen = new Set(cards.filter((card) => this.#onScreen.has(card)));
+    this.#notePainted(cards.filter((card) => !this.#onScreen.has(card)));
   }
 
   /** @param {Card[]} cards */
@@ -212,7 +215,10 @@ export class ItemList {
     const painted = this.#painted;
     if (!cards.length) return;
     requestAnimationFrame(() => {
-      for (const card of cards) if (this.#drawn.has(card)) painted.add(card.id);
+      for (const card of cards.filter((each) => this.#drawn.has(each))) {
+        painted.add(card.id);
+        this.#onScreen.add(card);
+      }
       this.actions.onchange();
     });
   }
