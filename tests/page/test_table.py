@@ -57,6 +57,7 @@ def keys(page, *pressed):
 def test_each_value_stays_under_its_heading_while_the_model_learns(page, shop):
     before = headings(page)
     keys(page, *("12"[row % 2] for row in range(60)), "Control+z")
+    expect(page.locator(".tile[data-id='60']")).to_be_in_viewport()  # The next is there already.
     assert len(shop.labels) == 63 and headings(page) == before
     for item, cells in table_in_sight(page).items():
         assert all(cells[name] == str(TABLE[name][item]) for name in before[3:-1])

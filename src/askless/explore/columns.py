@@ -1,11 +1,12 @@
 """The data's columns as the page offers them: in a filter, and to count by."""
 
+import math
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from askless.arrays import Indices
+from askless.arrays import Floats, Indices
 from askless.project import OpenProject
 from askless.sources.pictures import CHECKSUM
 from askless.sources.spelling import parse_numbers
@@ -13,7 +14,7 @@ from askless.sources.unused import Unused
 
 MOST_ROWS, MOST_VALUES, LONGEST_VALUE = 20_000, 100, 200
 # With no more different numbers than this, they are listed like any other values.
-FEW_NUMBERS, BARS = 12, 30
+FEW_NUMBERS, BARS, LARGEST_WHOLE = 12, 30, 2**50
 MOST_TO_COUNT_BY, ROWS_FOR_GROUPS = 200, 5000
 
 
@@ -52,10 +53,22 @@ def column_summary(project: OpenProject, name: str) -> dict[str, Any]:
         numbers is not None
         and (finite := numbers.filter(numbers.is_finite())).n_unique() > FEW_NUMBERS
     ):
-        counts, edges = np.histogram(finite.cast(pl.Float64).to_numpy(), BARS)
-        return summary | {"counts": counts.tolist(), "edges": edges.tolist(), "values": []}
+        return summary | _histogram(finite.cast(pl.Float64).to_numpy()) | {"values": []}
     found = texts.drop_nulls().value_counts().sort("count", "value", descending=[True, False])
     if numbers is not None:
         found = found.sort(pl.col("value").cast(pl.Float64, strict=False))
     listed = found.filter(pl.col("value").str.len_chars() <= LONGEST_VALUE).head(MOST_VALUES)
     return summary | {"counts": [], "values": listed.rows(), "others": len(found) - len(listed)}
+
+
+def _histogram(values: Floats) -> dict[str, Any]:
+    """Each bar of whole numbers spans as many of them, or else the bars would rise and fall."""
+    low, high = float(values.min()), float(values.max())
+    is_whole = bool((values == values.round()).all()) and max(-low, high) < LARGEST_WHOLE
+    if is_whole:
+        step = math.ceil((high - low + 1) / BARS)
+        edges = np.arange(low, high + step + 1, step)
+    else:
+        edges = np.linspace(low, high, BARS + 1)
+    counts = np.histogram(values, edges)[0]
+    return {"counts": counts.tolist(), "edges": edges.tolist(), "is_whole": is_whole}

@@ -54,7 +54,8 @@ class ModelFiles:
             return Path(self.name, path) if Path(self.name, path).is_file() else None
         hub = require(self.extra, "huggingface_hub")
         # Sites with a slow mirror set this to years, and then opening a connection overflows.
-        hub.constants.HF_HUB_ETAG_TIMEOUT = min(hub.constants.HF_HUB_ETAG_TIMEOUT, SECONDS_IN_A_DAY)
+        settings = require(self.extra, "huggingface_hub.constants")
+        settings.HF_HUB_ETAG_TIMEOUT = min(settings.HF_HUB_ETAG_TIMEOUT, SECONDS_IN_A_DAY)
         try:
             # The cache also remembers the files that are not there, so no connection is needed.
             cached = hub.try_to_load_from_cache(self.name, path, revision=self.version)

@@ -297,6 +297,7 @@ interface ColumnSummary {
   empty: number;
   counts: number[];
   edges: number[];
+  is_whole: boolean;
   values: [value: string, count: number][];
   others: number;
 }

@@ -72,9 +72,11 @@ function drawSummary(column, summary, add) {
 }
 
 /** @type {(column: string, summary: ColumnSummary, add: Adder) => Child} */
-function drawHistogram(column, { counts, edges }, add) {
+function drawHistogram(column, { counts, edges, is_whole: isWhole }, add) {
   const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(edges[1] - edges[0])), 0), 100);
-  const ends = edges.map((edge) => String(Number(edge.toFixed(decimals))));
+  const rounded = (/** @type {number} */ edge) => String(Number(edge.toFixed(decimals)));
+  const starts = edges.slice(0, -1).map(rounded);
+  const ends = edges.slice(1).map((edge) => rounded(isWhole ? edge - 1 : edge));
   /** @type {number | undefined} The bar on which a drag began. */
   let from;
   /** @type {(one: number, other: number) => void} */
@@ -82,14 +84,14 @@ function drawHistogram(column, { counts, edges }, add) {
     const [first, last] = [Math.min(one, other), Math.max(one, other)];
     /** @type {ColumnTest[]} The outer bars are open, as a sample may lack the extremes. */
     const tests = [];
-    if (first > 0) tests.push([column, "at least", ends[first]]);
-    if (last < counts.length - 1) tests.push([column, "at most", ends[last + 1]]);
+    if (first > 0) tests.push([column, "at least", starts[first]]);
+    if (last < counts.length - 1) tests.push([column, "at most", ends[last]]);
     add(tests);
   }
   const bars = counts.map((count, at) => {
     const height = count ? `max(${percent(count / Math.max(...counts))}, 2px)` : "0";
     const bar = button("", () => addRange(at, at), styled(element("span"), { height }));
-    bar.title = `${ends[at]} to ${ends[at + 1]}: ${counted(count, "item")}`;
+    bar.title = `${starts[at]} to ${ends[at]}: ${counted(count, "item")}`;
     bar.ariaLabel = bar.title;
     bar.onpointerdown = () => {
       from = at;
@@ -106,7 +108,7 @@ function drawHistogram(column, { counts, edges }, add) {
     element("div.histogram", bars),
     element(
       "div.head.hint",
-      element("span", ends[0]),
+      element("span", starts[0]),
       "Click or drag for a range",
       element("span", ends.at(-1)),
     ),

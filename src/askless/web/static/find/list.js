@@ -16,6 +16,8 @@ import { ItemTable, ROW_HEIGHT } from "./table.js";
 // The least width, and the height, of each with its gap.
 const SIZES = { pictures: [128, 168], words: [250, 172], table: [Infinity, ROW_HEIGHT] };
 const FIRST_CARDS = 32;
+// So that someone who labels down the list never waits for the next item.
+const CARDS_AHEAD = 16;
 
 export class ItemList {
   selection = new Selection();
@@ -123,7 +125,7 @@ export class ItemList {
     }
     this.wasProvisional ||= listing.isProvisional;
     const [start, stop] = this.#scrollIntoPlace().map((line) => line * this.#across);
-    listing.want(start, stop);
+    listing.want(start, stop + Math.max(2 * this.#across, CARDS_AHEAD));
     const count = Math.max(Math.min(stop, listing.count) - start, 0);
     this.#drawCards(Array.from({ length: count }, (_, at) => start + at));
     if (this.#wantedPlace && (this.#drawn.size || (listing.done === 1 && !listing.count))) {
@@ -185,6 +187,7 @@ export class ItemList {
       settings.table ? listing.count > 0 && this.#table.box : this.#tiles,
     );
     this.#table.allBox.checked = selection.ticked.size > 0;
+    this.#table.allBox.indeterminate = selection.ticked.size > 0;
     this.#onScreen = new Set(cards.filter((card) => this.#onScreen.has(card)));
     this.#notePainted(cards.filter((card) => !this.#onScreen.has(card)));
   }
@@ -266,8 +269,11 @@ export class ItemList {
     if (card) this.selection.toggle(at, card);
   }
 
-  #showCursor() {
-    this.#scroller.bringIntoSight(Math.floor(this.selection.at / this.#across));
+  #showCursor(isByKey = false) {
+    const line = Math.floor(this.selection.at / this.#across);
+    // The next line is painted before a key can reach it. Under the mouse, nothing must move.
+    if (isByKey) this.#scroller.bringIntoSight(line + 1);
+    this.#scroller.bringIntoSight(line);
     this.actions.onchange();
   }
 
@@ -279,7 +285,7 @@ export class ItemList {
       own === to ? this.listing.cards.get(to) : this.#seenAt(own);
     if (isStretching) this.selection.stretch(to, cardAt);
     else this.selection.moveTo(to);
-    this.#showCursor();
+    this.#showCursor(true);
   }
 
   untick() {
