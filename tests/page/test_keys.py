@@ -166,3 +166,14 @@ def test_a_long_text_has_the_room_and_scrolls_by_key(visit, tmp_path):
         press(page, key)
         tops.append(text.evaluate("(item) => item.scrollTop"))
     assert tops == sorted(set(tops))
+
+
+def test_a_class_with_no_answers_is_offered_first_if_the_text_names_it(visit, tmp_path):
+    texts = [
+        f"my {thing} arrived broken {at}" for at in range(20) for thing in ("parcel", "kettle")
+    ]
+    classes = [*(f"class {number}" for number in range(12)), "broken_arrival"]
+    labels = {0: "class 0", 1: "class 1"}
+    project = Project(texts, tmp_path / "p", classes=classes, labels=labels, text_model="none")
+    press(page := visit(project), "/")
+    assert listed(page)[0] == "broken_arrival"

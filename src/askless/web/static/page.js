@@ -240,7 +240,7 @@ Object.assign(route, { show, place: () => view?.place?.() });
 Object.assign(chooser, {
   choose: answer,
   chosen: () => view?.chosen?.() ?? [],
-  likeliest: () => view?.subject?.()?.likeliest ?? [],
+  subject: () => view?.subject?.(),
 });
 session.onchange = redraw;
 listen(actionFor, aboutTyping);

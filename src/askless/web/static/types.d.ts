@@ -42,6 +42,7 @@ interface Subject {
   name: string;
   notes: Record<string, string>;
   likeliest?: string[] | null;
+  fields?: Field[];
 }
 
 /** An item as it is shown, whole or on a tile. */

@@ -5,15 +5,15 @@ import { breakable, button, byId, element, fillIfChanged, hint, kbd, swatch } fr
 import { number } from "../core/numbers.js";
 import { session } from "../core/state.js";
 import { classNames, colourOf, takeAsNew } from "./classes.js";
-import { offers } from "./matching.js";
+import { chancesFor, offers } from "./matching.js";
 
 export const chooser = {
   /** @type {(name: string, isClick: boolean) => boolean} It gives whether the view took it. */
   choose: () => false,
   /** @type {() => string[]} The labels that are switched on, where an item may have several. */
   chosen: () => [],
-  /** @type {() => string[]} */
-  likeliest: () => [],
+  /** @type {() => Subject | null | undefined} */
+  subject: () => undefined,
 };
 
 const input = byId("class-name");
@@ -32,7 +32,7 @@ const knownNames = () => [...new Set([...classNames(), ...chooser.chosen()])];
 export function drawChooser() {
   const [known, chosen] = [knownNames(), chooser.chosen()];
   const isOpen = document.activeElement === input;
-  const found = offers(known, typed(), isOpen ? chooser.likeliest() : []);
+  const found = offers(known, typed(), chancesFor(known, isOpen ? chooser.subject() : null));
   listed = found.listed;
   highlighted = listed.find((name) => name === movedTo) ?? found.first;
   const shown = isOpen ? highlighted : undefined;
