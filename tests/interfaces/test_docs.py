@@ -30,7 +30,7 @@ def label_on_the_page(server):
         reply = httpx.post(
             address, json={"page": "p", "wants": 1, **step}, trust_env=False, timeout=60
         ).json()
-        names = [name for name, _ in reply["classes"]] + ["one", "two"]
+        names = [each["name"] for each in reply["classes"]] + ["one", "two"]
         step = {"do": "answer", "item": reply["reserved"][0]["id"], "label": names[turn % 2]}
     server.stop()
 
@@ -70,7 +70,7 @@ def test_every_filter_is_documented():
     for choices in (filters.Test, filters.By, filters.Disagreement, filters.Order):
         names |= set(get_args(choices))
     text = (ROOT / "docs" / "page.md").read_text("utf-8")
-    assert names <= set(re.findall(r"`([a-z][a-z ]*)[`=]", text))
+    assert names <= set(re.findall(r"`([a-z][a-z_ ]*)[`=]", text))
 
 
 def test_the_architecture_lists_the_layers_that_are_enforced():

@@ -92,7 +92,7 @@ def _by_the_model(project: OpenProject, rows: Indices) -> list[dict[str, Any]]:
     guesses = [None] * len(rows)
     if state.guesses and not state.guesses.are_by_well:
         own = guessed(project, rows)
-        guesses = np.where(own.has_one, task.answers(own.decisions, classes), None).tolist()  # type: ignore[call-overload]
+        guesses = np.where(own.has_one, task.answers(own.decisions, classes), None).tolist()
     known = labels, confidence, guesses, likeliest(state, shares)
     for each, row, *values in zip(found, rows.tolist(), *known, strict=True):
         if row not in state.held or row in state.audited:

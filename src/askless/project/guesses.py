@@ -83,7 +83,7 @@ class GuessTable:
         )
         is_kept = guesses.codes[old] != NO_GUESS
         kept = guesses.take(old[is_kept])
-        self._put(new[is_kept], kept.codes, list(lists), kept.sureness)  # type: ignore[arg-type]
+        self._put(new[is_kept], kept.codes, list(lists), kept.sureness)
 
     def take(self, sheet: GuessSheet, start: int = 0, only_gaps: bool = False) -> None:
         """In place of any others about its rows, which count from `start`."""

@@ -236,5 +236,5 @@ def encode(transform: Transform, source: Source) -> Arrays:
         rows[span] = part["rows"]
         return part["gaps"]
 
-    jobs = feature_spans(*rows.shape, transform.is_slow)
+    jobs = feature_spans(rows.shape[0], rows.shape[1], transform.is_slow)
     return {"rows": rows, "gaps": np.asarray(sum(run_tasks(fill, jobs, "Making features")))}
