@@ -117,7 +117,7 @@ function drawReadiness() {
 function drawFrame(shown, state) {
   document.title = `${state.name} · askless`;
   byId("name").textContent = state.name;
-  for (const tab of [tabs.get("Screen")]) if (tab) tab.hidden = !state.has_wells;
+  tabs.get("Screen")?.toggleAttribute("hidden", !state.has_wells);
   byId("who").textContent = session.who || "Add your name";
   byId("unskip").hidden = !state.skipped;
   byId("skip").disabled = !shown.skip;

@@ -42,7 +42,7 @@ export const isHeldUp = () =>
 export const isBusy = () => outbox.length > 0;
 
 /** Waits for the steps so far, so that what is read next takes them into account. */
-export const allSaved = () => outbox.at(-1)?.sent.promise;
+export const allSaved = async () => outbox.at(-1)?.sent.promise;
 
 /**
  * Queues a step. The promise gives whether it was saved.

@@ -15,10 +15,11 @@ export const notesInWords = ({ notes }) =>
     .join("\n");
 
 /** @param {Subject} item */
+const ownNote = ({ notes }) => (Object.hasOwn(notes, me()) ? notes[me()] : "");
+
+/** @param {Subject} item */
 export async function editNote(item) {
-  const ownIn = (/** @type {Subject} */ each) =>
-    new Map(Object.entries(each.notes)).get(me()) ?? "";
-  const before = ownIn(item);
+  const before = ownNote(item);
   byId("note-title").textContent = `Your note on item ${item.name}`;
   text.value = before;
   const choice = await answerOf(byId("noting"));
@@ -42,7 +43,7 @@ function setOwn(item, note) {
  */
 export async function fetchOwnNote(item) {
   const [now] = await read("tiles", { id: item.id }).catch(() => []);
-  if (now) setOwn(item, new Map(Object.entries(now.notes)).get(me()) ?? "");
+  if (now) setOwn(item, ownNote(now));
 }
 
 text.onkeydown = (event) => {

@@ -157,8 +157,6 @@ function layout() {
 }
 
 function update() {
-  const { suggested } = screenful;
-  const { learnt } = session.state;
   if (document.activeElement !== question.querySelector("select")) drawQuestion();
   fillIfChanged(tools, [Boolean(example), leftOut.length], () => [
     example && pictureTools(example),
@@ -171,7 +169,7 @@ function update() {
     element("span.gap"),
     leftOut.length > 0 && button(".quiet", bringBack, `Bring back ${leftOut.length} left out`),
   ]);
-  confirming.hidden = suggested === undefined || !learnt.length;
+  confirming.hidden = screenful.suggested === undefined || !session.state.learnt.length;
   if (!isLoading) drawLabels();
 }
 

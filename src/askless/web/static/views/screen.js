@@ -62,7 +62,7 @@ function enter(own) {
 async function fetchResults() {
   const name = settings.class && currentName(settings.class);
   const label = name && isClass(name) ? name : undefined;
-  const reply = Promise.resolve(allSaved()).then(() => read("screen", { label }));
+  const reply = allSaved().then(() => read("screen", { label }));
   await results.show(reply, draw, classNames());
   drawTitle();
 }

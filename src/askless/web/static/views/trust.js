@@ -101,7 +101,7 @@ function enter() {
 }
 
 async function refresh() {
-  const reply = Promise.resolve(allSaved()).then(() => read("trust"));
+  const reply = allSaved().then(() => read("trust"));
   accuracy.show(reply, (found) => drawAccuracy(found.accuracy), session.state.audited > 0);
   guesses.show(reply, (found) => drawGuesses(found.accuracy));
   showFirst(
