@@ -19,29 +19,22 @@ from askless.explore.glimpses import glimpses
 from askless.explore.map import pool_map
 from askless.explore.previews import Preview, previews
 from askless.export.answers import export_answers
-from askless.export.bundle import save_bundle
 from askless.export.files import TABLE_ENDINGS, check_output
 from askless.export.model import Model
+from askless.export.model_file import save_bundle
 from askless.export.overlays import write_overlays
 from askless.export.predictions import export_pool
 from askless.labels import Answer, Label
-from askless.project import (
-    answering,
-    asking,
-    growing,
-    item_notes,
-    predicting,
-    progress,
-    starting,
-    styles,
-    undoing,
-)
-from askless.project.answering import Told
-from askless.project.joining import join_network, rejoining
-from askless.project.methods import Methods
-from askless.project.reading import reading
-from askless.project.undoing import StepSummary
-from askless.project.updating import update
+from askless.project import asking, predicting, progress, starting
+from askless.project.learning.methods import Methods
+from askless.project.network import join_network, rejoining
+from askless.project.steps import answering, styles, undoing
+from askless.project.steps import notes as item_notes
+from askless.project.steps.answering import Told
+from askless.project.steps.undoing import StepSummary
+from askless.project.summary import reading
+from askless.project.updates import adding as growing
+from askless.project.updates.updating import update
 from askless.quality import audits, stopping
 from askless.quality.accuracy import Accuracy
 from askless.quality.agreement import agreement

@@ -4,7 +4,7 @@ import pytest
 from helpers import answer, blobs, rows_of, run, write_table
 
 from askless import AsklessError, Model, Project
-from askless.project.aims import Attempt
+from askless.project.history.aims import Attempt
 from askless.quality.aim.evidence import Evidence, evidence_needed
 
 X, Y = blobs(1500, 4, spread=1.3)

@@ -12,7 +12,7 @@ from helpers import answer, blobs, run, write_cells
 
 from askless import AsklessError, Project
 from askless.execution import cluster
-from askless.project import items
+from askless.project.data import items
 
 
 @pytest.fixture

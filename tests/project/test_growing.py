@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from askless import AsklessError, Project
 from askless.cache import shards
 from askless.features import Transform
-from askless.project import items
+from askless.project.data import items
 from askless.rows import DiskRows
 
 X, Y = blobs(600)

@@ -17,7 +17,7 @@ def notice(text: str) -> None:
 
 
 def what_was_read(reading: dict[str, Any]) -> str:
-    from askless.project.reading import in_words
+    from askless.project.summary import in_words
 
     answers = f" and {counted(reading['answered'], 'answer')}" if "answered" in reading else ""
     return "\n".join([f"Read {counted(reading['items'], 'item')}{answers}.", *in_words(reading)])

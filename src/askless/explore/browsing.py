@@ -19,9 +19,9 @@ from askless.explore.glimpses import field, glimpses, telling_columns
 from askless.explore.map import within_lasso
 from askless.labels import Origin, differ
 from askless.project import OpenProject
-from askless.project.item_notes import as_one_text
 from askless.project.predicting import chances
 from askless.project.progress import check_is_prepared
+from askless.project.steps.notes import as_one_text
 from askless.quality.guesses import guessed
 from askless.quality.slips import doubtful
 

@@ -15,8 +15,8 @@ import polars as pl
 from askless.arrays import Array, Floats, Indices
 from askless.errors import AsklessError
 from askless.project import OpenProject
-from askless.project.items import Items
-from askless.project.wells import has_wells
+from askless.project.data.items import Items
+from askless.project.data.wells import has_wells
 from askless.readers.tables.labelling_tools import EXACT_ID, exact_ids
 from askless.screen.columns import Role, column_for, columns_for
 from askless.sources import MatrixSource, Pictures

@@ -11,8 +11,8 @@ from askless.errors import AsklessError, check_count
 from askless.labels import Label
 from askless.project import OpenProject
 from askless.project.asking import planned_rows
+from askless.project.history.state import State
 from askless.project.predicting import chances
-from askless.project.state import State
 
 BLIND_AHEAD, MOST_RANKED = 100, 40
 

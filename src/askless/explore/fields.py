@@ -10,8 +10,8 @@ from askless.arrays import Indices, Mask
 from askless.errors import AsklessError, listing
 from askless.explore.display import display
 from askless.project import OpenProject
+from askless.project.data.wells import places
 from askless.project.predicting import chances
-from askless.project.wells import places
 from askless.screen import Well
 from askless.sources import Pictures
 from askless.sources.outlines import Outline

@@ -14,8 +14,8 @@ from askless.errors import AsklessError, check_choice
 from askless.explore.columns import numbers_in, sample_of
 from askless.explore.display import disguised
 from askless.project import OpenProject
-from askless.project.items import Items
-from askless.project.wells import has_wells
+from askless.project.data.items import Items
+from askless.project.data.wells import has_wells
 from askless.screen import Well, column_for
 from askless.sources.spelling import parse_numbers
 

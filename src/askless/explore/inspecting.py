@@ -10,8 +10,8 @@ from askless.features import choose_columns
 from askless.features.numbers import Numbers
 from askless.labels import name_of, task_for
 from askless.project import starting
-from askless.project.dataset import Dataset
-from askless.project.reading import reading_of
+from askless.project.data.dataset import Dataset
+from askless.project.summary import reading_of
 from askless.readers import Context
 from askless.sources import find_ids
 

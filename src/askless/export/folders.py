@@ -11,7 +11,7 @@ from askless.cache import replacing
 from askless.errors import AsklessError, DataChanged
 from askless.explore.display import Display
 from askless.project import OpenProject
-from askless.project.items import Items
+from askless.project.data.items import Items
 from askless.sources.pictures import Reference
 
 UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^[. ]|[. ]$')

@@ -13,19 +13,19 @@ import polars as pl
 from askless.arrays import Array, Floats
 from askless.errors import warn
 from askless.execution import run_tasks
-from askless.export.bundle import load_bundle
 from askless.export.files import check_target
+from askless.export.model_file import load_bundle
 from askless.export.predictions import Predictions
 from askless.labels import Label, Task
 from askless.learners.calibration import evened
 from askless.pool.usual import Usual
 from askless.project import OpenProject
-from askless.project.dataset import TableShelf
-from askless.project.guessing import GuessReader
-from askless.project.items import feature_spans
+from askless.project.data.dataset import TableShelf
+from askless.project.data.items import feature_spans
+from askless.project.guesses.giving import GuessReader
 from askless.project.predicting import Predictor, predictor, usual
-from askless.project.reading import undecoded_note
 from askless.project.starting import split_options
+from askless.project.summary import undecoded_note
 from askless.quality.drift import Glance, drift_notes
 from askless.readers import Context, ReadOptions, open_source
 from askless.screen.hits import check_controls, judge_new_plates, score_screen

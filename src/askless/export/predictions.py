@@ -13,8 +13,8 @@ from askless.export.files import check_output
 from askless.export.tables import write_table
 from askless.labels import Label, Task, as_a_cell
 from askless.project import OpenProject
-from askless.project.item_notes import as_one_text
 from askless.project.predicting import pool_parts, predictor
+from askless.project.steps.notes import as_one_text
 from askless.quality.aim.evidence import is_promised
 from askless.quality.aim.words import standing
 from askless.quality.guesses import guessed, overruled_rows

@@ -19,16 +19,16 @@ from askless.labels import task_for
 from askless.learners import Guesses, Names
 from askless.pool import Pool
 from askless.project import folder
-from askless.project.dataset import Dataset
-from askless.project.fairness.questions import Questions
-from askless.project.guesses import load_guesses
-from askless.project.items import Home, Items
-from askless.project.joined_items import JoinedItems
-from askless.project.log import Log, rows_of
-from askless.project.loop import Loop, Sample
-from askless.project.methods import Methods
-from askless.project.records import DatasetRecord, Fit, ProjectRecord
-from askless.project.state import ItemsChange, State
+from askless.project.data.dataset import Dataset
+from askless.project.data.items import Home, Items
+from askless.project.data.network_items import JoinedItems
+from askless.project.data.records import DatasetRecord, Fit, ProjectRecord
+from askless.project.guesses.table import load_guesses
+from askless.project.history.log import Log, rows_of
+from askless.project.history.state import ItemsChange, State
+from askless.project.learning.fairness.questions import Questions
+from askless.project.learning.loop import Loop, Sample
+from askless.project.learning.methods import Methods
 from askless.store import Entry, Store, from_json
 
 ROWS_TO_START_ON, PICTURES_TO_START_ON = 4000, 1000

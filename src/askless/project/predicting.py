@@ -13,7 +13,7 @@ from askless.features import Transform
 from askless.labels import Task
 from askless.learners import Committee, Guesses
 from askless.pool.usual import Usual
-from askless.project.loop import Predict
+from askless.project.learning.loop import Predict
 from askless.project.open_project import OpenProject
 
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from askless.errors import AsklessError
 from askless.labels import Answer
-from askless.project.joining import network_to_come
+from askless.project.data.wells import has_wells
+from askless.project.history.state import State
+from askless.project.network import network_to_come
 from askless.project.open_project import OpenProject
-from askless.project.state import State
-from askless.project.styles import styles
-from askless.project.wells import has_wells
+from askless.project.steps.styles import styles
 
 
 def labels(project: OpenProject) -> dict[Any, Answer]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from askless.cache import replacing
+from askless.compat.migration import migrated
 from askless.errors import AsklessError, check_count, counted, listing
 from askless.features import Choices, fit_transform
 from askless.features.choosing import matching
@@ -17,14 +18,13 @@ from askless.labels import Answer, Label, Task, classes_in, name_of, task_for
 from askless.labels.classes import check_class_count
 from askless.labels.spelling import spelling_notes
 from askless.project import folder
-from askless.project.dataset import Dataset
-from askless.project.guessing import NewGuesses, check_is_paired
-from askless.project.items import Home, Items
-from askless.project.methods import Methods
-from askless.project.migration import migrated
+from askless.project.data.dataset import Dataset
+from askless.project.data.items import Home, Items
+from askless.project.data.records import Fit, ProjectRecord
+from askless.project.guesses.giving import NewGuesses, check_is_paired
+from askless.project.history.state import ItemsChange
+from askless.project.learning.methods import Methods
 from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
-from askless.project.records import Fit, ProjectRecord
-from askless.project.state import ItemsChange
 from askless.readers import ReadOptions
 from askless.readers.answers import PassedOver, answers_in
 from askless.readers.classes import read_classes

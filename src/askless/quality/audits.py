@@ -9,9 +9,9 @@ from askless.arrays import Array, Indices
 from askless.errors import AsklessError, check_count
 from askless.labels import differ
 from askless.project import OpenProject
-from askless.project.answering import take_step
+from askless.project.history.state import Audit, State
 from askless.project.predicting import chances, doubts, predictor
-from askless.project.state import Audit, State
+from askless.project.steps.answering import take_step
 from askless.quality.accuracy import (
     NO_ANSWER,
     Accuracy,

@@ -8,9 +8,9 @@ import numpy as np
 from askless.arrays import Floats, Indices
 from askless.errors import counted, listing
 from askless.project import OpenProject
-from askless.project.loop import Loop
+from askless.project.history.state import State
+from askless.project.learning.loop import Loop
 from askless.project.predicting import Judged
-from askless.project.state import State
 from askless.quality.accuracy import Accuracy
 from askless.quality.audits import known_accuracy
 

@@ -9,9 +9,9 @@ from askless.arrays import Floats, Indices
 from askless.errors import AsklessError
 from askless.execution import run_tasks
 from askless.project import OpenProject
-from askless.project.items import Items
+from askless.project.data.items import Items
+from askless.project.data.wells import has_wells, well_numbers
 from askless.project.predicting import judge, pool_spans
-from askless.project.wells import has_wells, well_numbers
 from askless.quality.audits import audited
 from askless.quality.shares import GroupedAudit, Tallies, class_shares, with_wells_as_replicates
 from askless.screen import column_for

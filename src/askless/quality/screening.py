@@ -5,8 +5,8 @@ from typing import Any
 from askless.arrays import Array
 from askless.labels import Label
 from askless.project import OpenProject
+from askless.project.data.wells import places
 from askless.project.predicting import decisions
-from askless.project.wells import places
 from askless.screen.hits import check_controls, score_screen
 from askless.screen.tallies import WellCounts, design_for_hits, unit_in
 

@@ -6,7 +6,7 @@ from typing import Any
 from askless.errors import DataChanged
 from askless.project import OpenProject
 from askless.project.progress import progress
-from askless.project.reading import reading
+from askless.project.summary import reading
 from askless.quality.audits import accuracy, known_accuracy
 from askless.quality.stopping import Advice, advice
 

@@ -15,8 +15,8 @@ from askless.learners import Answers
 from askless.learners.committee.views import Views
 from askless.pool.distances import squared_distances
 from askless.project import OpenProject
-from askless.project.loop import Loop
-from askless.project.state import State
+from askless.project.history.state import State
+from askless.project.learning.loop import Loop
 from askless.quality.accuracy import Accuracy
 from askless.quality.aim.evidence import model_of
 from askless.quality.aim.words import standing

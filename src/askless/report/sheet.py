@@ -4,7 +4,7 @@ from pathlib import Path
 
 from askless.explore.inspecting import Inspection
 from askless.export.files import writing
-from askless.project.reading import in_words
+from askless.project.summary import in_words
 from askless.report.templates import template
 
 

@@ -16,8 +16,8 @@ from askless.features.network.fitting import can_be_had, fit_network
 from askless.features.network.kept import KeptVectors
 from askless.labels.classes import label_array
 from askless.labels.spelling import read_labels
-from askless.project.dataset import Dataset
-from askless.project.items import encode
+from askless.project.data.dataset import Dataset
+from askless.project.data.items import encode
 from askless.project.starting import split_options
 from askless.readers import Context, open_source
 from askless.sources import MatrixSource, Source

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from askless.labels import name_of
 from askless.labels.styles import DIGITS
-from askless.project.undoing import StepSummary
+from askless.project.steps.undoing import StepSummary
 
 if TYPE_CHECKING:
     from askless.api import Project

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 
 from askless.explore.filters import Filter
 from askless.project.progress import check_is_prepared
-from askless.project.reading import in_words
+from askless.project.summary import in_words
 from askless.screen import Well, column_for, column_of_wells, plate_shape, words
 from askless.web.cards import as_json, card, in_blind_words, tiles, with_likeliest
 from askless.web.steps import check_network_has_joined

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from askless.errors import AsklessError
 from askless.labels import Chosen, task_for, typed_label
 from askless.labels.givers import check_name
-from askless.project.undoing import StepSummary
+from askless.project.steps.undoing import StepSummary
 from askless.web.cards import card, in_blind_words, tiles, with_likeliest
 from askless.web.reservations import Reservations
 

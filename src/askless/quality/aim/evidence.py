@@ -10,8 +10,8 @@ from askless.arrays import Mask
 from askless.labels import name_of
 from askless.project import OpenProject
 from askless.project.asking import attempts_sample
+from askless.project.history.state import State
 from askless.project.predicting import chances
-from askless.project.state import State
 from askless.quality.audits import accuracy
 
 # The chances of a false promise that the attempts may take. They add up to 5%.

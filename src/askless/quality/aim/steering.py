@@ -8,10 +8,10 @@ import numpy as np
 from askless.arrays import Floats, Indices
 from askless.errors import check_number
 from askless.project import OpenProject
-from askless.project.aims import Phase, Plan
-from askless.project.answering import take_step
-from askless.project.joining import network_to_come
+from askless.project.history.aims import Phase, Plan
+from askless.project.network import network_to_come
 from askless.project.predicting import doubts
+from askless.project.steps.answering import take_step
 from askless.quality.aim.costs import Doubts, with_learning, without_learning
 from askless.quality.aim.evidence import (
     errors_to_spare,

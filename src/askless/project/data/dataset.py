@@ -1,0 +1,271 @@
+"""The data that one `init` or `add` brought, and how a saved project finds it again."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from askless.arrays import Indices
+from askless.cache import Cache
+from askless.errors import AsklessError, DataChanged
+from askless.project import folder
+from askless.project.data.records import DatasetRecord, SavedPictures, SavedSource
+from askless.project.data.ties import Tie, digest
+from askless.readers import Context, ReadOptions, open_files, open_source, paths_in
+from askless.readers.images.saving import pictures_from_json, pictures_to_json
+from askless.sources import Ids, Source, Stacked
+from askless.sources.account import Account
+from askless.sources.extended import Extended
+from askless.sources.pictures import BODY, EMBEDDED, NUCLEUS
+from askless.sources.stacked import unshelve
+
+
+class Dataset:
+    """`shown` is what the expert sees. `learnt` is the same, or else the user's own features."""
+
+    def __init__(self, record: DatasetRecord, place: Path | None, number: int = -1) -> None:
+        """`number` is the record's in the store, once it has one."""
+        self.record, self.number, self._place, self._is_checked = record, number, place, False
+
+    @classmethod
+    def read(
+        cls,
+        data: Any,
+        features: Any,
+        options: ReadOptions,
+        place: Path | None = None,
+        context: Context | None = None,
+    ) -> Self:
+        context = replace(context or Context(), shelf=TableShelf.of(place, options.variant))
+        shown = learnt = open_source(data, options, context)
+        if features is not None:
+            learnt = open_source(
+                features, None, Context(TableShelf.of(place, ReadOptions().variant))
+            )
+            if len(learnt) != len(shown):
+                raise AsklessError(
+                    f"{learnt.name} has {len(learnt):,} rows and {shown.name} has {len(shown):,}"
+                    " items; give one row of features for each item, in the same order."
+                )
+        given = {name: value for name, value in vars(options).items() if value is not None}
+        given["plate_map"] = options.plate_map or context.remembered_map
+        given["features"] = next(iter(paths_in(features)), None)
+        base = place or Path.cwd()
+        record = DatasetRecord(
+            shown.name,
+            len(shown),
+            shown.user_columns if shown.named else list(shown.reserved),
+            shown.account.to_json(),
+            [Tie.to_path(path, base) for path in paths_in(data)],
+            {n: v for n, v in given.items() if v is not None and not isinstance(v, Path)},
+            {n: Tie.to_path(v, base) for n, v in given.items() if isinstance(v, Path)},
+            shown.settings,
+            {plate: list(names) for plate, names in shown.plate_aliases.items()},
+            dict(shown.analysts_keys),
+        )
+        return cls.holding(record, place, shown, learnt)
+
+    @classmethod
+    def holding(
+        cls, record: DatasetRecord, place: Path | None, shown: Source, learnt: Source
+    ) -> Self:
+        dataset = cls(record, place)
+        dataset.shown, dataset.learnt = shown, learnt
+        return dataset
+
+    def with_source(self, shown: Source, plate_map: Path | None, keeps_features: bool) -> Self:
+        """The same items, with other columns beside them, ready to be saved again."""
+        record = self.record
+        paths = (
+            {"plate_map": Tie.to_path(plate_map, self._place or Path.cwd())} if plate_map else {}
+        )
+        if record.shown and record.shown.is_copy:
+            shown.files = ()
+        record = replace(
+            record,
+            columns=shown.user_columns if shown.named else record.columns,
+            account=shown.account.to_json() if plate_map else record.account,
+            paths=record.paths | paths,
+            identity=record.identity if keeps_features else "",
+        )
+        learnt = shown if self.learnt is self.shown else self.learnt
+        return self.holding(record, self._place, shown, learnt)
+
+    def __len__(self) -> int:
+        return self.record.rows
+
+    @cached_property
+    def shown(self) -> Source:
+        assert self.record.shown
+        return self._reopen(self.record.shown, ReadOptions(**self.record.options))
+
+    @cached_property
+    def learnt(self) -> Source:
+        plain = ReadOptions(is_format_1=self.record.options.get("is_format_1"))
+        return self._reopen(self.record.learnt, plain) if self.record.learnt else self.shown
+
+    @cached_property
+    def account(self) -> Account:
+        return Account.from_json(self.record.account)
+
+    @property
+    def made_from(self) -> list[Path]:
+        return [tie.locate(self._place or Path.cwd()) for tie in self.record.made_from]
+
+    def path_for(self, option: str) -> Path | None:
+        tie = self.record.paths.get(option)
+        return tie.locate(self._place or Path.cwd()) if tie else None
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that it was read from, which nothing may overwrite."""
+        if not self._place or not self._saved:
+            sources = (self.shown, self.learnt)
+            return [file.absolute() for each in sources for file in (*each.files, *each.inputs)]
+        return [tie.locate(self._place) for each in self._saved for tie in each.files + each.inputs]
+
+    @property
+    def can_change(self) -> bool:
+        """Whether its rows are in the user's own files, and not in the project's."""
+        return any(not each.is_copy for each in self._saved)
+
+    def check(self) -> None:
+        """Refuse files that are missing or have changed. A process looks once."""
+        if self._place and not self._is_checked:
+            for tie in (tie for each in self._saved for tie in each.files):
+                tie.follow(self._place)
+            self._is_checked = True
+
+    def changed_rows(self) -> Indices:
+        """Those whose pictures are there, but are no longer the ones that were read."""
+        saved = self.record.shown
+        if saved and not (saved.pictures and saved.pictures.settings["checked"]):
+            return np.empty(0, int)
+        if not (pictures := self.shown.pictures) or not pictures.checked:
+            return np.empty(0, int)
+        since = (saved.files[0].stamp or [0])[-1] if saved else 0
+        of_a_cell = (*pictures.centre, BODY, NUCLEUS)
+        own = self.shown.frame([name for name in pictures.columns if name not in of_a_cell])
+        fields = own.unique(maintain_order=True)
+        differ = pl.Series([pictures.has_changed(f, since) for f in fields.iter_rows(named=True)])
+        found = own.with_row_index(" row").join(
+            fields.filter(differ), own.columns, "semi", nulls_equal=True
+        )
+        return found[" row"].to_numpy().astype(int)
+
+    def save(self, ids: Ids) -> None:
+        """Complete its record, and put on disk what must be kept. `ids` are the whole pool's."""
+        record, place, own_name = self.record, self._place, secrets.token_hex(4)
+        record.id_column = ids.column
+        if not record.shown:  # What was found since it was read belongs in its account too.
+            record.account = self.shown.account.to_json()
+        if place:
+            own = place / folder.ITEMS / own_name
+            record.shown = _save(self.shown, own / "shown", place)
+            is_apart = self.learnt is not self.shown
+            record.learnt = _save(self.learnt, own / "learnt", place) if is_apart else None
+            if ids.values is not None:
+                ids.values.to_frame().write_parquet(own / "ids.parquet")
+                record.ids = Tie.to_content(own / "ids.parquet", place)
+            for file in filter(Path.is_file, own.rglob("*")):
+                with file.open("r+b") as stream:
+                    os.fsync(stream.fileno())
+            # The same data has the same name in the cache, so that an interrupted `add` resumes.
+            digests = [
+                tie.sha256
+                for each in self._saved
+                for tie in (*each.files, *filter(None, [each.added]))
+            ]
+            content = repr([digests, ReadOptions(**record.options).variant, ids.count])
+            own_name = hashlib.sha256(content.encode()).hexdigest()[:12]
+        record.identity, self._is_checked = record.identity or own_name, True
+
+    @property
+    def _saved(self) -> list[SavedSource]:
+        return [each for each in (self.record.shown, self.record.learnt) if each]
+
+    def _reopen(self, saved: SavedSource, options: ReadOptions) -> Source:
+        """A table that has changed can still be seen as it was, for as long as it is cached."""
+        place, copied = self._place, ReadOptions(is_format_1=options.is_format_1)
+        options = copied if saved.is_copy else options
+        assert place
+        digests = {tie.locate(place): tie.sha256 or "" for tie in saved.files}
+        shelf = TableShelf(Cache(place / folder.CACHE / "tables"), options.variant, digests)
+        try:
+            source = open_files([tie.follow(place) for tie in saved.files], options, shelf)
+        except DataChanged:
+            if (cached := shelf.cached()) is None:
+                raise
+            source = cached
+        if len(source) != len(self):
+            raise DataChanged(
+                f"{self.record.name} now has {len(source):,} items and not {len(self):,}; carry"
+                " the answers over to it with `askless update`."
+            )
+        if saved.added:
+            files = source.files
+            source = Extended(source, pl.read_parquet(saved.added.follow(place), glob=False))
+            source.files = files
+        source.reserved, source.name = saved.reserved, self.record.name
+        source.plate_aliases = self.record.plate_aliases
+        source.inputs = [tie.locate(place) for tie in saved.inputs]
+        if pictures := saved.pictures:
+            root = pictures.root.locate(place, pictures.probe)
+            source.pictures = pictures_from_json(pictures.settings, root)
+        return source
+
+
+def _save(source: Source, own: Path, place: Path) -> SavedSource:
+    own.mkdir(parents=True)
+    files = [Tie.to_content(file, place) for file in source.files or [source.save(own)]]
+    inputs = [Tie.to_path(file, place) for file in source.inputs]
+    saved = SavedSource(files, not source.files, dict(source.reserved), inputs)
+    if pictures := source.pictures:
+        probe = str(source.take(slice(1000)).column(pictures.files[0]).max() or "")
+        root, probe = Tie.to_path(pictures.root, place), probe * (pictures.files != [EMBEDDED])
+        saved.pictures = SavedPictures(pictures_to_json(pictures), root, probe)
+    if source.files and isinstance(source, Extended):
+        source.added.write_parquet(own / "added.parquet")
+        saved.added = Tie.to_content(own / "added.parquet", place)
+    return saved
+
+
+@dataclass
+class TableShelf:
+    """Tables in a project's cache, where any row is quick to reach."""
+
+    cache: Cache
+    variant: str | None
+    """The options that change how a file is read."""
+    digests: dict[Path, str] | None = None
+    """Those of the files, where they are known already."""
+
+    @classmethod
+    def of(cls, place: Path | None, variant: str | None) -> Self | None:
+        """For new data."""
+        return (
+            cls(Cache(place / folder.CACHE / "tables", must_keep=True), variant) if place else None
+        )
+
+    def __call__(self, file: Path, fill: Callable[[Path], None]) -> Path | None:
+        return self.cache.folder(self._key(file), fill)
+
+    def cached(self) -> Source | None:
+        """The files as they were, without looking at them."""
+        keys = {file: self._key(file) for file in self.digests or ()}
+        if not all(map(self.cache.holds, keys.values())):
+            return None
+        parts = [
+            p for file, key in keys.items() for p in unshelve(self.cache.place(key), file.name)
+        ]
+        return Stacked(parts, parts[0].name)
+
+    def _key(self, file: Path) -> str:
+        return f"table {(self.digests or {}).get(file) or digest(file)} {self.variant}"

@@ -1,0 +1,85 @@
+"""The settings that a project's store holds."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from askless.families import Family
+from askless.features import ColumnRoles
+from askless.project.data.ties import Tie
+from askless.sources.settings import ImageSettings
+from askless.sources.unused import Unused
+
+
+@dataclass
+class ProjectRecord:
+    seed: int
+    identity: str
+    """Keeps a cache that was copied from another project from being used."""
+    methods: dict[str, Any]
+    multi_label: bool = False
+    use_names: bool = False
+    """Whether classes' names and descriptions count, where the items are texts."""
+
+
+@dataclass
+class Fit:
+    """The way from data to features that `init` or `update` settled on."""
+
+    transform: dict[str, Any]
+    width: int
+    one_unit: bool | None
+    is_slow: bool
+    roles: ColumnRoles
+    label_column: str | None
+    has_own_features: bool
+    shown: list[str]
+    """The columns that the user chose for the expert to see, if any."""
+    searched: list[str]
+    identity: str = ""
+    """Sets its features apart from earlier fits' in the cache."""
+    families: list[Family] = field(default_factory=list)
+    """Where the answers weigh several."""
+
+
+@dataclass
+class SavedPictures:
+    settings: dict[str, Any]
+    root: Tie
+    probe: str
+    """A path that the root holds."""
+
+
+@dataclass
+class SavedSource:
+    files: list[Tie]
+    is_copy: bool
+    """Whether the files are the project's own, as no file held the data as a table."""
+    reserved: dict[str, Unused]
+    inputs: list[Tie] = field(default_factory=list)
+    pictures: SavedPictures | None = None
+    added: Tie | None = None
+    """More columns beside the files' own."""
+
+
+@dataclass
+class DatasetRecord:
+    name: str
+    rows: int
+    columns: list[str]
+    account: dict[str, Any]
+    made_from: list[Tie] = field(default_factory=list)
+    """The paths that the user named."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """How it was read, but for the options that are paths."""
+    paths: dict[str, Tie] = field(default_factory=dict)
+    """Those options, and `features`."""
+    images: ImageSettings | None = None
+    plate_aliases: dict[str, list[str]] = field(default_factory=dict)
+    analysts_keys: dict[str, str] = field(default_factory=dict)
+    identity: str = ""
+    """Names its features in the cache."""
+    id_column: str | None = None
+    ids: Tie | None = None
+    """The ids of the whole pool, up to and with this dataset."""
+    shown: SavedSource | None = None
+    learnt: SavedSource | None = None

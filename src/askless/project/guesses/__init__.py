@@ -1,0 +1,1 @@
+"""Labels from elsewhere, which a project starts from. See docs/guesses.md."""

@@ -1,0 +1,1 @@
+"""The log of steps, and the state that they add up to."""

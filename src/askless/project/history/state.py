@@ -1,0 +1,595 @@
+"""What the log adds up to: the items, answers, skips, classes and audits that stand."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from askless.arrays import Array, Indices
+from askless.labels import NO_LABEL, Answer, Chosen, Giver, Label, Origin, Task, classes_in, name_of
+from askless.labels.wording import wordings
+from askless.learners import Answers
+from askless.project.history.aims import Aiming, digest_of
+from askless.project.history.encoding import Choice, Choices, Encoding
+from askless.store import Entry, Step
+
+ANSWERING = ("given", "answer", "opinion")
+
+
+class Outcome(Enum):
+    """What an entry did. Taking back an earlier step must not change this for someone else's."""
+
+    DONE = auto()
+    AUDITED = auto()
+    """An answer that measures the model, and does not teach it."""
+    SECOND = auto()
+    """An answer beside the one that stands."""
+    VOID = auto()
+    """It names a class or an audit that is not there, or draws items that have answers."""
+
+
+@dataclass
+class Audit:
+    rows: list[int]
+    weights: list[float]
+    """How many items each row stands for."""
+    items: int
+    """The size of the pool when it was drawn; `answers` is the number of answers then."""
+    answers: int
+    doubts: list[float] = field(default_factory=list)
+    """The model's in each row, and its mean doubt in all that could be drawn. Not in format 1."""
+    mean_doubt: float = 0.0
+
+
+@dataclass
+class ItemsChange:
+    """The pool after an `init`, an `add` or an `update`."""
+
+    fit: int
+    datasets: list[int]
+    sizes: list[int]
+    is_whole: bool = True
+    """Whether every item is prepared, or else questions come from a sample."""
+    network: int | None = None
+    """The number of the network's fit, once its features have joined the others."""
+    unfamiliar: list[int] = field(default_factory=list)
+    moves: list[list[int]] | None = None
+    """After an update, each earlier row that a step mentions, and the row that it now is."""
+    lost: list[list[Any]] = field(default_factory=list)
+    """Each such row that was not found again, and the id that it had."""
+    found: list[list[int]] = field(default_factory=list)
+    """For each answer that an earlier update left unmatched and this one found, its `Place` and
+    then its item's new row."""
+
+    def place_of(self, row: int) -> Place:
+        starts = np.cumsum([0, *self.sizes])
+        at = int(np.searchsorted(starts, row, "right")) - 1
+        return Place(self.fit, self.datasets[at], int(row - starts[at]))
+
+    def rows_shared_with(self, other: ItemsChange) -> int:
+        """How many of the first rows are the same items in both."""
+        pairs = zip(self.datasets, other.datasets, self.sizes, strict=False)
+        same = [size if own == others else None for own, others, size in pairs] + [None]
+        return sum(size or 0 for size in same[: same.index(None)])
+
+
+@dataclass
+class GuessRecord:
+    """The guesses that stand. Each item's own is among the store's arrays."""
+
+    number: int
+    """Of those arrays."""
+    labels: list[Label]
+    """The classes as the guesses gave them."""
+    datasets: list[int]
+    sizes: list[int]
+    """Of the pool that they were given for."""
+    count: int
+    source: str
+    """Where the latest came from, in words."""
+    column: str | None = None
+    """The data's column that has them, and `confidence` the one with their confidence."""
+    confidence: str | None = None
+    is_all_in_column: bool = False
+    are_by_well: bool = False
+    """Whether each is about a whole well, as a control's role is."""
+    notes: list[str] = field(default_factory=list)
+    renamed: dict[str, str | None] = field(default_factory=dict)
+    """Each name that a guessed class has had, with its present one; or None if it is deleted."""
+    names: list[str | None] = field(default_factory=list)
+    """What each of the `labels` is now called. A class that has been deleted has no name."""
+
+    def rows_in(self, pool: ItemsChange) -> int:
+        """How many of a pool's first rows they are about."""
+        return ItemsChange(0, self.datasets, self.sizes).rows_shared_with(pool)
+
+
+class Place(NamedTuple):
+    """Where an item was, which is how its fingerprint is kept."""
+
+    fit: int
+    dataset: int
+    row: int
+
+
+class Unmatched(NamedTuple):
+    """An answer whose item is no longer in the data."""
+
+    item: Any
+    name: str
+    giver: Giver
+    place: Place
+    choice: Choice
+    opinions: dict[str, str]
+    """If they were in conflict."""
+    in_data: str | None
+
+
+class State:
+    """A class is known by its name, which is its label as text. So is an answer, whose name
+    joins its classes' names where it has several."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.pool = ItemsChange(0, [], [])
+        self.latest_network: int | None = None
+        """The fit of the last network to join, with these items or with earlier ones."""
+        self.answers: dict[int, str] = {}
+        """Row to the answer's name, oldest first: what is learnt from."""
+        self.audited: dict[int, str] = {}
+        """Likewise for the answers of audits, which are kept from learning."""
+        self.givers: dict[int, Giver] = {}
+        """In the order in which the answers that stand were given."""
+        self.choices: dict[int, Choice] = {}
+        self.unmatched: list[Unmatched] = []
+        self.audits: list[Audit] = []
+        self.auditors: dict[str | None, None] = {}
+        """The people who drew them."""
+        self.held: set[int] = set()
+        """The audits' rows, answered or not."""
+        self.last_accuracy: dict[str, Any] | None = None
+        """What the audits showed when they were released."""
+        self.aiming = Aiming()
+        self.skipped: dict[int, None] = {}
+        self.declined: set[tuple[int, str | None]] = set()
+        """Answered rows, each with someone who skipped giving a second opinion of it."""
+        self.counts: Counter[str] = Counter()
+        self.closed: list[int] = []
+        """Rows answered, skipped or held. It only grows; when one reopens, it is replaced."""
+        self.opinions: dict[int, dict[str, str]] = {}
+        """For rows that several people answered, what each one said."""
+        self.conflicts: dict[int, None] = {}
+        """Those on which they differ, until someone settles it."""
+        self.confirmed: set[int] = set()
+        """The rows whose answer was given a second time."""
+        self.first_given: list[int] = []
+        """The rows whose answers the project was made with."""
+        self.in_data: dict[int, str] = {}
+        """The answer that the data last gave for each row, whether or not it stands."""
+        self.renamed: dict[str, str | None] = {}
+        """Each name that a class no longer has, with its present one; or None if it is deleted."""
+        self.descriptions: dict[str, str] = {}
+        self.keys: dict[str, str] = {}
+        """Those that the user chose, like the `colours`. An empty one means no key."""
+        self.colours: dict[str, str] = {}
+        self.notes: dict[int, dict[str, str]] = {}
+        """By row, and then by person."""
+        self.mentioned: set[str] = set()
+        """The classes that the latest step named, and of those, any that it `merged_into`."""
+        self.merged_into: set[str] = set()
+        self._guesses: GuessRecord | None = None
+        self._settled: set[int] = set()
+        self._labels: dict[str, Label] = {}
+        self._declared: set[str] = set()
+        self._encoding: Encoding | None = None
+        self._encoded: Answers | None = None
+
+    @property
+    def classes(self) -> dict[str, Label]:
+        """Those declared or in use, in order of first mention."""
+        apart = {*self.audited.values(), *self.aiming.taught_answers}
+        kept = self._declared.union(*map(self.task.members, apart), self.guessed_classes)
+        return {n: label for n, label in self._labels.items() if self.counts[n] or n in kept}
+
+    @property
+    def declared(self) -> list[Label]:
+        """Those that were named beforehand, by the user or by guesses."""
+        return [self._labels[name] for name in self._declared.union(self.guessed_classes)]
+
+    @property
+    def has_declared_all(self) -> bool:
+        """Whether the user named every class beforehand."""
+        return self._declared.issuperset(self.classes)
+
+    @property
+    def guesses(self) -> GuessRecord | None:
+        record = self._guesses
+        return record if record and any(record.names) and record.rows_in(self.pool) else None
+
+    @property
+    def guessed_classes(self) -> list[str]:
+        names = self.guesses.names if self.guesses else ()
+        return [name for name in dict.fromkeys(names) if name and name in self._labels]
+
+    @property
+    def wordings(self) -> dict[str, str]:
+        """What the model may compare texts with, for the declared classes."""
+        if self.aiming.attempt:
+            return self.aiming.attempt.wordings
+        return wordings(
+            (name for name in self._labels if name in self._declared), self.descriptions
+        )
+
+    @property
+    def handled(self) -> int:
+        """How many items are answered or skipped."""
+        return len(self.answers) + len(self.audited) + len(self.skipped)
+
+    @property
+    def all_answers(self) -> dict[int, str]:
+        """Of an audit or not."""
+        return self.answers | self.audited if self.audited else self.answers
+
+    @property
+    def taught(self) -> dict[int, str]:
+        """What the model has learnt from."""
+        return self.aiming.attempt.taught if self.aiming.attempt else self.answers
+
+    @property
+    def known(self) -> tuple[object, ...]:
+        """What the model knows beside the answers."""
+        guesses = self.guesses and (self.guesses.number, self.guesses.names)
+        return guesses, self.wordings
+
+    @property
+    def digest(self) -> int:
+        pool = self.pool
+        return digest_of(
+            self.answers, sorted(self.audited), pool.datasets, pool.network, self.known
+        )
+
+    @property
+    def to_audit(self) -> list[int]:
+        drawn = (row for audit in self.audits for row in audit.rows)
+        return [row for row in drawn if row not in self.audited and row not in self.skipped]
+
+    def answer_of(self, row: int) -> str | None:
+        return self.answers.get(row) or self.audited.get(row)
+
+    def label_of(self, name: str) -> Answer:
+        """The answer with this name, as it was given."""
+        labels = [self._labels.get(each, each) for each in self.task.members(name)]
+        return labels if self.task.is_multi_label else labels[0]
+
+    def decisions_for(self, names: Iterable[str]) -> Array:
+        """Answers as the task's decisions."""
+        return self.task.encode(names, self.classes)
+
+    def columns_of(self, names: Any) -> Indices:
+        """Where these classes are among the probabilities' columns."""
+        column = {name: at for at, name in enumerate(self.task.columns(self.classes))}
+        return np.array([column[name] for name in names], int)
+
+    def encoded(self) -> Answers:
+        """The answers for learning."""
+        if self._encoded is None:
+            given = min(len(self.first_given), len(self.taught))
+            self._encoded = self._current_encoding().answers(given)
+        return self._encoded
+
+    def encoded_choices(self) -> Choices:
+        return self._current_encoding().choices()
+
+    def _current_encoding(self) -> Encoding:
+        self._encoding = self._encoding or Encoding(self.task, self.taught, self.choices)
+        return self._encoding
+
+    def within(self, rows: Indices) -> State:
+        """For a pool of only these rows."""
+        part, position = State(self.task), {row: at for at, row in enumerate(rows.tolist())}
+        part._labels, part._declared = self._labels, set(self.classes)
+        for row, name in self.answers.items():
+            if row in position:
+                part.choices[position[row]] = self.choices[row]
+                part._learn(position[row], name)
+        part.closed = [position[row] for row in self.closed if row in position]
+        return part
+
+    def apply(self, step: Step) -> list[Outcome]:
+        is_first = not self.pool.datasets and step.entries[0].kind == "items"
+        giver = Giver(Origin.FILE if step.file else Origin.EXPERT, step.who, step.time)
+        outcomes, self.mentioned, self.merged_into = [], set(), set()
+        for entry in step.entries:
+            if entry.kind in ANSWERING and entry.row is not None and not self.answer_of(entry.row):
+                chosen = Chosen.RANDOM if entry.row in self.held else entry.chosen
+                self.choices[entry.row] = Choice(Chosen(chosen or Chosen.UNKNOWN), step.number)
+            outcomes.append(self._apply(entry, giver) or Outcome.DONE)
+        if is_first:
+            self.first_given = list(self.answers)
+        return outcomes
+
+    def _apply(self, entry: Entry, giver: Giver) -> Outcome | None:
+        match entry.kind, entry.row, entry.value:
+            case ("opinion", int(row), label):
+                return self._give_opinion(row, self._mention(label), giver)
+            case ("answer", int(row), label):
+                if row in self.conflicts:
+                    self._settled.add(row)
+                return self._answer(row, self._mention(label), giver)
+            case ("given", int(row), label):
+                name = self.in_data[row] = self._mention(label)
+                return self._answer(row, name, giver._replace(origin=Origin.DATA))
+            case ("skip", int(row), _) if self.answer_of(row):
+                self.declined.add((row, giver.who))
+            case ("skip", int(row), _):
+                self.skipped[row] = None
+                self.closed.append(row)
+            case ("unskip", _, _):
+                self.skipped, self.declined = {}, set()
+                self._reopen()
+            case ("class", _, label):
+                self._declared.add(self._mention(label))
+            case ("describe", _, [label, text]):
+                self._declared.add(name := self._mention(label))
+                self.descriptions = {
+                    n: t for n, t in (self.descriptions | {name: text}).items() if t
+                }
+            case ("key", _, [label, key]):
+                self.keys = {name: "" if own == key else own for name, own in self.keys.items()}
+                self.keys[str(label)] = key
+            case ("colour", _, [label, colour]):
+                self.colours[str(label)] = colour
+            case ("note", int(row), text):
+                said = self.notes.pop(row, {}) | {giver.who or "": text}
+                if kept := {person: own for person, own in said.items() if own}:
+                    self.notes[row] = kept
+            case ("guesses", _, record):
+                self._end_attempt()
+                self._take_guesses(record and GuessRecord(**record))
+            case ("rename", _, [old, new]):
+                return self._rename(str(old), new)
+            case ("remove", _, label):
+                was_there = str(label) in self.classes
+                self._end_attempt()
+                self._declared.discard(str(label))
+                self._relabel(str(label), None)
+                return None if was_there else Outcome.VOID
+            case ("audit", _, drawn):
+                self.auditors[giver.who] = None
+                return self._draw(Audit(**drawn))
+            case ("release", _, accuracy):
+                return self._release(accuracy)
+            case ("aim", _, share):
+                self.aiming.share, self.aiming.plan, self.aiming.withdrawn = share, None, None
+                if share is None:
+                    self._end_attempt()
+            case ("plan", _, planned):
+                if self.aiming.follow(self, **planned):
+                    self._encoding = self._encoded = None
+            case ("items", _, change):
+                self._end_attempt()
+                self.aiming = Aiming(self.aiming.share)
+                self._change_items(ItemsChange(**change))
+            case ("prepared", _, None):
+                self.pool = replace(self.pool, is_whole=True)
+            case ("prepared", _, {"network": fit, "datasets": datasets}):
+                self.latest_network = fit
+                if datasets == self.pool.datasets:  # An undo may have brought back other items.
+                    self.pool = replace(self.pool, is_whole=True, network=fit)
+        return None
+
+    def _mention(self, answer: Answer) -> str:
+        for label in classes_in(answer):
+            self._labels.setdefault(str(label), label)
+            self.renamed.pop(str(label), None)
+            self.mentioned.add(str(label))
+        return name_of(answer) if isinstance(answer, list) else str(answer)
+
+    def _take_guesses(self, record: GuessRecord | None) -> None:
+        self._guesses = record
+        if record:
+            is_none = [self.task.is_multi_label and each == NO_LABEL for each in record.labels]
+            pairs = zip(record.labels, is_none, strict=True)
+            record.names = [NO_LABEL if none else self._mention(label) for label, none in pairs]
+
+    def _give_opinion(self, row: int, name: str, giver: Giver) -> Outcome | None:
+        """It takes the place of that person's own answer, and never of someone else's."""
+        standing = self.answer_of(row)
+        owner = self.givers[row].who if standing else giver.who
+        outcome = self._answer(row, name, giver) if owner == giver.who else Outcome.SECOND
+        if standing and (owner != giver.who or (row in self.opinions and row not in self._settled)):
+            said = self.opinions.setdefault(row, {})
+            said[owner or ""] = standing
+            said[giver.who or ""] = name
+            self.confirmed |= {row} if name == standing else set()
+            is_open = name != standing if row in self._settled else len(set(said.values())) > 1
+            if is_open:
+                self.conflicts[row] = None
+            elif row not in self._settled:
+                self.conflicts.pop(row, None)
+        return outcome
+
+    def _answer(self, row: int, name: str, giver: Giver) -> Outcome | None:
+        (self.confirmed.add if self.answer_of(row) == name else self.confirmed.discard)(row)
+        self.givers.pop(row, None)
+        self.givers[row] = giver
+        self.skipped.pop(row, None)
+        self.conflicts.pop(row, None)
+        if row in self.held:
+            self.audited[row] = name
+            return Outcome.AUDITED
+        self._learn(row, name)
+        return None
+
+    def _learn(self, row: int, name: str) -> None:
+        was = self.answers.get(row)
+        self.answers[row] = name
+        self.closed.append(row)
+        for member in self.task.members(name):
+            self.counts[member] += 1
+        for member in self.task.members(was) if was else ():
+            self.counts[member] -= 1
+        if self.aiming.attempt:
+            return
+        if was:
+            self._encoding = None
+        elif self._encoding:
+            self._encoding.add(row, name, self.choices[row])
+        self._encoded = None
+
+    def _end_attempt(self) -> None:
+        if self.aiming.end_attempt(self):
+            self._encoding = self._encoded = None
+
+    def _draw(self, audit: Audit) -> Outcome | None:
+        overlaps = any(row in self.answers or row in self.held for row in audit.rows)
+        self.audits.append(audit)
+        self.held.update(audit.rows)
+        self.closed += audit.rows
+        for row in audit.rows:
+            self.skipped.pop(row, None)
+        return Outcome.VOID if overlaps else None
+
+    def _release(self, accuracy: dict[str, Any] | None) -> Outcome | None:
+        outcome = None if self.audits else Outcome.VOID
+        for row, name in self.audited.items():
+            self._learn(row, name)
+        self.audits, self.auditors, self.audited, self.held = [], {}, {}, set()
+        self.last_accuracy = accuracy or self.last_accuracy
+        if accuracy and (attempt := self.aiming.attempt):
+            attempt.most_accurate = min(attempt.most_accurate, accuracy["interval"][1])
+        self._reopen()
+        return outcome
+
+    def _reopen(self) -> None:
+        self.closed = [*self.answers, *self.held, *self.skipped]
+
+    def _rename(self, old: str, label: Label) -> Outcome | None:
+        new, classes = str(label), self.classes
+        if old not in self._labels:
+            return Outcome.VOID
+        if new != old and new in classes:
+            self._end_attempt()
+            del self._labels[old]
+            self.merged_into.add(new)
+            self.keys.pop(old, None)
+            self.colours.pop(old, None)
+        else:  # The class keeps its place in the order.
+            self._labels = dict(
+                (new, label) if name == old else (name, kept)
+                for name, kept in self._labels.items()
+                if name == old or name != new
+            )
+        self._declared = {new if name == old else name for name in self._declared}
+        self._relabel(old, new)
+        return None if old in classes else Outcome.VOID
+
+    def _relabel(self, old: str, new: str | None) -> None:
+        """With no `new` name, the class goes. Answers go with it, and their rows reopen, unless
+        items may have several labels."""
+
+        def renamed(name: str | None) -> str | None:
+            return new if name == old else name
+
+        def mended(name: str) -> str | None:
+            kept = list(filter(None, map(renamed, self.task.members(name))))
+            return name_of([*kept]) if kept or self.task.is_multi_label else None
+
+        def mend(names: dict[Any, str]) -> dict[Any, str]:
+            return {key: kept for key, name in names.items() if (kept := mended(name))}
+
+        def by_new_name(texts: dict[str, str]) -> dict[str, str]:
+            return {
+                to: texts.get(to, text) for name, text in texts.items() if (to := renamed(name))
+            }
+
+        self.answers, self.audited = mend(self.answers), mend(self.audited)
+        self.in_data = mend(self.in_data)
+        history = self.renamed | {old: old}
+        self.renamed = {was: renamed(now) for was, now in history.items() if was != new}
+        if attempt := self.aiming.attempt:
+            attempt.taught, attempt.wordings = mend(attempt.taught), by_new_name(attempt.wordings)
+        self.descriptions = by_new_name(self.descriptions)
+        self.keys, self.colours = by_new_name(self.keys), by_new_name(self.colours)
+        if self._guesses:
+            record = self._guesses
+            history = {old: old} | record.renamed if old in record.names else record.renamed
+            record.renamed = {
+                was: renamed(now) for was, now in history.items() if was != renamed(now)
+            }
+            record.names = list(map(renamed, record.names))
+        self.opinions = {r: mend(said) for r, said in self.opinions.items() if self.answer_of(r)}
+        self.conflicts = {
+            r: None for r in self.conflicts if len(set(self.opinions.get(r, {}).values())) > 1
+        }
+        self._settled &= self.opinions.keys()
+        self.unmatched = [
+            each._replace(
+                name=name,
+                opinions=mend(each.opinions),
+                in_data=each.in_data and mended(each.in_data),
+            )
+            for each in self.unmatched
+            if (name := mended(each.name))
+        ]
+        self._recount()
+
+    def _recount(self) -> None:
+        self.counts = Counter(m for name in self.answers.values() for m in self.task.members(name))
+        self._encoding = self._encoded = None
+        self._reopen()
+
+    def _change_items(self, change: ItemsChange) -> None:
+        if change.moves is None:
+            self.pool = replace(change, unfamiliar=[*change.unfamiliar, *self.pool.unfamiliar])
+            return
+        new: dict[int, int] = dict(change.moves)  # type: ignore[arg-type]
+
+        def moved(by_row: dict[int, Any]) -> dict[int, Any]:
+            return {new[row]: value for row, value in by_row.items() if row in new}
+
+        self.unmatched += [
+            self._unmatched(*each) for each in change.lost if self.answer_of(each[0])
+        ]
+        self.answers, self.audited = moved(self.answers), moved(self.audited)
+        self.givers, self.opinions = moved(self.givers), moved(self.opinions)
+        self.choices, self.in_data = moved(self.choices), moved(self.in_data)
+        self.skipped, self.conflicts = moved(self.skipped), moved(self.conflicts)
+        self.notes = moved(self.notes)
+        self._settled = set(moved(dict.fromkeys(self._settled)))
+        self.confirmed = set(moved(dict.fromkeys(self.confirmed)))
+        self.first_given = list(moved(dict.fromkeys(self.first_given)))
+        self.declined = {(new[row], who) for row, who in self.declined if row in new}
+        for audit in self.audits:
+            kept = moved(dict(zip(audit.rows, audit.weights, strict=True)))
+            # With some of its sample gone, it no longer stands for the pool.
+            audit.items = audit.items if len(kept) == len(audit.rows) else 0
+            audit.doubts = list(moved(dict(zip(audit.rows, audit.doubts, strict=False))).values())
+            audit.rows, audit.weights = list(kept), list(kept.values())
+        self.held, self.pool = {row for audit in self.audits for row in audit.rows}, change
+        self._restore({Place(*each[:-1]): each[-1] for each in change.found})
+        self._recount()
+
+    def _unmatched(self, row: int, item: Any) -> Unmatched:
+        name, said = self.answer_of(row), self.opinions[row] if row in self.conflicts else {}
+        assert name
+        about = self.givers[row], self.pool.place_of(row), self.choices[row]
+        return Unmatched(item, name, *about, said, self.in_data.get(row))
+
+    def _restore(self, rows: dict[Place, int]) -> None:
+        for each in self.unmatched:
+            if (row := rows.get(each.place)) is None:
+                continue
+            self.answers[row], self.givers[row], self.choices[row] = (
+                each.name,
+                each.giver,
+                each.choice,
+            )
+            if len(set(each.opinions.values())) > 1:
+                self.opinions[row], self.conflicts[row] = each.opinions, None
+            if each.in_data:
+                self.in_data[row] = each.in_data
+        self.unmatched = [each for each in self.unmatched if each.place not in rows]

@@ -1,0 +1,1 @@
+"""The steps that people take: answering, editing classes, writing notes and undoing."""

@@ -1,0 +1,239 @@
+"""The steps that give answers, skip items and edit classes."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from enum import Enum
+from typing import Any, Self
+
+from askless.errors import AsklessError, check_choice, counted, listing, warn
+from askless.labels import Answer, Chosen, Label, name_of
+from askless.labels.choices import check_chosen
+from askless.labels.classes import MOST_CLASSES, check_class_count, check_label
+from askless.labels.spelling import as_declared, spelling_notes
+from askless.labels.wording import LONGEST_DESCRIPTION, check_description
+from askless.project.history.state import State
+from askless.project.open_project import OpenProject
+from askless.readers import ReadOptions
+from askless.readers.answers import AnswerSheet, PassedOver, read_answers
+from askless.store import Entry
+
+
+class Effect(Enum):
+    NEW = "new"
+    CHANGED = "changed"
+    SETTLED = "settled"
+    CONFLICT = "conflict"
+    AGREED = "agreed"
+
+
+class Told(int):
+    """How many answers were new or changed, with the account of the rest."""
+
+    new: int
+    changed: int
+    """Corrections, and answers that settle a conflict."""
+    settled: int
+    """Those of the latter kind."""
+    conflicts: list[Any]
+    """The ids of the items whose answer differs from another person's, which still stands."""
+    agreed: int
+    """Answers that another person had given too."""
+    passed_over: dict[str, int]
+    """By the reason."""
+    new_classes: list[Label]
+    respelt: dict[str, Label]
+    """Each label that was taken for a class with another spelling."""
+
+    @classmethod
+    def of(
+        cls, counts: Counter[Effect], conflicts: list[Any], passed_over: Counter[PassedOver]
+    ) -> Self:
+        changed = counts[Effect.CHANGED] + counts[Effect.SETTLED]
+        told = cls(counts[Effect.NEW] + changed)
+        told.new, told.changed, told.agreed = counts[Effect.NEW], changed, counts[Effect.AGREED]
+        told.conflicts, told.settled = conflicts, counts[Effect.SETTLED]
+        told.passed_over = {reason.value: count for reason, count in passed_over.items() if count}
+        return told
+
+    def sentences(self) -> list[str]:
+        lines = [f"Saved {counted(self.new, 'new answer')}, and changed {self.changed:,}."]
+        if self.new_classes:
+            lines.append(f"New classes: {listing(self.new_classes, 30)}.")
+        lines += spelling_notes(self.respelt)
+        if self.settled:
+            lines.append(f"That settled {counted(self.settled, 'conflict')} with other people.")
+        if self.agreed:
+            lines.append(f"{self.agreed:,} agreed with another person's.")
+        if self.conflicts:
+            lines.append(
+                f"{len(self.conflicts):,} differed from another person's, which still stands, and"
+                f" opened a conflict: {listing(self.conflicts)}. See `askless agreement`."
+            )
+        return lines + [f"Passed over {n:,} ({why})." for why, n in self.passed_over.items()]
+
+
+def tell(
+    project: OpenProject,
+    item: Any,
+    label: Any,
+    who: str | None,
+    key: str | None,
+    chosen: str | None,
+    blind: bool = False,
+) -> None:
+    label, who, how = project.task.check(label), project.log.person(who), check_chosen(chosen)
+    with project.writing():
+        state, row = project.state, project.items.ids.row(item)
+        label = project.task.check(as_declared(label, state.declared))
+        if len(state.counts) >= MOST_CLASSES or isinstance(label, list) or state.guesses:
+            check_class_count([*state.classes, label])
+        how = how or project.questions.how_chosen(state, [row]).get(row)
+        effect = _effect(state, entry := _entry(state, row, label, who, blind, how), who)
+        project.record([entry], who, key)
+    if effect is Effect.CONFLICT and not blind:
+        owner = project.state.givers[row].who
+        whose = f"{owner}'s" if owner else "An earlier"
+        warn(
+            [
+                f"{whose} answer {project.state.answer_of(row)} still stands for item {item}, and"
+                f" {who}'s {name_of(label)} is kept beside it as a conflict; to settle that, tell"
+                " the right label once more."
+            ]
+        )
+
+
+def tell_all(
+    project: OpenProject,
+    answers: Any,
+    who: str | None,
+    key: str | None,
+    chosen: str | None,
+    blind: bool,
+    options: ReadOptions,
+) -> Told:
+    who, stated = project.log.person(who), check_chosen(chosen)
+    ids, classes, fit = project.items.ids, project.state.classes, project.state.pool.fit
+    project.items.check()
+    if isinstance(answers, Mapping):
+        sheet, declared = AnswerSheet(None), project.state.declared
+        labels = (as_declared(project.task.check(each), declared) for each in answers.values())
+        sheet.take(zip(answers, ids.rows(answers).tolist(), labels, strict=True))
+    else:
+        sheet = read_answers(answers, list(classes.values()), project.task, project.items, options)
+    with project.writing():
+        state, entries, effects = project.state, [], {}
+        if state.pool.fit != fit:
+            raise AsklessError("Another process updated the project meanwhile; tell it again.")
+        check_class_count([*state.classes, *sheet.labels.values()])
+        how = dict.fromkeys(sheet.edited, Chosen.MEND)
+        how = project.questions.how_chosen(state, list(sheet.labels)) | how
+        for row, label in sheet.labels.items():
+            entry = _entry(state, row, label, who, blind, stated or how.get(row))
+            if _is_repeat(state, entry, who, sheet, row in sheet.exported):
+                sheet.passed_over[PassedOver.REPEATED] += 1
+            else:
+                entries.append(entry)
+                effects[row] = _effect(state, entry, who)
+        project.record(entries, who, key, sheet.name)
+    conflicts = [ids[row] for row, effect in effects.items() if effect is Effect.CONFLICT]
+    told = Told.of(Counter(effects.values()), conflicts, sheet.passed_over)
+    told.new_classes = [
+        label for name, label in project.state.classes.items() if name not in classes
+    ]
+    told.respelt = sheet.respelt
+    return told
+
+
+def _entry(
+    state: State, row: int, label: Answer, who: str | None, blind: bool, chosen: Chosen | None
+) -> Entry:
+    """An answer takes the place of any other. An opinion never takes that of someone else's."""
+    overrules = not blind and (who is None or row in state.conflicts)
+    return Entry("answer" if overrules else "opinion", row, label, chosen and chosen.value)
+
+
+def _is_repeat(
+    state: State, entry: Entry, who: str | None, sheet: AnswerSheet, is_exported: bool
+) -> bool:
+    """A file that is told twice changes nothing, and settles no conflict that it opened."""
+    assert entry.row is not None
+    row, name = entry.row, name_of(entry.value)
+    if who and sheet.name and state.opinions.get(row, {}).get(who) == name:
+        return True
+    if not state.answer_of(row):
+        return False
+    is_own = who is None or state.givers[row].who == who
+    if state.answer_of(row) != name:  # An export must not take back what was corrected since.
+        return is_exported and is_own and sheet.shows_edits
+    return is_exported or (is_own and not (row in state.conflicts and entry.kind == "answer"))
+
+
+def _effect(state: State, entry: Entry, who: str | None) -> Effect:
+    assert entry.row is not None
+    if not (standing := state.answer_of(entry.row)):
+        return Effect.NEW
+    if entry.kind == "answer" and entry.row in state.conflicts:
+        return Effect.SETTLED
+    if entry.kind == "answer" or state.givers[entry.row].who == who:
+        return Effect.CHANGED
+    return Effect.AGREED if standing == name_of(entry.value) else Effect.CONFLICT
+
+
+def take_step(
+    project: OpenProject, build: Callable[[State], Entry | None], who: str | None, key: str | None
+) -> None:
+    """`build` sees the state that the step will be saved upon, and may refuse."""
+    who = project.log.person(who)
+    with project.writing():
+        if not project.log.has(key) and (entry := build(project.state)):
+            project.record([entry], who, key)
+
+
+def skip(project: OpenProject, item: Any, who: str | None, key: str | None) -> None:
+    take_step(project, lambda _: Entry("skip", project.items.ids.row(item)), who, key)
+
+
+def unskip(project: OpenProject, who: str | None, key: str | None) -> None:
+    take_step(project, lambda s: Entry("unskip") if s.skipped or s.declined else None, who, key)
+
+
+def add_class(project: OpenProject, label: Label, who: str | None, key: str | None) -> None:
+    def build(state: State) -> Entry:
+        check_class_count([*state.classes, checked := state.task.check_class(label)])
+        return Entry("class", value=checked)
+
+    take_step(project, build, who, key)
+
+
+def describe(
+    project: OpenProject, label: Label, text: str | None, who: str | None, key: str | None
+) -> None:
+    def build(state: State) -> Entry:
+        return Entry("describe", value=[existing_class(state, label), check_description(text)])
+
+    take_step(project, build, who, key)
+
+
+def rename(project: OpenProject, old: Label, new: Label, who: str | None, key: str | None) -> None:
+    who = project.log.person(who)
+    with project.writing():
+        if project.log.has(key):
+            return
+        state = project.state
+        old, new = existing_class(state, old), state.task.check_class(new)
+        entries = [Entry("rename", value=[old, new])]
+        texts = dict.fromkeys(filter(None, map(state.descriptions.get, (str(new), str(old)))))
+        if len(texts) > 1:  # A merged class holds what either of the two did.
+            entries.append(Entry("describe", value=[new, "; ".join(texts)[:LONGEST_DESCRIPTION]]))
+        project.record(entries, who, key)
+
+
+def remove_class(project: OpenProject, label: Label, who: str | None, key: str | None) -> None:
+    take_step(project, lambda state: Entry("remove", value=existing_class(state, label)), who, key)
+
+
+def existing_class(state: State, label: Label) -> Label:
+    if not state.classes:
+        raise AsklessError("There are no classes yet; answer a few items first.")
+    check_choice("class", str(check_label(label)), state.classes)
+    return check_label(label)

@@ -1,0 +1,1 @@
+"""Changing the items of a project that has answers: `add` and `update`."""
