@@ -12,7 +12,7 @@ from askless import Model, Project
 from askless.learners.committee import committee, members
 from askless.learners.committee.kernels import BIAS, Blend, Laplace, Linear
 from askless.learners.committee.relevance import column_relevance
-from askless.learners.committee.strokes import picture_width
+from askless.learners.committee.strokes import image_width
 from askless.pool.neighbours import NeighbourLists
 
 POINTS = np.random.default_rng(0).normal(size=(300, 6)).astype("f4") / 2
@@ -74,9 +74,9 @@ def test_neighbour_lists_mostly_find_the_nearest():
 def test_pictures_are_told_from_spectra_and_from_shuffled_pixels():
     rng = np.random.default_rng(0)
     pictures = np.kron(load_digits().images[:300], np.ones((2, 3))).reshape(300, -1)
-    assert picture_width(pictures) == 24
-    assert picture_width(pictures[:, rng.permutation(384)]) == 0
-    assert picture_width(rng.normal(size=(300, 384)).cumsum(axis=1)) == 0
+    assert image_width(pictures) == 24
+    assert image_width(pictures[:, rng.permutation(384)]) == 0
+    assert image_width(rng.normal(size=(300, 384)).cumsum(axis=1)) == 0
 
 
 def test_useless_columns_and_odd_units_do_little_harm():
@@ -96,7 +96,7 @@ def test_readings_that_look_like_pictures_keep_their_level():
     y, days = rng.integers(2, size=400), np.arange(336) / 24
     X = np.sin(2 * np.pi * (days + rng.random((400, 1)))) + rng.normal(0, 0.2, (400, 336))
     project = Project(X := X + 0.6 * y[:, None])
-    assert picture_width(X)
+    assert image_width(X)
     answer(project, y, 30)
     assert np.mean(project.predict() == y) > 0.97
 

@@ -158,7 +158,7 @@ def test_a_wrong_name_is_refused_at_once(network, labels, tmp_path):
 @pytest.mark.parametrize("count", [10, 900, 3000, 6000, 10**7])
 def test_the_default_keeps_to_its_budget_unless_there_is_a_gpu(count, passes):
     patches, pictures = fitting.plan(count, passes, "cpu")
-    looked_at = (pictures + min(pictures, fitting.PICTURES_TURNED)) * passes * (patches or 256)
+    looked_at = (pictures + min(pictures, fitting.IMAGES_TURNED)) * passes * (patches or 256)
     assert looked_at <= fitting.BUDGETS["cpu"]
     assert pictures == count or looked_at > 0.9 * fitting.BUDGETS["cpu"]
     assert fitting.plan(count, passes, "cuda") == (None, count)

@@ -105,7 +105,7 @@ def test_each_cell_keeps_its_outlines_and_its_measurements_come_from_them(tmp_pa
     covered = np.zeros(DNA.shape, int)
     for item in source.frame().rows(named=True):
         masks = {part: np.zeros(DNA.shape, bool) for part in ("body", "nucleus")}
-        for part, (top, left, inside) in source.pictures.outlines(item).items():
+        for part, (top, left, inside) in source.images.outlines(item).items():
             masks[part][top : top + len(inside), left : left + inside.shape[1]] = inside
         body, nucleus = masks.values()
         covered += body

@@ -131,7 +131,7 @@ def test_every_position_and_time_is_a_picture_with_its_channels_names(name, tmp_
     WRITERS[name](tmp_path / name, SERIES)
     (tmp_path / "notes.csv").write_text("a,b\n1,2\n")
     source = open_source(tmp_path)
-    assert source.pictures.names == NAMES
+    assert source.images.names == NAMES
     assert source.values("time") == ["1", "2"] * 3
     expected = SERIES.max(axis=2).reshape(6, 2, 10, 14).transpose(0, 2, 3, 1)
     np.testing.assert_array_equal(
@@ -280,7 +280,7 @@ def test_a_plain_stack_is_judged_by_its_pages_and_an_option_overrules(tmp_path):
             write_pages(tmp_path / folder / f"{at}.tif", pages)
         source = open_source(tmp_path / folder)
         assert source.pixels(1).shape == (24, 24, 12 if folder == "unlike" else 1)
-        assert "--stack" in [guess.option for guess in source.account.guesses]
+        assert "--stack" in [guess.option for guess in source.account.assumptions]
     np.testing.assert_allclose(
         open_source(tmp_path / "depth").pixels(0)[..., 0] * 255,
         depth.astype("u1").max(axis=0),

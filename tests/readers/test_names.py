@@ -192,7 +192,7 @@ def test_numbered_wells_take_the_plate_from_metadata_or_an_option(tmp_path):
     save_all(tmp_path, [f"Image/W0026F0001T0001Z001C{c}.tif" for c in (1, 2)])
     items, account = read(tmp_path)
     assert items["well"][0] == "C02"
-    assert "--wells" in [guess.option for guess in account.guesses]
+    assert "--wells" in [guess.option for guess in account.assumptions]
     assert read(tmp_path, wells=384)[0]["well"][0] == "B02"
     (tmp_path / "MeasurementResult.ome.xml").write_text(
         '<OME><Plate ID="P" Rows="16" Columns="24"/></OME>'
@@ -218,7 +218,7 @@ def test_photos_days_and_classes_are_no_channels(tmp_path):
         )
     items, account = read(tmp_path / "fruit")
     assert len(items) == 6
-    assert "colour pictures" in str(account.guesses[0])
+    assert "colour pictures" in str(account.assumptions[0])
     assert len(read(save_all(tmp_path / "flags", ["red.png", "blue.png"]))[0]) == 2
     days = read(save_all(tmp_path / "days", [f"{w}_d{d}.png" for w in WELLS for d in (1, 3)]))[0]
     assert days["time"].to_list() == ["1", "3"] * 3
@@ -367,8 +367,8 @@ def test_any_folder_adds_up_and_no_two_fields_share_a_place(screen, strays, link
             return
         items, account = source.frame(), source.account
         used = set(items["id"])
-        if pictures := source.pictures:
-            layers = (layer for item in items.rows(named=True) for layer in pictures.layers(item))
+        if images := source.images:
+            layers = (layer for item in items.rows(named=True) for layer in images.layers(item))
             used = [part.path for layer in layers for part in layer]
         masks = {name for name in there if "_cp_masks" in name} - {*used, *left_out(account)}
         if "object" in items.columns:  # Cut by masks, so that a field has several rows.

@@ -109,10 +109,10 @@ def _dataset(batch: dict[str, Any], transform: dict[str, Any]) -> dict[str, Any]
     sources: dict[str, Any] = {role: batch[role] for role in ("shown", "learnt") if role in batch}
     shown, paths = sources["shown"], {}
     for source in sources.values():
-        if pictures := source["pictures"]:
-            root, probe = pictures.pop("root"), pictures.pop("probe") or ""
+        if images := source["pictures"]:
+            root, probe = images.pop("root"), images.pop("probe") or ""
             source["pictures"] = {
-                "settings": pictures | {"format": 1},
+                "settings": images | {"format": 1},
                 "root": root,
                 "probe": probe,
             }

@@ -8,7 +8,7 @@ import polars as pl
 
 from askless.arrays import Floats, Indices
 from askless.project import OpenProject
-from askless.sources.pictures import CHECKSUM
+from askless.sources.images import CHECKSUM
 from askless.sources.spelling import parse_numbers
 from askless.sources.unused import Unused
 

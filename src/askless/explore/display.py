@@ -19,14 +19,14 @@ from askless.project.data.items import Items
 from askless.project.data.wells import has_wells
 from askless.readers.tables.labelling_tools import EXACT_ID, exact_ids
 from askless.screen.columns import Role, column_for, columns_for
-from askless.sources import MatrixSource, Pictures
-from askless.sources.pictures import CHECKSUM
+from askless.sources import Images, MatrixSource
+from askless.sources.images import CHECKSUM
 from askless.sources.resizing import shrunk, thinned
 from askless.sources.table import column_of
 from askless.sources.unused import Unused
 
 SAMPLE_ROWS = 1000
-PICTURES_FOR_LIMITS = 12
+IMAGES_FOR_LIMITS = 12
 MOST_FIELDS = 2000
 MOST_OF_A_WIDE_ROW = 60
 NUCLEAR_COLOUR = "#2a5cff"
@@ -51,7 +51,7 @@ def show(project: OpenProject, item: Any, longest: int, field: bool, blind: bool
     except AsklessError as error:
         trouble = str(error)
     name = state.answer_of(row)
-    is_array = picture and not items.source_of(row)[0].pictures
+    is_array = picture and not items.source_of(row)[0].images
     fields = [] if is_array else shown.fields(row, _ranks(project, row))
     blinded = shown.telling(row) if blind else set()
     return {
@@ -139,8 +139,8 @@ class Display:
 
     def columns_to_compare(self) -> list[str]:
         """Those that are shown, but for pictures' paths and whatever could tell a well."""
-        pictures = self._items.datasets[0].shown.pictures
-        unwanted = self._noise | self.telling(0) | set(pictures.columns if pictures else ())
+        images = self._items.datasets[0].shown.images
+        unwanted = self._noise | self.telling(0) | set(images.columns if images else ())
         return [name for name in self._shown if name not in unwanted]
 
     def blind_name(self, row: int) -> str:
@@ -164,9 +164,9 @@ class Display:
         if isinstance(taken, MatrixSource) and taken.headings:
             return _largest_values(taken)
         present = set(taken.columns)
-        unwanted = self._noise.union(taken.pictures.files) if taken.pictures else self._noise
+        unwanted = self._noise.union(taken.images.files) if taken.images else self._noise
         names = [name for name in self._shown if name in present and name not in unwanted]
-        fields, centre = [], taken.pictures.centre if taken.pictures else []
+        fields, centre = [], taken.images.centre if taken.images else []
         for name, value in zip(names, taken.record(names), strict=True):
             value = round(value, 1) if name in centre and isinstance(value, float) else value
             text = "" if value is None or value != value else str(value)
@@ -187,30 +187,28 @@ class Display:
     def picture(self, row: int, longest: int, field: bool = False) -> dict[str, Any] | None:
         """`pixels` of shape (height, width, channels) from 0 to 255, alike for every item."""
         source, local = self._items.source_of(row)
-        pictures, mark, lines = source.pictures, None, []
-        if pictures and pictures.centre:
-            item = source.picture_item(local)
-            pixels: Floats | None = pictures.field(item) if field else pictures.load(item)
-            mark = [*pictures.position(item), pictures.side] if field else None
-            corner = (0, 0) if field else pictures.corner(item)[::-1]
+        images, mark, lines = source.images, None, []
+        if images and images.centre:
+            item = source.image_item(local)
+            pixels: Floats | None = images.field(item) if field else images.load(item)
+            mark = [*images.position(item), images.side] if field else None
+            corner = (0, 0) if field else images.corner(item)[::-1]
             lines = [
-                line - corner for each in pictures.outlines(item).values() for line in each.curves()
+                line - corner for each in images.outlines(item).values() for line in each.curves()
             ]
         else:
             pixels = source.pixels(local)
         if pixels is None:
             return None
         shrink = max(max(pixels.shape[:2]) / longest, 1)
-        black, white = self._limits.get(pixels.shape[2]) or _limits_of([pixels], pictures)
+        black, white = self._limits.get(pixels.shape[2]) or _limits_of([pixels], images)
         pixels = (shrunk(pixels, shrink) - black) / (white - black)
-        names = pictures.names if pictures and len(pictures.names) == pixels.shape[2] else []
+        names = images.names if images and len(images.names) == pixels.shape[2] else []
         return {
             "pixels": (pixels.clip(0, 1) * 255).round().astype(np.uint8),
             "channels": names,
-            "colours": _colours(
-                pixels.shape[2], bool(names), pictures.nuclei if pictures else None
-            ),
-            "in_field": bool(pictures and pictures.centre),
+            "colours": _colours(pixels.shape[2], bool(names), images.nuclei if images else None),
+            "in_field": bool(images and images.centre),
             "shrink": shrink,
             "mark": mark and [value / shrink for value in mark],
             "outlines": [(line / shrink).round(1).ravel().tolist() for line in lines],
@@ -220,17 +218,17 @@ class Display:
     def _limits(self) -> dict[int, tuple[Array, Array]]:
         """Black and white for pictures with each number of channels."""
         groups: dict[int, list[Floats]] = {}
-        for row in np.linspace(0, len(self._items) - 1, PICTURES_FOR_LIMITS).astype(int):
+        for row in np.linspace(0, len(self._items) - 1, IMAGES_FOR_LIMITS).astype(int):
             source, local = self._items.source_of(row)
             with suppress(AsklessError):
-                if source.pictures and source.pictures.centre:
-                    pixels: Floats | None = source.pictures.field(source.picture_item(local))
+                if source.images and source.images.centre:
+                    pixels: Floats | None = source.images.field(source.image_item(local))
                 else:
                     pixels = source.pixels(local)
                 if pixels is not None:
                     groups.setdefault(pixels.shape[2], []).append(thinned(pixels))
-        pictures = self._items.datasets[0].shown.pictures
-        return {channels: _limits_of(group, pictures) for channels, group in groups.items()}
+        images = self._items.datasets[0].shown.images
+        return {channels: _limits_of(group, images) for channels, group in groups.items()}
 
 
 def _largest_values(row: MatrixSource) -> list[dict[str, Any]]:
@@ -251,11 +249,11 @@ def _colours(channels: int, are_stains: bool, nuclei: int | None) -> list[str]:
     return colours
 
 
-def _limits_of(sample: list[Floats], pictures: Pictures | None) -> tuple[Array, Array]:
+def _limits_of(sample: list[Floats], images: Images | None) -> tuple[Array, Array]:
     values = np.vstack(
         [p.reshape(-1, p.shape[2])[:: p[:, :, 0].size // 20_000 + 1] for p in sample]
     )
-    is_field = bool(pictures and pictures.centre and pictures.names)
+    is_field = bool(images and images.centre and images.names)
     black, white = np.quantile(values, [0.001, 0.998 if is_field else 0.9995], axis=0).astype("f4")
     if not is_field and black.min() >= 0 and 0.6 < white.min() <= white.max() <= 1:  # A photograph.
         return np.zeros_like(black), np.ones_like(white)

@@ -13,9 +13,9 @@ from askless.project import OpenProject
 from askless.project.data.wells import places
 from askless.project.predicting import chances
 from askless.screen import Well
-from askless.sources import Pictures
+from askless.sources import Images
+from askless.sources.images import REFERENCES, Item
 from askless.sources.outlines import Outline
-from askless.sources.pictures import REFERENCES, Item
 
 
 def rows_in_wells(project: OpenProject, wells: Sequence[str], plate: str | None = None) -> Mask:
@@ -42,13 +42,13 @@ def rows_by_field(project: OpenProject, among: Mask | None = None) -> Iterator[I
     items = project.items
     for start, dataset in zip(items.starts.tolist(), items.datasets, strict=False):
         source, own = dataset.shown, np.arange(len(dataset))
-        if not (pictures := source.pictures) or not pictures.centre:
+        if not (images := source.images) or not images.centre:
             raise AsklessError(
                 "The items are not cells within fields; give fields of cells, or a table with each"
                 " cell's position and its --images."
             )
         own = own if among is None else own[among[start : start + len(own)]]
-        keys = [*pictures.files, *{REFERENCES} & set(pictures.internal)]
+        keys = [*images.files, *{REFERENCES} & set(images.internal)]
         if len(own):
             table = source.take(own).frame(keys).with_columns(pl.Series(" row", start + own))
             for rows in table.group_by(keys, maintain_order=True).agg(" row")[" row"]:
@@ -58,15 +58,15 @@ def rows_by_field(project: OpenProject, among: Mask | None = None) -> Iterator[I
 def cells_of(project: OpenProject, rows: Indices) -> list[dict[str, Outline]]:
     """For one field, the outlines of each cell's `body`, and of its `nucleus` if that is known."""
     source, first = project.items.source_of(int(rows[0]))
-    pictures = source.pictures
-    assert pictures
-    cells = source.take(rows - rows[0] + first).frame(pictures.columns).rows(named=True)
-    return [pictures.outlines(cell) or {"body": _ring_around(pictures, cell)} for cell in cells]
+    images = source.images
+    assert images
+    cells = source.take(rows - rows[0] + first).frame(images.columns).rows(named=True)
+    return [images.outlines(cell) or {"body": _ring_around(images, cell)} for cell in cells]
 
 
-def _ring_around(pictures: Pictures, cell: Item) -> Outline:
+def _ring_around(images: Images, cell: Item) -> Outline:
     """Where only its middle is known."""
-    (x, y), radius = pictures.position(cell), max(pictures.side // 8, 3)
+    (x, y), radius = images.position(cell), max(images.side // 8, 3)
     down, across = np.ogrid[-radius : radius + 1, -radius : radius + 1]
     return Outline(y - radius, x - radius, down**2 + across**2 <= (radius + 0.4) ** 2)
 

@@ -104,7 +104,7 @@ def telling_columns(project: OpenProject) -> list[str]:
     """Texts, and then the columns that go most with the model's labels. They are chosen again each
     time the answers have grown by a fifth. An array of pictures has none."""
     source = project.items.datasets[0].shown
-    if not source.pictures and source.pixels(0) is not None:
+    if not source.images and source.pixels(0) is not None:
         return []
     shown, start = display(project), epoch(len(project.state.taught)).start
     can_rank = len(project.foreseen) > 1 and not project.sample and project.methods.has_learner

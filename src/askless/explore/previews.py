@@ -9,8 +9,8 @@ import numpy as np
 
 from askless.arrays import Floats
 from askless.errors import AsklessError, counted
-from askless.sources import Pictures, Source
-from askless.sources.pictures import REFERENCES, Item
+from askless.sources import Images, Source
+from askless.sources.images import REFERENCES, Item
 from askless.sources.resizing import shrunk
 
 SIDE = 800
@@ -29,73 +29,69 @@ class Preview:
 
 def previews(source: Source, count: int) -> list[Preview]:
     """From all over the source."""
-    if not (pictures := source.pictures) or not count:
+    if not (images := source.images) or not count:
         return []
-    keys = [*pictures.files, *{REFERENCES} & set(pictures.internal)]
+    keys = [*images.files, *{REFERENCES} & set(images.internal)]
     table = source.frame(keys).with_row_index(" row")
-    fields = table.drop_nulls(pictures.files).unique(keys, keep="first", maintain_order=True)
+    fields = table.drop_nulls(images.files).unique(keys, keep="first", maintain_order=True)
     found = []
     for at in (
         np.unique(np.linspace(0, len(fields) - 1, count).round().astype(int)) if len(fields) else ()
     ):
         rows = table.join(fields[int(at)], keys, "semi", nulls_equal=True)[" row"].sort()
-        own = source.take(rows.to_numpy() if pictures.centre else rows[:1].to_numpy())
+        own = source.take(rows.to_numpy() if images.centre else rows[:1].to_numpy())
         with suppress(AsklessError):
-            found.append(_preview(own, pictures))
+            found.append(_preview(own, images))
     return found
 
 
-def _preview(own: Source, pictures: Pictures) -> Preview:
-    items = own.frame(pictures.columns).rows(named=True)
-    pixels = pictures.field(items[0])
+def _preview(own: Source, images: Images) -> Preview:
+    items = own.frame(images.columns).rows(named=True)
+    pixels = images.field(items[0])
     naming = next((name for name in ("field", "id") if name in own.columns), None)
-    is_named = naming and own.reserved.get(naming) and (naming == "field" or not pictures.centre)
-    title = str(own.column(naming)[0] if naming and is_named else items[0][pictures.files[0]])
+    is_named = naming and own.reserved.get(naming) and (naming == "field" or not images.centre)
+    title = str(own.column(naming)[0] if naming and is_named else items[0][images.files[0]])
     top = left = 0
-    if pictures.centre:
+    if images.centre:
         title += f": {counted(len(items), 'cell')}"
-        width = max(CROPS_ACROSS * pictures.side, SIDE)
+        width = max(CROPS_ACROSS * images.side, SIDE)
         top, left = (max((side - width) // 2, 0) for side in pixels.shape[:2])
         title += ", of which those in its middle are shown" * bool(top or left)
         pixels = pixels[top : top + width, left : left + width]
     scale = (
-        SIDE / max(pixels.shape[:2])
-        if pictures.centre
-        else min(SIDE / 2 / max(pixels.shape[:2]), 4)
+        SIDE / max(pixels.shape[:2]) if images.centre else min(SIDE / 2 / max(pixels.shape[:2]), 4)
     )
     lines = [
         (colour, ((line - (left, top)) * scale).ravel().tolist())
         for item in items
-        for colour, line in _lines(pictures, item)
+        for colour, line in _lines(images, item)
     ]
     pixels = shrunk(pixels, 1 / scale)
     count = pixels.shape[2]
-    if count == 3 and not pictures.names and pictures.nuclei is None:
+    if count == 3 and not images.names and images.nuclei is None:
         return Preview(title, [("colour", _drawn(pixels, lines))])
     names = (
-        pictures.names
-        if len(pictures.names) == count
-        else [f"channel{n + 1}" for n in range(count)]
+        images.names if len(images.names) == count else [f"channel{n + 1}" for n in range(count)]
     )
-    order = sorted(range(count), key=lambda at: at != pictures.nuclei)[:MOST_CHANNELS]
+    order = sorted(range(count), key=lambda at: at != images.nuclei)[:MOST_CHANNELS]
     return Preview(
         title,
         [
-            (names[at] + " (nuclei)" * (at == pictures.nuclei), _drawn(pixels[:, :, [at]], lines))
+            (names[at] + " (nuclei)" * (at == images.nuclei), _drawn(pixels[:, :, [at]], lines))
             for at in order
         ],
     )
 
 
-def _lines(pictures: Pictures, item: Item) -> list[tuple[str, Floats]]:
+def _lines(images: Images, item: Item) -> list[tuple[str, Floats]]:
     """A cell's outlines; or a small diamond, where only its middle is known."""
-    outlines = pictures.outlines(item)
-    if outlines or not pictures.centre:
+    outlines = images.outlines(item)
+    if outlines or not images.centre:
         return [
             (LINE_COLOURS[part], line) for part, each in outlines.items() for line in each.curves()
         ]
-    diamond = np.array([[0, 1], [1, 0], [0, -1], [-1, 0], [0, 1]]) * pictures.side / 25
-    return [(LINE_COLOURS["body"], diamond + pictures.position(item))]
+    diamond = np.array([[0, 1], [1, 0], [0, -1], [-1, 0], [0, 1]]) * images.side / 25
+    return [(LINE_COLOURS["body"], diamond + images.position(item))]
 
 
 def _drawn(pixels: Floats, lines: list[tuple[str, list[float]]]) -> str:

@@ -12,7 +12,7 @@ from askless.errors import AsklessError, DataChanged
 from askless.explore.display import Display
 from askless.project import OpenProject
 from askless.project.data.items import Items
-from askless.sources.pictures import Reference
+from askless.sources.images import Reference
 
 UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^[. ]|[. ]$')
 DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -44,9 +44,9 @@ def _as_file(items: Items, row: int) -> tuple[bytes, str]:
         fields = Display(items).fields(row)
         prose = [field["value"] for field in fields if field["prose"]]
         return "\n".join(prose or [f"{f['name']}: {f['value']}" for f in fields]).encode(), ".txt"
-    if (pictures := source.pictures) and not pictures.centre:
-        layers = pictures.layers(source.picture_item(local))
-        file = pictures.root / layers[0][0].path
+    if (images := source.images) and not images.centre:
+        layers = images.layers(source.image_item(local))
+        file = images.root / layers[0][0].path
         if layers == ((Reference(layers[0][0].path),),) and file.is_file():
             return file.read_bytes(), file.suffix
     from tifffile import imwrite

@@ -8,7 +8,7 @@ from askless.export.files import check_output, writing
 from askless.export.records import answered_records
 from askless.project import OpenProject
 from askless.readers.tables.labelling_tools import EXACT_ID, EXACT_ID_PREFIX
-from askless.sources.pictures import EMBEDDED
+from askless.sources.images import EMBEDDED
 
 # Label Studio serves this from the folder that LABEL_STUDIO_LOCAL_FILES_DOCUMENT_ROOT names.
 LOCAL_FILES = "/data/local-files/?d="
@@ -32,14 +32,9 @@ def _addresses(project: OpenProject) -> list[str]:
     items, addresses = project.items, []
     for row in project.state.all_answers if "pictures" in items.fit.roles.kinds else ():
         source, local = items.source_of(row)
-        pictures = source.pictures
-        if (
-            not pictures
-            or pictures.centre
-            or len(pictures.files) > 1
-            or pictures.files == [EMBEDDED]
-        ):
+        images = source.images
+        if not images or images.centre or len(images.files) > 1 or images.files == [EMBEDDED]:
             return []
-        path = str(source.picture_item(local)[pictures.files[0]]).replace("\\", "/")
-        addresses.append(LOCAL_FILES + quote(f"{pictures.root.name}/{path}"))
+        path = str(source.image_item(local)[images.files[0]]).replace("\\", "/")
+        addresses.append(LOCAL_FILES + quote(f"{images.root.name}/{path}"))
     return addresses

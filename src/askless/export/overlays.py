@@ -109,10 +109,10 @@ def _classes(project: OpenProject) -> tuple[list[str], Indices]:
 
 def _title(project: OpenProject, row: int) -> str:
     source, local = project.items.source_of(row)
-    assert source.pictures
+    assert source.images
     if "field" in source.reserved:
         return str(project.items.ids[row]).rpartition("#")[0]
-    return Path(str(source.picture_item(local)[source.pictures.files[0]])).stem
+    return Path(str(source.image_item(local)[source.images.files[0]])).stem
 
 
 def _paint(canvas: Array, outline: Outline, where: Mask, value: Any) -> None:

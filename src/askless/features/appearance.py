@@ -1,4 +1,4 @@
-"""Pictures as the models of format 1 measure them. New ones use `morphology`."""
+"""Images as the models of format 1 measure them. New ones use `morphology`."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,12 +8,12 @@ import numpy as np
 from askless.arrays import Floats
 from askless.features.appearance_measures import SIDE, measure
 from askless.features.base import Choices
-from askless.features.pictures import Batch, PictureEncoder, map_batches
+from askless.features.images import Batch, ImageEncoder, map_batches
 from askless.sources import Source
 
 
 @dataclass
-class Appearance(PictureEncoder):
+class Appearance(ImageEncoder):
     @classmethod
     def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
         return []

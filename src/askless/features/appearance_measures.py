@@ -1,4 +1,4 @@
-"""Measures of square pictures with an object in the middle. None depends on which way is up.
+"""Measures of square images with an object in the middle. None depends on which way is up.
 
 Each works on a whole stack at once, which keeps Python out of the way of the other cores.
 """
@@ -6,7 +6,7 @@ Each works on a whole stack at once, which keeps Python out of the way of the ot
 import numpy as np
 
 from askless.arrays import Floats, Mask
-from askless.features.pictures import correlations
+from askless.features.images import correlations
 
 SIDE = 40
 RINGS = 5
@@ -25,7 +25,7 @@ _MOMENTS = np.stack([_DOWN**0, _DOWN, _ACROSS, _DOWN**2, _ACROSS**2, _DOWN * _AC
 
 
 def measure(squares: Floats) -> Floats:
-    """From shape (pictures, channels, SIDE, SIDE) to (pictures, measures)."""
+    """From shape (images, channels, SIDE, SIDE) to (images, measures)."""
     count, channels = squares.shape[:2]
     planes = shaping = squares
     if channels == 3:  # Stains differ in hue more than in any one of red, green and blue.

@@ -25,7 +25,7 @@ class Choices:
     normalise_by: str | None = None
     """A column of plates or batches, or "none". By default, plates that have controls."""
     network: str | None = None
-    """A network for pictures, or "none". By default the usual one, with the images extra."""
+    """A network for images, or "none". By default the usual one, with the images extra."""
     text_model: str | None = None
     """A sentence model, or "none". By default the usual one, if the text extra is installed."""
 

@@ -44,7 +44,7 @@ class ColumnRoles:
     """The pretrained ones that read them."""
     notes: list[str] = field(default_factory=list)
     network: NetworkChoice | None = None
-    """The one that is to join them, for pictures."""
+    """The one that is to join them, for images."""
     controls: str | None = None
     """The column that marks the controls, where plates are normalised to those."""
     is_never_normalised: bool = False
@@ -132,11 +132,11 @@ def _sort_columns(
             left_out[name] = kind
         else:
             kinds.setdefault(kind, []).append(name)
-    if pictures := sample.pictures:
-        wanted = pictures.learn and not used and not ignored & set(pictures.files)
+    if images := sample.images:
+        wanted = images.learn and not used and not ignored & set(images.files)
         if wanted or not kinds or is_named(choices):
-            kinds["pictures"] = pictures.files
-        for name in [*kinds.get("pictures", []), *set(pictures.columns) - set(pictures.files)]:
+            kinds["pictures"] = images.files
+        for name in [*kinds.get("pictures", []), *set(images.columns) - set(images.files)]:
             left_out.pop(name, None)
     if not kinds and (
         words := [name for name, why in left_out.items() if why == Unused.ALL_DIFFERENT]
@@ -153,7 +153,7 @@ def _other_job(sample: Source, name: str) -> Unused | None:
         return sample.reserved[name]
     if not sample.named:
         return None
-    if sample.pictures and name in sample.pictures.files:
+    if sample.images and name in sample.images.files:
         return Unused.SHOWN
     if BOOKKEEPING.fullmatch(name):
         return Unused.BOOKKEEPING

@@ -11,10 +11,10 @@ from askless.arrays import Array, Arrays, Floats, Mask, under
 from askless.errors import AsklessError, listing
 from askless.families import Family
 from askless.features.base import Encoder, FeatureName, load_steps, save_steps
+from askless.features.images import ImageEncoder
 from askless.features.network.joined import Joined
 from askless.features.normalising import Normaliser
 from askless.features.numbers import Numbers
-from askless.features.pictures import PictureEncoder
 from askless.features.registry import ENCODERS
 from askless.features.sentences import Sentences
 from askless.features.text import TextEncoder
@@ -89,8 +89,8 @@ class Transform:
         return self.normaliser.notes() if self.normaliser else []
 
     def undecoded(self, gaps: Array) -> int:
-        """How many pictures could not be decoded, given how many `gaps` each feature had."""
-        return int(gaps[-1]) if isinstance(self.encoders[-1], PictureEncoder) else 0
+        """How many images could not be decoded, given how many `gaps` each feature had."""
+        return int(gaps[-1]) if isinstance(self.encoders[-1], ImageEncoder) else 0
 
     def blank(self, features: Floats) -> Mask:
         """The items with no text, where text is all that there is to go by."""
@@ -116,9 +116,7 @@ class Transform:
     def adapted_to(self, source: Source) -> Self:
         """Checked against `source`, with its columns matched by name, or else by position."""
         adapted = self._by_position(source)
-        wanted = [
-            n for e in adapted.encoders if not isinstance(e, PictureEncoder) for n in e.columns
-        ]
+        wanted = [n for e in adapted.encoders if not isinstance(e, ImageEncoder) for n in e.columns]
         wanted += self.normaliser.needed_columns if self.normaliser else []
         present = set(source.columns) if wanted else set()
         if missing := [name for name in dict.fromkeys(wanted) if name not in present]:

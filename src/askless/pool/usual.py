@@ -54,7 +54,7 @@ def _describe(pool: Pool) -> Arrays:
     sample = pool.matrix[pool.sample(min(ROWS, max(NUMBERS // pool.width, 500)))]
     spread = sample.std(axis=0, dtype=float)
     spread[:] = np.sqrt(np.mean(spread**2)) if pool.one_unit else spread
-    # A column that seldom varies, such as a picture's corner, would set the farthest row by itself.
+    # A column that seldom varies, such as an image's corner, would set the farthest row by itself.
     spread = np.maximum(spread, np.ptp(sample, axis=0) / 8)
     ordered = np.sort(sample, axis=0)
     cuts = ordered[(LEVELS * len(sample)).astype(int)]

@@ -31,7 +31,7 @@ from askless.project.learning.loop import Loop, Sample
 from askless.project.learning.methods import Methods
 from askless.store import Entry, Store, from_json
 
-ROWS_TO_START_ON, PICTURES_TO_START_ON = 4000, 1000
+ROWS_TO_START_ON, IMAGES_TO_START_ON = 4000, 1000
 
 
 @dataclass
@@ -233,7 +233,7 @@ class OpenProject:
     def _start_on_sample(self, items: Items) -> Sample:
         def build() -> Arrays:
             count = len(items.datasets[0])
-            most = PICTURES_TO_START_ON if "pictures" in items.fit.roles.kinds else ROWS_TO_START_ON
+            most = IMAGES_TO_START_ON if "pictures" in items.fit.roles.kinds else ROWS_TO_START_ON
             rng, size = np.random.default_rng(self.seed), min(most, count)
             drawn, given = rng.choice(count, size, replace=False), self.state.first_given[:size]
             rows = np.union1d(drawn, given).astype(int)

@@ -67,8 +67,8 @@ def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> dict[str, Any
         "diameter": images.diameter,
         "has_masks": images.has_masks,
         "guesses": [
-            {"reading": guess.reading, "reason": guess.reason, "option": guess.option}
-            for guess in whole.guesses
+            {"reading": each.reading, "reason": each.reason, "option": each.option}
+            for each in whole.assumptions
         ],
         "losses": whole.losses(),
         "rows_left_out": dict(whole.rows_left_out),
@@ -89,7 +89,7 @@ def _on_the_network(project: OpenProject) -> list[str]:
     in_full = f"to save time; --network {choice.name} runs it in full"
     if network.distilled:
         return [
-            f"The network ran on {network.pictures:,} pictures, and is imitated on all, {in_full}."
+            f"The network ran on {network.images:,} pictures, and is imitated on all, {in_full}."
         ]
     patches = network.vectors.patches
     return [f"The network looked at {patches} patches of each picture, {in_full}."] * bool(patches)

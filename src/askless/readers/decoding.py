@@ -38,7 +38,7 @@ def encoding_of(head: bytes, name: str) -> str:
 def say_encoding(encoding: str, account: Account) -> None:
     if "1252" in encoding or encoding == "macroman":
         name = "Windows-1252" if "1252" in encoding else "Mac Roman"
-        account.guess(f"text is read as {name}", "as it is not UTF-8", "--encoding")
+        account.assume(f"text is read as {name}", "as it is not UTF-8", "--encoding")
 
 
 def format_1_encoding_of(head: bytes) -> str:

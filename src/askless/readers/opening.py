@@ -9,7 +9,7 @@ from askless.errors import AsklessError, counted, listing
 from askless.readers import unsupported
 from askless.readers.cellprofiler.exports import export_of_object_file
 from askless.readers.explaining import explaining
-from askless.readers.images.format_1 import Format1Pictures
+from askless.readers.images.format_1 import Format1Images
 from askless.readers.images.formats import IMAGE_ENDINGS
 from askless.readers.in_memory import from_memory
 from askless.readers.options import ReadOptions
@@ -39,10 +39,10 @@ def open_source(
         raise AsklessError(f"{source.name} has no rows of data; give it at least one.")
     if source.settings is None and (idle := options.for_folders_of_images):
         raise AsklessError(f"{source.name} is not a folder of images; leave out {listing(idle)}.")
-    if source.pictures is None and source.named and "id" not in source.reserved:
+    if source.images is None and source.named and "id" not in source.reserved:
         source = recognise(source, options)
-    if source.pictures and context.earlier and context.earlier.is_format_1:
-        source.pictures = Format1Pictures(**vars(source.pictures))
+    if source.images and context.earlier and context.earlier.is_format_1:
+        source.images = Format1Images(**vars(source.images))
     if file := options.plate_map or context.remembered_map:
         return with_plate_map(source, file, bool(options.plate_map), options.encoding)
     return source
@@ -133,7 +133,7 @@ def _say_which_kind(
     for reader, claimed in claims:
         rivals = len(set(claimed) - placed)
         if reader is not chosen and 2 * rivals > len(request.used):
-            request.account.guess(
+            request.account.assume(
                 f"read as {chosen.kind}",
                 f"though {counted(rivals, 'file')} could be read as {reader.kind}",
                 "name the files themselves to choose",

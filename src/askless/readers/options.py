@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from askless.errors import AsklessError, check_choice, check_number
 from askless.screen import PLATE_SHAPES
-from askless.sources.pictures import Stack
+from askless.sources.images import Stack
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -26,7 +26,7 @@ class ReadOptions:
     is_format_1: bool | None = None
     """Whether tables are read as they were for a project of that format."""
     images: Path | None = None
-    """Where the pictures are that a table or an export names."""
+    """Where the images are that a table or an export names."""
     masks: Path | None = None
     cells: bool | None = None
     """Whether to cut images into cells."""
@@ -38,7 +38,7 @@ class ReadOptions:
     pattern: str | None = None
     """A regular expression for file names, with groups such as well and channel."""
     channels: Any = None
-    """The channels' names in order; or "none", if no two files are channels of one picture."""
+    """The channels' names in order; or "none", if no two files are channels of one image."""
     stack: Stack | None = None
     wells: int | None = None
     """How many the plate has, where names only number them."""

@@ -17,7 +17,7 @@ class Context:
     shelf: Shelf | None = None
     """With one, tables stay on disk."""
     earlier: ImageSettings | None = None
-    """How the pictures were read that these are to join, or to be judged like."""
+    """How the images were read that these are to join, or to be judged like."""
     taken_places: frozenset[tuple[str | None, ...]] = frozenset()
     """The plates, wells and sites that a project has already."""
     remembered_map: Path | None = None

@@ -26,7 +26,9 @@ def claim(request: Request) -> list[str]:
 def read(request: Request, paths: list[str]) -> Source:
     def guessed(content: bytes, path: str) -> str:
         say_encoding(encoding := encoding_of(content, path), said := Account())
-        request.account.guesses = list(dict.fromkeys(request.account.guesses + said.guesses))
+        request.account.assumptions = list(
+            dict.fromkeys(request.account.assumptions + said.assumptions)
+        )
         return encoding
 
     def text_of(path: str) -> str | None:

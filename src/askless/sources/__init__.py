@@ -2,15 +2,15 @@
 
 from askless.sources.base import Source
 from askless.sources.ids import Ids, find_ids
+from askless.sources.images import Images
 from askless.sources.matrix import MatrixSource, SparseSource
-from askless.sources.pictures import Pictures
 from askless.sources.stacked import Shelf, Stacked
 from askless.sources.table import TableSource
 
 __all__ = [
     "Ids",
+    "Images",
     "MatrixSource",
-    "Pictures",
     "Shelf",
     "Source",
     "SparseSource",

@@ -1,4 +1,4 @@
-"""How some data was read: what was found, what was guessed, and what was left out."""
+"""How some data was read: what was found, what was assumed, and what was left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -46,7 +46,7 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
-class Guess:
+class Assumption:
     """Its parts read as one sentence: "nuclei from w2, which looks most like nuclei (--nuclei)"."""
 
     reading: str
@@ -63,7 +63,7 @@ class Guess:
 class Account:
     counts: dict[str, int] = field(default_factory=dict)
     """By a noun such as plate, well, field or channel."""
-    guesses: list[Guess] = field(default_factory=list)
+    assumptions: list[Assumption] = field(default_factory=list)
     files_read: int = 0
     left_out: list[LeftOut] = field(default_factory=list)
     rows_left_out: Counter[str] = field(default_factory=Counter)
@@ -72,15 +72,15 @@ class Account:
     on_plate_map: list[str] = field(default_factory=list)
     """Notes that another map would make untrue."""
 
-    def guess(self, reading: str, reason: str, option: str, is_headline: bool = False) -> None:
-        self.guesses.append(Guess(reading, reason, option, is_headline))
+    def assume(self, reading: str, reason: str, option: str, is_headline: bool = False) -> None:
+        self.assumptions.append(Assumption(reading, reason, option, is_headline))
 
     def leave_out(self, paths: Iterable[str], reason: Reason, detail: str = "") -> None:
         self.left_out += [LeftOut(path, reason, detail) for path in paths]
 
     def include(self, other: Account) -> None:
         self.counts |= other.counts
-        self.guesses = list(dict.fromkeys(self.guesses + other.guesses))
+        self.assumptions = list(dict.fromkeys(self.assumptions + other.assumptions))
         self.files_read += other.files_read
         self.left_out += other.left_out
         self.rows_left_out += other.rows_left_out
@@ -88,9 +88,9 @@ class Account:
 
     @property
     def summary(self) -> str:
-        """What was found, with the guess that matters most."""
+        """What was found, with the assumption that matters most."""
         found = ", ".join(counted(count, noun) for noun, count in self.counts.items())
-        headlines = [str(guess) for guess in self.guesses if guess.is_headline]
+        headlines = [str(assumption) for assumption in self.assumptions if assumption.is_headline]
         return "; ".join(filter(None, [found, *headlines]))
 
     def sentences(self) -> list[str]:
@@ -100,7 +100,10 @@ class Account:
             groups[file.reason, "" if file.reason is Reason.UNREADABLE else file.detail] += [
                 file.path
             ]
-        said = [self.summary, *(str(guess) for guess in self.guesses if not guess.is_headline)]
+        said = [
+            self.summary,
+            *(str(assumption) for assumption in self.assumptions if not assumption.is_headline),
+        ]
         for (reason, detail), paths in groups.items():
             names = listing(paths, 50 if reason is Reason.UNREADABLE else MOST_NAMES_IN_A_SENTENCE)
             why = "; ".join(filter(None, [reason.value, detail]))
@@ -119,7 +122,7 @@ class Account:
     def to_json(self) -> dict[str, Any]:
         return {
             "counts": self.counts,
-            "guesses": list(map(asdict, self.guesses)),
+            "guesses": list(map(asdict, self.assumptions)),
             "files_read": self.files_read,
             "left_out": [[file.path, file.reason.name, file.detail] for file in self.left_out],
             "rows_left_out": dict(self.rows_left_out),
@@ -131,7 +134,7 @@ class Account:
     def from_json(cls, saved: dict[str, Any]) -> Self:
         return cls(
             saved.get("counts", {}),
-            [Guess(**guess) for guess in saved.get("guesses", [])],
+            [Assumption(**assumption) for assumption in saved.get("guesses", [])],
             saved.get("files_read", 0),
             [LeftOut(path, Reason[why], detail) for path, why, detail in saved.get("left_out", [])],
             Counter(saved.get("rows_left_out", {})),

@@ -14,7 +14,7 @@ from askless.arrays import Array, Floats, Indices
 from askless.errors import check_choice
 from askless.families import Family
 from askless.sources.account import Account
-from askless.sources.pictures import INTERNAL_COLUMNS, Pictures
+from askless.sources.images import INTERNAL_COLUMNS, Images
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
 
@@ -38,7 +38,7 @@ class Source(ABC):
     """The data's own ids, such as a DataFrame's index."""
     reserved: Mapping[str, Unused] = MappingProxyType({})
     """Columns that describe an item but are no features, each with the reason."""
-    pictures: Pictures | None = None
+    images: Images | None = None
     one_unit: bool | None = None
     """Whether the columns share a unit, where that is known."""
     families: Sequence[Family] = ()
@@ -77,7 +77,7 @@ class Source(ABC):
         wanted = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else np.array(rows)
         taken = self._take(wanted.astype(int, copy=False))
         taken.name, taken.named = self.name, self.named
-        taken.reserved, taken.pictures = self.reserved, self.pictures
+        taken.reserved, taken.images = self.reserved, self.images
         return taken
 
     def frame(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
@@ -107,13 +107,13 @@ class Source(ABC):
         return 0
 
     def pixels(self, row: int) -> Floats | None:
-        """The item as a picture of shape (height, width, channels), if it has one."""
-        return self.pictures.load(self.picture_item(row)) if self.pictures else None
+        """The item as an image of shape (height, width, channels), if it has one."""
+        return self.images.load(self.image_item(row)) if self.images else None
 
-    def picture_item(self, row: int) -> dict[str, Any]:
-        """The cells with which a row refers to its picture."""
-        assert self.pictures
-        return self.take([row]).frame(self.pictures.columns).row(0, named=True)
+    def image_item(self, row: int) -> dict[str, Any]:
+        """The cells with which a row refers to its image."""
+        assert self.images
+        return self.take([row]).frame(self.images.columns).row(0, named=True)
 
     def save(self, folder: Path) -> Path:
         """Write data that no file holds to one that `open_files` reads."""

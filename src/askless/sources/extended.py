@@ -67,7 +67,7 @@ def _described_as(source: Source, other: Source, reserved: dict[str, Unused]) ->
         "files",
         "inputs",
         "index",
-        "pictures",
+        "images",
         "account",
         "plate_aliases",
         "settings",

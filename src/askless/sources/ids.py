@@ -139,10 +139,10 @@ def find_ids(source: Source, column: str | None) -> Ids:
         named = sorted(filter(ID_NAME.fullmatch, source.columns), key=lambda n: n.lower() != "id")
         column = next((name for name in named if not _unfit(source.column(name))), None)
         if column and column != "id":
-            source.account.guess(f"ids come from {column}", "which has one for each row", "--id")
+            source.account.assume(f"ids come from {column}", "which has one for each row", "--id")
         elif named and not column:
             why = f"as {named[0]} {_unfit(source.column(named[0]))}"
-            source.account.guess("ids are row numbers from 0", why, "--id")
+            source.account.assume("ids are row numbers from 0", why, "--id")
     if column is None:
         return Ids(len(source))
     series = source.column(column := source.column_named(column))

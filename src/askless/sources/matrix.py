@@ -16,7 +16,7 @@ WIDEST_ARRAY = 2**21
 
 
 class MatrixSource(Source):
-    """One item along the first axis. Items of shape (h, w) or (h, w, channels) are pictures."""
+    """One item along the first axis. Items of shape (h, w) or (h, w, channels) are images."""
 
     named = False
 

@@ -1,4 +1,4 @@
-"""Pictures at other sizes."""
+"""Images at other sizes."""
 
 import numpy as np
 

@@ -1,8 +1,8 @@
-"""What was settled when a project's first pictures were read, so that later ones are read alike."""
+"""What was settled when a project's first images were read, so that later ones are read alike."""
 
 from dataclasses import dataclass, field
 
-from askless.sources.pictures import Stack
+from askless.sources.images import Stack
 
 
 @dataclass
@@ -23,4 +23,4 @@ class ImageSettings:
     channels_given: list[str] = field(default_factory=list)
     """What the user said of them, with --channels."""
     is_format_1: bool = False
-    """Whether the model was fitted on pictures that were decoded and cut as format 1 did."""
+    """Whether the model was fitted on images that were decoded and cut as format 1 did."""

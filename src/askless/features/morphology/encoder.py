@@ -1,4 +1,4 @@
-"""From a source's pictures to the families of measures."""
+"""From a source's images to the families of measures."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -8,6 +8,7 @@ import numpy as np
 from askless.arrays import Floats
 from askless.families import Family
 from askless.features.base import Choices, FeatureName
+from askless.features.images import Batch, ImageEncoder, map_batches, some_of, white_of
 from askless.features.morphology.families import (
     FAMILIES,
     MOST_PLANES_WITH_SHAPES,
@@ -16,20 +17,19 @@ from askless.features.morphology.families import (
 )
 from askless.features.morphology.filters import SIDE, flat, halved, places
 from askless.features.morphology.parts import known_parts
-from askless.features.pictures import Batch, PictureEncoder, map_batches, some_of, white_of
 from askless.sources import Source
 
 MOST_CHANNELS = 40
 ROUNDING = 3e-4
 GREEN = 1
 WHITENING = 0.9
-PLANES_AT_ONCE, PICTURES_FOR_MEDIANS = 48, 15
+PLANES_AT_ONCE, IMAGES_FOR_MEDIANS = 48, 15
 
 
 @dataclass
-class Morphology(PictureEncoder):
+class Morphology(ImageEncoder):
     side: int = SIDE
-    """Twice SIDE for pictures that have the detail."""
+    """Twice SIDE for images that have the detail."""
     is_colour: bool = False
     signs: list[int] = field(default_factory=list)
     """For each plane, 1 if objects are brighter than what is around them, and else -1."""
@@ -41,23 +41,23 @@ class Morphology(PictureEncoder):
 
     @classmethod
     def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
-        pictures, sample = sample.pictures, some_of(sample)
-        assert pictures
+        images, sample = sample.images, some_of(sample)
+        assert images
         own = cls(columns, white_of(sample, MOST_CHANNELS))
         squares, sizes = own.squares(Batch.of(sample), SIDE, keeps_proportions=True)
         readable = np.flatnonzero(np.isfinite(sizes[:, 0]))
         squares = squares[readable]
         own.side = SIDE * (2 if np.median(sizes[readable].max(axis=1)) >= 1.5 * SIDE else 1)
-        own.is_colour = _are_colours(squares) and not pictures.names
+        own.is_colour = _are_colours(squares) and not images.names
         planes, away = flat(own._planes(squares)), places(SIDE)[2]
         rise = planes[:, :, away < 0.4].mean(axis=2) - planes[:, :, away > 0.8].mean(axis=2)
         clearness = np.median(rise / (planes.std(axis=2) + 1e-6), axis=0)
-        first = 0 if own.is_colour else pictures.nuclei
+        first = 0 if own.is_colour else images.nuclei
         order = sorted(range(len(clearness)), key=lambda at: (at != first, -abs(clearness[at])))
         own.signs = np.where(clearness < 0, -1, 1).tolist()
         own.shaping = order[:MOST_PLANES_WITH_SHAPES]
         measured = own._measure(
-            Batch.of(sample.take(readable[:: len(readable) // PICTURES_FOR_MEDIANS + 1]))
+            Batch.of(sample.take(readable[:: len(readable) // IMAGES_FOR_MEDIANS + 1]))
         )
         own.widths = [each.shape[1] for each in measured]
         own.usual = np.quantile(np.hstack(measured), 0.5, axis=0, method="lower")
@@ -67,7 +67,7 @@ class Morphology(PictureEncoder):
         return [Family(own, whitening=WHITENING) for own in self.widths]
 
     def feature_names(self, width: int, source: Source) -> list[FeatureName]:
-        count, named = len(self.white), source.pictures.names if source.pictures else []
+        count, named = len(self.white), source.images.names if source.images else []
         channels = named if len(named) == count else [f"channel {n + 1}" for n in range(count)]
         planes = [f"the brightness of {name}" for name in channels]
         planes = ["brightness", "colour", "colour"] if self.is_colour else planes
@@ -99,7 +99,7 @@ class Morphology(PictureEncoder):
         return features
 
     def _measure(self, batch: Batch) -> list[Floats]:
-        """The picture's own size and proportions are the last measures of shape."""
+        """The image's own size and proportions are the last measures of shape."""
         squares, sizes = self.squares(batch, self.side, keeps_proportions=True)
         planes = self._planes(squares if self.side == SIDE else halved(squares))
         detailed = squares[:, GREEN if self.is_colour else self.shaping[0]]

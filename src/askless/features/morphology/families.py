@@ -1,8 +1,9 @@
-"""The families of measures, for a stack of shape (pictures, planes, SIDE, SIDE)."""
+"""The families of measures, for a stack of shape (images, planes, SIDE, SIDE)."""
 
 import numpy as np
 
 from askless.arrays import Floats
+from askless.features.images import correlations
 from askless.features.morphology.filters import (
     HALF,
     blurred,
@@ -13,7 +14,6 @@ from askless.features.morphology.filters import (
 )
 from askless.features.morphology.shape import shapes
 from askless.features.morphology.spots import fine_detail, peaks, spottiness, strongest_blob
-from askless.features.pictures import correlations
 
 FAMILIES = (
     *("brightness", "texture by ring", "texture by region", "texture by level"),
@@ -45,7 +45,7 @@ def measure(
 
     `shaping` are the planes whose objects are found, of which the first gives the regions; `signs`
     say whether each plane's objects are bright or dark. `parts` are three regions that are known,
-    of shape (pictures, HALF * HALF, 3), which take the place of the first three that are found.
+    of shape (images, HALF * HALF, 3), which take the place of the first three that are found.
     """
     first = shaping[0]
     count, coarse, main = len(planes), flat(blurred(planes, 1.0)), planes[:, first] * signs[first]
@@ -63,7 +63,7 @@ def measure(
     regions /= regions.sum(axis=1, keepdims=True) + 1e-3
     brightness, ground, contrast = _brightness(coarse)
     above = coarse - ground[:, :, None]
-    # Texture is of the picture at a standard contrast. Its own is among the other families.
+    # Texture is of the image at a standard contrast. Its own is among the other families.
     standard = (planes - ground[:, :, None, None]) / contrast[:, :, None, None]
     scales = [flat(local_shapes(standard, width)) for width in TEXTURE_WIDTHS]
     weights = np.concatenate([np.broadcast_to(rings(), (count, HALF**2, 3)), regions[:, :, :3]], 2)

@@ -23,7 +23,7 @@ def halved(planes: Floats) -> Floats:
 
 
 def local_shapes(planes: Floats, width: float) -> Floats:
-    """Shape (pictures, planes, 6, HALF, HALF): how much each place is an edge, a bright spot, a
+    """Shape (images, planes, 6, HALF, HALF): how much each place is an edge, a bright spot, a
     dark line and a bright line, and how its contour bends outwards and inwards."""
     blur, slope, bend = filters = _filters(planes.shape[-1], HALF, width)
     level, rising, bending = (_along_rows(planes, each) for each in filters)

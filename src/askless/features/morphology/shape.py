@@ -1,4 +1,4 @@
-"""The object in the middle of a picture, as it is at several levels of brightness."""
+"""The object in the middle of an image, as it is at several levels of brightness."""
 
 from collections.abc import Sequence
 
@@ -11,12 +11,10 @@ _DOWN, _ACROSS, _AWAY = places(SIDE)
 _MOMENTS = np.stack([_DOWN**0, _DOWN, _ACROSS, _DOWN**2, _ACROSS**2, _DOWN * _ACROSS], axis=1)
 _NEAR = np.flatnonzero(_AWAY < 0.5)
 _NEARNESS = np.exp(-((_AWAY[_NEAR] / 0.3) ** 2) / 2)
-# A picture that is flipped or given a quarter turn has the same pixels among these.
+# An image that is flipped or given a quarter turn has the same pixels among these.
 _IS_EVEN = (np.abs(_DOWN) * SIDE // 2 + np.abs(_ACROSS) * SIDE // 2) % 4 == 0
 _JUDGED = np.flatnonzero((_AWAY < 0.6) & _IS_EVEN | (_AWAY < 1.2) & _IS_EVEN & (_AWAY * 16 % 2 < 1))
-_WITHIN_A_PICTURE = np.array(
-    [np.zeros((3, 3)), [[0, 1, 0], [1, 1, 1], [0, 1, 0]], np.zeros((3, 3))]
-)
+_WITHIN_A_IMAGE = np.array([np.zeros((3, 3)), [[0, 1, 0], [1, 1, 1], [0, 1, 0]], np.zeros((3, 3))])
 
 
 def shapes(plane: Floats, levels: Sequence[float]) -> tuple[Floats, list[Floats]]:
@@ -39,7 +37,7 @@ def shapes(plane: Floats, levels: Sequence[float]) -> tuple[Floats, list[Floats]
 def _middle_object(bright: Mask) -> Mask:
     from scipy import ndimage
 
-    labels, count = ndimage.label(bright.reshape(-1, SIDE, SIDE), _WITHIN_A_PICTURE)
+    labels, count = ndimage.label(bright.reshape(-1, SIDE, SIDE), _WITHIN_A_IMAGE)
     near = (labels := flat(labels))[:, _NEAR]
     nearness = np.bincount(near.ravel(), np.tile(_NEARNESS, len(near)), count + 1)
     nearness[0] = 0

@@ -29,7 +29,7 @@ def spottiness(maps: Floats) -> Floats:
 
 
 def fine_detail(plane: Floats, contrast: Floats, regions: Floats) -> Floats:
-    """In each region, the grain at the picture's full size, and how it compares with the next."""
+    """In each region, the grain at the image's full size, and how it compares with the next."""
     finest, fine = (
         np.log(flat(blurred(_grain(each), width))[:, None] @ regions + 1e-4)[:, 0]
         for each, width in ((plane, 1.5), (halved(plane), 0.75))

@@ -9,6 +9,7 @@ import numpy as np
 from askless.arrays import Floats, Indices
 from askless.errors import AsklessError, NetworkWarning, warn
 from askless.execution import Progress, one_thread
+from askless.features.images import Batch, some_of
 from askless.features.morphology import Morphology
 from askless.features.network import running
 from askless.features.network.choice import NetworkChoice
@@ -16,7 +17,6 @@ from askless.features.network.distilling import Distilled
 from askless.features.network.joined import Joined
 from askless.features.network.kept import KeptVectors
 from askless.features.network.vectors import NetworkVectors
-from askless.features.pictures import Batch, some_of
 from askless.features.pretrained import ModelFiles
 from askless.features.transform import Transform
 from askless.rows import Rows
@@ -26,28 +26,28 @@ from askless.sources import Source
 BUDGETS = {"cpu": 360_000, "cuda": 10**15}
 BUDGET_OF_OTHER_GPUS = 4_000_000
 ALL_PATCHES, FEWEST_PATCHES = 256, 64
-PICTURES_TURNED, PICTURES_FOR_AXES, AXES = 200, 1500, 80
-# With fewer, an axis fits the pool's own pictures alone, and new ones look strange on it.
+IMAGES_TURNED, IMAGES_FOR_AXES, AXES = 200, 1500, 80
+# With fewer, an axis fits the pool's own images alone, and new ones look strange on it.
 ROWS_FOR_AN_AXIS = 4
 
 
 class Plan(NamedTuple):
     patches: int | None
-    pictures: int
+    images: int
     """How many the network runs on. If they are not all, a stand-in is distilled from them."""
 
 
 def plan(count: int, passes: int, device: str, earlier: Joined | None = None) -> Plan:
     """For the default network. What an `earlier` one of the project's made costs nothing again."""
-    budget, turned_too = BUDGETS.get(device, BUDGET_OF_OTHER_GPUS), min(count, PICTURES_TURNED)
+    budget, turned_too = BUDGETS.get(device, BUDGET_OF_OTHER_GPUS), min(count, IMAGES_TURNED)
     patches = int(np.clip(budget // (passes * (count + turned_too)), FEWEST_PATCHES, ALL_PATCHES))
     if earlier and not earlier.distilled:
         own = earlier.vectors.patches
-        if (count - earlier.pictures) * passes * (own or ALL_PATCHES) <= budget:
+        if (count - earlier.images) * passes * (own or ALL_PATCHES) <= budget:
             return Plan(own, count)
     affordable = budget // (passes * patches)
-    pictures = min(count, max(affordable - PICTURES_TURNED, affordable // 2))
-    return Plan(patches if patches < ALL_PATCHES else None, pictures)
+    images = min(count, max(affordable - IMAGES_TURNED, affordable // 2))
+    return Plan(patches if patches < ALL_PATCHES else None, images)
 
 
 def can_be_had(choice: NetworkChoice) -> bool:
@@ -88,8 +88,8 @@ def fit_network(
     if choice.is_default:
         chosen = plan(len(cheap), vectors.passes, runner.device, earlier)
     vectors = replace(vectors, patches=chosen.patches)
-    is_distilled = chosen.pictures < len(cheap)
-    progress.total = (chosen.pictures + min(chosen.pictures, PICTURES_TURNED)) * vectors.passes
+    is_distilled = chosen.images < len(cheap)
+    progress.total = (chosen.images + min(chosen.images, IMAGES_TURNED)) * vectors.passes
 
     def run(rows: Indices, turn: bool = False) -> Floats:
         parts = _taken(sources, rows)
@@ -98,15 +98,15 @@ def fit_network(
     # A row's place in this order does not depend on how many rows there are, so most of the sample
     # stays the same when the pool grows.
     order = np.argsort(np.random.default_rng(0).random(len(cheap)))
-    rows = np.sort(order[: chosen.pictures if is_distilled else PICTURES_FOR_AXES])
-    some = np.sort(order[: min(len(rows), PICTURES_TURNED)])
+    rows = np.sort(order[: chosen.images if is_distilled else IMAGES_FOR_AXES])
+    some = np.sort(order[: min(len(rows), IMAGES_TURNED)])
     found = run(rows)
     changes = np.nan_to_num(run(some, turn=True) - found[np.searchsorted(rows, some)])
     is_readable = ~np.isnan(found[:, 0, 0])
     found, rows = found[is_readable], rows[is_readable]
     with one_thread():
         axes = [_steady_axes(found[:, at], changes[:, at]) for at in range(vectors.passes)]
-    joined = Joined(vectors, found.mean(axis=0), np.stack(axes), chosen.pictures, kept=kept)
+    joined = Joined(vectors, found.mean(axis=0), np.stack(axes), chosen.images, kept=kept)
     if is_distilled:
         joined.distilled = Distilled.fit(cheap[rows], joined.projected(found))
     elif own := transform.normaliser:
@@ -137,7 +137,7 @@ def _taken(sources: Sequence[Source], rows: Indices) -> Iterator[Source]:
 
 
 def _steady_axes(vectors: Floats, changes: Floats) -> Floats:
-    """Principal axes, once the directions in which turning a picture moves it have been shrunk.
+    """Principal axes, once the directions in which turning an image moves it have been shrunk.
 
     This gains as much as averaging over eight turns and flips, which costs eight times as much.
     """

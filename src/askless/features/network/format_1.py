@@ -8,14 +8,14 @@ import numpy as np
 from askless.arrays import Floats
 from askless.execution import spans
 from askless.features.base import Choices
+from askless.features.images import Batch, ImageEncoder
 from askless.features.network.running import IMAGENET_MEAN, IMAGENET_SPREAD, SIDE, load_runner
-from askless.features.pictures import Batch, PictureEncoder
 from askless.features.pretrained import ModelFiles
 from askless.sources import Source
 
 
 @dataclass
-class Network(PictureEncoder):
+class Network(ImageEncoder):
     model: str
 
     is_embedding = True

@@ -1,4 +1,4 @@
-"""Pictures as the bytes that a network is given: one pass for a photograph, or for each stain."""
+"""Images as the bytes that a network is given: one pass for a photograph, or for each stain."""
 
 import hashlib
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Inputs(NamedTuple):
     keys: list[bytes]
     """A digest of each pass's pixels."""
     is_readable: Mask
-    """For each picture."""
+    """For each image."""
 
 
 def passes(squares: Floats, is_colour: bool) -> Floats:

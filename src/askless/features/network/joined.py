@@ -26,10 +26,10 @@ class Joined:
     centres: Floats
     axes: Floats
     """Shape (passes, the network's width, features): what a pass's vector is projected on."""
-    pictures: int
+    images: int
     """How many the network was to run on."""
     distilled: Distilled | None = None
-    """If set, it stands in for the network on every picture."""
+    """If set, it stands in for the network on every image."""
     normaliser: Normaliser | None = None
     kept: KeptVectors = field(default_factory=KeptVectors)
 
@@ -48,7 +48,7 @@ class Joined:
         return self.projected(self.vectors.encode(source, self.kept, progress))
 
     def projected(self, vectors: Floats) -> Floats:
-        """A picture that can't be decoded counts as an average one."""
+        """An image that can't be decoded counts as an average one."""
         centred = np.nan_to_num(vectors - self.centres).astype(float)
         return np.hstack(centred.swapaxes(0, 1) @ self.axes, dtype="f4")
 
@@ -59,7 +59,7 @@ class Joined:
     def to_parts(self) -> tuple[dict[str, Any], Arrays]:
         steps, arrays = save_steps([self.vectors, self.distilled or self.normaliser])
         own = {"centres": self.centres, "axes": self.axes}
-        return {"steps": steps, "pictures": self.pictures}, arrays | own
+        return {"steps": steps, "pictures": self.images}, arrays | own
 
     @classmethod
     def from_parts(cls, saved: dict[str, Any], arrays: Arrays) -> Self:

@@ -36,7 +36,7 @@ class Runner:
         """Set it to work on `Inputs.pixels`, and give a function that waits for the vectors.
 
         A GPU gets the bytes as they are, resizes them itself, and works while the caller goes on.
-        DINOv2 can look at only so many `patches` of each picture.
+        DINOv2 can look at only so many `patches` of each image.
         """
         torch, is_cuda = self._torch, self.device == "cuda"
         torch.set_num_threads(cores())
@@ -66,7 +66,7 @@ class Runner:
 
     def _on_all(self, pixels: Any) -> Any:
         network = self._network
-        # CLIP and SigLIP have a network for pictures beside one for texts.
+        # CLIP and SigLIP have a network for images beside one for texts.
         if hasattr(network, "vision_model") and hasattr(network, "text_model"):
             pooled = network.vision_model(pixel_values=pixels).pooler_output
             return getattr(network, "visual_projection", lambda same: same)(pooled)
@@ -76,7 +76,7 @@ class Runner:
 
     def _on_patches(self, pixels: Any, count: int) -> Any:
         """Those near the middle that stand out. At one cost, this gains twice what a smaller
-        picture does: the network needs the magnification, and not the background."""
+        image does: the network needs the magnification, and not the background."""
         torch, network = self._torch, self._network
         grey = pixels.mean(1, keepdim=True)
         ground = grey[:, :, ::4, ::4].flatten(1).median(1).values.reshape(-1, 1, 1, 1)

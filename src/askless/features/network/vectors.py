@@ -1,4 +1,4 @@
-"""From a source's pictures to a network's own vectors, with the network kept busy."""
+"""From a source's images to a network's own vectors, with the network kept busy."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,10 +10,10 @@ import numpy as np
 from askless.arrays import Array, Floats
 from askless.execution import Progress
 from askless.features.base import Choices
+from askless.features.images import Batch, ImageEncoder, map_batches
 from askless.features.network import running
 from askless.features.network.inputs import Inputs, as_inputs, passes, turned
 from askless.features.network.kept import KeptVectors
-from askless.features.pictures import Batch, PictureEncoder, map_batches
 from askless.features.pretrained import ModelFiles
 from askless.sources import Source
 
@@ -21,16 +21,16 @@ PASSES_IN_A_BATCH = 64
 
 
 @dataclass
-class NetworkVectors(PictureEncoder):
-    """Unlike other encoders', its result has the shape (pictures, passes, the network's width)."""
+class NetworkVectors(ImageEncoder):
+    """Unlike other encoders', its result has the shape (images, passes, the network's width)."""
 
     model: str
     version: str | None
     is_colour: bool
     side: int
-    """Of the pictures as they are sent; the network enlarges them."""
+    """Of the images as they are sent; the network enlarges them."""
     patches: int | None = None
-    """How many of a picture's patches the network looks at, if not all."""
+    """How many of an image's patches the network looks at, if not all."""
 
     @classmethod
     def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
@@ -47,7 +47,7 @@ class NetworkVectors(PictureEncoder):
         progress: Progress | None = None,
         turn: bool = False,
     ) -> Floats:
-        """`progress` counts the passes that had to be made. With `turn`, each picture is turned."""
+        """`progress` counts the passes that had to be made. With `turn`, each image is turned."""
         (files := ModelFiles(self.model, self.version, "images")).check()
         store, keys = kept or KeptVectors(), []
         is_readable: list[bool] = []

@@ -6,7 +6,7 @@ import numpy as np
 
 from askless.arrays import Arrays, Floats
 from askless.families import Family, side_by_side
-from askless.learners.committee.strokes import picture_width, strokes
+from askless.learners.committee.strokes import image_width, strokes
 from askless.pool.distances import squared_norms, unit
 from askless.pool.neighbours import NeighbourLists
 
@@ -30,10 +30,10 @@ class Scaling:
         self._fitted = fitted
         self.one_unit = bool(fitted["one_unit"])
         self.likely_width = int(fitted.get("likely_width", 0))
-        """If the rows look like flattened pictures. In format 1, strokes then took their place."""
+        """If the rows look like flattened images. In format 1, strokes then took their place."""
 
     def columns(self, features: Floats) -> Floats:
-        """A column for each feature, or for each stroke of a picture."""
+        """A column for each feature, or for each stroke of an image."""
         width = int(self._fitted["picture_width"])
         scaled = (strokes(features, width) if width else features) - self._fitted["centre"]
         with np.errstate(over="ignore"):
@@ -78,11 +78,11 @@ def fit_scaling(
     width: int = 0,
     families: Sequence[Family] = (),
 ) -> Arrays:
-    """With a `width`, of the strokes in pictures of that width."""
+    """With a `width`, of the strokes in images of that width."""
     low, high, likely_width = sample.min(axis=0), sample.max(axis=0), 0
     if one_unit is None:
         one_unit = _look_alike((high - low)[high > low])
-        likely_width = picture_width(sample[:500]) if one_unit else 0
+        likely_width = image_width(sample[:500]) if one_unit else 0
         one_unit = one_unit or _are_principal_components(sample)
     values = strokes(sample, width) if width else sample
     spread = values.std(axis=0, dtype=float)

@@ -1,4 +1,4 @@
-"""Rows that are flattened grey pictures, described by the directions of their edges.
+"""Rows that are flattened grey images, described by the directions of their edges.
 
 A stroke that moves by a pixel changes every raw value but few of these.
 """
@@ -13,10 +13,10 @@ SHORTEST_SIDE = 12
 LEAST_CORRELATION = 0.4
 
 
-def picture_width(sample: Floats) -> int:
-    """The pixels in a line if the rows are pictures, else 0.
+def image_width(sample: Floats) -> int:
+    """The pixels in a line if the rows are images, else 0.
 
-    In a picture, a column is like the next one, and like the one a whole line later. Between those
+    In an image, a column is like the next one, and like the one a whole line later. Between those
     two the likeness dips, which it does not in a spectrum or a time series.
     """
     count = sample.shape[1]
@@ -35,11 +35,11 @@ def picture_width(sample: Floats) -> int:
 
 def strokes(rows: Floats, width: int) -> Floats:
     """How much edge runs in each direction within each patch, as rows of unit length."""
-    pictures = rows.reshape(len(rows), -1, width)
-    down, across = np.asarray(np.gradient(pictures, axis=(1, 2)))
+    images = rows.reshape(len(rows), -1, width)
+    down, across = np.asarray(np.gradient(images, axis=(1, 2)))
     strength = np.sqrt(down**2 + across**2)
     turn = np.arctan2(down, across) * np.float32(DIRECTIONS / (2 * np.pi))
-    tall, wide = _patches(pictures.shape[1]), _patches(width)
+    tall, wide = _patches(images.shape[1]), _patches(width)
     pooled = []
     for direction in range(DIRECTIONS):
         # Each edge is shared between the two directions nearest to it, round the circle.

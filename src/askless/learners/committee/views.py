@@ -27,11 +27,11 @@ class PlainSpace:
 
     name = "plain"
 
-    def __init__(self, pool: Pool, picture_width: int = 0, fitted_to: Pool | None = None) -> None:
-        """With a `picture_width`, the coordinates are those of the rows' strokes."""
-        self.pool, self._picture_width = pool, picture_width
+    def __init__(self, pool: Pool, image_width: int = 0, fitted_to: Pool | None = None) -> None:
+        """With a `image_width`, the coordinates are those of the rows' strokes."""
+        self.pool, self._image_width = pool, image_width
         self.fitted_to = pool if fitted_to is None else fitted_to
-        self.prefix = STROKES if picture_width else ""
+        self.prefix = STROKES if image_width else ""
         self.scaling = Scaling(self.fitted_to.remember(f"{self.prefix}scaling", self._fit))
 
     def of(self, features: Floats) -> Floats:
@@ -63,9 +63,7 @@ class PlainSpace:
         pool = self.fitted_to
         size = min(ROWS_FOR_SCALING, max(NUMBERS_FOR_SCALING // pool.width, 500))
         sample, one_unit = pool.matrix[pool.sample(size)], bool(self.prefix) or pool.one_unit
-        return fit_scaling(
-            sample, one_unit, pool.rng("scaling"), self._picture_width, pool.families
-        )
+        return fit_scaling(sample, one_unit, pool.rng("scaling"), self._image_width, pool.families)
 
 
 class Views:
@@ -77,12 +75,12 @@ class Views:
     graph           the row's place in the neighbour graph of a sample, the nodes
     whitened_graph  the same, with neighbours found in the whitened view
 
-    Rows that look like flattened pictures have the same four again for their strokes. That is
+    Rows that look like flattened images have the same four again for their strokes. That is
     only a guess, so these come beside the others, and the answers weigh them.
     """
 
-    def __init__(self, pool: Pool, picture_width: int = 0) -> None:
-        self.pool, self.plain = pool, PlainSpace(pool, picture_width)
+    def __init__(self, pool: Pool, image_width: int = 0) -> None:
+        self.pool, self.plain = pool, PlainSpace(pool, image_width)
         self.nodes = pool.shuffled()[:MOST_NODES]
         fitted = pool.remember(f"{self.plain.prefix}graphs", self._fit)
         self._whitening = fitted["whitening"]

@@ -16,14 +16,14 @@ from askless.arrays import Indices
 from askless.cache import Cache
 from askless.errors import AsklessError, DataChanged
 from askless.project import folder
-from askless.project.data.records import DatasetRecord, SavedPictures, SavedSource
+from askless.project.data.records import DatasetRecord, SavedImages, SavedSource
 from askless.project.data.ties import Tie, digest
 from askless.readers import Context, ReadOptions, open_files, open_source, paths_in
-from askless.readers.images.saving import pictures_from_json, pictures_to_json
+from askless.readers.images.saving import images_from_json, images_to_json
 from askless.sources import Ids, Source, Stacked
 from askless.sources.account import Account
 from askless.sources.extended import Extended
-from askless.sources.pictures import BODY, EMBEDDED, NUCLEUS
+from askless.sources.images import BODY, EMBEDDED, NUCLEUS
 from askless.sources.stacked import unshelve
 
 
@@ -144,17 +144,17 @@ class Dataset:
             self._is_checked = True
 
     def changed_rows(self) -> Indices:
-        """Those whose pictures are there, but are no longer the ones that were read."""
+        """Those whose images are there, but are no longer the ones that were read."""
         saved = self.record.shown
         if saved and not (saved.pictures and saved.pictures.settings["checked"]):
             return np.empty(0, int)
-        if not (pictures := self.shown.pictures) or not pictures.checked:
+        if not (images := self.shown.images) or not images.checked:
             return np.empty(0, int)
         since = (saved.files[0].stamp or [0])[-1] if saved else 0
-        of_a_cell = (*pictures.centre, BODY, NUCLEUS)
-        own = self.shown.frame([name for name in pictures.columns if name not in of_a_cell])
+        of_a_cell = (*images.centre, BODY, NUCLEUS)
+        own = self.shown.frame([name for name in images.columns if name not in of_a_cell])
         fields = own.unique(maintain_order=True)
-        differ = pl.Series([pictures.has_changed(f, since) for f in fields.iter_rows(named=True)])
+        differ = pl.Series([images.has_changed(f, since) for f in fields.iter_rows(named=True)])
         found = own.with_row_index(" row").join(
             fields.filter(differ), own.columns, "semi", nulls_equal=True
         )
@@ -216,9 +216,9 @@ class Dataset:
         source.reserved, source.name = saved.reserved, self.record.name
         source.plate_aliases = self.record.plate_aliases
         source.inputs = [tie.locate(place) for tie in saved.inputs]
-        if pictures := saved.pictures:
-            root = pictures.root.locate(place, pictures.probe)
-            source.pictures = pictures_from_json(pictures.settings, root)
+        if images := saved.pictures:
+            root = images.root.locate(place, images.probe)
+            source.images = images_from_json(images.settings, root)
         return source
 
 
@@ -227,10 +227,10 @@ def _save(source: Source, own: Path, place: Path) -> SavedSource:
     files = [Tie.to_content(file, place) for file in source.files or [source.save(own)]]
     inputs = [Tie.to_path(file, place) for file in source.inputs]
     saved = SavedSource(files, not source.files, dict(source.reserved), inputs)
-    if pictures := source.pictures:
-        probe = str(source.take(slice(1000)).column(pictures.files[0]).max() or "")
-        root, probe = Tie.to_path(pictures.root, place), probe * (pictures.files != [EMBEDDED])
-        saved.pictures = SavedPictures(pictures_to_json(pictures), root, probe)
+    if images := source.images:
+        probe = str(source.take(slice(1000)).column(images.files[0]).max() or "")
+        root, probe = Tie.to_path(images.root, place), probe * (images.files != [EMBEDDED])
+        saved.pictures = SavedImages(images_to_json(images), root, probe)
     if source.files and isinstance(source, Extended):
         source.added.write_parquet(own / "added.parquet")
         saved.added = Tie.to_content(own / "added.parquet", place)

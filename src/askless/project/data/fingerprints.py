@@ -15,7 +15,7 @@ import polars as pl
 from askless.arrays import Array
 from askless.features import ColumnRoles
 from askless.sources import MatrixSource, Source, SparseSource
-from askless.sources.pictures import CHECKSUM
+from askless.sources.images import CHECKSUM
 from askless.sources.unused import Unused
 
 MOST_GROUPS, NUMBERS_KEPT = 32, 12
@@ -29,12 +29,12 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def fingerprints(source: Source, roles: ColumnRoles) -> Array:
-    """A row of 32-bit numbers for each item. A picture is known by its checksum, a cell also by
+    """A row of 32-bit numbers for each item. An image is known by its checksum, a cell also by
     its place, and anything else by its features."""
     context = np.full((len(source), 1), MISSING)
     numbers = np.zeros((len(source), NUMBERS_KEPT), "f4")
-    if source.pictures and source.pictures.checked:
-        hashes = _hashes(source, [CHECKSUM, *source.pictures.centre])
+    if source.images and source.images.checked:
+        hashes = _hashes(source, [CHECKSUM, *source.images.centre])
         return np.hstack([hashes, context, numbers.view(np.uint32)])
     present, numeric = set(source.columns), roles.kinds.get("numbers", [])
     numeric = numeric[:: -(-len(numeric) // NUMBERS_KEPT) or 1]

@@ -42,7 +42,7 @@ class Fit:
 
 
 @dataclass
-class SavedPictures:
+class SavedImages:
     settings: dict[str, Any]
     root: Tie
     probe: str
@@ -56,7 +56,8 @@ class SavedSource:
     """Whether the files are the project's own, as no file held the data as a table."""
     reserved: dict[str, Unused]
     inputs: list[Tie] = field(default_factory=list)
-    pictures: SavedPictures | None = None
+    pictures: SavedImages | None = None
+    """Its images. The field has the name that stored projects use."""
     added: Tie | None = None
     """More columns beside the files' own."""
 

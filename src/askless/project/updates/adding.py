@@ -106,21 +106,21 @@ def places_of(datasets: list[Dataset]) -> frozenset[tuple[str | None, ...]]:
     """The plates, wells and sites of the fields that came from folders of images."""
     places: set[tuple[str | None, ...]] = set()
     for source in (dataset.shown for dataset in datasets):
-        if source.pictures and {"id", "plate", "well"} <= source.reserved.keys():
+        if source.images and {"id", "plate", "well"} <= source.reserved.keys():
             named = [name for name in ("plate", "well", "site") if name in source.columns]
             places.update((*row, None)[:3] for row in source.frame(named).unique().iter_rows())
     return frozenset(places)
 
 
 def _repeats(dataset: Dataset, earlier: Dataset) -> bool:
-    """Whether it has one of that dataset's table files, or starts with the same picture."""
+    """Whether it has one of that dataset's table files, or starts with the same image."""
     had = [file for file in earlier.inputs if file.exists()]
     if any(file.samefile(other) for file in dataset.shown.files for other in had):
         return True
     firsts = [
-        (source.pictures.root / str(source.take([0]).values(source.pictures.files[0])[0])).resolve()
+        (source.images.root / str(source.take([0]).values(source.images.files[0])[0])).resolve()
         for source in (dataset.shown, earlier.shown)
-        if source.pictures and "id" in source.reserved
+        if source.images and "id" in source.reserved
     ]
     return len(firsts) == 2 and firsts[0] == firsts[1]
 

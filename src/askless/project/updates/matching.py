@@ -22,7 +22,7 @@ class IdKind(Enum):
     RUNNING = auto()
     """They count the rows, before and after, and so may have been given out afresh."""
     PATHS = auto()
-    """Another picture can take the same one."""
+    """Another image can take the same one."""
     CELLS = auto()
     """They mean nothing once their field has changed."""
 
@@ -74,7 +74,7 @@ def match(rows: list[int], earlier: Earlier, new_parts: NewParts) -> Matches:
     last_unmoved = max(unchanged.intersection(seen), default=-1)
 
     def is_trusted(row: int) -> bool:
-        if kind is IdKind.PATHS:  # Only if every picture has been saved again.
+        if kind is IdKind.PATHS:  # Only if every image has been saved again.
             return not seen
         is_borne_out = kind is IdKind.NAMES or (kind is IdKind.RUNNING and row < last_unmoved)
         return is_borne_out and not moved

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from askless.readers.cellprofiler import pictures
+from askless.readers.cellprofiler import image_files
 from askless.readers.options import ReadOptions
 from askless.readers.scanning import scan
 from askless.sources import Source
@@ -21,8 +21,8 @@ ABOUT_THE_IMAGE = re.compile(
 
 def as_merged_objects(source: Source, options: ReadOptions) -> Source | None:
     about = {m[1] or m[2]: m[0] for m in map(ABOUT_THE_IMAGE.fullmatch, source.columns) if m}
-    channels = pictures.channels_of(list(about), {})
-    centre = pictures.centre_columns(source.columns, "Cells", {})
+    channels = image_files.channels_of(list(about), {})
+    centre = image_files.centre_columns(source.columns, "Cells", {})
     if not (channels and centre):
         return None
     rows = pl.DataFrame([source.column(own).cast(pl.String).alias(n) for n, own in about.items()])
@@ -32,7 +32,7 @@ def as_merged_objects(source: Source, options: ReadOptions) -> Source | None:
     near = (
         each.relative_to(root).as_posix() for depth in ("*", "*/*") for each in root.glob(depth)
     )
-    finder = pictures.ImageFinder(root, scan(root, [""], Account()) if options.images else near)
+    finder = image_files.ImageFinder(root, scan(root, [""], Account()) if options.images else near)
     found = finder.columns(images, channels, file)
     located = rows.join(
         images.hstack(found), images.columns, "left", nulls_equal=True, maintain_order="left"
@@ -40,11 +40,11 @@ def as_merged_objects(source: Source, options: ReadOptions) -> Source | None:
     area = next(
         (n for n in ("Cells_AreaShape_Area", "AreaShape_Area") if n in source.columns), None
     )
-    side = pictures.crop_side(source.column(area) if area else None, {})
-    source.account.guess("read as CellProfiler's objects", "by the names of its columns", "--use")
+    side = image_files.crop_side(source.column(area) if area else None, {})
+    source.account.assume("read as CellProfiler's objects", "by the names of its columns", "--use")
     of_images = [name for name in source.columns if name.startswith("Image_")]
     source.reserved = {**source.reserved, **dict.fromkeys(of_images, Unused.BOOKKEEPING)}
-    if shown := pictures.pictures_of(located, root, centre, side, source.account):
+    if shown := image_files.images_of(located, root, centre, side, source.account):
         source = extend(source, located.drop(source.columns, strict=False), Unused.ABOUT_THE_IMAGE)
-        source.pictures = shown
+        source.images = shown
     return source

@@ -1,11 +1,11 @@
-"""CellProfiler's exports as one table, with a row for each cell and the way to its picture."""
+"""CellProfiler's exports as one table, with a row for each cell and the way to its image."""
 
 from pathlib import Path
 
 import polars as pl
 
 from askless.errors import check_choice, listing
-from askless.readers.cellprofiler import pictures
+from askless.readers.cellprofiler import image_files
 from askless.readers.cellprofiler.exports import (
     IMAGE,
     IMAGE_FILE,
@@ -22,8 +22,8 @@ from askless.readers.request import Request
 from askless.readers.scanning import scan
 from askless.screen import Well, column_for
 from askless.sources import Ids, Source, TableSource
-from askless.sources.account import Account, Guess
-from askless.sources.pictures import REFERENCES
+from askless.sources.account import Account, Assumption
+from askless.sources.images import REFERENCES
 from askless.sources.unused import Unused
 
 ENDINGS = (".properties", ".sqlite", ".sqlite3", ".db", "image.csv", "image.txt", "image.csv.gz")
@@ -42,7 +42,7 @@ def read(request: Request, paths: list[str]) -> Source:
             [root / path for path in sorted(paths, key=_properties_first)], request.options.table
         )
     )
-    finder = pictures.ImageFinder(folder, scan(folder, [""], Account()))
+    finder = image_files.ImageFinder(folder, scan(folder, [""], Account()))
     tables, inputs = [], []
     located: dict[str, None] = {}
     for file in files:
@@ -50,7 +50,7 @@ def read(request: Request, paths: list[str]) -> Source:
         name = _main_object(export, request)
         cells, unlinked = join_objects(export, name)
         found = finder.columns(
-            export.images, pictures.channels_of(export.images.columns, export.properties), file
+            export.images, image_files.channels_of(export.images.columns, export.properties), file
         )
         about = _metadata(export).hstack(found.get_columns())
         about = about.drop(set(cells.columns) - set(export.keys), strict=False)
@@ -78,11 +78,11 @@ def read(request: Request, paths: list[str]) -> Source:
         ignored_columns(export.properties, items.columns), Unused.IGNORED_BY_ANALYST
     )
     source.reserved = ignored | dict.fromkeys(["id", *located], Unused.ABOUT_THE_IMAGE)
-    centre = pictures.centre_columns(items.columns, name, export.properties)
-    side = pictures.crop_side(
+    centre = image_files.centre_columns(items.columns, name, export.properties)
+    side = image_files.crop_side(
         items.get_column(f"{name}_AreaShape_Area", default=None), export.properties
     )
-    source.pictures = pictures.pictures_of(items.select(*located), folder, centre, side, account)
+    source.images = image_files.images_of(items.select(*located), folder, centre, side, account)
     shown = [items[column].drop_nulls().unique() for column in located if column != REFERENCES]
     request.use([*paths, *inputs, *(folder / path for cells in shown for path in cells)])
     account.counts = _counts(items, export)
@@ -109,7 +109,7 @@ def _main_object(export: Export, request: Request) -> str:
         else "which has most measurements"
     )
     request.account.include(
-        Account(guesses=[Guess(f"an item is a row of {name}", why, "--table", True)])
+        Account(assumptions=[Assumption(f"an item is a row of {name}", why, "--table", True)])
     )
     return name
 

@@ -1,1 +1,1 @@
-"""Folders of pictures, and the fields of a screen."""
+"""Folders of images, and the fields of a screen."""

@@ -105,7 +105,7 @@ def like_earlier(channels: Channels, fields: list[Field], request: Request, must
     trouble += f", and the project's are {listing(earlier.channels)}"
     if must:
         raise AsklessError(f"{trouble}; give these the project's names, in order, with --channels.")
-    request.account.guess(trouble, "so they are matched in that order", "--channels")
+    request.account.assume(trouble, "so they are matched in that order", "--channels")
     return channels
 
 

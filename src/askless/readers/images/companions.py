@@ -1,4 +1,4 @@
-"""Files that come with a folder's pictures and are none themselves: thumbnails, and masks."""
+"""Files that come with a folder's images and are none themselves: thumbnails, and masks."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ CELLPOSE_OUTPUT = re.compile(r"_(cp_output|(cp_)?outlines|(cp_)?flows|(cp_)?dP|c
 
 
 def without_thumbnails(paths: Sequence[str], request: Request) -> list[str]:
-    """A thumbnail has a picture that it stands for, or a name that only ImageXpress gives."""
+    """A thumbnail has an image that it stands for, or a name that only ImageXpress gives."""
     marked = [path for path in paths if "thumb" in path.lower()]
     if not marked or len(marked) == len(paths):
         return list(paths)

@@ -12,8 +12,8 @@ from askless.errors import AsklessError
 from askless.readers.images.masks import read_mask
 from askless.readers.images.measuring import Objects, measure, measure_bodies
 from askless.readers.images.segmenting import find_bodies, find_nuclei
+from askless.sources.images import BODY, NUCLEUS
 from askless.sources.outlines import outlines_in
-from askless.sources.pictures import BODY, NUCLEUS
 
 NOT_MEASUREMENTS = ("object", "x", "y", BODY, NUCLEUS)
 

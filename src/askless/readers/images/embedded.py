@@ -1,4 +1,4 @@
-"""Pictures whose files lie within the table itself, as text in base 64."""
+"""Images whose files lie within the table itself, as text in base 64."""
 
 import base64
 import io
@@ -9,11 +9,11 @@ from askless.arrays import Floats
 from askless.readers.images.files import scaled
 from askless.readers.images.formats.base import check_size
 from askless.readers.images.formats.common import CommonFile
-from askless.sources.pictures import EMBEDDED, BadImage, Item, Pictures
+from askless.sources.images import EMBEDDED, BadImage, Images, Item
 
 
 @dataclass
-class EmbeddedPictures(Pictures):
+class EmbeddedImages(Images):
     def field(self, item: Item) -> Floats:
         try:
             with closing(CommonFile(io.BytesIO(base64.b64decode(item[EMBEDDED])))) as image:

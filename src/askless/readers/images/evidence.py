@@ -9,7 +9,7 @@ import numpy as np
 
 from askless.arrays import Floats
 from askless.readers.images.files import read_numbers, read_pixels, scenes_of
-from askless.sources.pictures import BadImage
+from askless.sources.images import BadImage
 from askless.sources.resizing import shrunk
 
 SIDE_COMPARED = 64

@@ -1,10 +1,10 @@
-"""A field: one picture, in all its channels, of one place at one time."""
+"""A field: one image, in all its channels, of one place at one time."""
 
 from dataclasses import dataclass
 
 from askless.readers.images.formats import Scene
 from askless.readers.images.names import Name
-from askless.sources.pictures import Layer
+from askless.sources.images import Layer
 
 
 @dataclass(slots=True)

@@ -18,7 +18,7 @@ from askless.readers.images.formats.base import check_size
 from askless.readers.images.formats.common import CommonFile
 from askless.readers.images.formats.ome_zarr import OmeZarr
 from askless.readers.images.formats.tiff import TiffFile
-from askless.sources.pictures import BadImage, Reference, Stack
+from askless.sources.images import BadImage, Reference, Stack
 
 MOST_CHANNELS = 64
 # A larger file stays open between reads, and its checksum is of blocks spread through it.

@@ -9,11 +9,11 @@ from askless.readers.images.channels import Channels, find_channels, like_earlie
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
 from askless.readers.images.files import MOST_CHANNELS, scenes_of
-from askless.readers.images.format_1 import Format1Pictures
+from askless.readers.images.format_1 import Format1Images
 from askless.readers.images.formats import ACQUISITION_ENDINGS, IMAGE_ENDINGS, Scene
 from askless.readers.images.grouping import group
-from askless.readers.images.items import as_cells, as_whole_pictures, no_image
-from askless.readers.images.loading import FilePictures
+from askless.readers.images.items import as_cells, as_whole_images, no_image
+from askless.readers.images.loading import FileImages
 from askless.readers.images.masks import find_masks
 from askless.readers.images.names import natural, read_names
 from askless.readers.images.places import names_wells, place_fields
@@ -22,7 +22,7 @@ from askless.readers.images.stains import NUCLEAR_STAIN
 from askless.readers.request import Request
 from askless.sources import Source
 from askless.sources.account import Reason
-from askless.sources.pictures import Stack
+from askless.sources.images import Stack
 from askless.sources.settings import ImageSettings
 
 SMALLEST_FIELD = 300
@@ -58,27 +58,27 @@ def read(request: Request, paths: list[str]) -> Source:
     fields, parts = with_scenes(grouping.fields, stack, request)
     for field in fields:
         field.id = field.id or request.root.resolve().name
-    kind = Format1Pictures if earlier and earlier.is_format_1 else FilePictures
-    pictures = kind(request.root, ["file"], stack=stack, is_file_a_stain=bool(grouping.channels))
-    usual = _usual_scene(fields, pictures, stack, request)
+    kind = Format1Images if earlier and earlier.is_format_1 else FileImages
+    images = kind(request.root, ["file"], stack=stack, is_file_a_stain=bool(grouping.channels))
+    usual = _usual_scene(fields, images, stack, request)
     channels = find_channels(fields, grouping.channels, usual.channels, usual.is_colour, request)
     cut = _are_cut(fields, usual, channels, bool(masks), request)
     channels = like_earlier(channels, fields, request, must=cut)
     aliases = place_fields(fields, naming, request, may_be_crops=not cut and not _is_large(usual))
-    pictures.names = channels.names if channels.are_named else []
+    images.names = channels.names if channels.are_named else []
     if grouping.channels:
         named = channels.names if channels.are_files else grouping.channels
-        pictures.files = [f"{name} file" for name in named]
+        images.files = [f"{name} file" for name in named]
     settings = ImageSettings(
-        pictures.names, cut, bool(masks), pattern=pattern, wells=options.wells,
+        images.names, cut, bool(masks), pattern=pattern, wells=options.wells,
         stack=stack if any(f.scene and f.scene.is_plain_stack for f in fields) else None,
         channels_given=given,
     )  # fmt: skip
     if cut:
         fields.sort(key=lambda field: [*map(natural, field.place), natural(field.id)])
-        source, fields = as_cells(fields, pictures, channels, masks, settings, request)
+        source, fields = as_cells(fields, images, channels, masks, settings, request)
     else:
-        source, fields = as_whole_pictures(fields, pictures, channels, request)
+        source, fields = as_whole_images(fields, images, channels, request)
     request.use(
         path for field in fields for own in field.paths for path in (own, *parts.get(own, ()))
     )
@@ -96,16 +96,14 @@ def _earlier_pattern(paths: list[str], earlier: ImageSettings | None) -> str | N
     return None
 
 
-def _usual_scene(
-    fields: list[Field], pictures: FilePictures, stack: Stack, request: Request
-) -> Scene:
+def _usual_scene(fields: list[Field], images: FileImages, stack: Stack, request: Request) -> Scene:
     """The size and channels that most of a few fields have."""
     found, trouble = [], None
     for field in [*fields[:: -(-len(fields) // FIELDS_PROBED) or 1], *fields[:1000]]:
         try:
             scene = field.scene or scenes_of(request.root / field.name.path, stack)[0]
-            if len(field.layers) > 1 or isinstance(pictures, Format1Pictures):
-                count = pictures.read(field.layers).shape[2]
+            if len(field.layers) > 1 or isinstance(images, Format1Images):
+                count = images.read(field.layers).shape[2]
                 scene = scene._replace(
                     channels=count,
                     is_colour=scene.is_colour and len(field.layers) == 1 and count == 3,
@@ -131,7 +129,7 @@ def _is_large(scene: Scene) -> bool:
 def _are_cut(
     fields: list[Field], usual: Scene, channels: Channels, has_masks: bool, request: Request
 ) -> bool:
-    """Large pictures in several stains are fields of many cells, if a microscope named them."""
+    """Large images in several stains are fields of many cells, if a microscope named them."""
     options, earlier = request.options, request.context.earlier
     if options.cells is not None or options.masks or options.nuclei or options.diameter:
         return options.cells is not False
@@ -149,14 +147,14 @@ def _are_cut(
     )
     size = f"{usual.width:,} x {usual.height:,} pixels"
     if cut:
-        request.account.guess("fields are cut into cells", f"as they are {size}", "--no-cells")
+        request.account.assume("fields are cut into cells", f"as they are {size}", "--no-cells")
     elif has_stains or is_screen:
         why = (
             "as none is named like a field in several stains"
             if _is_large(usual)
             else f"as they are only about {size}"
         )
-        request.account.guess("the pictures are left whole", why, "--cells")
+        request.account.assume("the pictures are left whole", why, "--cells")
     return cut
 
 

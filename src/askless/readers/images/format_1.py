@@ -1,4 +1,4 @@
-"""Pictures as projects and models of format 1 saw them.
+"""Images as projects and models of format 1 saw them.
 
 A stored model goes on predicting as it did, so it must be given the same pixels and the same cells,
 even where askless now reads a file better. Nothing new is ever read this way.
@@ -17,9 +17,9 @@ import polars as pl
 from askless.arrays import Array, Floats
 from askless.readers.images.files import MOST_CHANNELS, read_pixels, scaled, stamp
 from askless.readers.images.formats.base import channels_last, check_size
-from askless.readers.images.loading import FilePictures
+from askless.readers.images.loading import FileImages
 from askless.readers.images.masks import read_mask
-from askless.sources.pictures import CHECKSUM, BadImage, Item, Layer, Reference, with_channels
+from askless.sources.images import CHECKSUM, BadImage, Item, Layer, Reference, with_channels
 from askless.sources.settings import ImageSettings
 
 
@@ -32,7 +32,7 @@ def settings_of(all_columns: Sequence[str]) -> ImageSettings:
 
 
 @dataclass
-class Format1Pictures(FilePictures):
+class Format1Images(FileImages):
     def read(self, layers: tuple[Layer, ...], version: int | None = None) -> Floats:
         if any(layer != (Reference(layer[0].path),) for layer in layers):
             return super().read(layers, version)  # Format 1 never read parts of files.
@@ -107,7 +107,7 @@ class Format1Cutter:
     def __call__(self, pixels: Floats, mask: Path | None) -> pl.DataFrame:
         from skimage.measure import regionprops_table
 
-        # Nuclear stains came first among channel files, and were blue in a colour picture.
+        # Nuclear stains came first among channel files, and were blue in a colour image.
         stain = pixels[:, :, 2 if pixels.shape[2] == 3 and not self.are_files else 0]
         objects = read_mask(mask, pixels.shape)[0] if mask else _find_nuclei(stain)
         shapes = ["area", "eccentricity", "solidity", "perimeter", "axis_major_length"]

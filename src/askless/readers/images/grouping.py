@@ -15,7 +15,7 @@ from askless.readers.images.names import NAMES_TRIED, STRUCK, Name, Span, natura
 from askless.readers.images.places import names_wells
 from askless.readers.images.stains import COLOUR, DYE, NUCLEAR_STAIN, STAIN
 from askless.sources.account import Account, Reason
-from askless.sources.pictures import Reference
+from askless.sources.images import Reference
 
 # More than this many are channels only where a name says "channel"; else they are running numbers.
 MOST_CHANNELS_BY_A_HINT = 16
@@ -71,7 +71,7 @@ def group(
             _refuse_several_panels(reading, files, channels, whole, evidence)
             continue
         if not reading.is_stated and (doubt := _doubt(reading, channels, whole, evidence)):
-            account.guess(f"{listing(channels)} in the names are no channels", doubt, "--pattern")
+            account.assume(f"{listing(channels)} in the names are no channels", doubt, "--pattern")
             continue
         fields = [_field(key, [each[c] for c in channels], account) for key, each in whole.items()]
         used = {name.path for each in whole.values() for c in channels for name in each[c]}
@@ -81,7 +81,7 @@ def group(
             if not (reading.is_stated or _names_wells(channels, whole)):
                 is_alike = evidence.show_the_same_things(_some_paths(channels, whole))
                 why += "" if is_alike else ", though the files of one name do not look alike"
-            account.guess(f"the channels are {listing(channels, 8)}", why, "--channels")
+            account.assume(f"the channels are {listing(channels, 8)}", why, "--channels")
         account.notes += _on_missing_planes(fields)
         return Grouping(fields, channels)
     if not given and not is_own:
@@ -121,9 +121,9 @@ def _say_what_may_be_channels(names: list[Name], evidence: Evidence, account: Ac
     """Names that end in the same few words may be channels, or two views, or before and after."""
     files = _by_field([_with_channel(name, _last(LAST_WORD, name.text)) for name in names[:2000]])
     channels, whole = _usual_channels({key: each for key, each in files.items() if "" not in each})
-    is_regular = 1 < len(channels) <= 8 and 2 * len(whole) > len(files) and not account.guesses
+    is_regular = 1 < len(channels) <= 8 and 2 * len(whole) > len(files) and not account.assumptions
     if is_regular and not _doubt(_Reading([], needs_proof=True), channels, whole, evidence):
-        account.guess(
+        account.assume(
             f"files that differ only in {listing(channels, 8)} are separate pictures",
             "as those are no stains that askless knows",
             f"--channels {','.join(channels)}",
@@ -179,7 +179,7 @@ def _with_planes(names: list[Name], is_own: bool, account: Account) -> list[Name
         reading = (
             f"up to {counted(max(depths.values()), 'file')} are the depth planes of one picture"
         )
-        account.guess(reading, "and become their brightest projection", "--pattern")
+        account.assume(reading, "and become their brightest projection", "--pattern")
     return [new if new.key else old for old, new in zip(names, found, strict=True)]
 
 

@@ -16,7 +16,7 @@ from askless.readers.images.channels import Channels, with_every_channel
 from askless.readers.images.cutting import NOT_MEASUREMENTS, ByMasks, ByNuclei, Cutter, crop_side
 from askless.readers.images.fields import Field
 from askless.readers.images.format_1 import Format1Cutter
-from askless.readers.images.loading import FilePictures
+from askless.readers.images.loading import FileImages
 from askless.readers.images.masks import assign_masks
 from askless.readers.images.nuclei import (
     check_diameter,
@@ -30,10 +30,10 @@ from askless.readers.images.tables import with_tables
 from askless.readers.request import Request
 from askless.sources import Ids, TableSource
 from askless.sources.account import Reason
-from askless.sources.pictures import (
+from askless.sources.images import (
     CHECKSUM,
+    IMAGES_WORTH_PROCESSES,
     INTERNAL_COLUMNS,
-    PICTURES_WORTH_PROCESSES,
     REFERENCES,
     STAMP,
     Layer,
@@ -46,7 +46,7 @@ Layers = tuple[Layer, ...]
 
 # In a larger folder, a file that can't be decoded is found when its features are made.
 MOST_DECODED_AT_ONCE = 20_000
-PICTURES_IN_A_TASK, FIELDS_IN_A_TASK, JOBS_IN_A_TASK = 5000, 24, 48
+IMAGES_IN_A_TASK, FIELDS_IN_A_TASK, JOBS_IN_A_TASK = 5000, 24, 48
 FIELDS_JUDGED = 6
 USUAL_DIAMETER = 20
 LARGEST_RATIO_OF_BRIGHTNESS = 8
@@ -54,35 +54,35 @@ PLACE = ("plate", "well", "site", "time")
 MOST_PIXELS_CUT_FOR_A_PREVIEW = 50_000_000
 
 
-def as_whole_pictures(
-    fields: list[Field], pictures: FilePictures, channels: Channels, request: Request
+def as_whole_images(
+    fields: list[Field], images: FileImages, channels: Channels, request: Request
 ) -> tuple[TableSource, list[Field]]:
     """Also gives the fields that are in it."""
     decodes = sum(len(field.paths) for field in fields) <= MOST_DECODED_AT_ONCE
 
     def check(layers: Layers) -> tuple[tuple[int, int], int]:
-        return _marks(layers, pictures), pictures.read(layers).shape[2] if decodes else 0
+        return _marks(layers, images), images.read(layers).shape[2] if decodes else 0
 
-    is_long = len(fields) >= PICTURES_WORTH_PROCESSES
-    kept, found = _on_each(check, fields, PICTURES_IN_A_TASK, request, in_processes=is_long)
+    is_long = len(fields) >= IMAGES_WORTH_PROCESSES
+    kept, found = _on_each(check, fields, IMAGES_IN_A_TASK, request, in_processes=is_long)
     if len(counts := sorted({count for _, count in found})) > 1:
         note = f"The pictures differ in their number of channels: {listing(counts)}."
         request.account.notes.append(note)
-    items = _table(kept, [marks for marks, _ in found], pictures)
+    items = _table(kept, [marks for marks, _ in found], images)
     items, joined = with_tables(
-        with_folders(items, items[pictures.files[0]] if len(pictures.files) == 1 else items["id"]),
+        with_folders(items, items[images.files[0]] if len(images.files) == 1 else items["id"]),
         request,
     )
-    named = [at for at, name in enumerate(pictures.names) if NUCLEAR_STAIN.search(name)]
-    pictures.nuclei = next(iter(named), None)
-    source = _source(items, pictures, [], request)
+    named = [at for at, name in enumerate(images.names) if NUCLEAR_STAIN.search(name)]
+    images.nuclei = next(iter(named), None)
+    source = _source(items, images, [], request)
     source.inputs = [request.root / path for path in joined]
     return source, kept
 
 
 def as_cells(
     fields: list[Field],
-    pictures: FilePictures,
+    images: FileImages,
     channels: Channels,
     masks: dict[Path, str],
     settings: ImageSettings,
@@ -97,27 +97,27 @@ def as_cells(
     if earlier and earlier.is_format_1:
         cutter = Format1Cutter(channels.names, channels.are_files)
     elif not masks:
-        cutter = _by_nuclei(fields, pictures, channels, request)
-        pictures.nuclei, settings.diameter = cutter.nuclei, cutter.diameter
+        cutter = _by_nuclei(fields, images, channels, request)
+        images.nuclei, settings.diameter = cutter.nuclei, cutter.diameter
         settings.nuclei = channels.names[cutter.nuclei]
         unsaid = [name for name in ("nuclei", "diameter") if not getattr(request.options, name)]
         settings.judged = earlier.judged if earlier else unsaid
 
     def cut(layers: Layers) -> tuple[tuple[int, int], pl.DataFrame]:
-        return _marks(layers, pictures), cutter(pictures.read(layers), mask_of.get(layers))
+        return _marks(layers, images), cutter(images.read(layers), mask_of.get(layers))
 
-    some = _for_a_preview(fields, pictures) if request.context.is_preview else fields
+    some = _for_a_preview(fields, images) if request.context.is_preview else fields
     read, results = _on_each(cut, some, FIELDS_IN_A_TASK, request)
     if not any(len(cells) for _, cells in results):
         raise AsklessError("No cell was found in any field; check --nuclei, or give --masks.")
-    table = _table(read, [marks for marks, _ in results], pictures).rename({"id": "field"})
+    table = _table(read, [marks for marks, _ in results], images).rename({"id": "field"})
     counts = [len(cells) for _, cells in results]
     cells = pl.concat([cells for _, cells in results if len(cells)], how="diagonal_relaxed")
     measured = [name for name in cells.columns if name not in NOT_MEASUREMENTS]
     items = cells.hstack(table[np.repeat(np.arange(len(table)), counts)])
     items = items.select(pl.format("{}#{}", "field", "object").alias("id"), pl.all())
-    pictures.centre = ["x", "y"]
-    pictures.side = settings.side = (earlier and earlier.side) or crop_side(cells, bool(masks))
+    images.centre = ["x", "y"]
+    images.side = settings.side = (earlier and earlier.side) or crop_side(cells, bool(masks))
     if empty := [field.id for field, count in zip(read, counts, strict=True) if not count]:
         account.notes.append(
             f"No cell was found in {counted(len(empty), 'field')}: {listing(empty)}."
@@ -130,7 +130,7 @@ def as_cells(
     whole = f"Cut {counted(len(read), 'field')} into {counted(len(items), 'cell')}"
     guess = f", as a sample; all of them will give about {len(items) * len(fields) // len(read):,}"
     account.notes.insert(0, f"{whole}{guess * (len(read) < len(fields))}.")
-    return _source(items, pictures, measured, request), fields
+    return _source(items, images, measured, request), fields
 
 
 def _on_brightness(cells: pl.DataFrame, column: str) -> list[str]:
@@ -168,7 +168,7 @@ def _masks_by_field(
 
 
 def _by_nuclei(
-    fields: list[Field], pictures: FilePictures, channels: Channels, request: Request
+    fields: list[Field], images: FileImages, channels: Channels, request: Request
 ) -> ByNuclei:
     options, account, earlier = request.options, request.account, request.context.earlier
 
@@ -180,12 +180,12 @@ def _by_nuclei(
             if len(fields) > FIELDS_JUDGED
             else fields
         )
-        found = _on_each(lambda own: middle_of(pictures.read(own)), some, len(some), request)[1]
+        found = _on_each(lambda own: middle_of(images.read(own)), some, len(some), request)[1]
         return [pixels for pixels in found if pixels.shape[2] == len(channels.names)]
 
     if given := options.nuclei or (earlier and earlier.nuclei):
         nuclei, why = channels.find(given), "as asked" if options.nuclei else "as in the project"
-        account.guess(f"nuclei from {channels.names[nuclei]}", why, "--nuclei", is_headline=True)
+        account.assume(f"nuclei from {channels.names[nuclei]}", why, "--nuclei", is_headline=True)
     else:
         nuclei = choose_nuclei(channels, sample, account)
     if earlier and earlier.nuclei and nuclei != channels.find(earlier.nuclei):
@@ -201,11 +201,11 @@ def _by_nuclei(
     if not diameter:
         diameter = usual_diameter(sample(), nuclei) or USUAL_DIAMETER
         reading = f"nuclei are about {diameter} pixels across"
-        account.guess(reading, f"judged on {counted(len(sample()), 'field')}", "--diameter")
+        account.assume(reading, f"judged on {counted(len(sample()), 'field')}", "--diameter")
     return ByNuclei(channels.names, nuclei, diameter)
 
 
-def _for_a_preview(fields: list[Field], pictures: FilePictures) -> list[Field]:
+def _for_a_preview(fields: list[Field], images: FileImages) -> list[Field]:
     area = next((f.scene.height * f.scene.width for f in fields if f.scene), 1_000_000)
     count = max(MOST_PIXELS_CUT_FOR_A_PREVIEW // area, FIELDS_JUDGED)
     return fields if len(fields) <= count else fields[:: (len(fields) // count + 1) | 1]
@@ -252,19 +252,17 @@ def _on_each[T](
     return kept, results
 
 
-def _marks(layers: Layers, pictures: FilePictures) -> tuple[int, int]:
+def _marks(layers: Layers, images: FileImages) -> tuple[int, int]:
     """By which a change to its files will be noticed."""
-    return files.stamp_and_checksum(pictures.files_of(layers))
+    return files.stamp_and_checksum(images.files_of(layers))
 
 
-def _table(
-    fields: list[Field], marks: list[tuple[int, int]], pictures: FilePictures
-) -> pl.DataFrame:
+def _table(fields: list[Field], marks: list[tuple[int, int]], images: FileImages) -> pl.DataFrame:
     def text(name: str, values: Sequence[str | None]) -> pl.Series:
         return pl.Series(name, values, pl.String)
 
     columns = [text("id", [field.id for field in fields])]
-    for at, name in enumerate(pictures.files):
+    for at, name in enumerate(images.files):
         columns.append(text(name, [field.layers[at][0].path for field in fields]))
     has_wells = any(field.well for field in fields)
     for name, values in zip(
@@ -280,15 +278,15 @@ def _table(
 
 
 def _source(
-    items: pl.DataFrame, pictures: FilePictures, measured: list[str], request: Request
+    items: pl.DataFrame, images: FileImages, measured: list[str], request: Request
 ) -> TableSource:
     if items["id"].is_duplicated().any():
-        twice = items.filter(items["id"].is_duplicated())[pictures.files[0]].unique().sort()
+        twice = items.filter(items["id"].is_duplicated())[images.files[0]].unique().sort()
         raise AsklessError(f"{listing(twice, 2)} would have the same id; rename one.")
-    pictures.checked = True
-    pictures.internal = [name for name in INTERNAL_COLUMNS if name in items.columns]
+    images.checked = True
+    images.internal = [name for name in INTERNAL_COLUMNS if name in items.columns]
     source = TableSource(items, request.root.resolve().name)
-    source.index, source.pictures = Ids(len(items), items["id"]), pictures
+    source.index, source.images = Ids(len(items), items["id"]), images
     source.reserved = {
         name: Unused.ABOUT_THE_IMAGE for name in items.columns if name not in measured
     }

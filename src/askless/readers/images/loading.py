@@ -1,4 +1,4 @@
-"""Pictures whose pixels come from image files."""
+"""Images whose pixels come from image files."""
 
 from dataclasses import dataclass
 from functools import lru_cache, reduce
@@ -9,11 +9,11 @@ import numpy as np
 from askless.arrays import Floats
 from askless.errors import AsklessError, DataChanged
 from askless.readers.images import files
-from askless.sources.pictures import CHECKSUM, STAMP, BadImage, Item, Layer, Pictures, Stack
+from askless.sources.images import CHECKSUM, STAMP, BadImage, Images, Item, Layer, Stack
 
 
 @dataclass
-class FilePictures(Pictures):
+class FileImages(Images):
     def field(self, item: Item) -> Floats:
         layers = self.layers(item)
         if self.checked and self._differs(item, layers):
@@ -59,10 +59,10 @@ def _read(
     return found[0] if len(found) == 1 else np.concatenate(found, axis=2)
 
 
-def _alike(pictures: list[Floats], path: str) -> list[Floats]:
-    if len({picture.shape[:2] for picture in pictures}) > 1:
+def _alike(images: list[Floats], path: str) -> list[Floats]:
+    if len({image.shape[:2] for image in images}) > 1:
         raise BadImage(f"{path} and its other channels or planes differ in size; match them.")
-    return pictures
+    return images
 
 
 _recent_field = lru_cache(maxsize=4)(_read)

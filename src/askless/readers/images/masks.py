@@ -45,14 +45,14 @@ def find_masks(paths: Sequence[str], request: Request) -> tuple[list[str], dict[
             beside += [path for path in paths if f"{path}/".startswith(f"{inside}/")]
         if not masks:
             _refuse_for_no_masks(place)
-        request.account.guess(f"cells come from the masks in {place.name}", "as asked", "--masks")
+        request.account.assume(f"cells come from the masks in {place.name}", "as asked", "--masks")
     elif options.cells is False or options.nuclei or options.diameter:
         masks = {}
     elif earlier:
         masks = masks if earlier.has_masks else {}
     elif masks:
         reading = "cells come from the masks beside the images"
-        request.account.guess(
+        request.account.assume(
             reading, "which are named as Cellpose names them", "--masks, --nuclei"
         )
     request.account.leave_out(beside, Reason.MASK, "" if masks else "--masks uses them")

@@ -51,7 +51,7 @@ def choose_nuclei(channels: Channels, sample: Callable[[], list[Floats]], accoun
                 )
         is_own_name = NUCLEAR_STAIN.search(name)
         why = "by its name" if is_own_name else f"which the metadata calls {channels.also[name]}"
-        account.guess(f"nuclei from {name}", why, "--nuclei", is_headline=True)
+        account.assume(f"nuclei from {name}", why, "--nuclei", is_headline=True)
         return at
     found = _judge(fields, named or every)
     best, why = _standing_out(found), "which looks most like nuclei"
@@ -64,7 +64,7 @@ def choose_nuclei(channels: Channels, sample: Callable[[], list[Floats]], accoun
                 " --nuclei, give --masks, or keep the pictures whole with --no-cells."
             )
         best, why = hinted[0], "which looks like nuclei, and is in the usual light for their stains"
-    account.guess(f"nuclei from {channels.names[best]}", why, "--nuclei", is_headline=True)
+    account.assume(f"nuclei from {channels.names[best]}", why, "--nuclei", is_headline=True)
     return best
 
 

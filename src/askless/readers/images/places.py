@@ -49,7 +49,7 @@ def place_fields(
     fields: list[Field], naming: Naming | None, request: Request, may_be_crops: bool
 ) -> dict[str, list[str]]:
     """Fill in the places, and take out of `fields` any that is a copy. Gives the other names that
-    each plate goes by. Pictures that `may_be_crops` of a field can share its place."""
+    each plate goes by. Images that `may_be_crops` of a field can share its place."""
     texts = [_without_guids(field.name.text) for field in fields]
     stated = _stated_wells(fields, request)
     spans = [field.name.span for field in fields]
@@ -95,7 +95,7 @@ def place_fields(
         where = f"site {first.site} of " * bool(first.site)
         where += f'well {first.well} on the plate "{first.plate}"'
         how = how if any(spans) else "from the files' metadata"
-        request.account.guess(
+        request.account.assume(
             f"plates and wells come {how}", f"so {first.id} is {where}", "--pattern"
         )
     return aliases
@@ -142,7 +142,7 @@ def _plate_columns(last: int, path: str, request: Request) -> int:
         raise AsklessError(
             f"The names number wells up to {last}, which no plate has; see --pattern."
         )
-    request.account.guess(
+    request.account.assume(
         f"the wells are numbered along the rows of a {size}-well plate",
         f"the smallest that has a well {last}",
         "--wells",
@@ -309,7 +309,7 @@ def _set_apart(
             ordered = sorted(members, key=lambda at: natural(placed[at][0].id))
             for number, at in enumerate(ordered, 1):
                 placed[at][0].site = str(number)
-        request.account.guess(
+        request.account.assume(
             "the pictures of a well are numbered as its sites", "in name order", "--pattern"
         )
         return copies
@@ -348,7 +348,7 @@ def _keep_from_earlier_plates(
         options.append(f"{plate} ({len(earlier) + 1})")
         name = next(option for option in options if option not in earlier)
         aliases[name] = [alias for alias in aliases.pop(plate) if alias != plate] + above[:1]
-        request.account.guess(
+        request.account.assume(
             f"this plate is called {name}",
             f"as the project has those wells of {plate}",
             "--pattern",

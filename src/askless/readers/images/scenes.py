@@ -14,7 +14,7 @@ from askless.readers.images.formats import ACQUISITION_ENDINGS, Scene
 from askless.readers.images.formats.tiff import TiffFile
 from askless.readers.request import Request
 from askless.sources.account import Reason
-from askless.sources.pictures import BadImage, Stack
+from askless.sources.images import BadImage, Stack
 
 MAY_HOLD_MANY = (*TiffFile.endings, *ACQUISITION_ENDINGS, ".gif", ".apng")
 # Of more files, a sample is opened, and then any that is larger than all of those.
@@ -53,7 +53,7 @@ def guess_stack(request: Request, paths: Sequence[str]) -> Stack:
         else:
             stack, reason = "channels", f"as each file has {max(counts)} that are few or unlike"
         what = "channels" if stack == "channels" else "depth planes, to be projected"
-        request.account.guess(f"the pages of a TIFF are {what}", reason, "--stack")
+        request.account.assume(f"the pages of a TIFF are {what}", reason, "--stack")
     return stack
 
 
@@ -85,7 +85,7 @@ def with_scenes(
         for each in (_split(field, scenes[id(field)]) if id(field) in scenes else [field])
     ]
     described = [scene for each in scenes.values() for scene in each]
-    is_said = any(guess.option == "--stack" for guess in request.account.guesses)
+    is_said = any(guess.option == "--stack" for guess in request.account.assumptions)
     if deep := [s for s in described if s.planes > 1 and not (s.is_plain_stack and is_said)]:
         option = " (--stack)" * any(scene.is_plain_stack for scene in deep)
         most = max(scene.planes for scene in deep)

@@ -134,7 +134,7 @@ def _background(image: Floats, radius: float) -> Floats:
 
 
 def _noise(image: Floats) -> float:
-    """The spread of a pixel about its true value, judged where the picture is flattest."""
+    """The spread of a pixel about its true value, judged where the image is flattest."""
     steps = np.sort(np.abs(np.diff(image[::4], axis=1)), axis=None)
     return float(1.6 * steps[: int(0.8 * len(steps)) + 1].mean()) if len(steps) else 0.0
 

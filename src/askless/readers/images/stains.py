@@ -14,7 +14,7 @@ _DYES = (
     r"dapi|hoechst ?\d*|draq\d|[egrycb]{0,2}fp|fitc|tritc|cy\d(\.5)?|txred|texas ?red|mcherry"
     r"|tdtomato|dsred|phalloidin|(alexa|af) ?\d{3}|brightfield|bf"
 )
-# These also name classes of pictures, and the colours of things.
+# These also name classes of images, and the colours of things.
 _WORDS = r"dna|nuclei|actin|tubulin|mito|agp|er|rna|ph3|red|green|blue|yellow"
 DYE = re.compile(rf"(?<![a-z])({_DYES})(?![a-z])", re.IGNORECASE)
 STAIN = re.compile(rf"(?<![a-z])({_DYES}|{_WORDS})(?![a-z])", re.IGNORECASE)

@@ -96,4 +96,4 @@ def _cells(store: Any) -> pl.DataFrame:
 
 def _say_which(source: Source, name: str, wanted: str | None) -> None:
     if wanted is None:
-        source.account.guess(f"learning from {name}", "the file's main matrix", "--table")
+        source.account.assume(f"learning from {name}", "the file's main matrix", "--table")

@@ -5,22 +5,22 @@ from pathlib import Path
 import polars as pl
 
 from askless.readers.cellprofiler.merged import as_merged_objects
-from askless.readers.images.embedded import EmbeddedPictures
+from askless.readers.images.embedded import EmbeddedImages
 from askless.readers.images.files import locate
 from askless.readers.images.formats import IMAGE_ENDINGS
-from askless.readers.images.loading import FilePictures
+from askless.readers.images.loading import FileImages
 from askless.readers.options import ReadOptions
 from askless.readers.tables.labelling_tools import about_the_labelling
 from askless.readers.tables.qupath import as_qupath
 from askless.sources import Source
-from askless.sources.pictures import EMBEDDED
+from askless.sources.images import EMBEDDED
 from askless.sources.unused import Unused
 
 
-def with_embedded_pictures(source: Source, options: ReadOptions) -> Source | None:
+def with_embedded_images(source: Source, options: ReadOptions) -> Source | None:
     if EMBEDDED not in source.columns or not source.take(slice(20)).column(EMBEDDED).count():
         return None
-    source.pictures = EmbeddedPictures(source.files[0].parent, [EMBEDDED])
+    source.images = EmbeddedImages(source.files[0].parent, [EMBEDDED])
     return source
 
 
@@ -31,14 +31,14 @@ def as_labelling_tool(source: Source, options: ReadOptions) -> None:
 
 
 def with_image_paths(source: Source, options: ReadOptions) -> Source | None:
-    """With pictures from the first column of image paths whose files are there."""
+    """With images from the first column of image paths whose files are there."""
     beside = [file.parent for file in source.files[:1]]
     for series in source.take(slice(20)).frame().select(pl.col(pl.String)):
         paths = [cell.strip().replace("\\", "/") for cell in series.drop_nulls()]
         if paths and all(path.lower().endswith(IMAGE_ENDINGS) for path in paths):
             for root in [options.images] if options.images else [*beside, Path()]:
                 if any(_exists(root, path) for path in paths):
-                    source.pictures = FilePictures(root, [series.name], learn=False)
+                    source.images = FileImages(root, [series.name], learn=False)
                     return source
             source.account.notes.append(
                 f"The pictures in {series.name} were not found; --images names their folder."
@@ -55,7 +55,7 @@ def _exists(root: Path, path: str) -> bool:
 
 DIALECTS = (
     as_labelling_tool,
-    with_embedded_pictures,
+    with_embedded_images,
     as_merged_objects,
     as_qupath,
     with_image_paths,

@@ -47,7 +47,7 @@ def read_fcs(file: Path, options: ReadOptions) -> Iterator[TableSource]:
         part = TableSource(numbers, file.name)
         part.reserved = {n: Unused.ABOUT_THE_RUN for n in names if ABOUT_THE_RUN.fullmatch(n)}
         if is_compensated and table is None:
-            part.account.guess("compensated", "by the spillover matrix in the file", "--table raw")
+            part.account.assume("compensated", "by the spillover matrix in the file", "--table raw")
         yield part
 
 

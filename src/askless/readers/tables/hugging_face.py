@@ -1,4 +1,4 @@
-"""What a Hugging Face dataset's description says of its columns: class names, and pictures."""
+"""What a Hugging Face dataset's description says of its columns: class names, and images."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from askless.sources.pictures import EMBEDDED
+from askless.sources.images import EMBEDDED
 from askless.sources.table import TableSource
 from askless.sources.unused import Unused
 
@@ -25,7 +25,7 @@ def as_described(frame: pl.DataFrame, features: dict[str, Any], name: str) -> Ta
             names = dict(enumerate(described["names"]))  # An item with no label has -1.
             named = pl.col(column).replace_strict(names, default=None, return_dtype=pl.String)
             frame, reserved[column] = frame.with_columns(named), Unused.LIKE_ANSWERS
-        elif _holds_pictures(kind, described) and EMBEDDED not in reserved:
+        elif _holds_images(kind, described) and EMBEDDED not in reserved:
             held = pl.col(column).struct
             content = held.field("bytes").cast(pl.Binary).bin.encode("base64").alias(EMBEDDED)
             frame = frame.with_columns(content, held.field("path").cast(pl.String).alias(column))
@@ -35,6 +35,6 @@ def as_described(frame: pl.DataFrame, features: dict[str, Any], name: str) -> Ta
     return source
 
 
-def _holds_pictures(kind: pl.DataType, described: Any) -> bool:
+def _holds_images(kind: pl.DataType, described: Any) -> bool:
     is_file = isinstance(kind, pl.Struct) and {f.name for f in kind.fields} == {"bytes", "path"}
     return is_file and (described is None or described.get("_type") == "Image")

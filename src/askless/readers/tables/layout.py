@@ -99,7 +99,7 @@ def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
     names = ["text"] if named and not has_header and len(names) == 1 else names
     first_line = header.next_line if has_header else header.line
     if not has_header and options.header is None and separator != LINES:
-        account.guess("the first row is an item", "as it is like the others", "--header")
+        account.assume("the first row is an item", "as it is like the others", "--header")
     if above := sum(record.line < header.line for record in head):
         account.rows_left_out["above the header"] = above
     body = [record for record in head if record.line >= first_line]
@@ -124,13 +124,13 @@ def _find_separator(text: str, file: Path, options: ReadOptions, account: Accoun
     is_prose = file.name.lower().removesuffix(".gz").endswith(".txt")
     if _is_a_table(best, heads[best], is_prose):
         if best != ("\t" if ".tsv" in file.suffixes else ","):
-            account.guess(
+            account.assume(
                 f"{SEPARATORS[best]} separate the cells", "as most lines agree", "--separator"
             )
         return best
     if not is_prose and all(len(record.cells) == 1 for record in heads[","]):
         return ","
-    account.guess("each line is one text", "as no separator makes a table of them", "--separator")
+    account.assume("each line is one text", "as no separator makes a table of them", "--separator")
     return LINES
 
 

@@ -30,5 +30,5 @@ def as_qupath(source: Source, options: ReadOptions) -> Source | None:
         **dict.fromkeys(about + centroids, Unused.BOOKKEEPING),
         **classes,
     }
-    source.account.guess("read as QuPath's measurements", "by the names of its columns", "--use")
+    source.account.assume("read as QuPath's measurements", "by the names of its columns", "--use")
     return source

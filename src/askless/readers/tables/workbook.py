@@ -66,7 +66,7 @@ def read_workbook(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     )
     for part in read_blocks([text.getvalue()], file, as_written):
         if is_guess and sum(sheet.height > 0 for sheet in sheets.values()) > 1:
-            part.account.guess(f"read the sheet {table!r}", "which is the largest", "--table")
+            part.account.assume(f"read the sheet {table!r}", "which is the largest", "--table")
         yield part
 
 

@@ -17,7 +17,7 @@ FORMATS: tuple[type[ImageFile], ...] = (
     LifFile,
 )
 IMAGE_ENDINGS = tuple(ending for each in FORMATS for ending in each.endings)
-# A file of one of these is a microscope's whole acquisition, and never a picture that came along.
+# A file of one of these is a microscope's whole acquisition, and never an image that came along.
 ACQUISITION_ENDINGS = (
     *(".ome.tif", ".ome.tiff"),
     *(ending for each in FORMATS if each not in (CommonFile, TiffFile) for ending in each.endings),

@@ -13,7 +13,7 @@ MOST_PIXELS = 80_000_000
 
 
 class Scene(NamedTuple):
-    """One picture of a file: a position of the stage, or a series."""
+    """One image of a file: a position of the stage, or a series."""
 
     height: int
     width: int
@@ -70,7 +70,7 @@ def channels_last(pixels: Array, axes: str) -> Array:
 
 
 def on_white(pixels: Array, alpha: Array) -> Array:
-    """What a picture with transparency looks like on a page."""
+    """What an image with transparency looks like on a page."""
     top = np.iinfo(pixels.dtype).max if pixels.dtype.kind in "ui" else 1
     cover = alpha.astype("f4") / top
     mixed = pixels * cover + top * (1 - cover)

@@ -1,4 +1,4 @@
-"""Finding the pictures that CellProfiler measured, and each cell within them."""
+"""Finding the images that CellProfiler measured, and each cell within them."""
 
 import re
 import unicodedata
@@ -16,17 +16,17 @@ from askless.errors import AsklessError, counted
 from askless.readers.cellprofiler.properties import listed
 from askless.readers.images.files import scenes_of
 from askless.readers.images.formats import IMAGE_ENDINGS, Scene
-from askless.readers.images.loading import FilePictures
+from askless.readers.images.loading import FileImages
 from askless.readers.images.stains import NUCLEAR_STAIN
 from askless.sources.account import Account
-from askless.sources.pictures import REFERENCES, Reference, references_text
+from askless.sources.images import REFERENCES, Reference, references_text
 
 USUAL_SIDE = 64
 MADE_BY_THE_PIPELINE = re.compile(r"outlines?$|overlay|^illum", re.IGNORECASE)
 
 
 class ImageFinder:
-    """Exports name folders on the machine that ran them, so pictures are looked for by name."""
+    """Exports name folders on the machine that ran them, so images are looked for by name."""
 
     def __init__(self, root: Path, paths: Iterable[str]) -> None:
         self.root = root
@@ -140,9 +140,9 @@ def crop_side(areas: pl.Series | None, properties: dict[str, str]) -> int:
     return int(np.clip(2.4 * np.sqrt(area or USUAL_SIDE**2 / 6), 24, 1024))
 
 
-def pictures_of(
+def images_of(
     located: pl.DataFrame, root: Path, centre: list[str], side: int, account: Account
-) -> FilePictures | None:
+) -> FileImages | None:
     """`located` has a row of `ImageFinder.columns` for each cell."""
     files = [name for name in located.columns if name != REFERENCES]
     found = [name for name in files if located[name].count()]
@@ -161,10 +161,10 @@ def pictures_of(
             f"The pictures of {counted(lacking, 'cell')} were not found; see --images."
         )
     names = [name.removesuffix(" file") for name in found]
-    pictures = FilePictures(root, found, names, centre, side, learn=False)
-    pictures.internal = [REFERENCES] * (REFERENCES in located.columns)
-    pictures.nuclei = 0 if NUCLEAR_STAIN.search(names[0]) else None
-    return pictures
+    images = FileImages(root, found, names, centre, side, learn=False)
+    images.internal = [REFERENCES] * (REFERENCES in located.columns)
+    images.nuclei = 0 if NUCLEAR_STAIN.search(names[0]) else None
+    return images
 
 
 def _composed(text: str) -> str:

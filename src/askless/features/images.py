@@ -1,4 +1,4 @@
-"""What the encoders of pictures share."""
+"""What the encoders of images share."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,53 +12,53 @@ from askless.errors import AsklessError
 from askless.execution import map_in_processes, spans
 from askless.features.base import Encoder, FeatureName
 from askless.sources import Source
-from askless.sources.pictures import (
-    PICTURES_WORTH_PROCESSES,
+from askless.sources.images import (
+    IMAGES_WORTH_PROCESSES,
     BadImage,
+    Images,
     Item,
-    Pictures,
     with_channels,
 )
 from askless.sources.resizing import thinned
 
 MOST_CHANNELS = 8
-PICTURES_FOR_FITTING = 100
+IMAGES_FOR_FITTING = 100
 
 
 _pairs = cache(np.triu_indices)
 
 
 class Batch(NamedTuple):
-    """A few pictures yet to be decoded, which are light to send to another process."""
+    """A few images yet to be decoded, which are light to send to another process."""
 
-    pictures: Pictures
+    images: Images
     items: list[Item]
 
     @classmethod
     def of(cls, source: Source) -> Batch:
-        if source.pictures is None:
+        if source.images is None:
             raise AsklessError(f"{source.name} has no pictures; give images, as the project has.")
-        return cls(source.pictures, list(source.frame(source.pictures.columns).to_dicts()))
+        return cls(source.images, list(source.frame(source.images.columns).to_dicts()))
 
     def each[T](self, reduce: Callable[[Floats], T]) -> Iterator[T | None]:
-        """One whole picture is in memory at a time. One that can't be decoded gives None."""
+        """One whole image is in memory at a time. One that can't be decoded gives None."""
         for item in self.items:
             try:
-                yield reduce(self.pictures.load(item))
+                yield reduce(self.images.load(item))
             except AsklessError as error:
-                if self.pictures.checked and not isinstance(error, BadImage):
+                if self.images.checked and not isinstance(error, BadImage):
                     raise  # Changed or moved since the project was made, which is not a bad file.
                 yield None
 
 
 def map_batches[T](function: Callable[[Batch], T], source: Source, size: int) -> Iterator[T]:
-    pictures, items = Batch.of(source)
-    batches = (Batch(pictures, items[span]) for span in spans(len(items), size))
-    return map_in_processes(function, batches, len(items) >= PICTURES_WORTH_PROCESSES)
+    images, items = Batch.of(source)
+    batches = (Batch(images, items[span]) for span in spans(len(items), size))
+    return map_in_processes(function, batches, len(items) >= IMAGES_WORTH_PROCESSES)
 
 
 @dataclass
-class PictureEncoder(Encoder):
+class ImageEncoder(Encoder):
     white: Floats
     """For each channel, a value that few pixels pass, so that 12 bits in 16 still fill 0 to 1."""
 
@@ -68,7 +68,7 @@ class PictureEncoder(Encoder):
 
     @classmethod
     def suits(cls, sample: Source, column: str) -> bool:
-        return bool(sample.pictures and column in sample.pictures.files)
+        return bool(sample.images and column in sample.images.files)
 
     def feature_names(self, width: int, source: Source) -> list[FeatureName]:
         return [FeatureName("the pictures")] * width
@@ -76,7 +76,7 @@ class PictureEncoder(Encoder):
     def squares(
         self, batch: Batch, side: int, keeps_proportions: bool = False
     ) -> tuple[Floats, Floats]:
-        """Shape (rows, channels, side, side), and each picture's own height and width. A picture
+        """Shape (rows, channels, side, side), and each image's own height and width. An image
         that can't be read has a size that is not a number."""
 
         def square(pixels: Floats) -> Floats:
@@ -93,7 +93,7 @@ class PictureEncoder(Encoder):
 
 def _fitted(pixels: Floats, side: int, keeps_proportions: bool) -> Floats:
     """Shape (channels, side, side). Each margin repeats the edge, and is the same on both sides, so
-    that a picture can be turned."""
+    that an image can be turned."""
     from PIL import Image
 
     planes, longest = pixels.transpose(2, 0, 1), max(pixels.shape[:2])
@@ -118,17 +118,17 @@ def _fitted(pixels: Floats, side: int, keeps_proportions: bool) -> Floats:
 
 
 def some_of(sample: Source) -> Source:
-    return sample.take(slice(0, None, -(-len(sample) // PICTURES_FOR_FITTING)))
+    return sample.take(slice(0, None, -(-len(sample) // IMAGES_FOR_FITTING)))
 
 
 def white_of(sample: Source, most_channels: int = MOST_CHANNELS) -> Floats:
-    pictures = [pixels for pixels in Batch.of(some_of(sample)).each(thinned) if pixels is not None]
-    if not pictures:
+    images = [pixels for pixels in Batch.of(some_of(sample)).each(thinned) if pixels is not None]
+    if not images:
         raise AsklessError(f"No picture of {sample.name} can be read; check the files.")
-    counts = np.bincount([pixels.shape[2] for pixels in pictures])
-    # A folder with some colour pictures among grey ones is in colour.
+    counts = np.bincount([pixels.shape[2] for pixels in images])
+    # A folder with some colour images among grey ones is in colour.
     channels = min(int(counts[2:].argmax()) + 2 if counts[2:].any() else 1, most_channels)
-    tops = [np.quantile(with_channels(p, channels), 0.999, axis=(0, 1)) for p in pictures]
+    tops = [np.quantile(with_channels(p, channels), 0.999, axis=(0, 1)) for p in images]
     white = np.quantile(tops, 0.9, axis=0)
     if channels == 3 and white.min() > white.max() / 2:
         white[:] = white.max()  # Colours keep their balance.
@@ -136,8 +136,8 @@ def white_of(sample: Source, most_channels: int = MOST_CHANNELS) -> Floats:
 
 
 def correlations(values: Floats, focus: Floats) -> Floats:
-    """Between each pair of planes in (pictures, planes, pixels), with `focus` as the weights: the
-    same for all, or of shape (pictures, 1, pixels)."""
+    """Between each pair of planes in (images, planes, pixels), with `focus` as the weights: the
+    same for all, or of shape (images, 1, pixels)."""
     centred = values - values @ np.atleast_2d(focus).swapaxes(-1, -2)
     covariance = (centred * focus) @ centred.transpose(0, 2, 1)
     spread = np.sqrt(np.einsum("nii->ni", covariance)) + 1e-4

@@ -1,4 +1,4 @@
-"""How an item's row refers to its picture. The pixels are read only when they are needed."""
+"""How an item's row refers to its image. The pixels are read only when they are needed."""
 
 import json
 from abc import ABC, abstractmethod
@@ -20,7 +20,7 @@ BODY, NUCLEUS = "askless:body", "askless:nucleus"
 EMBEDDED = "askless:picture"
 INTERNAL_COLUMNS = (STAMP, REFERENCES, BODY, NUCLEUS, EMBEDDED)
 
-PICTURES_WORTH_PROCESSES = 400
+IMAGES_WORTH_PROCESSES = 400
 
 type Item = Mapping[str, Any]
 Stack = Literal["depth", "time", "channels"]
@@ -42,11 +42,11 @@ class Reference(NamedTuple):
 
 
 type Layer = tuple[Reference, ...]
-"""Depth planes whose brightest projection gives one channel of a picture, or several."""
+"""Depth planes whose brightest projection gives one channel of an image, or several."""
 
 
 @dataclass
-class Pictures(ABC):
+class Images(ABC):
     root: Path
     files: list[str]
     """Columns of paths from the root. The channels of an item's files are stacked."""
@@ -74,7 +74,7 @@ class Pictures(ABC):
 
     @abstractmethod
     def field(self, item: Item) -> Floats:
-        """The whole picture that the item is, or lies in, of shape (height, width, channels)."""
+        """The whole image that the item is, or lies in, of shape (height, width, channels)."""
 
     @abstractmethod
     def has_changed(self, item: Item, since: int) -> bool:
@@ -93,7 +93,7 @@ class Pictures(ABC):
         return tuple((Reference(item[name].strip().replace("\\", "/")),) for name in self.files)
 
     def load(self, item: Item) -> Floats:
-        """The item's own picture: for a cell, the crop around it."""
+        """The item's own image: for a cell, the crop around it."""
         whole = self.field(item)
         if not self.centre:
             return whole
