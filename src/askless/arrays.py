@@ -1,5 +1,6 @@
-"""Names for array types, whose shapes the docstrings give, and a look-up in sorted ones."""
+"""Names for array types, whose shapes the docstrings give, and a few helpers for arrays."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,16 @@ def find_sorted(ordered: Indices, wanted: Indices | int) -> tuple[Any, Any]:
         return np.zeros_like(wanted), np.zeros_like(wanted, bool)
     at = np.minimum(np.searchsorted(ordered, wanted), len(ordered) - 1)
     return at, ordered[at] == wanted
+
+
+def thinning(count: int, most: int) -> slice:
+    """The slice that takes at most `most` of `count` values, evenly spaced from the first."""
+    return slice(0, None, max(math.ceil(count / most), 1))
+
+
+def thinned(values: Any, most: int) -> Any:
+    """At most `most` of the values of a list or an array, evenly spaced from the first."""
+    return values[thinning(len(values), most)]
 
 
 def under(prefix: str, arrays: Arrays) -> Arrays:
