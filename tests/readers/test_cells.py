@@ -12,8 +12,8 @@ from skimage.measure import regionprops_table
 
 from askless import AsklessError, AsklessWarning, Model, Project
 from askless.readers import open_source
-from askless.readers.images.measuring import Objects
-from askless.readers.images.segmenting import find_nuclei, highest_near, usual_radius
+from askless.segmentation.objects import Objects
+from askless.segmentation.watershed import find_nuclei, highest_near, usual_radius
 from askless.sources.outlines import Outline
 
 DNA, BODIES, CENTRES = make_cells()

@@ -15,8 +15,9 @@ from scipy.ndimage import gaussian_filter
 
 from askless import AsklessError, Project
 from askless.readers import ReadOptions, open_source
-from askless.readers.images import files, scenes
-from askless.readers.images.files import read_pixels
+from askless.readers.images import scenes
+from askless.readers.images.formats import files
+from askless.readers.images.formats.files import read_pixels
 
 # Positions, times, planes and channels.
 SERIES = np.random.default_rng(0).integers(4096, size=(3, 2, 4, 2, 10, 14), dtype="u2")

@@ -12,8 +12,8 @@ from scipy.spatial.distance import cdist
 from askless import AsklessError, Project
 from askless.execution.local import on_this_thread
 from askless.project import starting as making
-from askless.readers.images import files as pixels
 from askless.readers.images import items as images
+from askless.readers.images.formats import files as pixels
 
 
 def test_learns_from_pixels_and_labels_new_pictures(tmp_path):

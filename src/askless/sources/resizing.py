@@ -2,26 +2,7 @@
 
 import numpy as np
 
-from askless.arrays import Array, Floats
-
-
-def reduced(plane: Floats, step: int) -> Floats:
-    """The mean of each square of `step` pixels a side."""
-    from PIL import Image
-
-    plane = np.ascontiguousarray(plane)
-    return plane if step == 1 else np.array(Image.fromarray(plane).reduce(step))
-
-
-def enlarged(plane: Array, step: int, shape: tuple[int, ...]) -> Array:
-    """What `reduced` undoes. Whole numbers are repeated, and others interpolated."""
-    from PIL import Image
-
-    height, width = shape[:2]
-    short = [(0, max(-(-n // step) - m, 0)) for n, m in zip(shape[:2], plane.shape, strict=True)]
-    how = Image.Resampling.BILINEAR if plane.dtype.kind == "f" else Image.Resampling.NEAREST
-    image = Image.fromarray(np.pad(plane, short, "edge"))
-    return np.array(image.resize((width, height), how, (0, 0, width / step, height / step)))
+from askless.arrays import Floats
 
 
 def shrunk(pixels: Floats, factor: float) -> Floats:

@@ -14,10 +14,10 @@ import polars as pl
 
 from askless.errors import AsklessError, counted
 from askless.readers.cellprofiler.properties import listed
-from askless.readers.images.files import scenes_of
 from askless.readers.images.formats import IMAGE_ENDINGS, Scene
+from askless.readers.images.formats.files import scenes_of
 from askless.readers.images.loading import FileImages
-from askless.readers.images.stains import NUCLEAR_STAIN
+from askless.readers.images.names.stains import NUCLEAR_STAIN
 from askless.sources.account import Account
 from askless.sources.images import REFERENCES, Reference, references_text
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from askless.errors import AsklessError, listing
 from askless.readers.images.fields import Field
-from askless.readers.images.files import MOST_CHANNELS, scenes_of
+from askless.readers.images.formats.files import MOST_CHANNELS, scenes_of
 from askless.readers.images.metadata import stains_beside
 from askless.readers.request import Request
 from askless.sources.account import Reason

@@ -6,9 +6,9 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from askless.arrays import Floats
-from askless.readers.images.files import scaled
 from askless.readers.images.formats.base import check_size
 from askless.readers.images.formats.common import CommonFile
+from askless.readers.images.formats.files import scaled
 from askless.sources.images import EMBEDDED, BadImage, Images, Item
 
 

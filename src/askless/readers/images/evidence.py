@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from askless.arrays import Floats
-from askless.readers.images.files import read_numbers, read_pixels, scenes_of
+from askless.readers.images.formats.files import read_numbers, read_pixels, scenes_of
 from askless.sources.images import BadImage
 from askless.sources.resizing import shrunk
 

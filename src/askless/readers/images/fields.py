@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from askless.readers.images.formats import Scene
-from askless.readers.images.names import Name
+from askless.readers.images.names.name import Name
 from askless.sources.images import Layer
 
 

@@ -4,21 +4,21 @@ from collections import Counter
 from contextlib import suppress
 
 from askless.errors import AsklessError, MissingExtra
-from askless.readers.images import companions
+from askless.readers.images.cells.masks import find_masks
 from askless.readers.images.channels import Channels, find_channels, like_earlier
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
-from askless.readers.images.files import MOST_CHANNELS, scenes_of
 from askless.readers.images.format_1 import Format1Images
 from askless.readers.images.formats import ACQUISITION_ENDINGS, IMAGE_ENDINGS, Scene
-from askless.readers.images.grouping import group
+from askless.readers.images.formats.files import MOST_CHANNELS, scenes_of
 from askless.readers.images.items import as_cells, as_whole_images, no_image
 from askless.readers.images.loading import FileImages
-from askless.readers.images.masks import find_masks
-from askless.readers.images.names import natural, read_names
-from askless.readers.images.places import names_wells, place_fields
+from askless.readers.images.names import companions
+from askless.readers.images.names.grouping import group
+from askless.readers.images.names.name import natural, read_names
+from askless.readers.images.names.places import names_wells, place_fields
+from askless.readers.images.names.stains import NUCLEAR_STAIN
 from askless.readers.images.scenes import guess_stack, with_scenes
-from askless.readers.images.stains import NUCLEAR_STAIN
 from askless.readers.request import Request
 from askless.sources import Source
 from askless.sources.account import Reason

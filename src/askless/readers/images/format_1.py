@@ -15,10 +15,10 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Array, Floats
-from askless.readers.images.files import MOST_CHANNELS, read_pixels, scaled, stamp
+from askless.readers.images.cells.masks import read_mask
 from askless.readers.images.formats.base import channels_last, check_size
+from askless.readers.images.formats.files import MOST_CHANNELS, read_pixels, scaled, stamp
 from askless.readers.images.loading import FileImages
-from askless.readers.images.masks import read_mask
 from askless.sources.images import CHECKSUM, BadImage, Item, Layer, Reference, with_channels
 from askless.sources.settings import ImageSettings
 

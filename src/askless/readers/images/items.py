@@ -11,21 +11,27 @@ from askless.arrays import Floats
 from askless.errors import AsklessError, MissingExtra, counted, listing
 from askless.execution import map_in_processes, run_tasks, spans
 from askless.readers.folders import with_folders
-from askless.readers.images import files
-from askless.readers.images.channels import Channels, with_every_channel
-from askless.readers.images.cutting import NOT_MEASUREMENTS, ByMasks, ByNuclei, Cutter, crop_side
-from askless.readers.images.fields import Field
-from askless.readers.images.format_1 import Format1Cutter
-from askless.readers.images.loading import FileImages
-from askless.readers.images.masks import assign_masks
-from askless.readers.images.nuclei import (
+from askless.readers.images.cells.finding import (
+    NOT_MEASUREMENTS,
+    ByMasks,
+    ByNuclei,
+    Cutter,
+    crop_side,
+)
+from askless.readers.images.cells.masks import assign_masks
+from askless.readers.images.cells.nuclei import (
     check_diameter,
     check_nuclei,
     choose_nuclei,
     middle_of,
     usual_diameter,
 )
-from askless.readers.images.stains import NUCLEAR_STAIN
+from askless.readers.images.channels import Channels, with_every_channel
+from askless.readers.images.fields import Field
+from askless.readers.images.format_1 import Format1Cutter
+from askless.readers.images.formats import files
+from askless.readers.images.loading import FileImages
+from askless.readers.images.names.stains import NUCLEAR_STAIN
 from askless.readers.images.tables import with_tables
 from askless.readers.request import Request
 from askless.sources import Ids, TableSource

@@ -8,7 +8,7 @@ import numpy as np
 
 from askless.arrays import Floats
 from askless.errors import AsklessError, DataChanged
-from askless.readers.images import files
+from askless.readers.images.formats import files
 from askless.sources.images import CHECKSUM, STAMP, BadImage, Images, Item, Layer, Stack
 
 

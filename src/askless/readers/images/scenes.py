@@ -9,8 +9,8 @@ from pathlib import Path
 from askless.errors import AsklessError, MissingExtra
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
-from askless.readers.images.files import MOST_CHANNELS, parts_of, scenes_of
 from askless.readers.images.formats import ACQUISITION_ENDINGS, Scene
+from askless.readers.images.formats.files import MOST_CHANNELS, parts_of, scenes_of
 from askless.readers.images.formats.tiff import TiffFile
 from askless.readers.request import Request
 from askless.sources.account import Reason

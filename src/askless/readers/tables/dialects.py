@@ -6,8 +6,8 @@ import polars as pl
 
 from askless.readers.cellprofiler.merged import as_merged_objects
 from askless.readers.images.embedded import EmbeddedImages
-from askless.readers.images.files import locate
 from askless.readers.images.formats import IMAGE_ENDINGS
+from askless.readers.images.formats.files import locate
 from askless.readers.images.loading import FileImages
 from askless.readers.options import ReadOptions
 from askless.readers.tables.labelling_tools import about_the_labelling

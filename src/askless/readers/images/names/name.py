@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from askless.errors import AsklessError
-from askless.readers.images.microscopes import MICROSCOPES, Naming, own_naming
+from askless.readers.images.names.microscopes import MICROSCOPES, Naming, own_naming
 
 # Stands for each character that is struck out, so that the others keep their positions.
 STRUCK = "\0"

@@ -7,7 +7,7 @@ that neither the magnification nor the bit depth changes what is found.
 import numpy as np
 
 from askless.arrays import Array, Floats, Mask
-from askless.sources.resizing import enlarged, reduced
+from askless.segmentation.resizing import enlarged, reduced
 
 # Large nuclei are found in a smaller copy of the field, in which they keep at least this radius.
 RADIUS_FOR_NUCLEI = 6

@@ -12,9 +12,9 @@ from askless.arrays import Array, Mask
 from askless.errors import AsklessError
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
-from askless.readers.images.files import read_numbers
 from askless.readers.images.formats import IMAGE_ENDINGS
-from askless.readers.images.names import stem_of
+from askless.readers.images.formats.files import read_numbers
+from askless.readers.images.names.name import stem_of
 from askless.readers.request import Request
 from askless.readers.scanning import scan
 from askless.sources.account import Account, Reason

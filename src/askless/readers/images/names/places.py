@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from askless.errors import AsklessError, listing
-from askless.readers.images import plate_names
 from askless.readers.images.fields import Field
 from askless.readers.images.metadata import plate_columns_beside
-from askless.readers.images.microscopes import Naming
-from askless.readers.images.names import GUID, STRUCK, Span, natural, stem_of, strike, tidy
+from askless.readers.images.names import plate_names
+from askless.readers.images.names.microscopes import Naming
+from askless.readers.images.names.name import GUID, STRUCK, Span, natural, stem_of, strike, tidy
 from askless.readers.request import Request
 from askless.screen import PLATE_SHAPES, Well
 from askless.sources.account import Reason

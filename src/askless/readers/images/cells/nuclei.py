@@ -9,9 +9,9 @@ from askless.arrays import Floats
 from askless.errors import AsklessError, listing
 from askless.execution import map_jobs
 from askless.readers.images.channels import Channels
-from askless.readers.images.measuring import Objects
-from askless.readers.images.segmenting import find_nuclei, highest_near, usual_radius
-from askless.readers.images.stains import NUCLEAR_LIGHT, NUCLEAR_STAIN
+from askless.readers.images.names.stains import NUCLEAR_LIGHT, NUCLEAR_STAIN
+from askless.segmentation.objects import Objects
+from askless.segmentation.watershed import find_nuclei, highest_near, usual_radius
 from askless.sources.account import Account
 
 LARGEST_SIDE_JUDGED = 1100

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from askless.errors import AsklessError, counted, listing
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
-from askless.readers.images.files import MOST_CHANNELS
-from askless.readers.images.microscopes import Naming
-from askless.readers.images.names import NAMES_TRIED, STRUCK, Name, Span, natural, stem_of
-from askless.readers.images.places import names_wells
-from askless.readers.images.stains import COLOUR, DYE, NUCLEAR_STAIN, STAIN
+from askless.readers.images.formats.files import MOST_CHANNELS
+from askless.readers.images.names.microscopes import Naming
+from askless.readers.images.names.name import NAMES_TRIED, STRUCK, Name, Span, natural, stem_of
+from askless.readers.images.names.places import names_wells
+from askless.readers.images.names.stains import COLOUR, DYE, NUCLEAR_STAIN, STAIN
 from askless.sources.account import Account, Reason
 from askless.sources.images import Reference
 

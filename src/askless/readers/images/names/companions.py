@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from askless.readers.images.evidence import Evidence
-from askless.readers.images.names import plain_name, tidy
+from askless.readers.images.names.name import plain_name, tidy
 from askless.readers.request import Request
 from askless.sources.account import Reason
 

@@ -9,9 +9,10 @@ import polars as pl
 
 from askless.arrays import Floats
 from askless.errors import AsklessError
-from askless.readers.images.masks import read_mask
-from askless.readers.images.measuring import Objects, measure, measure_bodies
-from askless.readers.images.segmenting import find_bodies, find_nuclei
+from askless.readers.images.cells.masks import read_mask
+from askless.readers.images.cells.measuring import measure, measure_bodies
+from askless.segmentation.objects import Objects
+from askless.segmentation.watershed import find_bodies, find_nuclei
 from askless.sources.images import BODY, NUCLEUS
 from askless.sources.outlines import outlines_in
 

@@ -1,0 +1,1 @@
+"""What the names of image files say: their channels, planes, wells, sites, times and plates."""
