@@ -1,4 +1,7 @@
-"""How a network joins a project. Most of these run a stand-in, so that they need no PyTorch."""
+"""How a network joins a project, with a stand-in that counts its passes.
+
+The real runner is tested in test_real_network.py.
+"""
 
 import shutil
 
@@ -169,22 +172,3 @@ def test_a_network_sees_the_same_whichever_way_is_up():
     for turns in range(4):
         for each in (pixels, pixels[:, :, ::-1]):
             np.testing.assert_array_equal(upright(np.rot90(each, turns, (2, 3))), upright(pixels))
-
-
-@pytest.mark.parametrize("kind", ["ResNet", "Dinov2"])
-def test_a_real_network_from_a_folder(kind, labels, tmp_path):
-    transformers = pytest.importorskip("transformers", reason="needs the images extra")
-    sizes = {
-        "ResNet": {"embedding_size": 8, "hidden_sizes": [8, 16], "depths": [1, 1]},
-        "Dinov2": {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2},
-    }
-    settings = getattr(transformers, f"{kind}Config")(**sizes[kind])
-    getattr(transformers, f"{kind}Model")(settings).save_pretrained(tmp_path / "net")
-    project, plain = Project(tmp_path / "a", network=tmp_path / "net"), Project(tmp_path / "a")
-    answer(project, labels, 6)
-    assert list(project.predict(tmp_path / "a")) == list(labels.values())
-    assert width(project) == width(plain) + 16
-    if kind == "Dinov2":  # With every patch chosen, their order makes no difference.
-        runner = running.load_runner(ModelFiles(str(tmp_path / "net"), None, "images"))
-        pixels = np.random.default_rng(0).integers(0, 255, (3, 1, 32, 32), "u1")
-        np.testing.assert_allclose(runner.start(pixels, 256)(), runner.start(pixels)(), atol=0.01)
