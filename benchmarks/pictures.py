@@ -10,7 +10,7 @@ from sklearn.impute import SimpleImputer
 
 from askless import Project
 from askless.arrays import Array
-from askless.features.appearance import Appearance
+from askless.compat.format_1.appearance import Appearance
 from askless.features.images import Batch, some_of, white_of
 from askless.readers import open_source
 from askless.simulate import LabelledData

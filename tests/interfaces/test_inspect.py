@@ -49,9 +49,9 @@ def test_inspect_says_what_init_says_and_makes_only_its_sheet(screen, tmp_path):
 
 def test_of_a_large_screen_inspect_cuts_a_sample_and_says_so(screen, monkeypatch):
     from askless.explore.inspecting import inspect
-    from askless.readers.images import items
+    from askless.readers.images.cells import items
 
-    monkeypatch.setattr(items, "MOST_PIXELS_CUT_FOR_A_PREVIEW", 1)
+    monkeypatch.setattr(items, "MOST_PIXELS_IN_A_PREVIEW", 1)
     monkeypatch.setattr(items, "FIELDS_JUDGED", 1)
     reading = inspect(screen).reading
     assert (reading["found"]["fields"], reading["files_read"]) == (2, 4)

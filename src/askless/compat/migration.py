@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from askless.cache import replacing
+from askless.compat.format_1.images import settings_of
+from askless.compat.reading import FORMAT_1_MARK
 from askless.errors import AsklessError
 from askless.labels import Chosen
-from askless.readers.images import format_1
 from askless.sources.unused import Unused
 from askless.store import FORMAT_VERSION, Store
 from askless.store.database import SCHEMA
@@ -127,9 +128,9 @@ def _dataset(batch: dict[str, Any], transform: dict[str, Any]) -> dict[str, Any]
     return {
         **{name: batch[name] for name in ("name", "rows", "columns", "made_from", "identity")},
         "account": {"notes": batch["notes"]},
-        "options": {"is_format_1": True} | ({"table": batch["table"]} if batch["table"] else {}),
+        "options": {FORMAT_1_MARK: True} | ({"table": batch["table"]} if batch["table"] else {}),
         "paths": paths,
-        "images": asdict(format_1.settings_of(transform["all_columns"])),
+        "images": asdict(settings_of(transform["all_columns"])),
         "id_column": batch["ids"]["column"],
         "ids": batch["ids"]["file"],
         **sources,

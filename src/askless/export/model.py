@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Array, Floats
+from askless.compat.reading import open_like_earlier
 from askless.errors import warn
 from askless.execution import run_tasks
 from askless.export.files import check_target
@@ -27,7 +28,7 @@ from askless.project.predicting import Predictor, predictor, usual
 from askless.project.starting import split_options
 from askless.project.summary import undecoded_note
 from askless.quality.drift import Glance, drift_notes
-from askless.readers import Context, ReadOptions, open_source
+from askless.readers import Context, ReadOptions
 from askless.screen.hits import check_controls, judge_new_plates, score_screen
 from askless.screen.tallies import WellCounts, design_for_hits, places_in, unit_in
 from askless.sources import Shelf, Source, find_ids
@@ -185,7 +186,7 @@ class Model:
         return judge_new_plates(result, places, np.concatenate(unsure), source.account.sentences())
 
     def _read(self, data: Any, options: ReadOptions, shelf: Shelf | None = None) -> Source:
-        source = open_source(data, options, Context(shelf, self.images))
+        source = open_like_earlier(data, options, Context(shelf, self.images))
         warn(source.account.losses())
         return source
 

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from askless.arrays import Arrays
+from askless.compat.models import committee_for, stored_transform, upgraded_facts
 from askless.errors import AsklessError
 from askless.export.files import check_output, writing
 from askless.families import Family
-from askless.features import Transform
 from askless.labels import Label, Task, task_for
-from askless.learners import Committee, Guesses, Learner, Names
-from askless.learners.committee.format_2 import Format2Committee
+from askless.learners import Guesses, Learner, Names
 from askless.learners.committee.prior import Prior
 from askless.learners.committee.views import Views
 from askless.pool import Pool
@@ -27,7 +26,6 @@ from askless.project.history.state import State
 from askless.project.learning.loop import predicting_by
 from askless.project.learning.methods import Methods
 from askless.project.predicting import Predictor, predictor, usual
-from askless.readers.images import format_1
 from askless.sources.settings import ImageSettings
 from askless.store import Entry, Step, from_json
 from askless.strategies import Auto
@@ -106,7 +104,8 @@ def load_bundle(file: Path) -> Bundle:
         facts = json.loads(groups.pop("about")["json"].tobytes())
         if facts["version"] > BUNDLE_VERSION:
             raise AsklessError(f"{file} was saved by a newer askless; upgrade to open it.")
-        transform = Transform.from_parts(facts["transform"], groups.pop("transform"))
+        facts = upgraded_facts(facts)
+        transform = stored_transform(facts["transform"], groups.pop("transform"))
         families = [Family(**each) for each in facts["pool"].pop("families", [])]
         pool = Pool(groups.pop("answered")["matrix"], families=families, **facts["pool"])
     except AsklessError:
@@ -133,8 +132,6 @@ def load_bundle(file: Path) -> Bundle:
         learner.fit(answers)
     predict = predicting_by(learner, answers, state)
     images = facts.get("images") and ImageSettings(**facts["images"])
-    if facts["version"] == 1:
-        images = format_1.settings_of(transform.all_columns)
     return Bundle(
         Predictor(transform, predict, task, bool(guesses and "folds" not in guesses)),
         Usual(pool, answers.rows) if USUAL in groups else None,
@@ -151,7 +148,7 @@ def _learner_for(
     strategy = Methods(None, None, facts["methods"]).strategy
     if not (guesses or names or task.is_multi_label or isinstance(strategy, Auto)):
         return strategy.default_learner(pool)
-    committee = (Committee if facts["version"] > 2 else Format2Committee)(Views(pool))
+    committee = committee_for(facts["version"], Views(pool))
     if guesses or names:
         committee.start_from(Prior(committee.views, guesses, names, task.is_multi_label))
     return committee

@@ -1,11 +1,9 @@
 """The encoders, in the order of their features. A new one is a file, and a line here."""
 
-from askless.features.appearance import Appearance
 from askless.features.base import Encoder
 from askless.features.categories import Categories
 from askless.features.dates import Dates
 from askless.features.morphology import Morphology
-from askless.features.network.format_1 import Network
 from askless.features.ngrams import NGrams
 from askless.features.numbers import Numbers
 from askless.features.projection import Sparse
@@ -17,8 +15,6 @@ ENCODERS: tuple[type[Encoder], ...] = (
     Dates,
     Sparse,
     Morphology,
-    Appearance,
-    Network,
     NGrams,
     Sentences,
 )

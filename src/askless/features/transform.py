@@ -1,6 +1,6 @@
 """The fitted way from any data like the project's to its features."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -138,8 +138,12 @@ class Transform:
         return saved, arrays | {"fill": self.fill}
 
     @classmethod
-    def from_parts(cls, saved: dict[str, Any], arrays: Arrays) -> Self:
-        steps = load_steps(saved["steps"], arrays, [*ENCODERS, Normaliser, ToControls])
+    def from_parts(
+        cls, saved: dict[str, Any], arrays: Arrays, older_encoders: Sequence[type[Encoder]] = ()
+    ) -> Self:
+        steps = load_steps(
+            saved["steps"], arrays, [*ENCODERS, *older_encoders, Normaliser, ToControls]
+        )
         normaliser = steps.pop() if isinstance(steps[-1], Normaliser) else None
         network = saved.get("network") and Joined.from_parts(
             saved["network"], under("network.", arrays)

@@ -139,7 +139,6 @@ def open_project(place: Path, strategy: Any, learner: Any, scheduler: str | None
 def split_options(options: Mapping[str, Any], choosing: bool = True) -> tuple[ReadOptions, Choices]:
     """Those on how to read, and, if features are yet to be chosen, those on how to choose."""
     reading, choices = vars(ReadOptions()), vars(Choices()) if choosing else {}
-    del reading["is_format_1"]
     if unknown := [name for name in options if name not in reading | choices]:
         raise AsklessError(f"There is no option {listing(unknown)} here; see docs/data.md.")
     given = {name: value for name, value in options.items() if value is not None}

@@ -39,11 +39,3 @@ def say_encoding(encoding: str, account: Account) -> None:
     if "1252" in encoding or encoding == "macroman":
         name = "Windows-1252" if "1252" in encoding else "Mac Roman"
         account.assume(f"text is read as {name}", "as it is not UTF-8", "--encoding")
-
-
-def format_1_encoding_of(head: bytes) -> str:
-    """Projects of format 1 must go on reading their tables as they did, right or wrong."""
-    from charset_normalizer import from_bytes
-
-    found = from_bytes(head).best()
-    return found.encoding if found and found.encoding != "ascii" else "utf-8"

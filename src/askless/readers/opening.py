@@ -9,7 +9,6 @@ from askless.errors import AsklessError, counted, listing
 from askless.readers import unsupported
 from askless.readers.cellprofiler.exports import export_of_object_file
 from askless.readers.explaining import explaining
-from askless.readers.images.format_1 import Format1Images
 from askless.readers.images.formats import IMAGE_ENDINGS
 from askless.readers.in_memory import from_memory
 from askless.readers.options import ReadOptions
@@ -41,8 +40,6 @@ def open_source(
         raise AsklessError(f"{source.name} is not a folder of images; leave out {listing(idle)}.")
     if source.images is None and source.named and "id" not in source.reserved:
         source = recognise(source, options)
-    if source.images and context.earlier and context.earlier.is_format_1:
-        source.images = Format1Images(**vars(source.images))
     if file := options.plate_map or context.remembered_map:
         return with_plate_map(source, file, bool(options.plate_map), options.encoding)
     return source

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, ClassVar, Self, get_args
 
 from askless.errors import AsklessError, check_choice, check_number
+from askless.readers.rules import TableRules
 from askless.screen import PLATE_SHAPES
 from askless.sources.images import Stack
 
@@ -23,8 +24,6 @@ class ReadOptions:
     """Between a text table's cells; or "none", if each line is one text."""
     header: bool | None = None
     """Whether a table's first row names its columns."""
-    is_format_1: bool | None = None
-    """Whether tables are read as they were for a project of that format."""
     images: Path | None = None
     """Where the images are that a table or an export names."""
     masks: Path | None = None
@@ -42,6 +41,8 @@ class ReadOptions:
     stack: Stack | None = None
     wells: int | None = None
     """How many the plate has, where names only number them."""
+
+    rules: ClassVar[TableRules] = TableRules()
 
     def __post_init__(self) -> None:
         for name in ("images", "masks", "plate_map"):
@@ -74,14 +75,14 @@ class ReadOptions:
                 "--no-cells leaves nothing for --masks, --nuclei or --diameter to do."
             )
 
+    def emptied(self) -> Self:
+        """The same rules, with no option set."""
+        return type(self)()
+
     @property
     def variant(self) -> str | None:
         """What sets this reading of a table's file apart from others."""
-        return (
-            self.table
-            if self.is_format_1
-            else repr([self.table, self.encoding, self.separator, self.header])
-        )
+        return repr([self.table, self.encoding, self.separator, self.header])
 
     @property
     def for_folders_of_images(self) -> list[str]:

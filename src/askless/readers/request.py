@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from askless.readers.options import ReadOptions
+from askless.readers.rules import ImageRules
 from askless.sources import Shelf
 from askless.sources.account import Account
 from askless.sources.settings import ImageSettings
@@ -23,7 +24,8 @@ class Context:
     remembered_map: Path | None = None
     """A plate map that the project's earlier items had."""
     is_preview: bool = False
-    """Whether a sample will do, where there are many fields to cut."""
+    """Whether a sample will do, where there are many fields to segment."""
+    rules: ImageRules = field(default_factory=ImageRules)
 
 
 @dataclass

@@ -14,16 +14,18 @@ class Objects:
     """The pixels under a mask whose objects are numbered from 1 to `count`."""
 
     def __init__(self, mask: Array, count: int) -> None:
-        self._mask, self.count = mask, count
+        self._mask = mask
+        self.count = count
         self._places = np.flatnonzero(mask > 0)
         self._owner = mask.take(self._places).astype(np.intp) - 1
         self.area = np.bincount(self._owner, minlength=count)
 
     def values(self, plane: Array) -> Floats:
+        """The plane's value at each of the objects' pixels. The other methods take these."""
         return plane.take(self._places)
 
     def mean(self, values: Array) -> Floats:
-        """For each object, and NaN for one with no pixels."""
+        """Each object's mean, which is NaN for one with no pixels."""
         sums = np.bincount(self._owner, values, self.count)
         return sums / np.where(self.area > 0, self.area, np.nan)
 
@@ -39,9 +41,13 @@ class Objects:
         down, across = np.divmod(self._places, self._mask.shape[1])
         dy, dx = self.centred(down), self.centred(across)
         tall, wide, skew = self.mean(dy * dy), self.mean(dx * dx), self.mean(dy * dx)
-        middle, gap = (tall + wide) / 2, np.hypot((tall - wide) / 2, skew)
-        padded, own = np.pad(self._mask, 1), self._owner + 1
-        places = (down + 1) * (width := padded.shape[1]) + across + 1
+        # The variances along an object's two axes are `middle` plus and minus `gap`.
+        middle = (tall + wide) / 2
+        gap = np.hypot((tall - wide) / 2, skew)
+        padded = np.pad(self._mask, 1)
+        width = padded.shape[1]
+        own = self._owner + 1
+        places = (down + 1) * width + across + 1
 
         def ends(*steps: tuple[int, int]) -> Array:
             """For each pixel, in how many of these directions its object ends."""

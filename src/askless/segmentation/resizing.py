@@ -1,5 +1,7 @@
 """One channel at a whole fraction of its size, and back."""
 
+import math
+
 import numpy as np
 
 from askless.arrays import Array, Floats
@@ -14,11 +16,12 @@ def reduced(plane: Floats, step: int) -> Floats:
 
 
 def enlarged(plane: Array, step: int, shape: tuple[int, ...]) -> Array:
-    """What `reduced` undoes. Whole numbers are repeated, and others interpolated."""
+    """The reverse of `reduced`. Whole numbers are repeated, and others interpolated."""
     from PIL import Image
 
     height, width = shape[:2]
-    short = [(0, max(-(-n // step) - m, 0)) for n, m in zip(shape[:2], plane.shape, strict=True)]
+    missing_rows = max(math.ceil(height / step) - plane.shape[0], 0)
+    missing_columns = max(math.ceil(width / step) - plane.shape[1], 0)
     how = Image.Resampling.BILINEAR if plane.dtype.kind == "f" else Image.Resampling.NEAREST
-    image = Image.fromarray(np.pad(plane, short, "edge"))
+    image = Image.fromarray(np.pad(plane, [(0, missing_rows), (0, missing_columns)], "edge"))
     return np.array(image.resize((width, height), how, (0, 0, width / step, height / step)))

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -68,6 +68,9 @@ class Images(ABC):
     """What the pages of a file are, where the file does not say."""
     is_file_a_stain: bool = False
     """Whether each file is one channel, even if it was saved in a colour."""
+
+    decoding: ClassVar[int] = 2
+    """Numbers the way in which files are decoded, so that a project can keep to its own."""
 
     def __post_init__(self) -> None:
         self.root = self.root.absolute()  # A worker has a working folder of its own.

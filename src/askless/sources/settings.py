@@ -23,4 +23,4 @@ class ImageSettings:
     channels_given: list[str] = field(default_factory=list)
     """What the user said of them, with --channels."""
     is_format_1: bool = False
-    """Whether the model was fitted on images that were decoded and cut as format 1 did."""
+    """Projects and models store it under this name. Only `askless.compat` reads it."""

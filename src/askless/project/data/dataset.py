@@ -14,12 +14,13 @@ import polars as pl
 
 from askless.arrays import Indices
 from askless.cache import Cache
+from askless.compat.reading import open_like_earlier, stored_images, stored_options
 from askless.errors import AsklessError, DataChanged
 from askless.project import folder
 from askless.project.data.records import DatasetRecord, SavedImages, SavedSource
 from askless.project.data.ties import Tie, digest
 from askless.readers import Context, ReadOptions, open_files, open_source, paths_in
-from askless.readers.images.saving import images_from_json, images_to_json
+from askless.readers.images.saving import images_to_json
 from askless.sources import Ids, Source, Stacked
 from askless.sources.account import Account
 from askless.sources.extended import Extended
@@ -44,7 +45,7 @@ class Dataset:
         context: Context | None = None,
     ) -> Self:
         context = replace(context or Context(), shelf=TableShelf.of(place, options.variant))
-        shown = learnt = open_source(data, options, context)
+        shown = learnt = open_like_earlier(data, options, context)
         if features is not None:
             learnt = open_source(
                 features, None, Context(TableShelf.of(place, ReadOptions().variant))
@@ -104,12 +105,13 @@ class Dataset:
     @cached_property
     def shown(self) -> Source:
         assert self.record.shown
-        return self._reopen(self.record.shown, ReadOptions(**self.record.options))
+        return self._reopen(self.record.shown, stored_options(self.record.options))
 
     @cached_property
     def learnt(self) -> Source:
-        plain = ReadOptions(is_format_1=self.record.options.get("is_format_1"))
-        return self._reopen(self.record.learnt, plain) if self.record.learnt else self.shown
+        if not self.record.learnt:
+            return self.shown
+        return self._reopen(self.record.learnt, stored_options(self.record.options).emptied())
 
     @cached_property
     def account(self) -> Account:
@@ -183,7 +185,7 @@ class Dataset:
                 for each in self._saved
                 for tie in (*each.files, *filter(None, [each.added]))
             ]
-            content = repr([digests, ReadOptions(**record.options).variant, ids.count])
+            content = repr([digests, stored_options(record.options).variant, ids.count])
             own_name = hashlib.sha256(content.encode()).hexdigest()[:12]
         record.identity, self._is_checked = record.identity or own_name, True
 
@@ -193,8 +195,9 @@ class Dataset:
 
     def _reopen(self, saved: SavedSource, options: ReadOptions) -> Source:
         """A table that has changed can still be seen as it was, for as long as it is cached."""
-        place, copied = self._place, ReadOptions(is_format_1=options.is_format_1)
-        options = copied if saved.is_copy else options
+        place = self._place
+        if saved.is_copy:
+            options = options.emptied()
         assert place
         digests = {tie.locate(place): tie.sha256 or "" for tie in saved.files}
         shelf = TableShelf(Cache(place / folder.CACHE / "tables"), options.variant, digests)
@@ -218,7 +221,7 @@ class Dataset:
         source.inputs = [tie.locate(place) for tie in saved.inputs]
         if images := saved.pictures:
             root = images.root.locate(place, images.probe)
-            source.images = images_from_json(images.settings, root)
+            source.images = stored_images(images.settings, root)
         return source
 
 

@@ -13,6 +13,7 @@ import polars as pl
 from askless.arrays import Array, Arrays, Floats, Indices
 from askless.cache import ShardedCache, shard_rows
 from askless.cache.shards import Shard, array_of, rows_of
+from askless.compat.models import stored_transform
 from askless.execution import run_tasks, spans
 from askless.features import Transform
 from askless.pool import Pool
@@ -72,7 +73,7 @@ class Items:
 
     @cached_property
     def transform(self) -> Transform:
-        return Transform.from_parts(self.fit.transform, self._arrays())
+        return stored_transform(self.fit.transform, self._arrays())
 
     def with_datasets(self, datasets: list[Dataset], ids: Ids) -> Items:
         """Other items, with the same fit, whose features are about to be made."""

@@ -5,6 +5,7 @@ from copy import copy
 from pathlib import Path
 from typing import Any
 
+from askless.compat.reading import without_old_rules
 from askless.errors import AsklessError, DataChanged
 from askless.features import Choices
 from askless.project.data.dataset import Dataset
@@ -107,8 +108,7 @@ def _datasets(project: OpenProject, data: Any, features: Any, given: ReadOptions
         }
         overruling = {name: value for name, value in vars(given).items() if value is not None}
         options: dict[str, Any] = earlier.record.options | paths | overruling
-        options.pop("is_format_1", None)
-        reading = ReadOptions(**options)
+        reading = ReadOptions(**without_old_rules(options))
         own_features = (
             earlier.path_for("features")
             if features is None or (data is not None and not is_replaced)

@@ -98,8 +98,8 @@ def like_earlier(channels: Channels, fields: list[Field], request: Request, must
         for each in fields:
             _reorder(each, [own.index(name) for name in wanted], channels.are_files)
         return replace(channels, names=earlier.channels)
-    # Format 1 knew the channels within a file by their order alone.
-    if earlier.is_format_1 and wanted[0] == "channel1" and len(own) == len(wanted):
+    is_numbered_alike = wanted[0] == "channel1" and len(own) == len(wanted)
+    if is_numbered_alike and request.context.rules.matches_channels_by_order:
         return replace(channels, names=earlier.channels)
     trouble = f"These channels are {listing(channels.names)}"
     trouble += f", and the project's are {listing(earlier.channels)}"

@@ -4,14 +4,14 @@ from collections import Counter
 from contextlib import suppress
 
 from askless.errors import AsklessError, MissingExtra
+from askless.readers.images.cells.items import as_cells
 from askless.readers.images.cells.masks import find_masks
 from askless.readers.images.channels import Channels, find_channels, like_earlier
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
-from askless.readers.images.format_1 import Format1Images
 from askless.readers.images.formats import ACQUISITION_ENDINGS, IMAGE_ENDINGS, Scene
 from askless.readers.images.formats.files import MOST_CHANNELS, scenes_of
-from askless.readers.images.items import as_cells, as_whole_images, no_image
+from askless.readers.images.items import as_whole_images, no_image
 from askless.readers.images.loading import FileImages
 from askless.readers.images.names import companions
 from askless.readers.images.names.grouping import group
@@ -58,8 +58,9 @@ def read(request: Request, paths: list[str]) -> Source:
     fields, parts = with_scenes(grouping.fields, stack, request)
     for field in fields:
         field.id = field.id or request.root.resolve().name
-    kind = Format1Images if earlier and earlier.is_format_1 else FileImages
-    images = kind(request.root, ["file"], stack=stack, is_file_a_stain=bool(grouping.channels))
+    images = request.context.rules.images(
+        request.root, ["file"], stack=stack, is_file_a_stain=bool(grouping.channels)
+    )
     usual = _usual_scene(fields, images, stack, request)
     channels = find_channels(fields, grouping.channels, usual.channels, usual.is_colour, request)
     cut = _are_cut(fields, usual, channels, bool(masks), request)
@@ -78,7 +79,7 @@ def read(request: Request, paths: list[str]) -> Source:
         fields.sort(key=lambda field: [*map(natural, field.place), natural(field.id)])
         source, fields = as_cells(fields, images, channels, masks, settings, request)
     else:
-        source, fields = as_whole_images(fields, images, channels, request)
+        source, fields = as_whole_images(fields, images, request)
     request.use(
         path for field in fields for own in field.paths for path in (own, *parts.get(own, ()))
     )
@@ -102,7 +103,7 @@ def _usual_scene(fields: list[Field], images: FileImages, stack: Stack, request:
     for field in [*fields[:: -(-len(fields) // FIELDS_PROBED) or 1], *fields[:1000]]:
         try:
             scene = field.scene or scenes_of(request.root / field.name.path, stack)[0]
-            if len(field.layers) > 1 or isinstance(images, Format1Images):
+            if len(field.layers) > 1 or not request.context.rules.trusts_described_channels:
                 count = images.read(field.layers).shape[2]
                 scene = scene._replace(
                     channels=count,

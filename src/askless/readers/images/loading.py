@@ -40,6 +40,10 @@ class FileImages(Images):
     def files_of(self, layers: tuple[Layer, ...]) -> list[Path]:
         return files.files_of(self.root, [each for layer in layers for each in layer])
 
+    def stamp_and_checksum(self, layers: tuple[Layer, ...]) -> tuple[int, int]:
+        """The two numbers by which a change to these files will be noticed."""
+        return files.stamp_and_checksum(self.files_of(layers))
+
     def _differs(self, item: Item, layers: tuple[Layer, ...]) -> bool:
         found = self.files_of(layers)
         now = files.stamp(found)

@@ -1,25 +1,29 @@
 """Images as JSON, for a project's store."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from askless.readers.images.embedded import EmbeddedImages
-from askless.readers.images.format_1 import Format1Images
 from askless.readers.images.loading import FileImages
 from askless.sources import Images
 from askless.sources.images import EMBEDDED
 
 
 def images_to_json(images: Images) -> dict[str, Any]:
-    """Without their root, which the project has its own way to find again."""
-    saved = asdict(images) | {"format": 1 if isinstance(images, Format1Images) else 2}
+    """Their fields, but for their root, which the project has its own way to find again."""
+    saved = asdict(images) | {"format": images.decoding}
     del saved["root"]
     return saved
 
 
-def images_from_json(saved: dict[str, Any], root: Path) -> Images:
-    kind = Format1Images if saved["format"] == 1 else FileImages
+def images_from_json(
+    saved: dict[str, Any], root: Path, older_kinds: Sequence[type[FileImages]] = ()
+) -> Images:
     if saved["files"] == [EMBEDDED]:
         return EmbeddedImages(root, [EMBEDDED])
-    return kind(root, **{name: value for name, value in saved.items() if name != "format"})
+    fields = dict(saved)
+    decoding = fields.pop("format")
+    kind = next((kind for kind in older_kinds if kind.decoding == decoding), FileImages)
+    return kind(root, **fields)

@@ -13,7 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from askless.errors import AsklessError
-from askless.readers.decoding import encoding_of, format_1_encoding_of, say_encoding
+from askless.readers.decoding import say_encoding
 from askless.readers.options import ReadOptions
 from askless.readers.tables.layout import LINES, Layout, Record, find_layout, records
 from askless.sources.account import Account
@@ -49,7 +49,9 @@ def read_blocks(blocks: Iterable[str], file: Path, options: ReadOptions) -> Iter
         if (frame.to_series().str.strip_chars().fill_null("") == "").any():
             frame = frame.filter(pl.any_horizontal(pl.all().str.strip_chars() != ""))
         account.rows_left_out += Counter(empty=rows - frame.height)
-        may_end_in_a_total = following is None and (frame.width > 1 or options.is_format_1)
+        may_end_in_a_total = following is None and (
+            frame.width > 1 or options.rules.one_column_may_have_a_total
+        )
         while may_end_in_a_total and frame.height > 1 and (footer := _footer(frame)):
             frame = frame.head(-1)
             account.rows_left_out[f"the last, which starts with {footer!r}"] += 1
@@ -70,11 +72,10 @@ def _blocks(file: Path, options: ReadOptions, guessed: Account) -> Iterator[str]
             if len(head) == BLOCK and b"\0" not in head:
                 head = head.rpartition(b"\n")[0]  # Never half a character.
             raw.seek(0)
-            if options.is_format_1:
-                stream = io.TextIOWrapper(raw, format_1_encoding_of(head))
-            else:
-                stream = io.TextIOWrapper(raw, options.encoding or encoding_of(head, file.name))
-            say_encoding("" if options.encoding else stream.encoding, guessed)
+            encoding = options.encoding or options.rules.find_encoding(head, file.name)
+            if not options.encoding:
+                say_encoding(encoding, guessed)
+            stream = io.TextIOWrapper(raw, encoding)
             text = stream.read(BLOCK).removeprefix("\ufeff")
             while True:
                 yield (text + _rest_of_record(stream, text, file)).rstrip("\x1a")

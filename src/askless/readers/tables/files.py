@@ -88,7 +88,7 @@ def open_files(files: Sequence[Path], options: ReadOptions, shelf: Shelf | None 
             )
             if _format_of(file).is_a_sample:
                 return list(map(_with_its_name, parts))
-            is_partitioned = len(files) > 1 and not options.is_format_1
+            is_partitioned = len(files) > 1 and options.rules.reads_partitions
             return [_with_its_partition(p, file) for p in parts] if is_partitioned else parts
 
     parts = [part for each in run_tasks(parts_of, files, "Reading") for part in each]

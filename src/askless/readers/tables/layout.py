@@ -93,7 +93,7 @@ def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
     if options.header is not None:
         has_header = options.header
         named = named or has_header
-    elif named and not options.is_format_1 and _is_an_item(header, head, separator):
+    elif named and options.rules.words_may_be_an_item and _is_an_item(header, head, separator):
         has_header = False
     names = _distinct(header.cells) if has_header else [f"x{at}" for at in range(len(header.cells))]
     names = ["text"] if named and not has_header and len(names) == 1 else names
@@ -111,7 +111,7 @@ def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
             names = _distinct(["_".join(filter(None, pair)) for pair in pairs])
         account.notes.append(f"Line {below.line} was read as part of the header.")
     as_written = (cell for record in _head(text, separator, False) for cell in record.cells)
-    is_padded = options.is_format_1 or any(cell.startswith(' "') for cell in as_written)
+    is_padded = options.rules.is_always_padded or any(cell.startswith(' "') for cell in as_written)
     mark = _decimal_mark(body, separator)
     return Layout(separator, names, named, first_line, mark, is_padded, account)
 
@@ -119,7 +119,7 @@ def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
 def _find_separator(text: str, file: Path, options: ReadOptions, account: Account) -> str:
     heads = {separator: _head(text, separator) for separator in SEPARATORS}
     best = max(heads, key=lambda separator: _regularity(separator, heads[separator]))
-    if options.is_format_1:
+    if not options.rules.lines_may_be_texts:
         return best
     is_prose = file.name.lower().removesuffix(".gz").endswith(".txt")
     if _is_a_table(best, heads[best], is_prose):

@@ -17,7 +17,9 @@ BYTES_IN_A_PART = 1 << 27
 
 def read_parquet(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     about = json.loads(pl.read_parquet_metadata(file).get("huggingface", "{}"))
-    features = None if options.is_format_1 else about.get("info", {}).get("features", {})
+    features = None
+    if options.rules.reads_hugging_face:
+        features = about.get("info", {}).get("features", {})
     return _parts(pl.scan_parquet(file, glob=False, hive_partitioning=False), file, features)
 
 

@@ -61,9 +61,10 @@ def read_workbook(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerows([_as_typed(cell) for cell in row] for row in rows)
-    as_written = (
-        options if options.is_format_1 else ReadOptions(separator=",", header=options.header)
-    )
+    if options.rules.splits_sheets_like_text:
+        as_written = options
+    else:
+        as_written = ReadOptions(separator=",", header=options.header)
     for part in read_blocks([text.getvalue()], file, as_written):
         if is_guess and sum(sheet.height > 0 for sheet in sheets.values()) > 1:
             part.account.assume(f"read the sheet {table!r}", "which is the largest", "--table")

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from askless.arrays import Floats
-from askless.features.appearance_measures import SIDE, measure
+from askless.compat.format_1.appearance_measures import SIDE, measure
 from askless.features.base import Choices
 from askless.features.images import Batch, ImageEncoder, map_batches
 from askless.sources import Source
