@@ -120,9 +120,10 @@ def save_table(write, place):
 
 def save_network(place):
     """The network is named "tiny", which is found in the working folder. It is not kept."""
+    from askless.sources.opening import open_source
+
     from askless.features import fitting
     from askless.features.network import Network
-    from askless.sources.opening import open_source
 
     fitting._model = str  # The release would store the folder's whole path.
     (start(place) / "images").mkdir()

@@ -18,7 +18,7 @@ from askless.features.text import blank_texts_note
 from askless.screen import Design
 from askless.screen.design import controls_in_words
 from askless.sources import Source, SparseSource
-from askless.sources.ids import ID_NAME
+from askless.sources.id_column import ID_NAME
 from askless.sources.unused import Unused
 
 # CellProfiler's names, alone or after an object's.

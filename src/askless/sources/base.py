@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,12 +14,10 @@ from askless.arrays import Array, Floats, Indices
 from askless.errors import check_choice
 from askless.families import Family
 from askless.sources.account import Account
+from askless.sources.ids import Ids
 from askless.sources.images import INTERNAL_COLUMNS, Images
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
-
-if TYPE_CHECKING:
-    from askless.sources.ids import Ids
 
 
 class Source(ABC):
@@ -119,18 +117,3 @@ class Source(ABC):
         """Write data that no file holds to one that `open_files` reads."""
         self.frame().write_parquet(folder / "items.parquet")
         return folder / "items.parquet"
-
-
-def consecutive(rows: Indices) -> slice | None:
-    """Rising rows as a slice, if they have no gap."""
-    if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
-        return slice(int(rows[0]), int(rows[-1]) + 1)
-    return None
-
-
-def join_parts(parts: Sequence[pl.Series]) -> pl.Series:
-    """One column from several parts, which may disagree on its type."""
-    kinds = {part.dtype for part in parts} - {pl.Null}
-    if len(kinds) > 1 and not all(kind.is_numeric() for kind in kinds):
-        parts = [part.cast(pl.String) for part in parts]
-    return pl.concat([part.to_frame() for part in parts], how="vertical_relaxed").to_series()

@@ -9,7 +9,8 @@ import polars as pl
 
 from askless.arrays import Array, Floats, Indices
 from askless.errors import AsklessError
-from askless.sources.base import Source, consecutive
+from askless.sources.base import Source
+from askless.sources.parts import consecutive
 from askless.sources.unused import Unused
 
 WIDEST_ARRAY = 2**21

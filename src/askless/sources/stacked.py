@@ -10,7 +10,8 @@ import polars as pl
 from askless.arrays import Array, Indices
 from askless.errors import AsklessError, listing
 from askless.sources.account import Account
-from askless.sources.base import Source, consecutive, join_parts
+from askless.sources.base import Source
+from askless.sources.parts import consecutive, join_parts
 from askless.sources.table import TableSource
 from askless.sources.unused import Unused
 

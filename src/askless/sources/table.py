@@ -7,7 +7,8 @@ import polars as pl
 
 from askless.arrays import Array, Indices
 from askless.errors import AsklessError
-from askless.sources.base import Source, consecutive
+from askless.sources.base import Source
+from askless.sources.parts import consecutive
 from askless.sources.spelling import parse_numbers
 
 MOST_COLUMNS = 50_000
