@@ -12,8 +12,10 @@ import polars as pl
 from scipy.stats import binom
 
 from askless import Project
+from askless.api import shared_by
 from askless.arrays import Array
 from askless.project.predicting import chances
+from askless.project.steps.undoing import to_undo
 from askless.quality.intervals import wilson_bounds
 from benchmarks.common import drive, fresh_file, parser, report, run_all, split_set
 
@@ -136,7 +138,10 @@ def trials(job: tuple[Path, int, int]) -> dict[tuple[str, str], list[tuple[float
     (X, y, wells), rng = uneven_pool(file, seed), np.random.default_rng(seed)
     project = Project(pl.DataFrame({"well": wells}), features=X, seed=seed)
     drive(project, y, min((60, 150)[seed // 2 % 2], len(y) // 4), batch=5)
-    open_rows, start = np.setdiff1d(range(len(y)), list(project.labels)), project.to_undo()
+    open_rows, start = (
+        np.setdiff1d(range(len(y)), list(project.labels)),
+        shared_by(project).read(to_undo, None),
+    )
     results = defaultdict(list)
     for use in USES * repeats:
         truth = use(project, y, rng)
@@ -153,7 +158,7 @@ def trials(job: tuple[Path, int, int]) -> dict[tuple[str, str], list[tuple[float
             results[use.__name__, name].append(
                 tuple(np.mean([f[1:] for f in found if f[0] == name], 0))
             )
-        while project.to_undo() != start:
+        while shared_by(project).read(to_undo, None) != start:
             project.undo()
     return results
 

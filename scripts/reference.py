@@ -1,7 +1,7 @@
 """Writes docs/python.md from the docstrings of `Project` and `Model`. Run it after editing one.
 
 A docstring has prose, `:param name:` and `:returns:` fields, and a doctest. A class's fields
-describe the arguments that its methods share. One that starts with "Internal:" is left out.
+describe the arguments that its methods share.
 """
 
 import ast
@@ -12,20 +12,20 @@ from typing import Self
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "python.md"
-SOURCES = {"Project": "src/askless/api.py", "Model": "src/askless/export/model.py"}
+API = ROOT / "src" / "askless" / "api"
 FIELD = re.compile(r"^:(?:param )?(\w+): (.*(?:\n    .*)*)", re.MULTILINE)
-# Each section starts at this member, and runs on in the order of the source.
+OWNERS = {"Project": "project", "Model": "model"}
+# Each section has the members of the class in one file, in the order of the source.
 SECTIONS = {
-    "Project.__init__": "Starting a project",
-    "Project.ask": "Asking and answering",
-    "Project.labels": "The project's state",
-    "Project.add": "Changing the data",
-    "Project.predict": "Predicting",
-    "Project.show": "Looking at items",
-    "Project.aim": "Accuracy, counts and hits",
-    "Project.overlay": "Writing files",
-    "Project.label": "The page, and closing",
-    "Model.load": "A saved model",
+    "Starting, serving and closing": "project",
+    "Asking and answering": "answering",
+    "The project's state": "state",
+    "Changing the data": "data",
+    "Predicting": "predicting",
+    "Looking at items": "looking",
+    "Accuracy, counts and hits": "trust",
+    "Writing files": "writing",
+    "A saved model": "model",
 }
 OPENING = """\
 <!-- scripts/reference.py writes this page from the docstrings. Edit those, and run it again. -->
@@ -115,19 +115,25 @@ class Member:
         return with_links("\n\n".join([*parts, fenced(self.doc.example)]))
 
 
-def class_named(name: str) -> ast.ClassDef:
-    module = ast.parse((ROOT / SOURCES[name]).read_text("utf-8"))
-    return next(n for n in module.body if isinstance(n, ast.ClassDef) and n.name == name)
+def class_in(file: str) -> ast.ClassDef:
+    module = ast.parse((API / f"{file}.py").read_text("utf-8"))
+    return next(node for node in module.body if isinstance(node, ast.ClassDef))
+
+
+def members_in(file: str) -> list[Member]:
+    owner = "Model" if file == OWNERS["Model"] else "Project"
+    shared = Docstring.of(class_in(OWNERS[owner])).fields
+    members: dict[str, Member] = {}  # A property's setter repeats its name.
+    for node in class_in(file).body:
+        if isinstance(node, ast.FunctionDef):
+            member = Member(owner, node, Docstring.of(node), shared)
+            if not node.name.startswith("_") or member.name == "Project.__init__":
+                members.setdefault(node.name, member)
+    return list(members.values())
 
 
 def public_members() -> list[Member]:
-    members = [
-        Member(owner.name, node, Docstring.of(node), Docstring.of(owner).fields)
-        for owner in map(class_named, SOURCES)
-        for node in owner.body
-        if isinstance(node, ast.FunctionDef) and (node.name == "__init__" or node.name[0] != "_")
-    ]
-    return [member for member in members if not member.doc.prose.startswith("Internal:")]
+    return [member for file in SECTIONS.values() for member in members_in(file)]
 
 
 def fenced(example: str) -> str:
@@ -143,10 +149,7 @@ def with_links(text: str) -> str:
 
 
 def page() -> str:
-    sections: dict[str, list[Member]] = {}
-    for member in public_members():
-        title = SECTIONS.get(member.name) or list(sections)[-1]
-        sections.setdefault(title, []).append(member)
+    sections = {title: members_in(file) for title, file in SECTIONS.items()}
     index, body = ["| Topic | Methods and properties |", "|---|---|"], []
     for title, members in sections.items():
         links = (
@@ -155,7 +158,7 @@ def page() -> str:
         )
         index.append(f"| {title} | {', '.join(links)} |")
         body += [f"## {title}", *(each.markdown() for each in members)]
-    set_ups = {name: fenced(Docstring.of(class_named(name)).example) for name in SOURCES}
+    set_ups = {name: fenced(Docstring.of(class_in(file)).example) for name, file in OWNERS.items()}
     return "\n\n".join([OPENING.format_map(set_ups), "\n".join(index), *body]) + "\n"
 
 

@@ -21,17 +21,17 @@ def set_up_example(
     from askless.examples.plates import Treated, _write_plate
 
     test: doctest.DocTest = request.node.dtest
-    owners: dict[str, list[type]] = {
-        Project.__module__: [Project],
-        Model.__module__: [Project, Model],
-    }
+    module = test.globs["__name__"]
+    owners: list[type] = [Project] if module.startswith("askless.api.") else []
+    if module == Model.__module__:
+        owners.append(Model)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ASKLESS_NETWORK", "none")
-    for owner in owners.get(test.globs["__name__"], []):
+    for owner in owners:
         for example in doctest.DocTestParser().get_examples(owner.__doc__ or ""):
             exec(example.source, doctest_namespace)
     if any('"plate"' in example.source for example in test.examples):
-        # One well of the example plate is enough, and is much quicker to cut into cells.
+        # One well of the example plate is enough, and is much quicker to segment.
         well = Treated("B02", None, None, "negative", 0.0)
         _write_plate(Path("plate"), [well], np.random.default_rng(0))
     yield

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import Image
 
+from askless.api import shared_by
 from askless.readers import ReadOptions, open_source
 
 FORKS = multiprocessing.get_context("forkserver")
@@ -161,3 +162,12 @@ def make_cells(seed=0, side=320, radius=7.0, count=40):
         for c in (dna, bodies)
     )
     return *(channel.clip(0, 255).astype("u1") for channel in noisy), np.array(centres)
+
+
+def is_disputed(project, item):
+    return item in [conflict["id"] for conflict in project.agreement()["conflicts"]]
+
+
+def below(project, operation, *args):
+    """Runs a function of a lower layer, as the page does."""
+    return shared_by(project).read(operation, *args)

@@ -16,6 +16,10 @@ class DataChanged(AsklessError):
     """A project's data is missing, or is no longer what the project was made from."""
 
 
+class StorageError(AsklessError):
+    """A disk or a database failed. The request was sound, so it may succeed if it is repeated."""
+
+
 class AsklessWarning(UserWarning):
     """A notice about data that was read for one call, and so has no project to keep its account."""
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import polars as pl
 import pytest
-from helpers import blobs
+from helpers import blobs, is_disputed
 from serving import go, ready, settle, table_in_sight
 
 from askless import Project
@@ -148,7 +148,7 @@ def test_every_stored_answer_was_on_screen_and_every_view_agrees(
     assert page.inner_text(".status strong") == f"{len(labels)} items"
     for tile in page.locator(".tile").all():
         item = int(tile.get_attribute("data-id"))
-        if not project.is_disputed(item):
+        if not is_disputed(project, item):
             expected = labels[item] or ["(none)"] if multi_label else [labels[item]]
             assert sorted(tile.locator(".tag").all_inner_texts()) == sorted(expected)
 

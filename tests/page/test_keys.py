@@ -1,7 +1,7 @@
 """A key always means the same thing, and a name is typed only in a box."""
 
 import pytest
-from helpers import blobs
+from helpers import below, blobs
 from playwright.sync_api import expect
 from serving import go, on_screen, press, seen, settle, tiles
 
@@ -17,13 +17,16 @@ def test_words_typed_outside_a_box_do_nothing(visit, project):
     project.tell_all({0: "cat", 1: "dog"})
     page = visit(project)
     press(page, "1")
-    before = project.position
+    before = below(project, lambda own: own.log.position)
     for view in VIEWS:
         go(page, view)
         page.keyboard.type("".join(f"{word} \n" for word in WORDS))
         settle(page)
         expect(page.locator("#notice")).to_contain_text("Letters do nothing")
-        assert (page.inner_text("[aria-current]"), project.position) == (view, before)
+        assert (
+            page.inner_text("[aria-current]"),
+            below(project, lambda own: own.log.position),
+        ) == (view, before)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Several people on the page: conflicts, and pages that are left open."""
 
 import numpy as np
-from helpers import answer, blobs, write_table
+from helpers import answer, blobs, is_disputed, write_table
 from playwright.sync_api import expect
 from serving import go, on_screen, press, seen, settle, tiles
 
@@ -20,7 +20,7 @@ def test_each_sees_their_own_answer_and_only_a_button_settles_a_conflict(visit, 
         expect(page.locator("#item-title")).to_have_text("Item 5 answered dog")
         expect(page.locator(".conflict")).to_contain_text("Ann: cat; you: dog")
         press(page, "2")
-        assert (project.labels[5], project.is_disputed(5)) == ("cat", True)
+        assert (project.labels[5], is_disputed(project, 5)) == ("cat", True)
     go(page, "Trust")
     page.get_by_role("button", name="List all 1").last.click()
     seen(page)
@@ -31,7 +31,7 @@ def test_each_sees_their_own_answer_and_only_a_button_settles_a_conflict(visit, 
     seen(page)
     page.get_by_role("button", name="Settle as dog").click()
     settle(page)
-    assert (project.labels[5], project.is_disputed(5)) == ("dog", False)
+    assert (project.labels[5], is_disputed(project, 5)) == ("dog", False)
     expect(page.locator(".conflict")).to_have_count(0)
 
 

@@ -5,7 +5,7 @@ import re
 import polars as pl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import blobs, write_table
+from helpers import blobs, is_disputed, write_table
 from playwright.sync_api import expect
 from serving import go, on_screen, press, seen, settle, tiles
 
@@ -136,10 +136,10 @@ def test_text_stays_text_and_keeps_its_layout(serve, visit, write):
 def test_the_guess_is_hidden_until_asked_for_and_pictures_can_be_adjusted(visit, cells):
     page = visit(cells[0])
     settle(page)
-    assert page.inner_text("#guess") == ""
+    assert page.inner_text("#prediction") == ""
     page.keyboard.press("Alt+p")
     item = on_screen(page)
-    expect(page.locator("#guess strong")).to_contain_text(cells[1][item])
+    expect(page.locator("#prediction strong")).to_contain_text(cells[1][item])
     assert len(tiles(page)) == 4
     picture = page.locator("#item canvas")
     page.get_by_role("button", name="Channels").click()
@@ -331,7 +331,7 @@ def test_a_second_opinion_stays_blind_after_undo_and_can_be_skipped(visit, proje
     press(page, "Control+z")
     assert on_screen(page) == 5 and "cat" not in page.inner_text("#view")
     press(page, "2")
-    assert (project.labels[5], project.is_disputed(5)) == ("cat", True)
+    assert (project.labels[5], is_disputed(project, 5)) == ("cat", True)
     assert press(page, "Alt+x") == 6
     assert 6 not in [press(page, "1") for _ in range(8)]
 
@@ -421,7 +421,7 @@ def test_a_screen_is_labelled_blind_and_corrected_in_its_fields(serve, visit, tm
         assert not re.search(r"[BCD]0\d|drug|dose|control|tif", " ".join(words))
     go(page, "Label")
     page.get_by_role("button", name="Its well").click()
-    expect(page.locator("#guess")).to_contain_text("well: ")
+    expect(page.locator("#prediction")).to_contain_text("well: ")
 
     go(page, "Screen")
     expect(page.locator(".curve")).to_contain_text("drug: EC50")

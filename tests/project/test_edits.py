@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from helpers import answer, blobs
+from helpers import answer, blobs, is_disputed
 
 from askless import AsklessWarning, Project
 
@@ -103,7 +103,7 @@ def test_an_answer_that_opens_a_conflict_says_so_and_is_exported(project, tmp_pa
     assert disputed.select("id", "label", "conflict").rows() == [
         ("s140", "cat", "Ann: cat; Bo: dog")
     ]
-    assert project.tell_all(tmp_path / "out.csv") == 0 and project.is_disputed("s140")
+    assert project.tell_all(tmp_path / "out.csv") == 0 and is_disputed(project, "s140")
 
 
 def test_a_name_is_one_person_however_it_is_typed(project):

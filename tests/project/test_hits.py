@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 import tifffile
-from helpers import make_field, run
+from helpers import below, make_field, run
 from PIL import Image
 from scipy.special import expit, logit
 from xlsxwriter import Workbook
@@ -15,6 +15,7 @@ from askless import AsklessError, AsklessWarning, Model, Project
 from askless.examples import write_examples
 from askless.screen.curves import fit_curve
 from askless.screen.scores import p_values, q_values, z_prime
+from askless.web.cards import blind_name
 
 CELLS = 60
 
@@ -362,4 +363,4 @@ def test_search_finds_a_compound_and_the_name_that_hides_a_well():
     drugs = [None] * 250 + ["Wortmannin"] * 250
     project = Project(pl.DataFrame({"well": wells, "compound": drugs, "size": np.sin(range(500))}))
     assert project.browse(words="wortmannin")["count"] == 250
-    assert project.search(project.blind_name(7)) == [7]
+    assert project.search(below(project, blind_name, 7)) == [7]

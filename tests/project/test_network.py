@@ -8,13 +8,14 @@ import shutil
 import numpy as np
 import pytest
 import tifffile
-from helpers import answer, save, write_cells
+from helpers import answer, below, save, write_cells
 from PIL import Image
 
 from askless import AsklessError, AsklessWarning, Model, Project
 from askless.features.network import choice, fitting, running
 from askless.features.network.inputs import upright
 from askless.features.pretrained import ModelFiles
+from askless.project.steps.undoing import to_undo
 from askless.simulate import read_labelled
 
 
@@ -73,7 +74,7 @@ def test_questions_never_wait_for_it_and_predictions_do(network, labels, tmp_pat
     assert network.most_unfinished == 2
     assert project.progress()["network_to_come"] is None
     assert width(project) > cheap
-    assert project.to_undo().item is not None  # Nobody can undo the joining.
+    assert below(project, to_undo, None).item is not None  # Nobody can undo the joining.
 
     reopened = Project.open(tmp_path / "p")
     assert reopened.ask(5) == project.ask(5)

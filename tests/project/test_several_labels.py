@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from helpers import answer, rows_of, run
+from helpers import answer, below, rows_of, run
 from sklearn.svm import SVC
 
 from askless import AsklessError, Model, Project
+from askless.web.cards import tiles
 
 NAMES = ["big", "odd", "red"]
 FLAGS = np.random.default_rng(0).random((600, 3)) < [0.5, 0.15, 0.35]
@@ -44,7 +45,9 @@ def test_it_learns_lists_and_the_empty_one(taught, tmp_path):
     taught.export_model(tmp_path / "m.npz")
     assert share_right(Model.load(tmp_path / "m.npz").predict(X)) > 0.88
     assert np.mean(["odd" in TRUE[item] for item in taught.ask(8, like="odd")]) > 0.8
-    assert all("red" in each["predicted"] for each in taught.glimpses(taught.suggestions("red")))
+    assert all(
+        "red" in each["predicted"] for each in below(taught, tiles, taught.suggestions("red"))
+    )
 
 
 def test_audits_and_counts_go_label_by_label(taught, tmp_path):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 import pytest
-from helpers import blobs
+from helpers import below, blobs
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -23,6 +23,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from askless import AsklessError, AsklessWarning, Model, Project
 from askless.features.pretrained import ModelFiles
 from askless.features.text import USUAL_MODEL
+from askless.project.steps.undoing import to_undo
 
 ROWS, FIRST_ROWS, IN_A_WELL = 96, 84, 8
 X, CODES = blobs(ROWS, spread=2.5)
@@ -71,11 +72,11 @@ class Labelling(RuleBasedStateMachine):
 
     def take(self, call, **changes):
         """A step that is refused, or that changes nothing, leaves the model as it is too."""
-        latest = self.project.to_undo()
+        latest = below(self.project, to_undo, None)
         with suppress(AsklessError), warnings.catch_warnings():
             warnings.simplefilter("ignore", AsklessWarning)
             call()
-        if self.project.to_undo() != latest:
+        if below(self.project, to_undo, None) != latest:
             self.before.append(self.plain)
             self.plain, self.undone = self.plain._replace(**changes), []
 

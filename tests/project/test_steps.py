@@ -4,9 +4,10 @@ import subprocess
 import sys
 
 import pytest
-from helpers import blobs, run, write_table
+from helpers import below, blobs, is_disputed, run, write_table
 
 from askless import AsklessError, Project
+from askless.project.asking import awaiting_second_opinion
 
 X, Y = blobs(60)
 
@@ -117,29 +118,29 @@ def test_another_persons_file_opens_conflicts_and_replaces_nothing(project, writ
     assert sum(told.passed_over.values()) == 1
     again = run("tell", project.path, file, "--who", "Bo").stderr
     assert "Saved 0 new answers" in again and "Passed over 3" in again
-    assert (project.labels[5], project.is_disputed(5)) == ("cat", True)
+    assert (project.labels[5], is_disputed(project, 5)) == ("cat", True)
     project.tell(5, "dog", who="Cy")
-    assert (project.labels[5], project.is_disputed(5)) == ("dog", False)
+    assert (project.labels[5], is_disputed(project, 5)) == ("dog", False)
 
 
 @pytest.mark.parametrize("who", [None, "Ann"])
 def test_an_answer_with_no_name_or_its_givers_corrects(who, project):
     project.tell(5, "cat", who="Ann")
     assert project.tell_all({5: "dog"}, who=who).changed == 1
-    assert (project.labels[5], project.is_disputed(5)) == ("dog", False)
+    assert (project.labels[5], is_disputed(project, 5)) == ("dog", False)
 
 
 def test_a_second_opinion_stands_once_the_first_answer_is_undone(project):
     project.tell(5, "cat", who="Ann"), project.tell(5, "dog", who="Bo")
     project.undo(who="Ann")
-    assert (project.labels[5], project.who_answered(5)) == ("dog", "Bo")
+    assert (project.labels[5], project.history()[-1]["who"]) == ("dog", "Bo")
 
 
 def test_a_skipped_second_opinion_stays_away_from_that_person_alone(project):
     project.tell(5, "cat", who="Ann")
     project.skip(5, who="Bo")
-    assert project.awaiting_second_opinion("Bo", 1) == []
-    assert project.awaiting_second_opinion("Cy", 1) == [5]
+    assert below(project, awaiting_second_opinion, "Bo", 1) == []
+    assert below(project, awaiting_second_opinion, "Cy", 1) == [5]
 
 
 def test_an_answer_says_who_or_what_gave_it(project, write):

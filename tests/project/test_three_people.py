@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from helpers import blobs
+from helpers import blobs, is_disputed
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -104,11 +104,11 @@ class ThreePeople(RuleBasedStateMachine):
     @rule(who=PEOPLE, place=PLACES, label=LABELS)
     def tell(self, who, place, label):
         item = self.plain.items - place
-        settles, before = self.project.is_disputed(item), self.plain.answers.get(item)
+        settles, before = is_disputed(self.project, item), self.plain.answers.get(item)
         self.project.tell(item, label, who=who)
         self.took(who, "tell", {item: (label, settles)})
         if before and before[1] != who and before[0] != label and not settles:
-            assert self.project.is_disputed(item)
+            assert is_disputed(self.project, item)
 
     @rule(who=PEOPLE, labels=st.dictionaries(PLACES, LABELS, min_size=1))
     def tell_a_file(self, who, labels):
@@ -116,7 +116,7 @@ class ThreePeople(RuleBasedStateMachine):
         labels = {
             item: label
             for place, label in labels.items()
-            if not project.is_disputed(item := plain.items - place)
+            if not is_disputed(project, item := plain.items - place)
             and plain.answers.get(item, (None,))[0] != label
         }
         if labels:

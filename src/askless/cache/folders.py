@@ -14,7 +14,7 @@ import numpy as np
 
 from askless.arrays import Arrays
 from askless.cache.atomic import replacing, stamp_of
-from askless.errors import AsklessError
+from askless.errors import StorageError
 
 # Raise this when the code behind any cached file changes what it computes.
 RECIPE_VERSION = 1
@@ -69,7 +69,7 @@ class Cache:
             if self.holds(key):  # Another process got there first.
                 return place
             if self.must_keep:
-                raise AsklessError(
+                raise StorageError(
                     f"{self.root} can't be written ({error.strerror or error}); check the disk's"
                     " space and your permission to write, and try again."
                 ) from error

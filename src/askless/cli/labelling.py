@@ -1,14 +1,13 @@
 """Commands that give questions and take answers."""
 
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from askless.cli import options as opt
-from askless.cli.words import advice_text, notice, notice_the_aim
+from askless.cli.words import notice, notice_advice, notice_the_aim
 from askless.errors import counted
 
 if TYPE_CHECKING:
@@ -62,7 +61,7 @@ def tell(
     ] = None,
     **options: Any,
 ) -> None:
-    """Take in answers. A blank label, or a guess of the model's that is unedited, is no answer."""
+    """Take in answers. A blank label, or a label of the model's that is unedited, is no answer."""
     with opt.open_project(folder) as project:
         told = project.tell_all(file, who=who, chosen=chosen, **options)
         notice("\n".join([*told.sentences(), _in_all(project)]))
@@ -135,7 +134,7 @@ def aim(
 ) -> None:
     """Ask what it takes to promise that this share of all the labels is right."""
     with opt.open_project(folder) as project:
-        notice(advice_text(asdict(project.aim(opt.aim_in(share), who=who))))
+        notice_advice(project.aim(opt.aim_in(share), who=who))
 
 
 def doubtful(folder: opt.Folder, n: opt.Count = 30) -> None:

@@ -61,8 +61,8 @@ TEXT_FILES = {
 READING = TEXT_FILES | {
     "header": _option(bool, "Reading", None, "Whether a table's first row names its columns."),
     "table": _option(str, "Reading", "NAME", "The sheet, table, array or CellProfiler object."),
-    "images": _option(Path, "Reading", "DIR", "Where the pictures are that the data names."),
-    "cells": _option(bool, "Reading", None, "Cut images into cells, or leave them whole."),
+    "images": _option(Path, "Reading", "DIR", "Where the images are that the data names."),
+    "cells": _option(bool, "Reading", None, "Segment images into cells, or leave them whole."),
     "nuclei": _option(str, "Reading", "CHANNEL", "The nuclear stain, by name or number."),
     "diameter": _option(float, "Reading", "PIXELS", "The width of a usual nucleus."),
     "pattern": _option(str, "Reading", "REGEX", "For file names, with groups such as well."),
@@ -156,6 +156,14 @@ def open_project(path: Path, scheduler: str | None = None) -> Project:
 
     beside = not is_project(path) and is_project(default_folder(path))
     return Project.open(default_folder(path) if beside else path, scheduler=scheduler)
+
+
+def check_output(project: Project, file: Path, *endings: str) -> None:
+    """Refuse an output of the wrong kind, or one that would replace the project's data."""
+    from askless.api import shared_by
+    from askless.export import files
+
+    shared_by(project).read(files.check_output, file, endings or files.TABLE_ENDINGS)
 
 
 def choose_strategy(name: str | None, settings: list[str] | None) -> Any:

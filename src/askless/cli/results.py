@@ -58,12 +58,12 @@ def counts(
 
     with opt.open_project(folder, scheduler) as project:
         if output:
-            project.check_target(output)
+            opt.check_output(project, output)
         table = project.counts(opt.names_in(by or []))
         if plot:
             from askless.report import write_heat_map
 
-            project.check_target(plot, PICTURE_ENDINGS)
+            opt.check_output(project, plot, *PICTURE_ENDINGS)
             write_heat_map(table, plot)
         if output:
             write_table([table], len(table), output)
@@ -136,7 +136,7 @@ def report(
 def export_model(
     folder: opt.Folder, output: Annotated[Path, Option("--output", "-o")] = Path("model.npz")
 ) -> None:
-    """Write a bundle with which `predict` labels new data, without the project."""
+    """Save a model with which `predict` labels new data, without the project."""
     with opt.open_project(folder) as project:
         project.export_model(output)
     notice(f"Wrote {output}.")

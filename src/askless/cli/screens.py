@@ -2,13 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from askless.cli import options as opt
 from askless.cli.words import notice
 from askless.errors import counted
+
+if TYPE_CHECKING:
+    from askless.results import Hits
 
 MOST_HITS_LISTED = 30
 
@@ -43,12 +46,13 @@ def hits(
     if opt.is_model(folder):
         if not new:
             raise AsklessError("A model holds no cells; name the plate to score after it.")
-        (model := Model.load(folder)).scheduler = scheduler
+        model = Model.load(folder)
+        model.scheduler = scheduler
         found = model.hits(new, label, control=control, fdr=fdr, **options)
     else:
         with opt.open_project(folder, scheduler) as project:
             if output:
-                project.check_target(output, targets[0][1])
+                opt.check_output(project, output, *TABLE_ENDINGS, ".json")
             found = project.hits(label, new, control=control, fdr=fdr, **options)
     if output:
         write_hits(found, output)
@@ -61,7 +65,7 @@ def hits(
     print(json.dumps(found) if as_json else hits_text(found))
 
 
-def hits_text(found: dict[str, Any]) -> str:
+def hits_text(found: Hits) -> str:
     from askless.screen.words import curve_in_words, plate_in_words, treatment_of
 
     lines = [f"The share of each well's cells that are {found['class']}."]
@@ -71,14 +75,17 @@ def hits_text(found: dict[str, Any]) -> str:
             *(f"  {n}" for n in plate["notes"]),
         ]
     lines += [""] + [curve_in_words(curve, found["dose_unit"]) for curve in found["curves"]]
-    wells = sorted((w for w in found["wells"] if w["hit"]), key=lambda well: -abs(well["z_score"]))
+    wells = sorted(
+        (w for w in found["wells"] if w["hit"]), key=lambda well: -abs(well["z_score"] or 0)
+    )
     lines.append(
         f"{counted(len(wells), 'hit')}, at a false discovery rate of {100 * found['fdr']:g}%."
     )
-    lines += [f"{'Well':<8}{'Share':>7}{'Robust z':>10}{'Cells':>7}"] * bool(wells)
+    if wells:
+        lines.append(f"{'Well':<8}{'Share':>7}{'Robust z':>10}{'Cells':>7}")
     for well in wells[:MOST_HITS_LISTED]:
-        plate = [well["plate"]] * (len(found["plates"]) > 1)
-        about = "; ".join(filter(None, [*plate, treatment_of(well), *well["flags"]]))
+        its_plate = well["plate"] if len(found["plates"]) > 1 else None
+        about = "; ".join(filter(None, [its_plate, treatment_of(well), *well["flags"]]))
         figures = "{well:<8}{share:>7.1%}{z_score:>10.1f}{cells:>7,}".format(**well)
         lines.append(f"{figures}  {about}")
     if len(wells) > MOST_HITS_LISTED:

@@ -21,7 +21,7 @@ FIELDS_ON_A_SHEET = 6
 
 def demo(port: opt.Port = None, browser: opt.Browser = True) -> None:
     """Try the labelling page on a small screen of drawn cells. Nothing is kept."""
-    from askless.api import Project
+    from askless.api import Project, shared_by
     from askless.examples import DEMO_CLASSES, write_demo
     from askless.web import listen, serve
 
@@ -29,7 +29,7 @@ def demo(port: opt.Port = None, browser: opt.Browser = True) -> None:
         plate, layout = write_demo(Path(scratch))
         options: dict[str, Any] = {"classes": DEMO_CLASSES, "plate_map": layout, "network": "none"}
         with Project(plate, Path(scratch, "demo.askless"), nuclei="DAPI", **options) as project:
-            serve(project, listener, browser, explains_reading=False)
+            serve(shared_by(project), listener, browser, explains_reading=False)
 
 
 def examples(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")]) -> None:
@@ -58,8 +58,11 @@ def inspect(
         options.pop(name, None)  # These say nothing about reading.
     if output:
         check_target(output, data, None, (".html", ".htm"))
-    found = inspecting.inspect(opt.one_or_many(data), FIELDS_ON_A_SHEET * bool(output), **options)
-    print(json.dumps(found.reading) if as_json else what_was_read(found.reading))
+    found = inspecting.inspect(opt.one_or_many(data), FIELDS_ON_A_SHEET if output else 0, **options)
+    if as_json:
+        print(json.dumps({"items": found.items, **found.reading}))
+    else:
+        print(what_was_read(found.reading, found.items))
     if output:
         from askless.report import write_sheet
 
@@ -92,7 +95,7 @@ def label(
     **options: Any,
 ) -> None:
     """Make or resume a project, and serve the labelling page."""
-    from askless.api import Project
+    from askless.api import Project, shared_by
     from askless.project import is_project
     from askless.web import listen, serve
     from askless.web.proxies import check_proxy_url
@@ -109,16 +112,28 @@ def label(
         else:
             project = Project.open(folder, scheduler=scheduler)
             if not is_folder:
-                project.check_made_from(data)
+                _check_made_from(project, data)
             if "guesses" in options and not project.progress()["guessed"]:
                 project.update(**{name: options.pop(name, None) for name in opt.GUESSES})
             if options.keys() - {"project"}:
                 notice(f"Resuming {folder} with the options that it was made with.")
-            notice(what_was_read(project.progress() | project.reading))
+            _notice_what_was_read(project)
         with project:
             if aim:
                 project.aim(share, wait=False)
-            serve(project, listener, browser, host, overlap, proxy_url)
+            serve(shared_by(project), listener, browser, host, overlap, proxy_url)
+
+
+def _check_made_from(project: Project, data: list[Path]) -> None:
+    from askless.api import shared_by
+    from askless.project.updates.adding import check_made_from
+
+    shared_by(project).read(check_made_from, data)
+
+
+def _notice_what_was_read(project: Project) -> None:
+    progress = project.progress()
+    notice(what_was_read(project.reading, progress["items"], progress["answered"]))
 
 
 def _make(data: list[Path], options: dict[str, Any], scheduler: str | None, hurry: bool) -> Project:
@@ -130,15 +145,16 @@ def _make(data: list[Path], options: dict[str, Any], scheduler: str | None, hurr
     if is_project(folder) and is_unfinished(folder):
         notice(f"Resuming {folder} with the options that it was started with.")
         project = Project.open(folder, scheduler=scheduler)
-        project.check_made_from(data)
+        _check_made_from(project, data)
         project.ask()
     else:
         strategy = opt.choose_strategy(options.pop("strategy", None), options.pop("settings", None))
         named = options.pop("classes", "")
-        classes = Path(named) if os.path.isfile(named) else map(typed_label, opt.names_in([named]))  # noqa: PTH113 - a long list is no path
+        is_a_file = os.path.isfile(named)  # noqa: PTH113 - Path raises on a list too long for a name
+        classes = Path(named) if is_a_file else map(typed_label, opt.names_in([named]))
         options |= {"strategy": strategy, "classes": classes, "scheduler": scheduler}
         project = Project(opt.one_or_many(data), folder, hurry=hurry, **options)
-    notice(what_was_read(project.progress() | project.reading))
+    _notice_what_was_read(project)
     notice(f"Made the project {folder}.")
     return project
 
@@ -192,9 +208,8 @@ def update(
         )
         notice(update_text(found))
         if lost := found["unmatched"]:
-            sys.stdout.write(
-                write_csv(pl.DataFrame([{n: name_of(v) for n, v in each.items()} for each in lost]))
-            )
+            rows = [{"id": str(each["id"]), "label": name_of(each["label"])} for each in lost]
+            sys.stdout.write(write_csv(pl.DataFrame(rows)))
         project.prepare()
         notice_the_aim(project)
 

@@ -1,13 +1,15 @@
 """A project's state in words."""
 
 import sys
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from askless.errors import counted, listing
 
 if TYPE_CHECKING:
     from askless.api import Project
+    from askless.quality.accuracy import Accuracy
+    from askless.quality.stopping import Advice
+    from askless.results import Agreement, EstimateFields, Reading, Status, Updated
 
 MOST_CLASSES_IN_A_MATRIX = 15
 
@@ -16,14 +18,14 @@ def notice(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def what_was_read(reading: dict[str, Any]) -> str:
+def what_was_read(reading: Reading, items: int, answers: int | None = None) -> str:
     from askless.project.summary import in_words
 
-    answers = f" and {counted(reading['answered'], 'answer')}" if "answered" in reading else ""
-    return "\n".join([f"Read {counted(reading['items'], 'item')}{answers}.", *in_words(reading)])
+    with_answers = "" if answers is None else f" and {counted(answers, 'answer')}"
+    return "\n".join([f"Read {counted(items, 'item')}{with_answers}.", *in_words(reading)])
 
 
-def update_text(found: dict[str, Any]) -> str:
+def update_text(found: Updated) -> str:
     lines = [
         *found["notes"],
         f"The project has {counted(found['items'], 'item')}. Matched"
@@ -38,39 +40,48 @@ def update_text(found: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def status_text(status: dict[str, Any]) -> str:
-    advice, accuracy = status["advice"], status["accuracy"]
-    measured = "Accuracy is unknown until an audit is answered: see `askless audit`."
-    if status["audited"]:
-        measured = (
-            f"An audit has {counted(status['audited'], 'answer')}, but what they show can't be"
-            " worked out without the project's data and its learner."
-        )
-    if accuracy:
-        measured = f"Audited accuracy {_in_words(accuracy)}."
-        measured += f" {_on_unanswered(accuracy['unanswered'])}" * bool(accuracy["unanswered"])
-        measured += f" Stale: {accuracy['stale']}" if accuracy["stale"] else ""
-        if guesses := accuracy["guesses"]:
-            measured += f" The guesses': {_in_words(guesses)}."
+def status_text(status: Status) -> str:
     lines = [
         f"{status['answered']:,} of {counted(status['items'], 'item')} answered,"
         f" {status['skipped']:,} skipped; strategy {status['strategy']}.",
         *(f"{count:>8,}  {name}" for name, count in status["counts"].items()),
-        *[f"{counted(status['guessed'], 'item')} came with a guess."] * bool(status["guessed"]),
-        *[picked_text(status["picked"] or 0)] * bool(status["picked"]),
-        *(f"Equal items with different answers: {listing(ids)}." for ids in status["conflicts"]),
-        *status["changes"],
-        *[f"{counted(status['disputed'], 'conflict')} open; see `askless agreement`."]
-        * bool(status["disputed"]),
-        *[f"{counted(status['unmatched'], 'answer')} unmatched; see `askless export-answers`."]
-        * bool(status["unmatched"]),
-        advice_text(advice),
-        *[measured] * bool(accuracy or status["audited"] or not status["aim"]),
     ]
+    if guessed := status["guessed"]:
+        lines.append(f"{counted(guessed, 'item')} came with a guess.")
+    if picked := status["picked"]:
+        lines.append(picked_text(picked))
+    lines += [f"Equal items with different answers: {listing(ids)}." for ids in status["conflicts"]]
+    lines += status["changes"]
+    if disputed := status["disputed"]:
+        lines.append(f"{counted(disputed, 'conflict')} open; see `askless agreement`.")
+    if unmatched := status["unmatched"]:
+        lines.append(f"{counted(unmatched, 'answer')} unmatched; see `askless export-answers`.")
+    if advice := status["advice"]:
+        lines.append(_advice_text(advice["stop"], advice["reason"]))
+    if status["accuracy"] or status["audited"] or not status["aim"]:
+        lines.append(_audit_text(status))
     return "\n".join(lines)
 
 
-def _in_words(estimate: dict[str, Any]) -> str:
+def _audit_text(status: Status) -> str:
+    if not (accuracy := status["accuracy"]):
+        if not status["audited"]:
+            return "Accuracy is unknown until an audit is answered: see `askless audit`."
+        return (
+            f"An audit has {counted(status['audited'], 'answer')}, but what they show can't be"
+            " worked out without the project's data and its learner."
+        )
+    sentences = [f"Audited accuracy {_in_words(accuracy)}."]
+    if accuracy["unanswered"]:
+        sentences.append(_on_unanswered(accuracy["unanswered"]))
+    if accuracy["stale"]:
+        sentences.append(f"Stale: {accuracy['stale']}")
+    if guesses := accuracy["guesses"]:
+        sentences.append(f"The guesses': {_in_words(guesses)}.")
+    return " ".join(sentences)
+
+
+def _in_words(estimate: EstimateFields) -> str:
     from askless.quality.intervals import Estimate
 
     return str(Estimate(estimate["estimate"], estimate["interval"], is_range=estimate["is_range"]))
@@ -83,28 +94,32 @@ def picked_text(count: int) -> str:
     )
 
 
-def advice_text(advice: dict[str, Any]) -> str:
-    return f"{'You can stop' if advice['stop'] else 'Keep going'}. {advice['reason']}"
+def _advice_text(stop: bool, reason: str) -> str:
+    return f"{'You can stop' if stop else 'Keep going'}. {reason}"
+
+
+def notice_advice(advice: Advice) -> None:
+    notice(_advice_text(advice.stop, advice.reason))
 
 
 def notice_the_aim(project: Project) -> None:
     """After a step that may have brought the promise, or withdrawn it."""
     if project.progress()["aim"]:
-        notice(advice_text(asdict(project.advice())))
+        notice_advice(project.advice())
 
 
 def _on_unanswered(count: int) -> str:
     return f"That allows for {counted(count, 'item')} skipped or passed over; answer them."
 
 
-def accuracy_text(found: Any) -> str:
+def accuracy_text(found: Accuracy) -> str:
     names = [str(label) for label in found.classes]
-    lines = [
-        *([f"Stale: {found.stale}"] if found.stale else []),
-        f"All labels: {found}, from {counted(found.answers, 'audited item')}.",
-        *["An item counts as right only if all its labels are."] * (not found.confusion),
-        *[_on_unanswered(found.unanswered)] * bool(found.unanswered),
-    ]
+    lines = [f"Stale: {found.stale}"] if found.stale else []
+    lines.append(f"All labels: {found}, from {counted(found.answers, 'audited item')}.")
+    if not found.confusion:
+        lines.append("An item counts as right only if all its labels are.")
+    if found.unanswered:
+        lines.append(_on_unanswered(found.unanswered))
     if found.exported:
         lines += ["\nIn the exported labels, with your answers:", *_by_class(found.exported, names)]
     lines += [f"\nThe model's alone: {found.model}.", *_by_class(found, names)]
@@ -112,7 +127,8 @@ def accuracy_text(found: Any) -> str:
     if guesses := found.guesses:
         lines += [f"\nThe guesses themselves: {guesses}.", *_by_class(guesses, names)]
         lines += _matrix(guesses, names, "guessed")
-        lines += ["\nThe guesses' commonest mistakes:"] * bool(guesses.mistakes)
+        if guesses.mistakes:
+            lines.append("\nThe guesses' commonest mistakes:")
         lines += [
             f"{each} of {each.true} was guessed as {each.guess}." for each in guesses.mistakes
         ]
@@ -138,7 +154,7 @@ def _matrix(found: Any, names: list[str], verb: str) -> list[str]:
     return [*lines, ON_WEIGHTS]
 
 
-def agreement_text(found: dict[str, Any]) -> str:
+def agreement_text(found: Agreement) -> str:
     lines = [
         f"{' and '.join(pair['people'])} agree on {pair['agree']:.0%}"
         f" of {counted(pair['items'], 'item')}"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from askless.arrays import Array, Floats, Indices, Mask
-from askless.errors import AsklessError, check_choice, check_count
+from askless.errors import check_choice, check_count
 from askless.execution import spans
 from askless.explore import finding
 from askless.explore.display import most_extreme
@@ -22,8 +22,9 @@ from askless.project import OpenProject
 from askless.project.predicting import chances
 from askless.project.progress import check_is_prepared
 from askless.project.steps.notes import as_one_text
-from askless.quality.guesses import guessed
+from askless.quality.guesses import guessed, guesses_of, is_guessed_as
 from askless.quality.slips import doubtful
+from askless.results import FoundItems, ListedItem
 
 # No call holds the project for much longer than this, so that nobody's key has to wait.
 SECONDS_IN_A_CALL = 0.1
@@ -45,7 +46,7 @@ class Listing:
 
     @cached_property
     def columns(self) -> list[str]:
-        """Those that it is filtered or sorted by, and then those that tell the classes apart."""
+        """The columns that it is filtered or sorted by, then those that tell classes apart."""
         named = [name for name, _, _ in self.wanted.where]
         named += [self.wanted.of] if self.wanted.order == "column" else []
         return list(dict.fromkeys([*named, *telling_columns(self._project)]))
@@ -61,7 +62,7 @@ class Listing:
                 return
 
     def rows(self) -> Indices:
-        """Those found so far."""
+        """The rows that have been found so far."""
         if len(self._found) > 1:
             rows, confidence = np.concatenate(self._found), np.concatenate(self._confidence)
             if self.wanted.order == "confidence":
@@ -73,7 +74,9 @@ class Listing:
 
     def _look(self) -> Iterator[None]:
         wanted, items = self.wanted, self._project.items
-        width = len(wanted.where) + (len(items.datasets[0].record.columns) + 4) * bool(wanted.words)
+        width = len(wanted.where)
+        if wanted.words:
+            width += len(items.datasets[0].record.columns) + 4
         notes = {row: as_one_text(own) for row, own in self._project.state.notes.items()}
         for span in spans(len(self._candidates), max(VALUES_AT_ONCE // max(width, 4), 1000)):
             rows = self._candidates[span]
@@ -108,7 +111,7 @@ def browse(
     count: int,
     listing: str | None,
     columns: Sequence[str] | None,
-) -> dict[str, Any]:
+) -> FoundItems:
     """With a `listing`, which is any name that the caller picks, each call goes a little further.
     Without one, it looks through every item."""
     check_count("the start", start, 0)
@@ -134,7 +137,7 @@ def browse(
     return {"count": len(rows), "done": found.share_done, "columns": names, "items": items}
 
 
-def _add_extremes(project: OpenProject, rows: Indices, items: list[dict[str, Any]]) -> None:
+def _add_extremes(project: OpenProject, rows: Indices, items: list[ListedItem]) -> None:
     """An outlier's strange values are seldom in the columns that tell the classes apart."""
     extremes = most_extreme(project, rows, EXTREMES)
     table = project.items.frame(rows, list({name for own in extremes for name in own}))
@@ -165,8 +168,8 @@ def _candidates(project: OpenProject, wanted: Filter) -> Indices:
     needs_all = wanted.lasso or wanted.order in ("strangeness", "likeness", "chance")
     if needs_all or _needs_the_model(wanted) or wanted.disagreement == "doubtful":
         check_is_prepared(not project.sample)
-    if (wanted.guess is not None or wanted.disagreement == "guess") and not project.guesses:
-        raise AsklessError("The project has no guesses; give some with --guesses.")
+    if wanted.disagreement == "guess":
+        guesses_of(project)  # It refuses a project that has none.
     rows, is_wanted = _in_order(project, wanted), np.ones(size, bool)
 
     def keep(some: Any) -> None:
@@ -195,14 +198,15 @@ def _candidates(project: OpenProject, wanted: Filter) -> Indices:
             for each in doubtful(project, MOST_RANKED)
             if each["chance"] > CHANCE_OF_A_DOUBTFUL_ANSWER
         ]
-        keep(own := project.items.ids.rows(slips))
+        own = project.items.ids.rows(slips)
+        keep(own)
         rows = own if wanted.order == "position" else rows
     if wanted.has_note:
         keep(state.notes)
     if wanted.well or wanted.plate:
         is_wanted &= rows_in_wells(project, [wanted.well] if wanted.well else [], wanted.plate)
-    if wanted.guess is not None and project.guesses:
-        is_wanted &= project.guesses.flags([str(wanted.guess)])[:, 0] > 0
+    if wanted.guess is not None:
+        is_wanted &= is_guessed_as(project, str(wanted.guess))
     return rows[is_wanted[rows]]
 
 
@@ -236,7 +240,8 @@ def _by_labels(project: OpenProject, rows: Indices, wanted: Filter) -> tuple[Mas
     if _needs_the_model(wanted) or (
         project.foreseen and not project.sample and not is_answered.all()
     ):
-        own = task.decide(shares := chances(project, rows))
+        shares = chances(project, rows)
+        own = task.decide(shares)
         confidence = task.chance(own, shares)
     else:
         own, passes = np.zeros((len(rows), *answers.shape[1:]), answers.dtype), is_answered
@@ -252,6 +257,5 @@ def _by_labels(project: OpenProject, rows: Indices, wanted: Filter) -> tuple[Mas
     if wanted.disagreement == "model":
         passes &= differ(labels, own)
     if wanted.disagreement == "guess":
-        guesses = guessed(project, rows)
-        passes &= guesses.has_one & differ(labels, guesses.decisions)
+        passes &= guessed(project, rows).are_overruled_by(labels)
     return passes, confidence

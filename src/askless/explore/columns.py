@@ -1,7 +1,7 @@
 """The data's columns as the page offers them: in a filter, and to count by."""
 
 import math
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,18 @@ MOST_ROWS, MOST_VALUES, LONGEST_VALUE = 20_000, 100, 200
 # With no more different numbers than this, they are listed like any other values.
 FEW_NUMBERS, BARS, LARGEST_WHOLE = 12, 30, 2**50
 MOST_TO_COUNT_BY, ROWS_FOR_GROUPS = 200, 5000
+
+
+class ColumnSummary(TypedDict, total=False):
+    """A column's commonest `values`, or else the `counts` and `edges` of its histogram."""
+
+    rows: int
+    empty: int
+    values: list[tuple[str, int]]
+    others: int
+    counts: list[int]
+    edges: list[float]
+    is_whole: bool
 
 
 def numbers_in(cells: pl.Series) -> pl.Series | None:
@@ -34,7 +46,7 @@ def _some_rows(project: OpenProject, count: int) -> Indices:
 
 
 def columns_to_count_by(project: OpenProject) -> list[str]:
-    """Those that are not learnt from as numbers or texts, and in which items share their values."""
+    """The columns that are not learnt from as numbers or texts, and whose values recur."""
     roles, columns = project.items.fit.roles, project.items.datasets[0].shown.user_columns
     learnt = {*roles.kinds.get("numbers", []), *roles.kinds.get("text", []), CHECKSUM}
     others = [name for name in columns if name not in learnt][:MOST_TO_COUNT_BY]
@@ -43,12 +55,12 @@ def columns_to_count_by(project: OpenProject) -> list[str]:
     return [cells.name for cells in table if 2 * cells.n_unique() <= len(cells)]
 
 
-def column_summary(project: OpenProject, name: str) -> dict[str, Any]:
+def column_summary(project: OpenProject, name: str) -> ColumnSummary:
     """The counts are those among so many `rows`, which in a large pool are a sample."""
     cells = sample_of(project, project.items.datasets[0].shown.column_named(name))
     numbers = numbers_in(cells)
     texts = cells.cast(pl.String).str.strip_chars().replace(["", "NaN"], None).rename("value")
-    summary: dict[str, Any] = {"rows": len(cells), "empty": texts.null_count()}
+    summary: ColumnSummary = {"rows": len(cells), "empty": texts.null_count()}
     if (
         numbers is not None
         and (finite := numbers.filter(numbers.is_finite())).n_unique() > FEW_NUMBERS
@@ -61,7 +73,7 @@ def column_summary(project: OpenProject, name: str) -> dict[str, Any]:
     return summary | {"counts": [], "values": listed.rows(), "others": len(found) - len(listed)}
 
 
-def _histogram(values: Floats) -> dict[str, Any]:
+def _histogram(values: Floats) -> ColumnSummary:
     """Each bar of whole numbers spans as many of them, or else the bars would rise and fall."""
     low, high = float(values.min()), float(values.max())
     is_whole = bool((values == values.round()).all()) and max(-low, high) < LARGEST_WHOLE

@@ -18,6 +18,7 @@ from askless.project import OpenProject
 from askless.project.data.items import Items
 from askless.project.data.wells import has_wells
 from askless.readers.tables.labelling_tools import EXACT_ID, exact_ids
+from askless.results import Picture, RankedValue, ShownItem
 from askless.screen.columns import Role, column_for, columns_for
 from askless.sources import Images, MatrixSource
 from askless.sources.images import CHECKSUM
@@ -39,18 +40,17 @@ SWAYING = (Unused.GUESSES, Unused.LIKE_ANSWERS, Unused.RECODED_ANSWERS, Unused.A
 
 def display(project: OpenProject) -> Display:
     guesses = project.state.guesses
-    hidden = [guesses.column, guesses.confidence] if guesses else []
+    hidden = guesses.columns if guesses else []
     return project.remember("display", hidden, lambda: Display(project.items, hidden))
 
 
-def show(project: OpenProject, item: Any, longest: int, field: bool, blind: bool) -> dict[str, Any]:
+def show(project: OpenProject, item: Any, longest: int, field: bool, blind: bool) -> ShownItem:
     state, items, shown = project.state, project.items, display(project)
     row, picture, trouble = items.ids.row(item), None, None
     try:
         picture = shown.picture(row, longest, field)
     except AsklessError as error:
         trouble = str(error)
-    name = state.answer_of(row)
     is_array = picture and not items.source_of(row)[0].images
     fields = [] if is_array else shown.fields(row, _ranks(project, row))
     blinded = shown.telling(row) if blind else set()
@@ -58,10 +58,10 @@ def show(project: OpenProject, item: Any, longest: int, field: bool, blind: bool
         "id": items.ids[row],
         "name": shown.blind_name(row) if blind else str(items.ids[row]),
         "is_blind": blind and has_wells(items),
-        "label": name and state.label_of(name),
-        "opinions": dict(state.opinions[row]) if row in state.conflicts else {},
+        "label": state.given_label(row),
+        "opinions": state.conflict_over(row),
         "notes": dict(state.notes.get(row, {})),
-        "in_audit": row in state.held and not name,
+        "in_audit": state.waits_in_audit(row),
         "fields": [each for each in fields if each["name"] not in blinded],
         "picture": picture,
         "trouble": trouble,
@@ -90,8 +90,8 @@ def most_extreme(project: OpenProject, rows: Indices, count: int) -> list[list[s
 
 
 def _numeric_features(project: OpenProject) -> tuple[list[str], Floats]:
-    """Their names, and their values in a sample of the pool."""
-    fit, pool = project.items.fit, (project.sample or project).loop.pool
+    """The numeric features' names, and their values in a sample of the pool."""
+    fit, pool = project.items.fit, project.current_loop().pool
     names = [] if fit.has_own_features else fit.roles.kinds.get("numbers", [])
     return names, project.remember(
         "ranked", pool, lambda: pool.matrix[pool.sample(SAMPLE_ROWS)][:, : len(names)].copy()
@@ -102,16 +102,16 @@ def sheet(project: OpenProject, items: Sequence[Any]) -> pl.DataFrame:
     rows = [project.items.ids.row(item) for item in items]
     blank = pl.Series("label", [None] * len(rows), pl.String)
     ids = column_of("id", list(items))
-    exact = [exact_ids(ids)] * project.items.ids.are_fragile
+    exact = [exact_ids(ids)] if project.items.ids.are_fragile else []
     return pl.DataFrame([ids, *display(project).sheet(rows), *exact, blank])
 
 
 class Display:
-    def __init__(self, items: Items, guess_columns: Sequence[str | None] = ()) -> None:
+    def __init__(self, items: Items, hidden_columns: Sequence[str] = ()) -> None:
         self._items = items
         source, fit, kinds = items.datasets[0].shown, items.fit, items.fit.roles.kinds
         # Labels that the data has, in a column or as a folder's name, would sway the expert.
-        hidden = {items.ids.column, fit.label_column, CHECKSUM, "folder", *guess_columns}
+        hidden = {items.ids.column, fit.label_column, CHECKSUM, "folder", *hidden_columns}
         hidden |= {name for name, why in fit.roles.left_out.items() if why in SWAYING}
         hidden |= {"id"} if "id" in source.reserved else set()
         bookkeeping = (n for n, why in fit.roles.left_out.items() if why is Unused.BOOKKEEPING)
@@ -138,7 +138,7 @@ class Display:
         return apart - set(fit.shown)
 
     def columns_to_compare(self) -> list[str]:
-        """Those that are shown, but for pictures' paths and whatever could tell a well."""
+        """The columns that are shown, but for images' paths and whatever could tell a well."""
         images = self._items.datasets[0].shown.images
         unwanted = self._noise | self.telling(0) | set(images.columns if images else ())
         return [name for name in self._shown if name not in unwanted]
@@ -157,7 +157,7 @@ class Display:
 
     def fields(
         self, row: int, rank_of: Mapping[str, float] = MappingProxyType({})
-    ) -> list[dict[str, Any]]:
+    ) -> list[RankedValue]:
         """A field's `rank` is the share of the pool with a smaller value, for numeric features."""
         source, local = self._items.source_of(row)
         taken = source.take([local])
@@ -166,7 +166,8 @@ class Display:
         present = set(taken.columns)
         unwanted = self._noise.union(taken.images.files) if taken.images else self._noise
         names = [name for name in self._shown if name in present and name not in unwanted]
-        fields, centre = [], taken.images.centre if taken.images else []
+        fields: list[RankedValue] = []
+        centre = taken.images.centre if taken.images else []
         for name, value in zip(names, taken.record(names), strict=True):
             value = round(value, 1) if name in centre and isinstance(value, float) else value
             text = "" if value is None or value != value else str(value)
@@ -184,8 +185,8 @@ class Display:
             )
         return fields
 
-    def picture(self, row: int, longest: int, field: bool = False) -> dict[str, Any] | None:
-        """`pixels` of shape (height, width, channels) from 0 to 255, alike for every item."""
+    def picture(self, row: int, longest: int, field: bool = False) -> Picture | None:
+        """The row's image, or its whole `field`, with at most `longest` pixels on a side."""
         source, local = self._items.source_of(row)
         images, mark, lines = source.images, None, []
         if images and images.centre:
@@ -210,13 +211,13 @@ class Display:
             "colours": _colours(pixels.shape[2], bool(names), images.nuclei if images else None),
             "in_field": bool(images and images.centre),
             "shrink": shrink,
-            "mark": mark and [value / shrink for value in mark],
+            "mark": [value / shrink for value in mark] if mark else None,
             "outlines": [(line / shrink).round(1).ravel().tolist() for line in lines],
         }
 
     @cached_property
     def _limits(self) -> dict[int, tuple[Array, Array]]:
-        """Black and white for pictures with each number of channels."""
+        """Black and white for images with each number of channels."""
         groups: dict[int, list[Floats]] = {}
         for row in np.linspace(0, len(self._items) - 1, IMAGES_FOR_LIMITS).astype(int):
             source, local = self._items.source_of(row)
@@ -231,12 +232,16 @@ class Display:
         return {channels: _limits_of(group, images) for channels, group in groups.items()}
 
 
-def _largest_values(row: MatrixSource) -> list[dict[str, Any]]:
+def _largest_values(row: MatrixSource) -> list[RankedValue]:
     """Of thousands of genes, those that a cell has most of."""
     values = row.numbers(row.columns[: row.width])[0]
     top = np.argsort(-values, kind="stable")[:MOST_OF_A_WIDE_ROW]
-    plain = {"rank": None, "prose": False, "stands_out": 0}
-    return [{"name": row.headings[at], "value": f"{values[at]:g}", **plain} for at in top]
+    return [
+        RankedValue(
+            name=row.headings[at], value=f"{values[at]:g}", rank=None, prose=False, stands_out=0
+        )
+        for at in top
+    ]
 
 
 def _colours(channels: int, are_stains: bool, nuclei: int | None) -> list[str]:

@@ -2,11 +2,12 @@
 
 import colorsys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from askless.arrays import Array
+from askless.results import Picture
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,7 +33,7 @@ def class_colour(at: int) -> Colour:
     return red, green, blue
 
 
-def composite(picture: dict[str, Any]) -> Array:
+def composite(picture: Picture) -> Array:
     """An item's picture, with its channels mixed in their colours."""
     colours = np.array([list(bytes.fromhex(colour[1:])) for colour in picture["colours"]], "f4")
     return (picture["pixels"] @ (colours / 255)).clip(0, 255).astype(np.uint8)

@@ -13,12 +13,13 @@ from askless.project import OpenProject
 from askless.project.asking import planned_rows
 from askless.project.history.state import State
 from askless.project.predicting import chances
+from askless.results import WeighedAnswer
 
 BLIND_AHEAD, MOST_RANKED = 100, 40
 
 
 def blind_rows(project: OpenProject) -> set[int]:
-    """Those that wait in an audit, or come next in an aim's."""
+    """The rows that wait in an audit, or come next in an aim's."""
     state = project.state
     is_auditing = state.aiming.plan and state.aiming.plan.phase == "audit"
     coming = islice(planned_rows(project, [], BLIND_AHEAD), BLIND_AHEAD) if is_auditing else ()
@@ -33,16 +34,17 @@ def likeliest(state: State, scores: Floats) -> list[list[str]]:
 
 
 def likeliest_classes(project: OpenProject, items: Sequence[Any]) -> list[list[str]]:
-    """An item that is to be answered blind has none."""
+    """For each item, the classes that the model ranks first; or none if it is to be blind."""
     rows = project.items.ids.rows(items)
-    if not len(rows) or not project.foreseen or project.sample or not project.methods.has_learner:
+    if not len(rows) or not project.can_predict_quickly:
         return [[] for _ in rows]
     ranked = likeliest(project.state, project.loop.rough_scores(project.state, rows))
     blind = blind_rows(project)
     return [[] if row in blind else own for row, own in zip(rows.tolist(), ranked, strict=True)]
 
 
-def guess(project: OpenProject, item: Any) -> dict[Label, float]:
+def probabilities(project: OpenProject, item: Any) -> dict[Label, float]:
+    """The model's for each class, likeliest first."""
     state, row = project.state, project.items.ids.row(item)
     if row in blind_rows(project):
         raise AsklessError("This item is in an audit, which is blind; answer it first.")
@@ -52,7 +54,7 @@ def guess(project: OpenProject, item: Any) -> dict[Label, float]:
     }
 
 
-def explain(project: OpenProject, item: Any, count: int) -> list[dict[str, Any]]:
+def explain(project: OpenProject, item: Any, count: int) -> list[WeighedAnswer]:
     check_count("the number of answers", count, 1)
     project.methods.check_learner()
     state, ids = project.state, project.items.ids

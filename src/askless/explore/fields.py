@@ -1,7 +1,6 @@
 """Whole fields, with each of their cells and its label."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,7 +10,8 @@ from askless.errors import AsklessError, listing
 from askless.explore.display import display
 from askless.project import OpenProject
 from askless.project.data.wells import places
-from askless.project.predicting import chances
+from askless.project.predicting import predicted_labels
+from askless.results import CellInField, FieldOfWell
 from askless.screen import Well
 from askless.sources import Images
 from askless.sources.images import REFERENCES, Item
@@ -19,11 +19,9 @@ from askless.sources.outlines import Outline
 
 
 def rows_in_wells(project: OpenProject, wells: Sequence[str], plate: str | None = None) -> Mask:
-    """With no `wells`, those of the whole plate."""
-    wanted, found = (
-        {str(Well.parse(name) or name) for name in wells},
-        np.zeros(len(project.items), bool),
-    )
+    """Whether each row is in one of the `wells`, or with none, on the plate."""
+    wanted = {str(Well.parse(name) or name) for name in wells}
+    found = np.zeros(len(project.items), bool)
     missing = set(wanted)
     for span, own in project.remember("places", None, lambda: list(places(project.items))):
         is_here = own["well"].is_in(wanted).fill_null(False) | (not wells)
@@ -65,7 +63,7 @@ def cells_of(project: OpenProject, rows: Indices) -> list[dict[str, Outline]]:
 
 
 def _ring_around(images: Images, cell: Item) -> Outline:
-    """Where only its middle is known."""
+    """An outline for a cell of which only the middle is known."""
     (x, y), radius = images.position(cell), max(images.side // 8, 3)
     down, across = np.ogrid[-radius : radius + 1, -radius : radius + 1]
     return Outline(y - radius, x - radius, down**2 + across**2 <= (radius + 0.4) ** 2)
@@ -73,31 +71,26 @@ def _ring_around(images: Images, cell: Item) -> Outline:
 
 def field_of_well(
     project: OpenProject, plate: str | None, well: str, at: int, longest: int
-) -> dict[str, Any]:
-    state, task, ids = project.state, project.task, project.items.ids
+) -> FieldOfWell:
+    state = project.state
     fields = list(rows_by_field(project, rows_in_wells(project, [well], plate)))
     rows = fields[at % len(fields)]
     picture = display(project).picture(int(rows[0]), longest, field=True)
     assert picture
-    decided = task.answers(task.decide(chances(project, rows)), list(state.classes.values()))
-    cells = [
-        {
-            "id": ids[row],
-            "label": state.label_of(name) if (name := state.answer_of(row)) else label,
-            "answered": bool(name),
-            "outline": (parts["body"].outer_curve()[::2] / picture["shrink"])
-            .round(1)
-            .ravel()
-            .tolist(),
-        }
-        for row, label, parts in zip(
-            rows.tolist(), decided.tolist(), cells_of(project, rows), strict=True
+    cells: list[CellInField] = []
+    predicted, outlines = predicted_labels(project, rows), cells_of(project, rows)
+    for row, label, parts in zip(rows.tolist(), predicted, outlines, strict=True):
+        answer, is_blind = state.given_label(row), state.waits_in_audit(row)
+        curve = parts["body"].outer_curve()[::2] / picture["shrink"]
+        cells.append(
+            {
+                "id": project.items.ids[row],
+                "label": answer if answer is not None or is_blind else label,
+                "answered": answer is not None,
+                "outline": curve.round(1).ravel().tolist(),
+                "in_audit": is_blind,
+            }
         )
-    ]
-    for cell, row in zip(cells, rows.tolist(), strict=True):
-        cell["in_audit"] = row in state.held and not cell["answered"]
-        if cell["in_audit"]:  # An audit is blind.
-            cell["label"] = None
     return {
         "fields": len(fields),
         "picture": picture | {"mark": None, "outlines": [], "in_field": False},

@@ -91,7 +91,8 @@ def have_words(items: Items, rows: Indices, words: str, notes: Mapping[int, str]
     )
     own_ids = pl.Series(rows) if ids.values is None else ids.series(slice(None)).gather(rows)
     texts = [own.cast(pl.String).str.to_lowercase() for own in table if own.name not in others]
-    texts += [own_ids.cast(pl.String).str.to_lowercase()] * (ids.values is not None)
+    if ids.values is not None:
+        texts.append(own_ids.cast(pl.String).str.to_lowercase())
     for word in wanted:
         hits = [own.str.contains(word, literal=True) for own in texts]
         if noted := [row for row, text in notes.items() if word in text.lower()]:
@@ -148,9 +149,8 @@ def _passes(cells: pl.Series, test: Test, value: str) -> pl.Series:
     if NUMBER.fullmatch(wanted) and test not in ("contains", "is empty"):
         numbers = parse_numbers(cells)[0]
         bound = pl.Series([float(wanted)]).cast(numbers.dtype)[0]
-        return {"is": numbers.eq, "at least": numbers.ge, "at most": numbers.le}[test](
-            bound
-        ) & numbers.is_not_nan()
+        compare = {"is": numbers.eq, "at least": numbers.ge, "at most": numbers.le}[test]
+        return compare(bound) & numbers.is_not_nan()
     texts = cells.cast(pl.String).str.strip_chars().str.to_lowercase()
     if test == "is" and column_for("well", [cells.name]) and (well := Well.parse(wanted)):
         return texts.is_in(

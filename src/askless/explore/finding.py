@@ -56,7 +56,8 @@ def suggestions(
     if len(ranked) > count:
         skips = (np.linspace(0, 1, count) ** 3 * (len(ranked) - count)).astype(int)
         ranked = ranked[np.arange(count) + skips]
-    project.questions.note(state, offered := rows[ranked[::-1]].tolist(), Chosen.SOUGHT)
+    offered = rows[ranked[::-1]].tolist()
+    project.questions.note(state, offered, Chosen.SOUGHT)
     return [ids[row] for row in offered]
 
 
@@ -70,5 +71,6 @@ def prototypes(project: OpenProject, count: int) -> dict[Label, list[Any]]:
         owner = nearest(sample, views.whitened(answers.rows))
         for at in np.argsort(-np.bincount(owner, minlength=len(answers)), kind="stable"):
             for label in classes_in(state.label_of(state.taught[answers.rows[at]])):
-                found[label] += [ids[answers.rows[at]]] * (len(found[label]) < count)
+                if len(found[label]) < count:
+                    found[label].append(ids[answers.rows[at]])
     return found

@@ -1,7 +1,7 @@
 """The little of each item that fits on a tile, or on a line of a table."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 import polars as pl
@@ -11,10 +11,12 @@ from askless.errors import AsklessError
 from askless.execution import map_jobs
 from askless.explore.display import display
 from askless.explore.explaining import likeliest
+from askless.labels import Answer
 from askless.learners.committee.schedule import epoch
 from askless.project import OpenProject
 from askless.project.predicting import chances
-from askless.quality.guesses import guessed
+from askless.quality.guesses import guessed_labels
+from askless.results import ListedItem, Picture, Value
 
 THUMBNAIL, MOST_COLUMNS, LONGEST_VALUE, BEFORE_A_WORD = 128, 12, 600, 40
 # A table that is no wider than this is shown whole.
@@ -22,16 +24,28 @@ FEW_COLUMNS = 30
 MOST_COLUMNS_COMPARED, ROWS_COMPARED, LEVELS = 200, 400, 4
 
 
+class _Looks(TypedDict):
+    picture: Picture | None
+    trouble: str | None
+
+
+class _ByTheModel(NamedTuple):
+    predicted: Answer | None = None
+    confidence: float | None = None
+    guess: Answer | None = None
+    likeliest: list[str] | None = None
+
+
 def glimpses(
     project: OpenProject, rows: Indices, columns: Sequence[str] | None = None, words: str = ""
-) -> list[dict[str, Any]]:
+) -> list[ListedItem]:
     """All have the same `fields`, so that they can be compared. Unless their `columns` are given,
     none gives away its well. A long text is cut so that it shows the first of these `words`."""
     if not len(rows):
         return []
     state, items, shown = project.state, project.items, display(project)
 
-    def picture(row: int) -> dict[str, Any]:
+    def picture(row: int) -> _Looks:
         try:
             return {"picture": shown.picture(row, THUMBNAIL), "trouble": None}
         except AsklessError as error:
@@ -49,17 +63,21 @@ def glimpses(
         {
             "id": items.ids[row],
             "name": shown.blind_name(row),
-            "label": state.label_of(name) if (name := state.answer_of(row)) else None,
-            "who": state.givers[row].who if name else None,
-            "opinions": dict(state.opinions[row]) if row in state.conflicts else {},
+            "label": state.given_label(row),
+            "who": state.givers[row].who if state.answer_of(row) else None,
+            "opinions": state.conflict_over(row),
             "is_skipped": row in state.skipped,
             "notes": dict(state.notes.get(row, {})),
-            "in_audit": row in state.held and not name,
+            "in_audit": state.waits_in_audit(row),
             "fields": [
                 field(column, own.get(column), column in items.texts, words) for column in columns
             ],
-            **looks,
-            **model,
+            "picture": looks["picture"],
+            "trouble": looks["trouble"],
+            "predicted": model.predicted,
+            "confidence": model.confidence,
+            "guess": model.guess,
+            "likeliest": model.likeliest,
         }
         for row, own, looks, model in zip(
             rows.tolist(), values, [first, *rest], _by_the_model(project, rows), strict=True
@@ -67,7 +85,7 @@ def glimpses(
     ]
 
 
-def field(name: str, value: Any, is_prose: bool = False, words: str = "") -> dict[str, Any]:
+def field(name: str, value: Any, is_prose: bool = False, words: str = "") -> Value:
     text = "" if value is None or value != value else str(value)
     if len(text) > LONGEST_VALUE:
         places = (text.lower().find(word) for word in words.lower().split())
@@ -77,37 +95,32 @@ def field(name: str, value: Any, is_prose: bool = False, words: str = "") -> dic
     return {"name": name, "value": text, "prose": is_prose}
 
 
-def _by_the_model(project: OpenProject, rows: Indices) -> list[dict[str, Any]]:
-    """Each row's `predicted` label, its `confidence`, its `guess` and its `likeliest` classes; but
-    an audit is blind."""
-    state, task, classes = project.state, project.task, list(project.state.classes.values())
-    found = [dict.fromkeys(("predicted", "confidence", "guess", "likeliest")) for _ in rows]
-    if not project.foreseen or project.sample or not project.methods.has_learner:
-        return found
-    decided = task.decide(shares := chances(project, rows))
-    labels, confidence = (
-        task.answers(decided, classes).tolist(),
-        task.chance(decided, shares).tolist(),
-    )
-    guesses = [None] * len(rows)
-    if state.guesses and not state.guesses.are_by_well:
-        own = guessed(project, rows)
-        guesses = np.where(own.has_one, task.answers(own.decisions, classes), None).tolist()
-    known = labels, confidence, guesses, likeliest(state, shares)
-    for each, row, *values in zip(found, rows.tolist(), *known, strict=True):
-        if row not in state.held or row in state.audited:
-            each.update(zip(list(each), values, strict=True))
-    return found
+def _by_the_model(project: OpenProject, rows: Indices) -> list[_ByTheModel]:
+    """What the model makes of each row. It says nothing of one that waits in an audit."""
+    if not project.can_predict_quickly:
+        return [_ByTheModel()] * len(rows)
+    state, task = project.state, project.task
+    shares = chances(project, rows)
+    decided = task.decide(shares)
+    labels = task.answers(decided, list(state.classes.values())).tolist()
+    confidence = task.chance(decided, shares).tolist()
+    guesses, ranked = guessed_labels(project, rows), likeliest(state, shares)
+    return [
+        _ByTheModel()
+        if state.waits_in_audit(row)
+        else _ByTheModel(labels[at], confidence[at], guesses[at], ranked[at])
+        for at, row in enumerate(rows.tolist())
+    ]
 
 
 def telling_columns(project: OpenProject) -> list[str]:
     """Texts, and then the columns that go most with the model's labels. They are chosen again each
-    time the answers have grown by a fifth. An array of pictures has none."""
+    time the answers have grown by a fifth. An array of images has none."""
     source = project.items.datasets[0].shown
     if not source.images and source.pixels(0) is not None:
         return []
     shown, start = display(project), epoch(len(project.state.taught)).start
-    can_rank = len(project.foreseen) > 1 and not project.sample and project.methods.has_learner
+    can_rank = len(project.foreseen) > 1 and project.can_predict_quickly
 
     def rank() -> list[str]:
         names = shown.columns_to_compare()[:MOST_COLUMNS_COMPARED]

@@ -11,16 +11,18 @@ from askless.features.numbers import Numbers
 from askless.labels import name_of, task_for
 from askless.project import starting
 from askless.project.data.dataset import Dataset
+from askless.project.guesses.giving import GivenGuesses
 from askless.project.summary import reading_of
 from askless.readers import Context
+from askless.results import Reading
 from askless.sources import find_ids
 
 
 @dataclass
 class Inspection:
     name: str
-    reading: dict[str, Any]
-    """As a project's, with the number of `items`."""
+    items: int
+    reading: Reading
     previews: list[Preview]
     inputs: list[Path]
 
@@ -37,13 +39,13 @@ def inspect(
     multi_label: bool = False,
     **options: Any,
 ) -> Inspection:
-    """It takes a project's options, and draws so many `fields`. Of a large screen, it cuts only a
-    sample."""
+    """It takes a project's options, and draws so many `fields`. Of a large screen, it segments
+    only a sample."""
     reading, choices = starting.split_options(options)
     with TemporaryDirectory() as scratch:  # A large table waits on disk.
         dataset = Dataset.read(data, features, reading, Path(scratch), Context(is_preview=True))
         source = dataset.shown
-        named = starting.Jobs.of(source, label_column, guesses, guess_confidence)
+        named = starting.Jobs.of(source, label_column, GivenGuesses(guesses, guess_confidence))
         jobs, task = named.reserved(dataset, find_ids(source, id_column)), task_for(multi_label)
         labels = starting.labels_in(source, label_column, (), task) if label_column else {}
         given = {row: name_of(label) for row, label in labels.items()}
@@ -53,4 +55,4 @@ def inspect(
             roles.notes += Numbers.fit(sample, numbers, choices)[0].notes(sample)
         found = reading_of([dataset], roles)
         drawn = previews(source, fields)
-    return Inspection(source.name, {"items": len(source), **found}, drawn, dataset.inputs)
+    return Inspection(source.name, len(source), found, drawn, dataset.inputs)

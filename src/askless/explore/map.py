@@ -1,7 +1,6 @@
 """The pool in two dimensions."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -9,12 +8,13 @@ from askless.arrays import Arrays, Floats, Indices, Mask, find_sorted
 from askless.explore.layout import lay_out
 from askless.pool.distances import nearest
 from askless.project import OpenProject
-from askless.project.predicting import chances
+from askless.project.predicting import predicted_labels
+from askless.results import MapPoint
 
 ROWS_ON_THE_MAP, ASIDE = 2000, 0.006
 
 
-def pool_map(project: OpenProject) -> list[dict[str, Any]]:
+def pool_map(project: OpenProject) -> list[MapPoint]:
     """This takes the project's lock itself, and lets go of it for the slow part."""
     while True:
         with project.lock:
@@ -51,29 +51,25 @@ def _places(project: OpenProject, rows: Indices, points: Floats, layout: Floats)
 
 def _with_labels(
     project: OpenProject, sample: Indices, points: Floats, layout: Floats
-) -> list[dict[str, Any]]:
+) -> list[MapPoint]:
     state, ids = project.state, project.items.ids
     others = np.setdiff1d(list(state.all_answers)[-ROWS_ON_THE_MAP:], sample).astype(int)
     if len(others):
         layout = np.vstack([layout, _places(project, others, points, layout)])
-    rows, task = np.r_[sample, others], project.task
-    labels = [None] * len(rows)
-    if project.foreseen:
-        decided = task.decide(chances(project, rows))
-        labels = task.answers(decided, list(state.classes.values())).tolist()
-    found = []
-    for at, (row, (x, y)) in enumerate(zip(rows.tolist(), layout.tolist(), strict=True)):
-        if (own := state.answer_of(row)) or row not in state.held:
-            label = state.label_of(own) if own else labels[at]
-            found.append({"id": ids[row], "x": x, "y": y, "label": label, "answered": bool(own)})
+    rows = np.r_[sample, others]
+    predicted = predicted_labels(project, rows) if project.foreseen else [None] * len(rows)
+    found: list[MapPoint] = []
+    for row, label, (x, y) in zip(rows.tolist(), predicted, layout.tolist(), strict=True):
+        if state.waits_in_audit(row):
+            continue
+        answer = state.given_label(row)
+        shown = label if answer is None else answer
+        found.append(MapPoint(id=ids[row], x=x, y=y, label=shown, answered=answer is not None))
     return found
 
 
 def _lay_out(points: Floats) -> Arrays:
     layout = lay_out(points)
     extent = np.ptp(layout, axis=0)
-    return {
-        "xy": ((layout - layout.min(axis=0)) / np.where(extent > 0, extent, 1))
-        .astype(float)
-        .round(4)
-    }
+    scaled = (layout - layout.min(axis=0)) / np.where(extent > 0, extent, 1)
+    return {"xy": scaled.astype(float).round(4)}

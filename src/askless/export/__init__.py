@@ -1,1 +1,1 @@
-"""Results going out: tables, the model's bundle, and other tools' formats."""
+"""Results going out: tables, saved models, and other tools' formats."""

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from askless.errors import AsklessError, check_choice
 from askless.export.analyst import write_training_set
+from askless.export.answers_table import answers_table
 from askless.export.files import check_output
 from askless.export.folders import write_class_folders
 from askless.export.hugging_face import write_hugging_face
 from askless.export.json_lines import write_doccano, write_prodigy
 from askless.export.label_studio import write_label_studio
-from askless.export.predictions import answers_table
 from askless.export.tables import write_table
 from askless.project import OpenProject
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from askless.cache import replacing
-from askless.errors import AsklessError, listing
+from askless.errors import AsklessError, StorageError, listing
 from askless.project import OpenProject, folder
 
 TABLE_ENDINGS = (".csv", ".csv.gz", ".tsv", ".parquet", ".jsonl", ".xlsx")
@@ -46,4 +46,4 @@ def writing(file: Path) -> Iterator[IO[bytes]]:
             os.fsync(stream.fileno())
     except OSError as error:
         reason = error.strerror or error
-        raise AsklessError(f"{file} can't be written ({reason}); choose another place.") from error
+        raise StorageError(f"{file} can't be written ({reason}); choose another place.") from error

@@ -18,6 +18,7 @@ def write_hugging_face(project: OpenProject, file: Path) -> None:
     if not answers:
         raise AsklessError("There are no answers yet; give a few first.")
     table = sheet(project, [ids[row] for row in answers])
-    lists = pl.Series(list(map(project.task.members, answers.values())), dtype=pl.List(pl.String))
-    labels = lists if project.task.is_multi_label else lists.list.first()
+    named = [project.task.answer_with([*project.task.members(name)]) for name in answers.values()]
+    kind = pl.List(pl.String) if isinstance(named[0], list) else pl.String
+    labels = pl.Series(named, dtype=kind)
     write_table([table.with_columns(label=labels)], len(table), file)

@@ -42,6 +42,7 @@ class Task(ABC):
     each item too, and their form is the task's own."""
 
     is_multi_label: ClassVar[bool]
+    """Ask this only where a feature is for one task alone. Anything else is a method here."""
 
     @abstractmethod
     def check(self, answer: Any) -> Answer:
@@ -54,19 +55,28 @@ class Task(ABC):
     def members(self, name: str) -> list[str]:
         """The names of the classes in the answer with this name."""
 
+    @abstractmethod
+    def answer_with(self, labels: list[Label]) -> Answer | None:
+        """The answer that gives just these classes, or None if that is no answer."""
+
     def columns(self, classes: Iterable[str]) -> list[str]:
         return list(classes)
+
+    def is_a_class(self, label: Label) -> bool:
+        """Whether one of the `columns` is a class, and not the answer that no label fits."""
+        return label not in self.columns([])
 
     @abstractmethod
     def encode(self, names: Iterable[str], classes: Iterable[str]) -> Array:
         """Answers as decisions."""
 
     @abstractmethod
-    def decide(self, probabilities: Floats) -> Array: ...
+    def decide(self, probabilities: Floats) -> Array:
+        """The decision for each row."""
 
     @abstractmethod
     def flags(self, decisions: Array, class_count: int) -> Mask:
-        """Shape (rows, classes)."""
+        """Whether each decision gives each class, in the shape (rows, classes)."""
 
     @abstractmethod
     def answers(self, decisions: Array, classes: Sequence[Label]) -> Array:
@@ -78,7 +88,7 @@ class Task(ABC):
 
     @abstractmethod
     def chance(self, decisions: Array, probabilities: Floats) -> Floats:
-        """That each row's decision is wholly right. Doubt is what is left of 1."""
+        """The chance that each row's decision is wholly right. Doubt is what is left of 1."""
 
     @abstractmethod
     def unknown(self, class_count: int) -> Floats:
@@ -98,6 +108,9 @@ class OneLabel(Task):
 
     def members(self, name: str) -> list[str]:
         return [name]
+
+    def answer_with(self, labels: list[Label]) -> Answer | None:
+        return labels[0] if labels else None
 
     def encode(self, names: Iterable[str], classes: Iterable[str]) -> Array:
         column = {name: at for at, name in enumerate(classes)}
@@ -145,6 +158,9 @@ class SeveralLabels(Task):
 
     def members(self, name: str) -> list[str]:
         return [] if name == NO_LABEL else name.split(JOINER)
+
+    def answer_with(self, labels: list[Label]) -> Answer:
+        return labels
 
     def columns(self, classes: Iterable[str]) -> list[str]:
         return [*classes, NO_LABEL]
@@ -194,5 +210,5 @@ def task_for(multi_label: bool) -> Task:
 
 
 def differ(one: Array, other: Array) -> Mask:
-    """Which rows of two arrays of decisions do."""
+    """Whether two arrays of decisions differ, in each row."""
     return (one != other).any(axis=1) if one.ndim > 1 else one != other

@@ -23,28 +23,32 @@ def ask(project: OpenProject, count: int, like: Label | None, exclude: Iterable[
         if state.counts[name]:
             raise AsklessError("The model has yet to learn that class; end the aim, and it will.")
         raise AsklessError(f"No item is answered as {name!r} yet; tell askless one first.")
-    taken, sample = list(map(ids.row, exclude)), project.sample
-    planned = [] if name else list(islice(planned_rows(project, taken, count), count))
-    taken, count = taken + planned, count - len(planned)
-    # A sample can't serve a hunt, or so many questions.
-    if (
-        sample
-        and not name
-        and len(state.within(sample.rows).closed) + count <= len(sample.rows) / 2
-    ):
-        rows = sample.ask(state, count, taken) if count else []
-    else:
-        rows = project.loop.ask(state, count, taken, name) if count else []
+    taken = [ids.row(item) for item in exclude]
+    rows = [] if name else list(islice(planned_rows(project, taken, count), count))
+    if len(rows) < count:
+        rows += _by_the_strategy(project, count - len(rows), taken + rows, name)
     project.remember("finished", None, lambda: _mark_finished(project))
-    project.questions.note(state, rows := planned + rows, Chosen.SOUGHT if name else Chosen.ASKED)
+    project.questions.note(state, rows, Chosen.SOUGHT if name else Chosen.ASKED)
     return [ids[row] for row in rows]
 
 
+def _by_the_strategy(
+    project: OpenProject, count: int, taken: list[int], like: str | None
+) -> list[int]:
+    state, sample = project.state, project.sample
+    # A sample can't serve a search for one class, and its second half makes poor questions.
+    if sample and not like:
+        used = len(state.within(sample.rows).closed)
+        if used + count <= len(sample.rows) / 2:
+            return sample.ask(state, count, taken)
+    return project.loop.ask(state, count, taken, like)
+
+
 def fill_caches(project: OpenProject) -> None:
-    """So that the next process starts at once. It asks as if there were no answers, because the
+    """Let the next process start at once. This asks as if there were no answers, because the
     model that they give is not cached."""
     project.methods.check_strategy()
-    (project.sample or project).loop.ask(project.state.within(np.empty(0, int)), 1)
+    project.current_loop().ask(project.state.within(np.empty(0, int)), 1)
     _mark_finished(project)
 
 
@@ -61,7 +65,7 @@ def planned_rows(project: OpenProject, taken: list[int], count: int) -> Iterator
 
 
 def attempts_sample(project: OpenProject, beyond: int) -> list[int]:
-    """As much of it as can have been answered, and at least so many rows `beyond` that."""
+    """As much of an aim's sample as can have been answered, and so many rows `beyond` that."""
     state, attempt = project.state, project.state.aiming.attempt
     assert attempt
     used = state.handled - len(attempt.known)
@@ -80,6 +84,7 @@ def _mark_finished(project: OpenProject) -> None:
 
 
 def awaiting_second_opinion(project: OpenProject, who: str, share: float) -> list[Any]:
+    """The items that others have answered, and that lie in the `share` to be answered twice."""
     state, ids, who = project.state, project.items.ids, project.log.person(who) or who
     # Multiples of the golden ratio spread evenly, whatever the rows are.
     chosen = (row for row in state.answers if row * 0.6180339887 % 1 < share)

@@ -12,6 +12,7 @@ STORE = "project.sqlite"
 CACHE = "cache"
 QUESTIONS = f"{CACHE}/questions.jsonl"
 ITEMS = "items"
+TOKEN, PORT = "token", "port"
 NETWORK = "network.sqlite"
 # There until a new project has given its first question, so that an interrupted start can resume.
 UNFINISHED = "unfinished"

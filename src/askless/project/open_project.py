@@ -2,60 +2,38 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from shutil import rmtree
-from threading import Lock, RLock
+from threading import RLock
 from typing import Any
 
 import numpy as np
 
 from askless.arrays import Array, Arrays
-from askless.execution import Progress
-from askless.features.network.joined import Joined
-from askless.features.network.kept import KeptVectors
 from askless.labels import task_for
 from askless.learners import Guesses, Names
 from askless.pool import Pool
 from askless.project import folder
 from askless.project.data.dataset import Dataset
 from askless.project.data.items import Home, Items
-from askless.project.data.network_items import JoinedItems
+from askless.project.data.items_change import ItemsChange
+from askless.project.data.network_items import JoinedItems, Networks
 from askless.project.data.records import DatasetRecord, Fit, ProjectRecord
-from askless.project.guesses.table import load_guesses
+from askless.project.guesses.table import StandingGuesses
 from askless.project.history.log import Log, rows_of
-from askless.project.history.state import ItemsChange, State
+from askless.project.history.state import State
 from askless.project.learning.fairness.questions import Questions
 from askless.project.learning.loop import Loop, Sample
 from askless.project.learning.methods import Methods
+from askless.project.prepared import Prepared
 from askless.store import Entry, Store, from_json
 
 ROWS_TO_START_ON, IMAGES_TO_START_ON = 4000, 1000
 
 
-@dataclass
-class Prepared:
-    """What has been worked out from one pool of items. Any of it can be made again."""
-
-    items: Items
-    loop: Loop | None = None
-    gaps: Array | None = None
-    sample: Sample | None = None
-    results: dict[str, tuple[Any, Any]] = field(default_factory=dict)
-    joined: Prepared | None = None
-    """The same with the network's features, and `network` is then the number of that fit."""
-    network: int | None = None
-    ready: Prepared | None = None
-    """That, when it has been made and is about to join."""
-    joining: Progress | None = None
-    """How far the network has come, while it runs."""
-    goes_without: bool = False
-    """Whether the default network could not be had."""
-
-
 class OpenProject:
-    """Hold `lock` and call `refresh` before using it; `api.Project` does both for each call.
+    """Hold `lock` and call `refresh` before using it; `SharedProject` does both for each call.
 
     A row is an item's position in the whole pool. No other numbering leaves the loop.
     """
@@ -66,17 +44,14 @@ class OpenProject:
         record = from_json(ProjectRecord, store.setting("project"))
         self.store, self.place, self.methods, self.seed = store, place, methods, record.seed
         self.task, self._use_names = task_for(record.multi_label), record.use_names
-        self.home, self.log, self.lock = (
-            Home(place, record.identity, scheduler),
-            Log(store, self.task),
-            RLock(),
-        )
+        self.home = Home(place, record.identity, scheduler)
+        self.log = Log(store, self.task)
+        self.lock = RLock()
         # In memory, every pool is kept: an undo may return to one, and it has no other copy.
         self._pools: dict[tuple[int, ...], Prepared] = {}
-        self.kept_vectors, self.network_lock = KeptVectors(place and place / folder.NETWORK), Lock()
-        self.questions = Questions(place and place / folder.QUESTIONS)
+        self.networks = Networks(store, place)
+        self.questions = Questions(place / folder.QUESTIONS if place else None)
         self.refresh()
-        methods.check_can_serve(record.multi_label, self.state.guesses is not None)
 
     def refresh(self) -> None:
         self.log.refresh()
@@ -91,28 +66,40 @@ class OpenProject:
 
     @property
     def loop(self) -> Loop:
-        """Over every item. They are prepared now if they have not been, which is not logged."""
+        """The loop over every item. If they are not prepared, they are now, which is not logged."""
         prepared = self._prepared
         loop = prepared.loop or self.start_loop(prepared)
         loop.start_from(self.guesses, self.names)
         return loop
 
     @property
-    def guesses(self) -> Guesses | None:
-        """For every row."""
+    def standing_guesses(self) -> StandingGuesses | None:
         if not (record := self.state.guesses):
             return None
-        basis = record.number, tuple(record.names)
-        return self.remember("guesses", basis, lambda: load_guesses(self.store, self.state))
+        load = partial(StandingGuesses.load, self.store, record, self.state.pool)
+        kept = self.remember("guesses", (record.number, tuple(record.names)), load)
+        return kept._replace(record=record)  # An undo makes a new record for the same arrays.
+
+    @property
+    def guesses(self) -> Guesses | None:
+        """The guesses about every row, as the learner takes them."""
+        standing = self.standing_guesses
+        return standing.by_row if standing else None
 
     @property
     def names(self) -> Names | None:
-        """Those of the classes, where they count."""
-        is_possible = self._use_names and (self.methods.is_default or self.task.is_multi_label)
-        if not is_possible or not (items := self.items).texts or not (own := self.state.wordings):
+        """The classes' names and descriptions, where texts are compared with them."""
+        if not self._use_names or not self.methods.uses_committee(self.task):
             return None
-        found = self.remember("sentences", None, items.transform.sentences)
-        return found and Names(own, *found)
+        if not self.items.texts or not (wordings := self.state.wordings):
+            return None
+        sentences = self.remember("sentences", None, self.items.transform.sentences)
+        return Names(wordings, *sentences) if sentences else None
+
+    @property
+    def can_predict_quickly(self) -> bool:
+        """Whether there is a model of every item, so that predicting a few takes no long work."""
+        return bool(self.foreseen) and not self.sample and self.methods.has_learner
 
     @property
     def foreseen(self) -> set[str]:
@@ -123,22 +110,33 @@ class OpenProject:
     @property
     def gaps(self) -> Array:
         """How many values of each feature were filled in."""
-        self.loop  # noqa: B018 - they are counted as the features are made
-        assert self._prepared.gaps is not None
-        return self._prepared.gaps
+        prepared = self._prepared
+        if prepared.gaps is None:
+            self.start_loop(prepared)
+        return prepared.gaps
 
     @property
     def sample(self) -> Sample | None:
         """What questions come from, until the log says that every item is prepared."""
-        if self.state.pool.is_whole or (prepared := self.without_network).joined:
+        if self.state.pool.is_whole or (prepared := self.without_network).network.joined:
             return None
-        prepared.sample = prepared.sample or self._start_on_sample(prepared.items)
-        sample, whole = prepared.sample, self.guesses
-        own = whole and self.remember(
-            "sample's guesses", whole.key, lambda: whole.take(sample.rows)
-        )
-        sample.loop.start_from(own, self.names)
+        sample = prepared.sample = prepared.sample or self._start_on_sample(prepared.items)
+        guesses = self.guesses
+        if guesses:
+            take = partial(guesses.take, sample.rows)
+            guesses = self.remember("sample's guesses", guesses.key, take)
+        sample.loop.start_from(guesses, self.names)
         return sample
+
+    def current_loop(self) -> Loop:
+        """The loop that questions come from now, which is the sample's while there is one."""
+        sample = self.sample
+        return sample.loop if sample else self.loop
+
+    def state_in_current_loop(self) -> State:
+        """The state, with rows as that loop numbers them."""
+        sample = self.sample
+        return self.state.within(sample.rows) if sample else self.state
 
     def remember[T](self, name: str, basis: Any, build: Callable[[], T]) -> T:
         """Keep one result under `name`, while the items are the same and `basis` is equal."""
@@ -171,7 +169,7 @@ class OpenProject:
         self.store.append(entries, who, key, file)
 
     def start_loop(self, prepared: Prepared) -> Loop:
-        """This needs no lock."""
+        """Make the features of its items, and a loop over them. This needs no lock."""
         items = prepared.items
         matrix, gaps = items.features()
         pool = items.pool_of(matrix, self.seed)
@@ -180,7 +178,7 @@ class OpenProject:
         return loop
 
     def adopt(self, change: ItemsChange, prepared: Prepared) -> None:
-        """What was made for a pool before it was logged."""
+        """Keep what was made for a pool before that pool was logged."""
         if self.place:
             self._pools = {}
         self._pools[tuple(change.datasets)] = prepared
@@ -190,9 +188,12 @@ class OpenProject:
         with self.lock:
             self.refresh()
             current = self._prepared
-            current.items.transform  # noqa: B018 - it is read from the store, which needs the lock
-            current.items.must_keep, known = True, (self.guesses, self.names)
-        (loop := self.start_loop(fresh := Prepared(current.items))).start_from(*known)
+            current.items.load_transform()
+            current.items.must_keep = True
+            guesses, names = self.guesses, self.names
+        fresh = Prepared(current.items)
+        loop = self.start_loop(fresh)
+        loop.start_from(guesses, names)
         if self.methods.has_strategy:
             loop.ask(State(self.task), 1)
         with self.lock, self.writing():
@@ -207,17 +208,13 @@ class OpenProject:
             if not index.name.startswith(kept):  # A network may be joining.
                 rmtree(index, ignore_errors=True)
 
-    def saved_network(self, number: int) -> Joined:
-        network = Joined.from_parts(self.store.setting(f"fit {number}"), self.store.arrays(number))
-        return replace(network, kept=self.kept_vectors)
-
     @property
     def _prepared(self) -> Prepared:
         own, number = self.without_network, self.state.pool.network
-        if number is not None and number != own.network:
-            own.joined = Prepared(JoinedItems(own.items, self.saved_network(number)))
-            own.network = number
-        return own.joined or own
+        if number is not None and number != own.network.fit:
+            own.network.joined = Prepared(JoinedItems(own.items, self.networks.load(number)))
+            own.network.fit = number
+        return own.network.joined or own
 
     @property
     def without_network(self) -> Prepared:
@@ -248,7 +245,7 @@ class OpenProject:
 
 
 def keep_fingerprints(store: Store, items: Items, rows: Sequence[int]) -> None:
-    """So that these items can be found again once the user's files have been edited."""
+    """Store what finds these rows' items again once the user's files have been edited."""
     for dataset, own in items.by_dataset(np.unique(np.array(rows, int))):
         if dataset.can_change:
             dataset.check()

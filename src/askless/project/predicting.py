@@ -10,7 +10,7 @@ from askless.arrays import Array, Floats, Indices
 from askless.cache import shard_rows
 from askless.execution import run_tasks, spans
 from askless.features import Transform
-from askless.labels import Task
+from askless.labels import Answer, Task
 from askless.learners import Committee, Guesses
 from askless.pool.usual import Usual
 from askless.project.learning.loop import Predict
@@ -25,6 +25,7 @@ class Predictor:
     learner: Predict
     task: Task
     has_guesses: bool = False
+    """Whether the model expects each item to come with a guess of its own."""
 
     def __call__(
         self, features: Floats, rows: Indices | None = None, guesses: Guesses | None = None
@@ -58,6 +59,12 @@ def chances(project: OpenProject, rows: Indices) -> Floats:
     return predictor(project)(project.loop.pool.matrix[rows], rows)
 
 
+def predicted_labels(project: OpenProject, rows: Indices) -> list[Answer]:
+    """The model's own labels for some rows, answered or not."""
+    decided = project.task.decide(chances(project, rows))
+    return list(project.task.answers(decided, list(project.state.classes.values())).tolist())
+
+
 class Judged(NamedTuple):
     decided: Array
     """The model's decision for each row."""
@@ -66,18 +73,14 @@ class Judged(NamedTuple):
 
 
 def judge(project: OpenProject) -> Callable[[Indices], Judged]:
-    """For rows of the pool."""
-    own, task, loop, matrix = (
-        predictor(project),
-        project.task,
-        project.loop,
-        project.loop.pool.matrix,
-    )
+    """A function that judges rows of the pool."""
+    own, task, loop = predictor(project), project.task, project.loop
     is_calibrated = isinstance(loop.learner, Committee)
     other = None if is_calibrated else replace(own, learner=loop.predictor(project.state, True))
 
     def judged(rows: Indices) -> Judged:
-        shares = own(features := matrix[rows], rows)
+        features = loop.pool.matrix[rows]
+        shares = own(features, rows)
         return Judged(task.decide(shares), other(features, rows) if other else shares)
 
     return judged
@@ -92,13 +95,13 @@ def doubts(project: OpenProject, rows: Indices) -> tuple[Array, Floats]:
 
 
 def pool_spans(project: OpenProject, count: int) -> list[slice]:
-    """Of as many rows as can be predicted at once."""
+    """Divide `count` rows into spans that can each be predicted at once."""
     width = max(project.loop.pool.width, 4 * len(project.state.classes), 128)
     return spans(count, shard_rows(width))
 
 
 def decisions(project: OpenProject) -> Array:
-    """For each row, with answers as they were given."""
+    """The decision for each row, with answers as they were given."""
 
     def build() -> Array:
         return np.concatenate([part for _, part in pool_parts(project, project.task.decide)])
@@ -110,16 +113,10 @@ def pool_parts(
     project: OpenProject, summary: Callable[[Floats], Array], jobs: list[slice] | None = None
 ) -> Iterator[tuple[slice, Array]]:
     """A `summary` of the probabilities of each span of rows, with answers as they were given."""
-    state, task, predict, matrix = (
-        project.state,
-        project.task,
-        predictor(project),
-        project.loop.pool.matrix,
-    )
-    rows, codes = (
-        np.array(list(state.all_answers), int),
-        state.decisions_for(state.all_answers.values()),
-    )
+    state, task = project.state, project.task
+    predict, matrix = predictor(project), project.loop.pool.matrix
+    rows = np.array(list(state.all_answers), int)
+    codes = state.decisions_for(state.all_answers.values())
     width = len(state.classes)
 
     def run(span: slice) -> Array:

@@ -8,7 +8,7 @@ from askless.project.data.wells import has_wells
 from askless.project.history.state import State
 from askless.project.network import network_to_come
 from askless.project.open_project import OpenProject
-from askless.project.steps.styles import styles
+from askless.results import AimProgress, GivenAnswer, Progress, UnmatchedAnswer
 
 
 def labels(project: OpenProject) -> dict[Any, Answer]:
@@ -16,7 +16,7 @@ def labels(project: OpenProject) -> dict[Any, Answer]:
     return {ids[row]: state.label_of(name) for row, name in state.all_answers.items()}
 
 
-def unmatched(project: OpenProject) -> list[dict[str, Any]]:
+def unmatched(project: OpenProject) -> list[UnmatchedAnswer]:
     state = project.state
     return [
         {"id": each.item, "label": state.label_of(each.name), "who": each.giver.who}
@@ -24,7 +24,7 @@ def unmatched(project: OpenProject) -> list[dict[str, Any]]:
     ]
 
 
-def history(project: OpenProject) -> list[dict[str, Any]]:
+def history(project: OpenProject) -> list[GivenAnswer]:
     state, ids = project.state, project.items.ids
     given = ((row, giver) for row, giver in state.givers.items() if state.answer_of(row))
     return [
@@ -52,7 +52,7 @@ def check_is_prepared(is_prepared: bool) -> None:
         raise AsklessError("The rest of the items are still being prepared; try again shortly.")
 
 
-def aim_progress(state: State) -> dict[str, Any] | None:
+def aim_progress(state: State) -> AimProgress | None:
     if state.aiming.share is None:
         return None
     plan, answered = state.aiming.plan, len(state.answers) + len(state.audited)
@@ -69,7 +69,7 @@ def aim_progress(state: State) -> dict[str, Any] | None:
     }
 
 
-def progress(project: OpenProject) -> dict[str, Any]:
+def progress(project: OpenProject) -> Progress:
     state, foreseen = project.state, project.foreseen
     counts = {name: state.counts[name] for name in state.classes}
     for name in state.audited.values():
@@ -77,7 +77,7 @@ def progress(project: OpenProject) -> dict[str, Any]:
             counts[member] += 1
     return {
         "items": sum(state.pool.sizes),
-        "numbering": state.pool.fit,  # An update changes it, and may give an id to another item.
+        "numbering": state.pool.fit,
         "prepared": state.pool.is_whole,
         "network_to_come": network_to_come(project),
         "aim": aim_progress(state),
@@ -95,21 +95,4 @@ def progress(project: OpenProject) -> dict[str, Any]:
         "has_wells": has_wells(project.items),
         "learnt": [name for name in counts if name in foreseen],
         "can_predict": bool(foreseen),
-    }
-
-
-def page_state(project: OpenProject) -> dict[str, Any]:
-    """The progress, with all that is known of each class in one place."""
-    state, found = project.state, progress(project)
-    counts, descriptions = found.pop("counts"), found.pop("descriptions")
-    return found | {
-        "position": project.log.position,
-        "classes": [
-            {"name": name, "count": counts[name], "description": descriptions.get(name, "")}
-            | style._asdict()
-            for name, style in styles(project).items()
-        ],
-        "renamed": list(state.renamed.items()),
-        "notes": len(state.notes),
-        "auditors": list(state.auditors),
     }

@@ -1,9 +1,9 @@
 """Making a new project from data and options, and opening a saved one."""
 
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -20,15 +20,15 @@ from askless.labels.spelling import spelling_notes
 from askless.project import folder
 from askless.project.data.dataset import Dataset
 from askless.project.data.items import Home, Items
+from askless.project.data.items_change import ItemsChange
 from askless.project.data.records import Fit, ProjectRecord
-from askless.project.guesses.giving import NewGuesses, check_is_paired
-from askless.project.history.state import ItemsChange
+from askless.project.guesses.giving import GivenGuesses, NewGuesses
 from askless.project.learning.methods import Methods
-from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
+from askless.project.open_project import OpenProject, keep_fingerprints
+from askless.project.prepared import Prepared
 from askless.readers import ReadOptions
 from askless.readers.answers import PassedOver, answers_in
 from askless.readers.classes import read_classes
-from askless.readers.guesses import column_meant
 from askless.sources import Ids, Source, find_ids
 from askless.sources.unused import Unused
 from askless.store import Entry, Store
@@ -49,8 +49,7 @@ class Start:
     features: Any = None
     show: Sequence[str] = ()
     hurry: bool = False
-    guesses: Any = None
-    guess_confidence: Any = None
+    guesses: GivenGuesses = field(default_factory=GivenGuesses)
     multi_label: bool = False
     use_names: bool = True
 
@@ -59,21 +58,23 @@ class Jobs(NamedTuple):
     """The columns that the user gave another job than to be learnt from."""
 
     answers: str | None = None
-    guesses: str | None = None
-    confidence: str | None = None
+    guesses: Sequence[str] = ()
 
     @classmethod
-    def of(cls, source: Source, answers: str | None, guesses: Any, confidence: Any) -> Self:
-        answers, column = answers and source.column_named(answers), column_meant(source, guesses)
-        if column and column == answers:
-            raise AsklessError(f"{column} holds either answers or guesses; leave one option out.")
-        return cls(answers, column, column and column_meant(source, confidence))
+    def of(cls, source: Source, label_column: str | None, guesses: GivenGuesses) -> Self:
+        answers = source.column_named(label_column) if label_column else None
+        columns = guesses.columns_in(source)
+        if columns and columns[0] == answers:
+            raise AsklessError(f"{answers} holds either answers or guesses; leave one option out.")
+        return cls(answers, columns)
 
     def reserved(self, dataset: Dataset, ids: Ids) -> dict[str, Unused]:
-        """With the ids' column, and the reason for each."""
+        """These columns and that of the ids, each with the reason that it is no feature."""
+        if dataset.learnt is not dataset.shown:
+            return {}
         jobs = {ids.column: Unused.IDS, self.answers: Unused.ANSWERS}
-        jobs |= dict.fromkeys([self.guesses, self.confidence], Unused.GUESSES)
-        return {name: job for name, job in jobs.items() if name and dataset.learnt is dataset.shown}
+        jobs |= dict.fromkeys(self.guesses, Unused.GUESSES)
+        return {name: job for name, job in jobs.items() if name}
 
 
 def create_project(
@@ -88,44 +89,62 @@ def create_project(
     reading, choices = split_options(options)
     if scheduler and not place:
         raise AsklessError("Workers share a project's folder; give a path with the scheduler.")
-    check_is_paired(start.guesses, start.guess_confidence)
-    methods.check_can_serve(start.multi_label, start.guesses is not None)
-    task, flags = task_for(start.multi_label), (bool(start.multi_label), bool(start.use_names))
-    record = ProjectRecord(int(start.seed), secrets.token_hex(8), methods.to_json(), *flags)
+    task = task_for(start.multi_label)
+    methods.check_can_serve(task)
+    if start.guesses:
+        methods.check_learner_is_built_in()
+    record = ProjectRecord(
+        seed=int(start.seed),
+        identity=secrets.token_hex(8),
+        methods=methods.to_json(),
+        multi_label=bool(start.multi_label),
+        use_names=bool(start.use_names),
+    )
     with folder.making(place) if place else nullcontext():
         dataset = Dataset.read(data, start.features, reading, place)
         ids = find_ids(dataset.shown, start.id_column)
-        given = given_entries(dataset.shown, ids, start, task)
+        given = _given_entries(dataset.shown, ids, start, task)
         home = Home(place, record.identity, scheduler)
         answers = {entry.row: name_of(entry.value) for entry in given if entry.row is not None}
-        jobs = Jobs.of(dataset.shown, start.label_column, start.guesses, start.guess_confidence)
+        jobs = Jobs.of(dataset.shown, start.label_column, start.guesses)
         items = fit_items([dataset], ids, jobs, start.show, choices, home, answers)
-        classes, guessed = _classes_of(given), None
-        if start.guesses is not None:
-            guessed = NewGuesses.none_yet(len(items))
-            guessed.read(start.guesses, start.guess_confidence, items, classes, task)
+        guesses = NewGuesses(items, _classes_of(given), task)
+        if start.guesses:
+            guesses.give(start.guesses)
         dataset.save(ids)
-        most = MOST_ITEMS_AT_ONCE_WHEN_HURRIED if start.hurry else len(items)
-        is_whole = len(items) <= (MOST_SLOW_ITEMS_AT_ONCE if items.fit.is_slow else most)
-        # On disk, the store appears whole or not at all.
-        with replacing(place / folder.STORE) if place else nullcontext() as draft:
-            store = Store.create(draft)
-            with store.writing():
-                store.add_setting("project", asdict(record))
-                change = store_items(store, items, None, is_whole=is_whole)
-                given += [guessed.entry(store, items, change, classes)] if guessed else []
-                store.append([Entry("items", value=asdict(change)), *given])
-                keep_fingerprints(store, items, list(answers))
-            if draft:
-                store.close()
-                Path(f"{draft}-journal").unlink(missing_ok=True)
-    project = OpenProject(
-        Store.open(place / folder.STORE) if place else store, place, methods, scheduler
-    )
+        with _new_store(place) as store:
+            store.add_setting("project", asdict(record))
+            change = store_items(store, items, None, is_whole=_is_prepared_at_once(items, start))
+            if start.guesses:
+                given.append(guesses.entry(store, change))
+            store.append([Entry("items", value=asdict(change)), *given])
+            keep_fingerprints(store, items, list(answers))
+    if place:
+        store = Store.open(place / folder.STORE)
+    project = OpenProject(store, place, methods, scheduler)
     project.adopt(change, Prepared(items))
-    # Features are made now, so that nothing the caller does to the data can reach them.
-    _ = project.sample or project.loop
+    # This makes the features now, so that nothing the caller does to the data can reach them.
+    project.current_loop()
     return project
+
+
+def _is_prepared_at_once(items: Items, start: Start) -> bool:
+    """If not, the first questions come from a sample."""
+    if items.fit.is_slow:
+        return len(items) <= MOST_SLOW_ITEMS_AT_ONCE
+    return not start.hurry or len(items) <= MOST_ITEMS_AT_ONCE_WHEN_HURRIED
+
+
+@contextmanager
+def _new_store(place: Path | None) -> Iterator[Store]:
+    """A store to write in. On disk, it appears whole or not at all, and is then closed."""
+    with replacing(place / folder.STORE) if place else nullcontext() as draft:
+        store = Store.create(draft)
+        with store.writing():
+            yield store
+        if draft:
+            store.close()
+            Path(f"{draft}-journal").unlink(missing_ok=True)
 
 
 def open_project(place: Path, strategy: Any, learner: Any, scheduler: str | None) -> OpenProject:
@@ -133,11 +152,16 @@ def open_project(place: Path, strategy: Any, learner: Any, scheduler: str | None
         raise AsklessError(f"There is no project at {place}; make one with `askless init`.")
     store = migrated(Store.open(place / folder.STORE), place)
     methods = Methods(strategy, learner, store.setting("project")["methods"])
-    return OpenProject(store, place, methods, scheduler)
+    project = OpenProject(store, place, methods, scheduler)
+    if strategy is not None or learner is not None:  # The saved ones were checked at the start.
+        methods.check_can_serve(project.task)
+        if project.state.guesses:
+            methods.check_learner_is_built_in()
+    return project
 
 
 def split_options(options: Mapping[str, Any], choosing: bool = True) -> tuple[ReadOptions, Choices]:
-    """Those on how to read, and, if features are yet to be chosen, those on how to choose."""
+    """The options for reading, and, if features are yet to be chosen, those for choosing."""
     reading, choices = vars(ReadOptions()), vars(Choices()) if choosing else {}
     if unknown := [name for name in options if name not in reading | choices]:
         raise AsklessError(f"There is no option {listing(unknown)} here; see docs/data.md.")
@@ -148,7 +172,7 @@ def split_options(options: Mapping[str, Any], choosing: bool = True) -> tuple[Re
     )
 
 
-def given_entries(source: Source, ids: Ids, start: Start, task: Task) -> list[Entry]:
+def _given_entries(source: Source, ids: Ids, start: Start, task: Task) -> list[Entry]:
     """The classes and answers that data comes with."""
     labels, column = start.labels, start.label_column
     if labels is not None and not hasattr(labels, "items"):
@@ -175,7 +199,7 @@ def _classes_of(entries: list[Entry]) -> list[Label]:
 def labels_in(
     source: Source, column: str, classes: Iterable[Label], task: Task
 ) -> dict[int, Answer]:
-    """What is passed over or respelt is noted in the source's account."""
+    """The answers in a column, by row. What is passed over or respelt is noted in the account."""
     found = answers_in(source, column := source.column_named(column), classes, task)
     source.account.notes += spelling_notes(found.respelt) + [
         f"In {column}, took {counted(count, 'row')} for no answer ({why.value})."
@@ -194,7 +218,7 @@ def fit_items(
     home: Home,
     given: Mapping[int, str],
 ) -> Items:
-    """With a transform that is fitted on the first of the datasets."""
+    """The datasets' items, with a transform that is fitted on the first of them."""
     source, learnt = datasets[0].shown, datasets[0].learnt
     transform, roles = fit_transform(learnt, jobs.reserved(datasets[0], ids), choices, given)
     described, arrays = transform.to_parts()
@@ -229,7 +253,7 @@ def store_items(store: Store, items: Items, fit: int | None, **change: Any) -> I
 
 
 def _searchable(source: Source, jobs: Jobs, id_column: str | None) -> list[str]:
-    """The columns of words."""
+    """The columns of words, in which a search looks."""
     if not source.named:
         return []
     # From all over: the first wells of a plate are often controls, which have no compound.
@@ -238,4 +262,5 @@ def _searchable(source: Source, jobs: Jobs, id_column: str | None) -> list[str]:
     wordy = [
         n for n in head.user_columns if n != id_column and head.non_numbers(n) + some.non_numbers(n)
     ]
-    return [name for name in wordy if name not in jobs and name.lower() != "label"]
+    others = (jobs.answers, *jobs.guesses)
+    return [name for name in wordy if name not in others and name.lower() != "label"]

@@ -1,7 +1,6 @@
 """The account of how a project's data was read, as a plain dict and in words."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -9,8 +8,11 @@ from askless.errors import DataChanged, counted, listing
 from askless.features import ColumnRoles
 from askless.project.data.dataset import Dataset
 from askless.project.guesses.giving import guess_notes
+from askless.project.network import network_notes
 from askless.project.open_project import OpenProject
-from askless.project.updates.adding import files_beside
+from askless.readers.scanning import scan
+from askless.readers.tables.files import TABLE_ENDINGS
+from askless.results import Reading
 from askless.sources.account import Account
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
@@ -26,7 +28,7 @@ OVERRULED_BY: dict[str, str] = {
 }
 
 
-def reading(project: OpenProject) -> dict[str, Any]:
+def reading(project: OpenProject) -> Reading:
     items = project.items
     found, roles = reading_of(items.datasets, items.fit.roles), items.fit.roles
     try:
@@ -36,15 +38,17 @@ def reading(project: OpenProject) -> dict[str, Any]:
         gaps, found["changes"] = np.zeros(1), [str(error)]
     if "pictures" in roles.kinds and (count := items.transform.undecoded(gaps)):
         found["notes"].append(undecoded_note(count))
-    found["notes"] += _on_the_network(project) + guess_notes(project) + _on_the_names(project)
+    found["notes"] += network_notes(project)
+    found["notes"] += guess_notes(project.state.guesses, len(items))
+    found["notes"] += _on_the_names(project)
     counts = zip(roles.kinds.get("numbers", []), gaps.tolist(), strict=False)
     found["filled"] = {name: count for name, count in counts if count}
-    found["changes"] += files_beside(project)
+    found["changes"] += _files_beside(project)
     found["notes"] += found["changes"]
     return found
 
 
-def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> dict[str, Any]:
+def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> Reading:
     whole, first = Account(), datasets[0]
     for dataset in datasets:
         whole.include(dataset.account)
@@ -80,21 +84,6 @@ def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> dict[str, Any
     }
 
 
-def _on_the_network(project: OpenProject) -> list[str]:
-    items = project.items
-    if not (choice := items.fit.roles.network) or not choice.is_default:
-        return []
-    if not (network := items.transform.network):
-        return [f"The network {choice.name} is to join, as the images extra is there (--network)."]
-    in_full = f"to save time; --network {choice.name} runs it in full"
-    if network.distilled:
-        return [
-            f"The network ran on {network.images:,} pictures, and is imitated on all, {in_full}."
-        ]
-    patches = network.vectors.patches
-    return [f"The network looked at {patches} patches of each picture, {in_full}."] * bool(patches)
-
-
 def _on_the_names(project: OpenProject) -> list[str]:
     if not (names := project.names):
         return []
@@ -104,16 +93,33 @@ def _on_the_names(project: OpenProject) -> list[str]:
     ]
 
 
+def _files_beside(project: OpenProject) -> list[str]:
+    """A note on tables that have appeared in the folder that the project was made from."""
+    datasets = project.items.datasets
+    folders = [origin for origin in datasets[0].made_from if origin.is_dir()]
+    if not folders or not datasets[0].can_change:
+        return []
+    had = {file.resolve() for dataset in datasets for file in dataset.inputs}
+    files = (each / path for each in folders for path in scan(each, [""], Account()))
+    new = [f.name for f in files if f.name.endswith(TABLE_ENDINGS) and f.resolve() not in had]
+    if not new:
+        return []
+    return [f"New beside the data, and not in the project: {listing(new)}; see `askless add`."]
+
+
 def undecoded_note(count: int) -> str:
     return f"{count:,} pictures can't be decoded, and count as average ones."
 
 
-def in_words(reading: dict[str, Any]) -> list[str]:
+def in_words(reading: Reading) -> list[str]:
     """The notes, and then what is learnt from."""
     lines = list(reading["notes"])
     for kind, names in reading["kinds"].items():
-        which = f" in {counted(len(names), 'column')}: {listing(names)}"
-        lines.append(f"Learning from {kind}{'' if kind == 'pictures' else f'{which} (--ignore)'}.")
+        if kind == "pictures":
+            lines.append("Learning from images.")
+        else:
+            columns = f"{counted(len(names), 'column')}: {listing(names)}"
+            lines.append(f"Learning from {kind} in {columns} (--ignore).")
     if reading["models"]:
         lines.append(f"Embeddings come from {listing(reading['models'])}.")
     reasons: dict[str, list[str]] = {}

@@ -31,7 +31,7 @@ class Audited(NamedTuple):
     rows: Indices
     true: Indices
     """As the task's decisions; all NO_ANSWER for one that was skipped or passed over."""
-    guessed: Indices
+    decided: Indices
     """The model's decisions, or the guesses, whichever is being measured."""
     weights: Floats
     """How many items each stands for, itself among them."""
@@ -48,7 +48,7 @@ class Audited(NamedTuple):
 
     @property
     def differs(self) -> Mask:
-        return differ(self.true, self.guessed)
+        return differ(self.true, self.decided)
 
     def of_class(self, code: int, given: int | None = None) -> Audited:
         """As if there were two classes: 1 for this one, and 0 for any other. On the side of the
@@ -58,7 +58,7 @@ class Audited(NamedTuple):
             return (decisions[:, code] > 0 if decisions.ndim > 1 else decisions == code).astype(int)
 
         true = np.where(self.is_answered, has(self.true, code), NO_ANSWER)
-        return self._replace(true=true, guessed=has(self.guessed, code if given is None else given))
+        return self._replace(true=true, decided=has(self.decided, code if given is None else given))
 
     @property
     def weights_in_the_rest(self) -> Floats:
@@ -202,14 +202,14 @@ def by_class(
     pairs = [precision_and_recall(found.of_class(code)) for code in range(count)]
     confusion = np.zeros((count, count) if found.true.ndim == 1 else 0, int)
     if confusion.size:
-        np.add.at(confusion, (found.true[found.is_answered], found.guessed[found.is_answered]), 1)
+        np.add.at(confusion, (found.true[found.is_answered], found.decided[found.is_answered]), 1)
     return [each[0] for each in pairs], [each[1] for each in pairs], confusion.tolist()
 
 
 def precision_and_recall(found: Audited, known: int = 0) -> tuple[Estimate | None, Estimate | None]:
     """Of class 1. So many of its items are `known` to have the right label, beside the sample."""
     weights, is_open = found.weights, ~found.is_answered
-    is_given, is_member = found.guessed == 1, found.true == 1
+    is_given, is_member = found.decided == 1, found.true == 1
     hits = is_given & is_member
 
     def total(counted: Mask, among: Mask, known: int = 0) -> Total:
@@ -239,7 +239,7 @@ def in_the_export(found: Audited, before: Indices, later: Indices) -> ByClass:
     result, withdrawn = ByClass([], [], [], []), max(-found.later, 0)
     for code, (earlier, since) in enumerate(zip(before.tolist(), later.tolist(), strict=True)):
         own = found.of_class(code)._replace(weights=found.weights_in_the_rest)
-        is_member, is_given = own.true == 1, own.guessed == 1
+        is_member, is_given = own.true == 1, own.decided == 1
         known = earlier + int(is_member.sum())
         precision, recall = precision_and_recall(own, known)
         members, labelled = (known + own.weights[each].sum() for each in (is_member, is_given))

@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import combinations
-from typing import Any
 
 from askless.project import OpenProject
+from askless.results import Agreement, Conflict, PairOfPeople
 
 
-def agreement(project: OpenProject) -> dict[str, Any]:
+def agreement(project: OpenProject) -> Agreement:
     state, ids = project.state, project.items.ids
-    conflicts = [{"id": ids[row], "answers": dict(state.opinions[row])} for row in state.conflicts]
+    conflicts: list[Conflict] = [
+        {"id": ids[row], "answers": state.conflict_over(row)} for row in state.conflicts
+    ]
     return {"pairs": pairs_of_people(state.opinions.values()), "conflicts": conflicts}
 
 
-def pairs_of_people(opinions: Iterable[Mapping[str, str]]) -> list[dict[str, Any]]:
+def pairs_of_people(opinions: Iterable[Mapping[str, str]]) -> list[PairOfPeople]:
     """For each two people: their shared items, the share they agree on, and Cohen's kappa.
 
     Each of `opinions` maps the people who answered one item to their answers.
@@ -23,7 +25,7 @@ def pairs_of_people(opinions: Iterable[Mapping[str, str]]) -> list[dict[str, Any
     for said in opinions:
         for one, other in combinations(sorted(said), 2):
             shared.setdefault((one, other), []).append((said[one], said[other]))
-    result = []
+    result: list[PairOfPeople] = []
     for people, pairs in shared.items():
         first, second = (Counter(side) for side in zip(*pairs, strict=True))
         observed = sum(a == b for a, b in pairs) / len(pairs)

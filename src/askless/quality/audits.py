@@ -7,7 +7,6 @@ import numpy as np
 
 from askless.arrays import Array, Indices
 from askless.errors import AsklessError, check_count
-from askless.labels import differ
 from askless.project import OpenProject
 from askless.project.history.state import Audit, State
 from askless.project.predicting import chances, doubts, predictor
@@ -27,6 +26,7 @@ from askless.store import Entry, from_json
 ROWS_TO_AUDIT_FROM = 50_000
 # Questions take the hardest items out of the pool, but not out of an earlier audit's sample.
 LATER_ANSWERS_THAT_STALE = 0.02
+LEAST_DOUBT_IF_OVERRULED = 0.2
 
 
 def audit(project: OpenProject, size: int, who: str | None, key: str | None) -> list[Any]:
@@ -52,8 +52,8 @@ def _drawn(project: OpenProject, count: int) -> Entry | None:
     decided, doubt = doubts(project, rows)
     unsure = doubt
     if project.guesses:  # The audit measures them too, so it needs some that are overruled.
-        own = guessed(project, rows)
-        unsure = np.where(own.has_one & differ(decided, own.decisions), doubt.clip(0.2), doubt)
+        is_overruled = guessed(project, rows).are_overruled_by(decided)
+        unsure = np.where(is_overruled, doubt.clip(LEAST_DOUBT_IF_OVERRULED), doubt)
     at, weights = draw_audit(_strata(decided), unsure, count, rng)
     drawn = Audit(
         rows[at].tolist(),
@@ -67,7 +67,7 @@ def _drawn(project: OpenProject, count: int) -> Entry | None:
 
 
 def _strata(decided: Array) -> Indices:
-    """With several labels an item, its rarest."""
+    """The class by which each item is drawn. With several labels an item, that is its rarest."""
     if decided.ndim == 1:
         return decided
     rarity = decided / decided.sum(axis=0).clip(1).astype("f4")
@@ -91,7 +91,7 @@ def release(project: OpenProject, who: str | None, key: str | None) -> None:
 
 
 def known_accuracy(project: OpenProject) -> Accuracy | None:
-    """If an audit has been answered, and there are labels for it to measure."""
+    """The accuracy, if an audit has been answered and there are labels for it to measure."""
     state = project.state
     is_measured = project.methods.has_learner and project.foreseen
     return accuracy(project) if is_measured and (state.audited or state.last_accuracy) else None
@@ -144,8 +144,8 @@ def audited(project: OpenProject) -> Audited:
         true,
         decided,
         np.array(weights) * population / sum(weights),
-        np.array(drawn_doubts) * has_doubts,
-        first.mean_doubt * has_doubts,
+        np.array(drawn_doubts) if has_doubts else np.zeros(len(rows)),
+        first.mean_doubt if has_doubts else 0.0,
         len(state.answers) - first.answers,
         _staleness(done[-1], size, len(state.answers)),
     )
@@ -154,9 +154,8 @@ def audited(project: OpenProject) -> Audited:
 def _staleness(audit: Audit, items: int, answers: int) -> str | None:
     if audit.items != items:
         return "Items were added or changed after the audit was drawn; draw a new audit."
-    if (later := answers - audit.answers) > LATER_ANSWERS_THAT_STALE * max(
-        items - audit.answers, 0
-    ):
+    later = answers - audit.answers
+    if later > LATER_ANSWERS_THAT_STALE * max(items - audit.answers, 0):
         return (
             f"{later:,} answers came after the audit, so it says less than it could; draw another."
         )

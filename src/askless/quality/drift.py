@@ -1,5 +1,6 @@
 """Saying when a batch of items is unlike the pool, and in which columns or channels."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ class Glance(NamedTuple):
 
     @classmethod
     def at(cls, usual: Usual, features: Floats) -> Glance:
-        step = -(-len(features) // ROWS_COMPARED)
+        step = math.ceil(len(features) / ROWS_COMPARED)
         some = features[np.random.default_rng(0).permutation(len(features))[::step]]
         return cls(
             len(features),

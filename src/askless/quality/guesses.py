@@ -6,9 +6,10 @@ import numpy as np
 
 from askless.arrays import Array, Floats, Indices, Mask
 from askless.errors import AsklessError, check_count
-from askless.labels import differ
+from askless.labels import Answer, differ
+from askless.learners import Guesses
 from askless.project import OpenProject
-from askless.project.predicting import chances, pool_parts
+from askless.project.predicting import pool_parts, predicted_labels
 from askless.quality.accuracy import (
     MOST_OPEN,
     Audited,
@@ -18,21 +19,45 @@ from askless.quality.accuracy import (
     precision_and_recall,
     rates,
 )
+from askless.results import OverruledGuess
 
 MOST_MISTAKES = 10
 
 
 class Guessed(NamedTuple):
     decisions: Array
-    """They mean nothing for a row that has no guess."""
+    """The guesses as the task's decisions. They mean nothing for a row that has no guess."""
     has_one: Mask
+
+    def are_overruled_by(self, decisions: Array) -> Mask:
+        return self.has_one & differ(decisions, self.decisions)
 
 
 def guessed(project: OpenProject, rows: Indices | slice) -> Guessed:
-    guesses, task = project.guesses, project.task
-    assert guesses
+    guesses, task = guesses_of(project), project.task
     flags = guesses.take(rows).flags(task.columns(project.state.classes))
     return Guessed(task.decide(flags), flags.sum(axis=1) > 0)
+
+
+def guessed_labels(project: OpenProject, rows: Indices) -> list[Answer | None]:
+    """Each row's guess, if it has one of its own. That of a whole well would give the well away."""
+    record = project.state.guesses
+    if not record or record.are_by_well:
+        return [None] * len(rows)
+    own = guessed(project, rows)
+    labels = project.task.answers(own.decisions, list(project.state.classes.values()))
+    return list(np.where(own.has_one, labels, None).tolist())
+
+
+def is_guessed_as(project: OpenProject, name: str) -> Mask:
+    """For every row, whether its guess has this class."""
+    return guesses_of(project).flags([name])[:, 0] > 0
+
+
+def guesses_of(project: OpenProject) -> Guesses:
+    if not (guesses := project.guesses):
+        raise AsklessError("The project has no guesses; give some with --guesses.")
+    return guesses
 
 
 def measure_guesses(project: OpenProject, found: Audited) -> GuessAccuracy | None:
@@ -57,20 +82,30 @@ def measure_guesses(project: OpenProject, found: Audited) -> GuessAccuracy | Non
     rest = total - len(known.rows)
     weights[is_drawn] *= rest / weights[is_drawn].sum()
     sample, both = among(is_drawn), among(own.has_one)
-    *wrong, gap = rates(sample, sample.weights, 0)
-    right, high, low = (float(1 - (known.differs.sum() + rate * rest) / total) for rate in wrong)
+    wrong, least_wrong, most_wrong, gap = rates(sample, sample.weights, 0)
+
+    def accuracy_if(error_rate: float) -> float:
+        return float(1 - (known.differs.sum() + error_rate * rest) / total)
+
     classes = list(state.classes.values())
     precision, recall, _ = by_class(both, len(classes))
     confusion = by_class(sample, len(classes))[2]
-    by_classes = precision, recall, confusion, _mistakes(both, classes)
-    return GuessAccuracy(right, (low, high), *by_classes, is_range=gap > MOST_OPEN)
+    return GuessAccuracy(
+        estimate=accuracy_if(wrong),
+        interval=(accuracy_if(most_wrong), accuracy_if(least_wrong)),
+        is_range=gap > MOST_OPEN,
+        precision=precision,
+        recall=recall,
+        confusion=confusion,
+        mistakes=_mistakes(both, classes),
+    )
 
 
 def _mistakes(found: Audited, classes: list[Any]) -> list[Mistake]:
     if found.true.ndim > 1:
         return []
     wrong, sizes = found.differs & found.is_answered, np.zeros((len(classes), len(classes)))
-    np.add.at(sizes, (found.true[wrong], found.guessed[wrong]), found.weights[wrong])
+    np.add.at(sizes, (found.true[wrong], found.decided[wrong]), found.weights[wrong])
     commonest = np.argsort(-sizes, axis=None, kind="stable")[:MOST_MISTAKES]
     pairs = (divmod(int(at), len(classes)) for at in commonest if sizes.flat[at])
     shares = ((precision_and_recall(found.of_class(*pair))[1], *pair) for pair in pairs)
@@ -82,8 +117,8 @@ def _mistakes(found: Audited, classes: list[Any]) -> list[Mistake]:
 
 
 def overruled_rows(project: OpenProject) -> tuple[Indices, Floats]:
-    """Those whose label differs from their guess, surest first, and each one's confidence. The
-    items that wait in an audit are left out, as it is blind."""
+    """The rows whose label differs from their guess, surest first, and each one's confidence.
+    Items that wait in an audit are left out, as it is blind."""
     if not project.guesses:
         raise AsklessError("The project has no guesses to overrule; give some with --guesses.")
     task = project.task
@@ -92,7 +127,7 @@ def overruled_rows(project: OpenProject) -> tuple[Indices, Floats]:
         rows, sure = [], []
         for span, shares in pool_parts(project, np.asarray):
             own, decided = guessed(project, span), task.decide(shares)
-            at = np.flatnonzero(own.has_one & differ(decided, own.decisions))
+            at = np.flatnonzero(own.are_overruled_by(decided))
             rows.append(span.start + at)
             sure.append(task.chance(decided[at], shares[at]))
         found, confidence = np.concatenate(rows), np.concatenate(sure)
@@ -103,7 +138,7 @@ def overruled_rows(project: OpenProject) -> tuple[Indices, Floats]:
     return project.remember("overruled", project.log.position, build)
 
 
-def overruled(project: OpenProject, count: int | None) -> list[dict[str, Any]]:
+def overruled(project: OpenProject, count: int | None) -> list[OverruledGuess]:
     if count is not None:
         check_count("the number of items", count, 0)
     state, task, classes = project.state, project.task, list(project.state.classes.values())
@@ -112,7 +147,7 @@ def overruled(project: OpenProject, count: int | None) -> list[dict[str, Any]]:
     if not len(rows):
         return []
     was = task.answers(guessed(project, rows).decisions, classes).tolist()
-    now = task.answers(task.decide(chances(project, rows)), classes).tolist()
+    now = predicted_labels(project, rows)
     return [
         {
             "id": project.items.ids[row],

@@ -1,19 +1,18 @@
 """A project's wells, scored against their controls."""
 
-from typing import Any
-
 from askless.arrays import Array
 from askless.labels import Label
 from askless.project import OpenProject
 from askless.project.data.wells import places
 from askless.project.predicting import decisions
+from askless.results import Hits
 from askless.screen.hits import check_controls, score_screen
 from askless.screen.tallies import WellCounts, design_for_hits, unit_in
 
+DEFAULT_FDR = 0.05
 
-def hits(
-    project: OpenProject, label: Label | None, control: str | None, fdr: float
-) -> dict[str, Any]:
+
+def hits(project: OpenProject, label: Label | None, control: str | None, fdr: float) -> Hits:
     state, items = project.state, project.items
 
     def count() -> tuple[WellCounts, WellCounts]:
@@ -26,7 +25,8 @@ def hits(
                 WellCounts.of(own, project.task.flags(decided[span], width)) for span, own in found
             )
 
-        wells = counted(decided := decisions(project))
+        decided = decisions(project)
+        wells = counted(decided)
         rows, shares = project.loop.before_picking(state)
         if not len(rows):
             return wells, wells

@@ -115,14 +115,14 @@ def _errors(
     rate, seen, unknown = shape.copy(), np.zeros(len(total)), np.zeros(len(total))
     if audit:
         found, weights = audit.found, audit.found.weights_in_the_rest
-        wrong = found.is_answered & (found.true != found.guessed)
-        codes = (found.true if is_missed else found.guessed)[wrong]
+        wrong = found.is_answered & (found.true != found.decided)
+        codes = (found.true if is_missed else found.decided)[wrong]
         sums, squares = (np.bincount(codes, weights[wrong] ** p, len(total)) for p in (1, 2))
         usual = weights @ weights / weights.sum()
         each = (squares + usual**2) / (sums + usual)  # What one such error stands for.
         shape, rate = shape + sums / each, rate + total / each
         seen += sums * len(weights) / (len(weights) + AUDITED_TO_HALF_BELIEVE)
-        unknown += np.bincount(found.guessed, weights * ~found.is_answered, len(total))
+        unknown += np.bincount(found.decided, weights * ~found.is_answered, len(total))
         unknown = unknown.sum() - unknown if is_missed else unknown
     factors = np.stack([gammaincinv(shape, 0.025), shape, gammaincinv(shape, 0.975)]) / rate
     factors[2] += unknown / total
@@ -171,7 +171,7 @@ def _heed_each_groups_audit(
     size = (by_group(weights) ** 2 / by_group(weights**2).clip(1e-30))[:, None].clip(1e-6)
     lowest, highest = (each * open_items for each in wilson_bounds(direct, size))
 
-    wrong, doubts = known & (found.true != found.guessed), (found.doubts + 0.01) * known
+    wrong, doubts = known & (found.true != found.decided), (found.doubts + 0.01) * known
     errors, doubted = by_group(wrong), by_group(doubts)
     expected = doubted * np.maximum((errors.sum() - errors + 2) / (doubted.sum() - doubted + 2), 1)
     contradicts = (errors - expected > DEVIATIONS_TO_CONTRADICT * np.sqrt(expected + 0.5))[:, None]

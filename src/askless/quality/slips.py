@@ -1,7 +1,7 @@
 """Which of the expert's answers are most likely to be slips."""
 
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from askless.learners.calibration import LabelCalibration, softmax
 from askless.learners.committee.members import Members, Mix
 from askless.learners.committee.picked import Shift, evenly
 from askless.project import OpenProject
+from askless.results import DoubtfulAnswer
 
 USUAL_SLIP_RATE = 0.1
 SHARPNESS = 5.0
@@ -25,12 +26,12 @@ class Suspects(NamedTuple):
 
     rows: Indices
     chance: Floats
-    """That each is a slip."""
+    """The chance that each is a slip."""
     likelier: Floats
     """A flag under each class that it would then have."""
 
 
-def doubtful(project: OpenProject, count: int) -> list[dict[str, Any]]:
+def doubtful(project: OpenProject, count: int) -> list[DoubtfulAnswer]:
     check_count("the number of answers", count, 0)
     state, ids, committee = project.state, project.items.ids, project.loop.committee
     answers = project.loop.answers(state, for_committee=True)
@@ -48,7 +49,8 @@ def doubtful(project: OpenProject, count: int) -> list[dict[str, Any]]:
         apart = {row: name for row, name in state.answers.items() if row not in state.taught}
         if apart:
             rows = evenly(np.array(list(apart)), MOST_JUDGED_APART)
-            scores = mix.scores(points := committee.points(rows))
+            points = committee.points(rows)
+            scores = mix.scores(points)
             scores = scores + shift.in_pool(points) if shift else scores
             given = [state.task.members(apart[row]) or [NO_LABEL] for row in rows.tolist()]
             parts.append(judge.apart(rows, scores, given))
@@ -111,7 +113,7 @@ def chance_of_wrong_label(
 
 
 def _belief(scores: Floats, given: Floats) -> Floats:
-    """In each class, from the other answers' `scores` and from the answer that was `given`."""
+    """The belief in each class, from the other answers' `scores` and the answer `given`."""
     slip = USUAL_SLIP_RATE / (given.shape[1] - 1)
     likelihood = np.where(given, 1 - USUAL_SLIP_RATE, slip).astype("f4")
     return softmax(SHARPNESS * scores + np.log(likelihood))

@@ -1,7 +1,7 @@
 """Everything about how a project stands, at once."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import cast
 
 from askless.errors import DataChanged
 from askless.project import OpenProject
@@ -9,26 +9,27 @@ from askless.project.progress import progress
 from askless.project.summary import reading
 from askless.quality.audits import accuracy, known_accuracy
 from askless.quality.stopping import Advice, advice
+from askless.results import AccuracyFields, AdviceFields, Status
 
 
-def status(project: OpenProject, advise: bool) -> dict[str, Any]:
-    state, can_predict = project.state, project.methods.has_learner
+def status(project: OpenProject, advise: bool) -> Status:
+    state, methods = project.state, project.methods
+    advised: Advice | None = Advice(False, "Advice needs your own learner.")
     picked = None
     try:
-        twins = _twins(project)
-        advised = Advice(False, "Advice needs your own learner.")
-        advised = advice(project) if can_predict and advise else advised
-        measured = known_accuracy(project)
-        picked = _picked(project) if can_predict else None
+        twins, measured = _twins(project), known_accuracy(project)
+        if methods.has_learner:
+            advised = advice(project) if advise else None
+            picked = len(project.current_loop().answers(project.state_in_current_loop()).picked)
     except DataChanged:
         twins, advised = [], Advice(False, "Advice needs the project's data.")
         measured = accuracy(project) if state.last_accuracy and not state.audited else None
     return {
         **progress(project),
-        "strategy": project.methods.to_json()["strategy"],
+        "strategy": methods.to_json()["strategy"],
         "learner": _learner(project),
-        "advice": asdict(advised) if advise else None,
-        "accuracy": measured and asdict(measured),
+        "advice": cast(AdviceFields, asdict(advised)) if advise and advised else None,
+        "accuracy": cast(AccuracyFields, asdict(measured)) if measured else None,
         "taught": len(state.taught),
         "picked": picked,
         "conflicts": [[project.items.ids[row] for row in rows] for rows in twins],
@@ -39,19 +40,15 @@ def status(project: OpenProject, advise: bool) -> dict[str, Any]:
 
 
 def _learner(project: OpenProject) -> str | None:
-    """In words, unless it is the committee."""
-    methods = project.methods.to_json()
-    if methods["strategy"] == "auto" or project.state.guesses or project.task.is_multi_label:
-        return methods["learner"]
-    return methods["learner"] or f"the learner of the strategy {methods['strategy']}"
-
-
-def _picked(project: OpenProject) -> int:
-    """How many of the answers that the model learns from are taken for picked."""
-    state, sample = project.state, project.sample
-    return len(
-        (sample or project).loop.answers(state.within(sample.rows) if sample else state).picked
-    )
+    """The learner in words, or None for the committee."""
+    saved = project.methods.to_json()
+    if saved["learner"]:
+        return saved["learner"]
+    if project.state.guesses or (
+        project.methods.has_strategy and project.methods.uses_committee(project.task)
+    ):
+        return None
+    return f"the learner of the strategy {saved['strategy']}"
 
 
 def _twins(project: OpenProject) -> list[list[int]]:

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from askless.arrays import Indices
+from askless.arrays import Indices, thinned
 from askless.errors import listing
 from askless.execution import one_thread
 from askless.labels import differ
@@ -39,7 +39,7 @@ FEWEST_ANSWERS = 50
 ANSWERS_PER_DOUBT = 1500
 # The change that is tolerated falls from the most to the least with the potential that is left.
 MOST_CHANGE, LEAST_CHANGE = 0.035, 0.01
-MOST_UNSEEN = 0.02
+MOST_UNSEEN, MOST_UNREACHED = 0.02, 0.01
 QUESTIONS_AFTER_GIVEN = 30
 # A class with no answer is looked for down to this share of the pool, until so many of its members
 # should have come up. That leaves a chance of one in ten.
@@ -70,11 +70,10 @@ def advice(project: OpenProject) -> Advice:
 def adviser(project: OpenProject) -> Callable[[], Advice]:
     """The slow part of giving advice, which needs no lock and so holds up nobody's answer."""
     project.methods.check_learner()
-    sample, state = project.sample, project.state
-    seen = state.within(sample.rows) if sample else state
+    state, seen = project.state, project.state_in_current_loop()
     if plain := _plain_advice(project, seen.encoded()):
         return lambda: plain
-    loop, audit = sample.loop if sample else project.loop, audit_of_classes(project)
+    loop, audit = project.current_loop(), audit_of_classes(project)
     basis = loop, model_of(state), list(state.classes), len(state.all_answers), audit
     return project.remember("advice", basis, lambda: cache(_judge(loop, state, seen, audit)))
 
@@ -120,7 +119,9 @@ def _judge(loop: Loop, state: State, seen: State, audit: Accuracy | None) -> Cal
         if against:
             reasons = against if found.stop else [found.reason, *against]
             return replace(found, stop=False, reason=" ".join(reasons))
-        return replace(found, reason=" ".join([found.reason, *caveats(sizes) * found.stop]))
+        if found.stop:
+            return replace(found, reason=" ".join([found.reason, *caveats(sizes)]))
+        return found
 
     return judge
 
@@ -148,7 +149,7 @@ def potential_left(density: Potentials, answered: Indices) -> float:
         return float(np.isin(density.rows, answered, invert=True).mean())
     # Reduction depends on its order. Taking the densest first, as PBAC would, makes the result
     # the same however the answers arrived.
-    rows = np.sort(answered)[:: -(-len(answered) // MOST_REDUCTIONS)]
+    rows = thinned(np.sort(answered), MOST_REDUCTIONS)
     pairs = list(zip(rows.tolist(), density.squared_distances_from(rows), strict=True))
     potential = density.initial.copy()
     for pair in sorted(pairs, key=lambda pair: -density.initial[density.position(*pair)]):
@@ -159,7 +160,7 @@ def potential_left(density: Potentials, answered: Indices) -> float:
 def unreached_share(views: Views, answered: Indices) -> float:
     """The share of the pool that lies farther from every answer than answers do from each other,
     beyond what chance explains. Imported answers that lack a class leave its items so."""
-    rows = np.sort(answered)[:: -(-len(answered) // MOST_REDUCTIONS)]
+    rows = thinned(np.sort(answered), MOST_REDUCTIONS)
     points, pool = views.whitened(rows), views.whitened(views.nodes[:ROWS_FOR_ADVICE])
     between = squared_distances(points, points) + np.diag(np.full(len(rows), np.inf))
     is_far = squared_distances(pool, points).min(axis=1) > np.quantile(between.min(axis=1), 0.9)
@@ -177,9 +178,8 @@ def advise(
     """`doubt` is the share of its labels that the learner expects to be wrong. With a `threshold`,
     the rule is PBAC's own: the potential alone decides."""
     # Good and Turing: classes that were seen once show how many have not been seen.
-    unseen = (int(np.sum(np.bincount(answers.codes) @ answers.targets == 1)) + 0.5) / (
-        len(answers) + 1
-    )
+    seen_once = int(np.sum(np.bincount(answers.codes) @ answers.targets == 1))
+    unseen = (seen_once + 0.5) / (len(answers) + 1)
     tolerated = max(MOST_CHANGE * (1 - potential), LEAST_CHANGE)
     moving = f"{change:.1%} of the model's labels are still unstable"
     new_class = f"the chance that the next item is of a new class is about {unseen:.1%}"
@@ -187,17 +187,16 @@ def advise(
         reason = f"{potential:.1%} of the potential is left; the limit is {threshold:.1%}."
         return Advice(potential <= threshold, reason, potential, change, unseen)
     needed = max(FEWEST_ANSWERS, int(round(ANSWERS_PER_DOUBT * doubt, -1)))
-    doubts = {
-        f"{len(answers):,} answers are too few while the model is this unsure": len(answers)
-        < needed,
-        f"at least {unreached:.0%} of the items are unlike any that has an answer": unreached
-        > 0.01,
-        "too few questions have followed the answers that came with the data": 0
-        < answers.given
-        > len(answers) - QUESTIONS_AFTER_GIVEN,
-        new_class: unseen > MOST_UNSEEN,
-        f"{moving}, and at most {tolerated:.1%} should be": change > tolerated,
-    }
-    reasons = [text for text, holds in doubts.items() if holds]
+    reasons = []
+    if len(answers) < needed:
+        reasons.append(f"{len(answers):,} answers are too few while the model is this unsure")
+    if unreached > MOST_UNREACHED:
+        reasons.append(f"at least {unreached:.0%} of the items are unlike any that has an answer")
+    if answers.given and len(answers) - answers.given < QUESTIONS_AFTER_GIVEN:
+        reasons.append("too few questions have followed the answers that came with the data")
+    if unseen > MOST_UNSEEN:
+        reasons.append(new_class)
+    if change > tolerated:
+        reasons.append(f"{moving}, and at most {tolerated:.1%} should be")
     sentences = (f"{t[0].upper()}{t[1:]}." for t in reasons or [f"only {moving}", new_class])
     return Advice(not reasons, " ".join(sentences), potential, change, unseen)

@@ -2,8 +2,8 @@
 
 import base64
 import io
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -15,26 +15,23 @@ from PIL import Image
 from askless.errors import AsklessError
 from askless.explore.drawing import composite
 from askless.export.files import writing
-from askless.labels import classes_in
+from askless.labels import Answer, classes_in
+from askless.results import CurvePoint, Picture
 from askless.screen import Well, column_of_wells, plate_shape
-
-if TYPE_CHECKING:
-    from askless.api import Project
 
 MOST_CLASSES, WELLS_ACROSS, MOST_PIXELS = 60, 96, 16_000
 
 
-def curves(project: Project) -> Figure:
+def curves(answers: list[Answer], counts: dict[str, int], points: list[CurvePoint]) -> Figure:
+    """How the answers of each class, and the model, came on."""
     figure = Figure(figsize=(10, 3.4), dpi=110, layout="constrained")
     left, right = figure.subplots(1, 2)
-    labels = [set(map(str, classes_in(answer))) for answer in project.labels.values()]
-    counts = project.progress()["counts"]
-    for name in sorted(counts, key=counts.get, reverse=True)[:10]:
+    labels = [set(map(str, classes_in(answer))) for answer in answers]
+    for name in sorted(counts, key=counts.__getitem__, reverse=True)[:10]:
         left.plot(np.cumsum([0, *(name in each for each in labels)]), label=f" {name[:30]}")
     left.set(xlabel="Answers", ylabel="Answers of each class")
     for text in left.legend(frameon=False, fontsize=8).get_texts():
         text.set_parse_math(False)
-    points = project.learning_curve()
     steps = [point["answers"] for point in points]
     right.plot(
         steps, [point["settled"] for point in points], "o-", label="agreement with the last model"
@@ -59,7 +56,8 @@ def heat_map(counts: pl.DataFrame) -> Figure | None:
     plates = counts.select(others).unique(maintain_order=True).rows() if others else [()]
     rows, columns = plate_shape(filter(None, map(Well.parse, counts[wells].unique())))
     across = min(len(plates), max(WELLS_ACROSS // columns, 1), 4)
-    down, classes = -(-len(plates) // across), counts.partition_by("class", as_dict=True)
+    down = math.ceil(len(plates) / across)
+    classes = counts.partition_by("class", as_dict=True)
     if len(classes) > MOST_CLASSES:
         raise AsklessError(f"A heat map has room for {MOST_CLASSES} classes; use the table.")
     # A class's plates are one picture, with a gap for each one's name, so that many are quick.
@@ -70,7 +68,7 @@ def heat_map(counts: pl.DataFrame) -> Figure | None:
     }
     shape = down * (rows + gap), across * (columns + 1) - 1
     inch, side_by_side = 3.2 / max(columns, 12), min(len(classes), max(3 // across, 1))
-    lines = -(-len(classes) // side_by_side)
+    lines = math.ceil(len(classes) / side_by_side)
     size = (inch * shape[1] + 1.2) * side_by_side, (inch * shape[0] + 0.7) * lines
     figure = Figure(figsize=size, dpi=min(110, MOST_PIXELS / max(size)), layout="constrained")
     for at, ((label,), own) in enumerate(classes.items(), 1):
@@ -104,7 +102,7 @@ def write_heat_map(counts: pl.DataFrame, file: Path) -> None:
         figure.savefig(stream, format=file.suffix[1:].lower())
 
 
-def as_address(picture: Figure | Image.Image | dict[str, Any]) -> str:
+def as_address(picture: Figure | Image.Image | Picture) -> str:
     """A figure, an image or an item's picture, as a PNG within its own address."""
     png = io.BytesIO()
     if isinstance(picture, Figure):

@@ -1,9 +1,9 @@
 """A paragraph for a paper's methods, and its references."""
 
 from importlib.metadata import version
-from typing import Any
 
 from askless.errors import counted, listing
+from askless.results import Hits, Status
 
 REFERENCES = {
     "van der Walt et al. 2014": (
@@ -39,9 +39,10 @@ REFERENCES = {
         "289-300."
     ),
 }
+MODELS_PAPERS = {"dinov2": "Oquab et al. 2024", "minilm": "Reimers and Gurevych 2019"}
 
 
-def methods(status: dict[str, Any], screen: dict[str, Any] | None) -> tuple[str, list[str]]:
+def methods(status: Status, screen: Hits | None) -> tuple[str, list[str]]:
     sentences = [
         *_items(status),
         *_features(status),
@@ -52,7 +53,7 @@ def methods(status: dict[str, Any], screen: dict[str, Any] | None) -> tuple[str,
     return text, [reference for key, reference in REFERENCES.items() if key in text]
 
 
-def _items(status: dict[str, Any]) -> list[str]:
+def _items(status: Status) -> list[str]:
     found = [f"{counted(status['items'], 'item')} were labelled with askless {version('askless')}."]
     if status["nuclei"]:
         found.append(
@@ -61,20 +62,23 @@ def _items(status: dict[str, Any]) -> list[str]:
             " watershed (van der Walt et al. 2014), and cell bodies were grown from them through"
             " any other channels."
         )
-    return found + ["Cells were taken from masks that were supplied."] * status["has_masks"]
+    if status["has_masks"]:
+        found.append("Cells were taken from masks that were supplied.")
+    return found
 
 
-def _features(status: dict[str, Any]) -> list[str]:
+def _features(status: Status) -> list[str]:
     kinds = [
-        "measures of brightness, texture, spots and shape in each picture"
+        "measures of brightness, texture, spots and shape in each image"
         if kind == "pictures"
         else f"{kind.replace('text', 'n-grams')} from {counted(len(names), 'column')}"
         f" ({listing(names, 4)})"
         for kind, names in status["kinds"].items()
     ]
     for model in status["models"]:
-        cited = " (Oquab et al. 2024)" * ("dinov2" in model.lower())
-        cited += " (Reimers and Gurevych 2019)" * ("minilm" in model.lower())
+        cited = "".join(
+            f" ({paper})" for name, paper in MODELS_PAPERS.items() if name in model.lower()
+        )
         kinds.append(f"embeddings from {model}{cited}")
     found = [f"The features were {'; '.join(kinds)}."]
     if (group := status["normalised_by"]) or status["controls"]:
@@ -86,7 +90,7 @@ def _features(status: dict[str, Any]) -> list[str]:
     return found
 
 
-def _learning(status: dict[str, Any]) -> list[str]:
+def _learning(status: Status) -> list[str]:
     learner = (
         status["learner"]
         or "a committee of Gaussian-process regressions (Rasmussen and Williams 2006)"
@@ -117,22 +121,24 @@ def _learning(status: dict[str, Any]) -> list[str]:
     elif status["guessed"]:
         found.append(
             f"The model started from guesses about {status['guessed']:,} items, and weighed them"
-            " by the"
-            " answers."
+            " by the answers."
         )
     return found
 
 
-def _screen(found: dict[str, Any]) -> list[str]:
+def _screen(found: Hits) -> list[str]:
     sides = "two-sided" if found["direction"] == "either" else "one-sided"
-    return [
+    sentences = [
         f"Each well was scored by its share of {found['class']} cells, with wells as the"
         " replicates. Assay quality is given as Z\u2032 (Zhang et al. 1999), and effect size as a"
         " robust z-score against the plate's negative controls (Malo et al. 2006). Wells were"
         f" compared with those controls by a {sides} t-test on both logit and arcsine scales, and"
         f" called hits at a false discovery rate of {100 * found['fdr']:g}% (Benjamini and"
         " Hochberg 1995)."
-    ] + [
-        "Four-parameter logistic curves were fitted by weighted least squares, with 95% profile"
-        " likelihood intervals for the EC50."
-    ] * bool(found["curves"])
+    ]
+    if found["curves"]:
+        sentences.append(
+            "Four-parameter logistic curves were fitted by weighted least squares, with 95% profile"
+            " likelihood intervals for the EC50."
+        )
+    return sentences

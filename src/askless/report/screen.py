@@ -1,7 +1,7 @@
 """Pictures of a screen's result: its plates, its dose curves, and a few of its fields."""
 
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,30 +11,28 @@ from PIL import Image, ImageDraw
 
 from askless.errors import AsklessError
 from askless.explore.drawing import class_colour, composite, with_legend
+from askless.explore.fields import field_of_well
 from askless.export.files import writing
-from askless.labels import name_of
+from askless.labels import Label, name_of
+from askless.results import DoseCurve, Hits, ScoredPlate, ScoredWell
 from askless.screen import Well, plate_shape
 from askless.screen.curves import response
 from askless.screen.words import curve_in_words, treatment_of
-
-if TYPE_CHECKING:
-    from askless.api import Project
+from askless.sharing import SharedProject
 
 MOST_PLATES, MOST_CURVES, FIELD_SIDE = 24, 24, 900
 SIGNS = {"negative": "_", "positive": "+"}
 
 
-def screen_figure(found: dict[str, Any]) -> Figure:
+def screen_figure(found: Hits) -> Figure:
     """The first plates, and the curves, of which those with an EC50 come first."""
-    plates, curves = (
-        found["plates"][:MOST_PLATES],
-        sorted(found["curves"], key=lambda c: c["ec50"] is None)[:MOST_CURVES],
-    )
+    plates = found["plates"][:MOST_PLATES]
+    curves = sorted(found["curves"], key=lambda curve: curve["ec50"] is None)[:MOST_CURVES]
     across = 1 if len(plates) == 1 else 2
-    plate_lines, curve_lines = -(-len(plates) // across), -(-len(curves) // 3)
-    heights = [plate_lines * (5.2 if across == 1 else 3.4) + 0.4, 2.9 * curve_lines][
-        : 1 + bool(curves)
-    ]
+    plate_lines, curve_lines = math.ceil(len(plates) / across), math.ceil(len(curves) / 3)
+    heights = [plate_lines * (5.2 if across == 1 else 3.4) + 0.4]
+    if curves:
+        heights.append(2.9 * curve_lines)
     figure = Figure(figsize=(10, sum(heights)), dpi=110, layout="constrained")
     upper, *lower = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     most = max(well["share"] for well in found["wells"]) or 1
@@ -54,7 +52,7 @@ def screen_figure(found: dict[str, Any]) -> Figure:
 
 
 def _draw_plate(
-    axes: Axes, plate: dict[str, Any], wells: list[dict[str, Any]], most: float, label: str
+    axes: Axes, plate: ScoredPlate, wells: list[ScoredWell], most: float, label: str
 ) -> None:
     placed = [(place, well) for well in wells if (place := Well.parse(well["well"]))]
     rows, columns = plate_shape(place for place, _ in placed)
@@ -85,17 +83,19 @@ def _draw_plate(
     axes.set_facecolor("#eee")
 
 
-def _draw_curve(axes: Axes, curve: dict[str, Any], found: dict[str, Any], most: float) -> None:
+def _draw_curve(axes: Axes, curve: DoseCurve, found: Hits, most: float) -> None:
     own = (w for w in found["wells"] if w["compound"] == curve["compound"] and not w["control"])
     doses, shares = (
         np.array([(w["dose"], w["share"]) for w in own if (w["dose"] or 0) > 0]).reshape(-1, 2).T
     )
     axes.scatter(doses, shares, 14, "#1c2030", zorder=3)
-    if curve["ec50"] is not None:
+    ec50, hill, bottom, top = curve["ec50"], curve["hill"], curve["bottom"], curve["top"]
+    low, high = curve["low"], curve["high"]
+    if ec50 and hill and low and high and bottom is not None and top is not None:
         line = np.geomspace(doses.min(), doses.max(), 80)
-        rise = response(np.log(line), np.log(curve["ec50"]), curve["hill"])
-        axes.plot(line, curve["bottom"] + (curve["top"] - curve["bottom"]) * rise, color="#2459d6")
-        axes.axvspan(curve["low"], curve["high"], color="#2459d6", alpha=0.15, lw=0)
+        rise = response(np.log(line), np.log(ec50), hill)
+        axes.plot(line, bottom + (top - bottom) * rise, color="#2459d6")
+        axes.axvspan(low, high, color="#2459d6", alpha=0.15, lw=0)
     if untreated := [w["share"] for w in found["wells"] if w["control"] == "negative"]:
         axes.axhline(float(np.mean(untreated)), color="grey", lw=0.8, ls=":")
     unit = f" ({found['dose_unit']})" if found["dose_unit"] else ""
@@ -108,28 +108,28 @@ def _draw_curve(axes: Axes, curve: dict[str, Any], found: dict[str, Any], most: 
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def write_screen_figure(found: dict[str, Any], file: Path) -> None:
+def write_screen_figure(found: Hits, file: Path) -> None:
     with writing(file) as stream:
         screen_figure(found).savefig(stream, format=file.suffix[1:].lower())
 
 
-def typical_fields(project: Project, found: dict[str, Any]) -> list[tuple[str, Image.Image]]:
-    """Of the middle well among each kind of control and among the hits, each with its caption."""
-    drawn, names = [], list(map(str, project.classes))
+def typical_fields(
+    shared: SharedProject, found: Hits, classes: list[Label]
+) -> list[tuple[str, Image.Image]]:
+    """A field and its caption for the middle well of each kind of control, and of the hits."""
+    drawn, names = [], list(map(str, classes))
     for kind in (*SIGNS, None):
         wells = [w for w in found["wells"] if (w["control"] == kind if kind else w["hit"])]
         if not wells:
             continue
         well = sorted(wells, key=lambda each: each["share"])[len(wells) // 2]
         try:
-            field = project.field(well["plate"], well["well"], longest=FIELD_SIDE)
+            field = shared.read(field_of_well, well["plate"], well["well"], 0, FIELD_SIDE)
         except AsklessError:  # The items have no fields, or those have gone.
             continue
         image = Image.fromarray(composite(field["picture"]))
-        pen, labels = (
-            ImageDraw.Draw(image),
-            [c["label"] is not None and name_of(c["label"]) for c in field["cells"]],
-        )
+        pen = ImageDraw.Draw(image)
+        labels = [None if c["label"] is None else name_of(c["label"]) for c in field["cells"]]
         names += sorted({label for label in labels if label and label not in names})
         for cell, label in zip(field["cells"], labels, strict=True):
             pen.line(

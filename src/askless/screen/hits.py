@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
 
 from askless.arrays import Floats, Indices, Mask
 from askless.errors import AsklessError, check_choice, check_number, counted, listing
+from askless.results import ControlWells, DoseCurve, Hits, ScoredPlate, ScoredWell
 from askless.screen.curves import Curve, fit_curve
 from askless.screen.design import Control, controls_in
 from askless.screen.patterns import find_patterns
@@ -31,9 +32,11 @@ def score_screen(
     fdr: float,
     dose_unit: str | None = None,
     by_the_model: Indices | None = None,
-) -> dict[str, Any]:
-    """For the class `label`, or else for the one that best parts the controls. `by_the_model` are
-    the same wells' counts if the model had labelled the cells that the expert picked."""
+) -> Hits:
+    """Score the wells for the class `label`, or else for the one that best parts the controls.
+
+    `by_the_model` are the counts if the model had labelled the cells that the expert picked.
+    """
     check_number("the false discovery rate", fdr, 0, 1, above=True)
     names, (wells, counts) = list(map(str, classes)), counted_wells
     if label is not None:
@@ -53,20 +56,23 @@ def score_screen(
     wells = wells.with_columns(q=pl.Series(q, nan_to_null=True), hit=pl.Series(q <= fdr))
     hits = dict(wells.group_by("plate").agg(pl.col("hit").sum()).rows())
     columns = [*counted_wells.wells.columns, "count", "share", "z_score", "p", "q", "hit", "flags"]
+    notes = []
+    if unplaced:
+        notes.append(f"Left out {counted(int(unplaced), 'cell')} with no well.")
+    if len(unread):
+        notes.append(
+            "These doses are not numbers in the others' unit, so no curve has them:"
+            f" {listing(unread.unique().sort())}."
+        )
     return {
         "class": classes[column],
         "fdr": fdr,
         "direction": {1: "higher", -1: "lower", 0: "either"}[direction],
         "dose_unit": unit,
         "plates": [plate | {"hits": hits[plate["plate"]]} for plate, _ in scored],
-        "wells": wells.select(columns).rows(named=True),
+        "wells": cast(list[ScoredWell], wells.select(columns).rows(named=True)),
         "curves": _curves(wells),
-        "notes": [f"Left out {counted(int(unplaced), 'cell')} with no well."] * bool(unplaced)
-        + [
-            "These doses are not numbers in the others' unit, so no curve has them:"
-            f" {listing(unread.unique().sort())}."
-        ]
-        * bool(len(unread)),
+        "notes": notes,
     }
 
 
@@ -88,14 +94,11 @@ def check_controls(places: Iterable[pl.DataFrame]) -> None:
 
 
 def _likeliest_class(wells: pl.DataFrame, counts: Any) -> int:
-    """With no positive controls, the one that the other wells have most of beyond the negatives."""
+    """The class that the positives, or else all wells, have most of beyond the negatives."""
     shares = counts / wells["cells"].to_numpy()[:, None]
     negative, positive = wells.select(IS_NEGATIVE, IS_POSITIVE.alias("other")).to_numpy().T
-    return int(
-        (
-            shares[positive if positive.any() else slice(None)].mean(0) - shares[negative].mean(0)
-        ).argmax()
-    )
+    treated = shares[positive] if positive.any() else shares
+    return int((treated.mean(0) - shares[negative].mean(0)).argmax())
 
 
 def _direction(wells: pl.DataFrame) -> int:
@@ -107,7 +110,7 @@ def _direction(wells: pl.DataFrame) -> int:
     return int(np.sign(gap)) if abs(gap) > 2 * negatives.std() else 0
 
 
-def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], pl.DataFrame]:
+def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[ScoredPlate, pl.DataFrame]:
     counts, cells, shares = (wells[name].to_numpy() for name in ("count", "cells", "share"))
     is_negative, is_positive = wells.select(IS_NEGATIVE, IS_POSITIVE.alias("other")).to_numpy().T
     has_few = cells < FEW_CELLS * np.median(cells)
@@ -118,10 +121,12 @@ def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], p
     are_apart = bool(gap > LEAST_GAP and (quality or 0) >= 0)
     is_odd = _odd_controls(shares, negatives, positives)
     flags = {"few cells": has_few, "unlike the other controls": is_odd}
-    notes = [f"Few cells in {listing(wells['well'].filter(has_few), 12)}."] * bool(has_few.any())
-    notes += [
-        f"Unlike the other controls of their kind: {listing(wells['well'].filter(is_odd), 12)}."
-    ] * bool(is_odd.any())
+    notes = []
+    if has_few.any():
+        notes.append(f"Few cells in {listing(wells['well'].filter(has_few), 12)}.")
+    if is_odd.any():
+        odd = listing(wells["well"].filter(is_odd), 12)
+        notes.append(f"Unlike the other controls of their kind: {odd}.")
     usable, is_sample = negatives & ~is_odd, ~is_negative & ~is_positive
     z, p = np.full((2, len(wells)), np.nan)
     if usable.sum() >= FEWEST_NEGATIVES:
@@ -150,7 +155,7 @@ def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], p
         )
     elif quality is None:
         notes.append("Z' needs at least 2 positive and 2 negative control wells.")
-    plate = {
+    plate: ScoredPlate = {
         "plate": wells["plate"][0],
         "z_prime": quality,
         "controls_are_apart": are_apart if can_compare else None,
@@ -159,6 +164,7 @@ def _score_plate(wells: pl.DataFrame, direction: int) -> tuple[dict[str, Any], p
         "negative": _summary(shares[negatives]),
         "positive": _summary(shares[positives]),
         "notes": notes,
+        "hits": 0,  # They are counted once every plate has its p-values.
     }
     return plate, wells.with_columns(
         z_score=pl.Series(z, nan_to_null=True),
@@ -192,7 +198,7 @@ def _odd_controls(shares: Floats, negatives: Mask, positives: Mask) -> Mask:
     return are_apart & ((negatives & is_like_positive) | (positives & ~is_like_positive))
 
 
-def _summary(shares: Floats) -> dict[str, Any]:
+def _summary(shares: Floats) -> ControlWells:
     return {
         "wells": len(shares),
         "mean": float(shares.mean()) if len(shares) else None,
@@ -200,38 +206,35 @@ def _summary(shares: Floats) -> dict[str, Any]:
     }
 
 
-def _curves(wells: pl.DataFrame) -> list[dict[str, Any]]:
-    """For each compound with more than one dose."""
+def _curves(wells: pl.DataFrame) -> list[DoseCurve]:
+    """A curve for each compound with more than one dose."""
     usable, curves = wells.filter("usable"), []
     negatives = usable.filter(IS_NEGATIVE)
     samples = usable.filter(pl.col("control").is_null() & pl.col("dose").is_not_null())
     series = samples.filter(pl.col("dose").n_unique().over("compound") > 1)
     for own in series.partition_by("compound"):
-        dosed, beside = (
-            own.filter(pl.col("dose") > 0),
-            negatives["plate"].is_in(own["plate"].implode()),
-        )
+        dosed = own.filter(pl.col("dose") > 0)
+        beside = negatives["plate"].is_in(own["plate"].implode())
         untreated = pl.concat(
             [negatives["share"].filter(beside), own.filter(pl.col("dose") <= 0)["share"]]
         )
         curve = fit_curve(dosed["dose"].to_numpy(), dosed["share"].to_numpy(), untreated.to_numpy())
         if own["compound"][0] is None and samples["compound"].count():
             curve = Curve(note=f"These wells name no compound: {listing(own['well'])}.")
-        curves.append({"compound": own["compound"][0], **asdict(curve), "wells": len(own)})
+        described = {"compound": own["compound"][0], **asdict(curve), "wells": len(own)}
+        curves.append(cast(DoseCurve, described))
     return curves
 
 
-def judge_new_plates(
-    result: dict[str, Any], places: pl.DataFrame, is_unsure: Mask, notes: list[str]
-) -> dict[str, Any]:
-    """With whether the model needs answers about them. For each cell, `places` says where it is,
+def judge_new_plates(result: Hits, places: pl.DataFrame, is_unsure: Mask, notes: list[str]) -> Hits:
+    """Add whether the model needs answers about them. For each cell, `places` says where it is,
     and `is_unsure` whether the model has little confidence in it."""
     weak = [
         p["plate"]
         for p in result["plates"]
         if p["controls_are_apart"] is False or (p["z_prime"] or 1) < GOOD_Z_PRIME
     ]
-    reasons = [f"the controls are not well apart on {listing(weak)}"] * bool(weak)
+    reasons = [f"the controls are not well apart on {listing(weak)}"] if weak else []
     unsure, are_proved = float(is_unsure.mean()), all(p["z_prime"] for p in result["plates"])
     # Doubt that is as common in the controls, which the model tells apart, has been answered.
     is_control = controls_in(places["control"]).is_not_null().to_numpy()

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from askless.arrays import Arrays
-from askless.errors import AsklessError
+from askless.errors import AsklessError, StorageError
 from askless.store.records import Entry, Step
 
 FORMAT_VERSION = 3
@@ -171,10 +171,10 @@ class Store:
         try:
             yield
         except sqlite3.ProgrammingError as error:
-            raise AsklessError("The project is closed; open it again to go on.") from error
+            raise StorageError("The project is closed; open it again to go on.") from error
         except sqlite3.OperationalError as error:
             advice = "check the disk's space and your permission to write, and try again"
-            raise AsklessError(f"{self.name} can't be used ({error}); {advice}.") from error
+            raise StorageError(f"{self.name} can't be used ({error}); {advice}.") from error
         except (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError) as error:
             advice = "restore it from a backup"
-            raise AsklessError(f"{self.name} is damaged ({error}); {advice}.") from error
+            raise StorageError(f"{self.name} is damaged ({error}); {advice}.") from error

@@ -5,7 +5,7 @@ import secrets
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -13,20 +13,23 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.background import BackgroundTask
 
-from askless.errors import AsklessError
+from askless.errors import AsklessError, StorageError
+from askless.export.pool import export_pool
+from askless.export.predictions import Columns
+from askless.project import OpenProject
+from askless.project.steps.undoing import to_undo
+from askless.project.summary import reading
+from askless.sharing import SharedProject
 from askless.web.guard import LOOPBACK, Guard
 from askless.web.queries import queries
 from askless.web.reservations import Reservations
 from askless.web.steps import Step, take
 
-if TYPE_CHECKING:
-    from askless.api import Project
-
 STATIC = Path(__file__).parent / "static"
 
 
 def make_app(
-    project: Project,
+    shared: SharedProject,
     token: str,
     host: str = "localhost",
     overlap: float = 0,
@@ -35,13 +38,14 @@ def make_app(
 ) -> Guard:
     app = FastAPI(openapi_url=None)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.include_router(queries(project))
+    app.include_router(queries(shared))
     reservations, is_shared = Reservations(), overlap > 0 or not LOOPBACK.fullmatch(host)
 
     @app.exception_handler(AsklessError)
     def explain(_: Request, error: AsklessError) -> JSONResponse:
         # The page drops a step that was refused, and keeps one that may yet be saved.
-        return JSONResponse({"error": str(error)}, 503 if error.__cause__ else 400)
+        status = 503 if isinstance(error, StorageError) else 400
+        return JSONResponse({"error": str(error)}, status)
 
     @app.exception_handler(RequestValidationError)
     def refuse(_: Request, error: RequestValidationError) -> JSONResponse:
@@ -49,13 +53,12 @@ def make_app(
 
     @app.get("/")
     def page() -> HTMLResponse:
-        return _page(
-            token, is_shared, "Data" if explains_reading and _needs_a_look(project) else "Label"
-        )
+        starts_on_data = explains_reading and shared.read(_needs_a_look)
+        return _page(token, is_shared, "Data" if starts_on_data else "Label")
 
     @app.post("/api/step")
     def step(step: Step) -> JSONResponse:
-        return JSONResponse(take(step, project, reservations, overlap))
+        return JSONResponse(take(step, shared, reservations, overlap))
 
     @app.get("/api/export")
     def export(
@@ -68,20 +71,20 @@ def make_app(
         scratch = TemporaryDirectory()
         file = Path(scratch.name, f"{'report' if ending == 'html' else 'labels'}.{ending}")
         if ending == "html":
-            from askless.report import write_report
+            from askless.report import write_report  # Matplotlib is slow to import.
 
-            write_report(project, file)
+            write_report(shared, file)
         else:
-            project.export(file, columns=columns, probabilities=probabilities, who=who, notes=notes)
+            shared.predict(export_pool, file, Columns(columns, probabilities, who, notes))
         return FileResponse(file, filename=file.name, background=BackgroundTask(scratch.cleanup))
 
     return Guard(app, token, host, proxy_url)
 
 
-def _needs_a_look(project: Project) -> bool:
-    """Whether something was guessed or lost in reading, and nobody has answered here yet."""
-    reading = project.reading
-    return bool(reading["guesses"] or reading["losses"]) and project.to_undo() is None
+def _needs_a_look(project: OpenProject) -> bool:
+    """Whether something was assumed or lost in reading, and nobody has answered here yet."""
+    found = reading(project)
+    return bool(found["guesses"] or found["losses"]) and to_undo(project, None) is None
 
 
 def _page(token: str, is_shared: bool, first_view: str) -> HTMLResponse:

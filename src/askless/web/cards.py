@@ -2,48 +2,63 @@
 joined as in a file."""
 
 import base64
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+from askless.explore.display import display, show
+from askless.explore.explaining import likeliest_classes
+from askless.explore.glimpses import glimpses
 from askless.labels import name_of
 from askless.labels.styles import DIGITS
+from askless.project import OpenProject
 from askless.project.steps.undoing import StepSummary
 
-if TYPE_CHECKING:
-    from askless.api import Project
+type Json = dict[str, Any]
+"""An object for the page's scripts. `static/types.d.ts` gives the keys of each kind."""
+
+SIDE_OF_AN_ITEM, SIDE_OF_A_FIELD = 512, 1400
 
 
-def card(project: Project, item: Any, **options: Any) -> dict[str, Any]:
+def card(project: OpenProject, item: Any, field: bool = False, blind: bool = True) -> Json:
     """All that the expert sees of an item."""
-    return as_json(project.show(item, **{"blind": True} | options))
+    longest = SIDE_OF_A_FIELD if field else SIDE_OF_AN_ITEM
+    return as_json(show(project, item, longest, field, blind))
 
 
-def with_likeliest(project: Project, cards: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """They put the matches for a typed name in order. While every class can have a digit as its
-    key, that is not worth the wait."""
-    if len(project.classes) <= len(DIGITS):
+def with_likeliest(project: OpenProject, cards: list[Json]) -> list[Json]:
+    """The likeliest classes put the matches for a typed name in order. While every class can have
+    a digit as its key, that is not worth the wait."""
+    if len(project.state.classes) <= len(DIGITS):
         return cards
-    ranked = project.likeliest_classes([each["id"] for each in cards])
+    ranked = likeliest_classes(project, [each["id"] for each in cards])
     return [each | {"likeliest": own} for each, own in zip(cards, ranked, strict=True)]
 
 
-def tiles(project: Project, items: list[Any]) -> list[dict[str, Any]]:
-    return list(map(as_json, project.glimpses(items)))
+def tiles(project: OpenProject, items: Sequence[Any]) -> list[Json]:
+    return [as_json(each) for each in glimpses(project, project.items.ids.rows(items))]
 
 
-def as_json(shown: dict[str, Any]) -> dict[str, Any]:
-    texts = {
-        key: None if shown[key] is None else name_of(shown[key])
-        for key in shown.keys() & {"label", "predicted", "guess"}
-    } | {key: str(shown[key]) for key in shown.keys() & {"id"}}
-    if not (picture := shown.get("picture")):
-        return shown | texts
-    pixels = picture["pixels"]
-    packed = {"shape": pixels.shape, "bytes": base64.b64encode(pixels.tobytes()).decode()}
-    return shown | texts | {"picture": picture | packed | {"pixels": None}}
+def as_json(shown: Mapping[str, Any]) -> Json:
+    result = dict(shown)
+    for key in ("label", "predicted", "guess"):
+        if result.get(key) is not None:
+            result[key] = name_of(result[key])
+    if "id" in result:
+        result["id"] = str(result["id"])
+    if picture := result.get("picture"):
+        pixels = picture["pixels"]
+        packed = base64.b64encode(pixels.tobytes()).decode()
+        result["picture"] = picture | {"pixels": None, "shape": pixels.shape, "bytes": packed}
+    return result
 
 
-def in_blind_words(project: Project, step: StepSummary) -> str:
-    """Without its item's id, if that could give away a well."""
-    name = None if step.item is None else project.blind_name(step.item)
-    is_blind = name not in (None, str(step.item))
-    return f"{str(step).rpartition(' item ')[0]} item {name}" if is_blind else str(step)
+def blind_name(project: OpenProject, item: Any) -> str:
+    """What the page calls an item. It is the id, unless that gives away the well."""
+    return display(project).blind_name(project.items.ids.row(item))
+
+
+def in_blind_words(project: OpenProject, step: StepSummary) -> str:
+    """Name a step without its item's id, if that could give away a well."""
+    if step.item is None or (name := blind_name(project, step.item)) == str(step.item):
+        return str(step)
+    return f"{str(step).rpartition(' item ')[0]} item {name}"

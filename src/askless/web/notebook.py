@@ -2,11 +2,8 @@
 
 import sys
 from html import escape
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from askless.api import Project
-
+from askless.results import Progress
 
 MOST_CLASSES_SHOWN = 30
 
@@ -18,8 +15,7 @@ def show_in_notebook(url: str, height: int) -> None:
         display.display(display.IFrame(url, "100%", height))
 
 
-def summary_html(project: Project) -> str:
-    state = project.progress()
+def summary_html(state: Progress) -> str:
     most = max(state["counts"].values(), default=0) or 1
     rows = "".join(
         f"<tr><td style='text-align:left'>{escape(name)}</td><td>{count:,}</td>"

@@ -9,20 +9,20 @@ import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import uvicorn
 
 from askless.errors import AsklessError, check_number
+from askless.project import OpenProject, folder
+from askless.project.asking import ask
+from askless.sharing import SharedProject
 from askless.web.app import make_app
+from askless.web.cards import card
 from askless.web.guard import LOOPBACK
 from askless.web.proxies import check_proxy_url, proxy_url_for
 
-if TYPE_CHECKING:
-    from askless.api import Project
-
 HOST = "127.0.0.1"
-USUAL_PORT, PORT_FILE = 8765, "port"
+USUAL_PORT = 8765
 TOKEN_BYTES = 24
 SECONDS_TO_STOP = 5
 
@@ -33,7 +33,7 @@ def listen(port: int | None, host: str = HOST, place: Path | None = None) -> soc
     if port is None:
         with suppress(OSError, ValueError):
             if place:
-                return listen(int((place / PORT_FILE).read_text("utf-8")), host)
+                return listen(int((place / folder.PORT).read_text("utf-8")), host)
         with suppress(AsklessError):
             return listen(USUAL_PORT, host)
         return listen(0, host)
@@ -53,7 +53,7 @@ def listen(port: int | None, host: str = HOST, place: Path | None = None) -> soc
 
 
 def serve(
-    project: Project,
+    shared: SharedProject,
     listener: socket.socket,
     browser: bool,
     host: str = HOST,
@@ -62,7 +62,7 @@ def serve(
     explains_reading: bool = True,
 ) -> None:
     """Serve the page until interrupted."""
-    url, server = _start(project, listener, host, overlap, proxy_url, explains_reading)
+    url, server = _start(shared, listener, host, overlap, proxy_url, explains_reading)
     print(url, flush=True)
     print("Open that address to label. Press Ctrl+C here to stop.", file=sys.stderr, flush=True)
     if not LOOPBACK.fullmatch(host):
@@ -74,12 +74,13 @@ def serve(
 
 
 def serve_in_background(
-    project: Project, port: int, overlap: float, proxy_url: str | None
+    shared: SharedProject, port: int, overlap: float, proxy_url: str | None
 ) -> tuple[str, Callable[[], None]]:
     """The page's address, and a function that stops serving it."""
     check_number("the overlap", overlap, 0, 1)
     check_proxy_url(proxy_url)
-    url, server = _start(project, listener := listen(port), HOST, overlap, proxy_url)
+    listener = listen(port)
+    url, server = _start(shared, listener, HOST, overlap, proxy_url)
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
     thread.start()
 
@@ -91,54 +92,62 @@ def serve_in_background(
 
 
 def _start(
-    project: Project,
+    shared: SharedProject,
     listener: socket.socket,
     host: str,
     overlap: float,
     proxy_url: str | None,
     explains_reading: bool = True,
 ) -> tuple[str, uvicorn.Server]:
-    for item in project.ask():  # Do the slow first work now, so that the page never waits for it.
-        project.show(item)
-    progress = project.progress()
-    if not progress["prepared"] or progress["network_to_come"] is not None:
-        threading.Thread(target=_prepare, args=[project], daemon=True).start()
-    token = _token(project)
-    name = (
-        socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    )
-    proxy_url = proxy_url_for(port := listener.getsockname()[1], proxy_url)
-    if project.path:
+    shared.read(_warm_up)
+    if not shared.is_prepared:
+        threading.Thread(target=_prepare, args=[shared], daemon=True).start()
+    place, port = shared.unlocked.place, listener.getsockname()[1]
+    token, proxy_url = _token(place), proxy_url_for(port, proxy_url)
+    if place:
         with suppress(OSError):
-            (project.path / PORT_FILE).write_text(str(port), "utf-8")
-    app = make_app(project, token, host, overlap, proxy_url, explains_reading)
+            (place / folder.PORT).write_text(str(port), "utf-8")
+    app = make_app(shared, token, host, overlap, proxy_url, explains_reading)
     config = uvicorn.Config(app, log_level="warning", lifespan="off", timeout_graceful_shutdown=3)
-    return f"{proxy_url or f'http://{name}:{port}/'}?token={token}", uvicorn.Server(config)
+    address = proxy_url or f"http://{_name_in_an_address(host)}:{port}/"
+    return f"{address}?token={token}", uvicorn.Server(config)
 
 
-def _prepare(project: Project) -> None:
+def _warm_up(project: OpenProject) -> None:
+    """Do the slow first work now, so that the page never waits for it."""
+    for item in ask(project, 1, None, ()):
+        card(project, item)
+
+
+def _name_in_an_address(host: str) -> str:
+    if host in ("0.0.0.0", "::"):
+        return socket.gethostname()
+    return f"[{host}]" if ":" in host else host
+
+
+def _prepare(shared: SharedProject) -> None:
     try:
-        project.prepare()
+        shared.prepare()
     except AsklessError as error:
         print(f"Not every item could be prepared: {error}", file=sys.stderr)
     except RuntimeError:  # No thread can start while Python exits. What is done has been kept.
         pass
 
 
-def _token(project: Project) -> str:
+def _token(place: Path | None) -> str:
     """Kept with the project, so that an open page can still save after the server restarts.
 
     It is tied to the folder's path, so a copy of the project gets a token of its own.
     """
     token = secrets.token_hex(TOKEN_BYTES)
-    if project.path:
-        file = project.path / "token"
+    if place:
+        file = place / folder.TOKEN
         with suppress(OSError, ValueError):
-            saved, _, place = file.read_text("utf-8").partition(" ")
-            if place == str(project.path) and len(saved) == len(token):
+            saved, _, saved_place = file.read_text("utf-8").partition(" ")
+            if saved_place == str(place) and len(saved) == len(token):
                 return saved
         with suppress(OSError):
             file.unlink(missing_ok=True)
             file.touch(0o600)
-            file.write_text(f"{token} {project.path}", "utf-8")
+            file.write_text(f"{token} {place}", "utf-8")
     return token

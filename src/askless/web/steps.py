@@ -1,18 +1,22 @@
 """What a page does to a project, and the items that it gets back."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from askless.errors import AsklessError
-from askless.labels import Chosen, task_for, typed_label
+from askless.explore.finding import suggestions
+from askless.labels import Answer, Chosen, Label, typed_label
 from askless.labels.givers import check_name
+from askless.project import OpenProject, asking
+from askless.project.network import check_network_has_joined
+from askless.project.progress import progress
+from askless.project.steps import answering, notes, styles, undoing
 from askless.project.steps.undoing import StepSummary
-from askless.web.cards import card, in_blind_words, tiles, with_likeliest
+from askless.quality import audits
+from askless.sharing import SharedProject
+from askless.web.cards import Json, card, in_blind_words, tiles, with_likeliest
 from askless.web.reservations import Reservations
-
-if TYPE_CHECKING:
-    from askless.api import Project
 
 MOST_HELD, MOST_AVOIDED = 120, 1000
 
@@ -55,73 +59,96 @@ class Step(BaseModel):
     """The class that the modes `like` and `grid` are about."""
 
 
-def take(
-    step: Step, project: Project, reservations: Reservations, overlap: float
-) -> dict[str, Any]:
+def take(step: Step, shared: SharedProject, reservations: Reservations, overlap: float) -> Json:
     if step.do == "leave":
         reservations.release(step.page)
         return {}
     with reservations.lock:
-        _check_is_current(step, project)
-        step.who, before = project.person(step.who), project.position
-        named, state = _apply(step, project), project.page_state()
+        shared.read(_check_is_current, step)
+        step.who, before = shared.read(lambda p: (p.log.person(step.who), p.log.position))
+        named = _save(shared, step)
+        state = shared.read(_state)
         is_sampling = bool(state["aim"]) and state["aim"]["phase"] in ("audit", "check")
         new, lost = reservations.reserve(
             step.page,
             step.holds,
-            lambda held: _pick(step, project, overlap, held),
+            lambda held: shared.read(_pick, step, overlap, held),
             has_answered=step.do in ("answer", "skip"),
             is_in_order=step.mode == "audit" or (step.mode == "ask" and is_sampling),
         )
-    answered = [step.item] if step.do == "answer" else list(step.answers)
     return {
         **state,
+        **shared.read(_effects, step, named, new),
         "position_before": before,
-        "name": project.path.stem if project.path else "",
-        "reserved": tiles(project, new) if step.mode == "grid" else _questions(step, project, new),
         "lost": lost,
         "who": step.who,
-        "conflicts": {item: said for item in answered if (said := project.conflict_over(item))},
-        "named": named and in_blind_words(project, named),
-        "undone": _reopened(project, named) if step.do == "undo" else None,
-        "redone": _closed(named) if step.do == "redo" else None,
         "others_are_working": reservations.others_are_working(step.page),
     }
 
 
-def _questions(step: Step, project: Project, items: list[Any]) -> list[dict[str, Any]]:
+def _state(project: OpenProject) -> Json:
+    """What every view needs to know: the progress, with all about each class in one place."""
+    state, found = project.state, progress(project)
+    classes = [
+        {
+            "name": name,
+            "count": found["counts"][name],
+            "description": found["descriptions"].get(name, ""),
+            **style._asdict(),
+        }
+        for name, style in styles.styles(project).items()
+    ]
+    return {
+        **{key: value for key, value in found.items() if key not in ("counts", "descriptions")},
+        "name": project.place.stem if project.place else "",
+        "position": project.log.position,
+        "classes": classes,
+        "renamed": list(state.renamed.items()),
+        "notes": len(state.notes),
+        "auditors": list(state.auditors),
+    }
+
+
+def _effects(project: OpenProject, step: Step, named: StepSummary | None, new: list[Any]) -> Json:
+    """`named` is the step that this one undid or redid, and the `new` items are the page's next."""
+    answered = [step.item] if step.do == "answer" else list(step.answers)
+    opinions = {item: project.state.conflict_over(project.items.ids.row(item)) for item in answered}
+    return {
+        "reserved": tiles(project, new) if step.mode == "grid" else _questions(project, step, new),
+        "conflicts": {item: said for item, said in opinions.items() if said},
+        "named": in_blind_words(project, named) if named else None,
+        "undone": _reopened(project, named) if step.do == "undo" else None,
+        "redone": _closed(named) if step.do == "redo" else None,
+    }
+
+
+def _questions(project: OpenProject, step: Step, items: list[Any]) -> list[Json]:
     cards = [card(project, item) for item in items]
-    firsts = with_likeliest(project, [each for each in cards if each["label"] is None])
-    by_id = {each["id"]: each for each in firsts}
+    unanswered = with_likeliest(project, [each for each in cards if each["label"] is None])
+    by_id = {each["id"]: each for each in unanswered}
     return [by_id.get(each["id"]) or _blinded(each, step.who) for each in cards]
 
 
-def _blinded(shown: dict[str, Any], who: str | None) -> dict[str, Any]:
-    """For a second opinion, without what other people have said."""
+def _blinded(shown: Json, who: str | None) -> Json:
+    """A card for a second opinion, without what other people have said."""
     own = {person: text for person, text in shown["notes"].items() if person == (who or "")}
     return shown | {"label": None, "opinions": {}, "notes": own}
 
 
-def _check_is_current(step: Step, project: Project) -> None:
-    progress = project.progress()
-    if step.numbering not in (None, progress["numbering"]):
+def _check_is_current(project: OpenProject, step: Step) -> None:
+    if step.numbering not in (None, project.state.pool.fit):
         raise AsklessError("The project has been updated to edited data; reload this page.")
-    if gone := [name for name in step.known if name not in progress["counts"]]:
+    classes = project.state.classes
+    if gone := [name for name in step.known if name not in classes]:
         raise AsklessError(f"Someone has renamed or deleted the class {gone[0]}; answer again.")
 
 
-def check_network_has_joined(project: Project) -> None:
-    """For what would wait for it, as no request may."""
-    if (share := project.progress()["network_to_come"]) is not None:
-        raise AsklessError(f"That needs the network, which is {share:.0%} done; go on answering.")
-
-
-def _reopened(project: Project, step: StepSummary | None) -> dict[str, Any] | None:
+def _reopened(project: OpenProject, step: StepSummary | None) -> Json | None:
     """The item whose answer or skip was undone. Another person's answer to it stays unseen."""
     if step is None or step.item is None or step.is_note:
         return None
-    found = card(project, step.item)
-    if found["label"] is None or project.who_answered(step.item) == step.who:
+    found, row = card(project, step.item), project.items.ids.row(step.item)
+    if found["label"] is None or project.state.givers[row].who == step.who:
         return with_likeliest(project, [found])[0]
     return _blinded(found, step.who)
 
@@ -131,64 +158,82 @@ def _closed(step: StepSummary | None) -> str | None:
     return None if step is None or step.item is None or step.is_note else str(step.item)
 
 
-def _apply(step: Step, project: Project) -> StepSummary | None:
+def _save(shared: SharedProject, step: Step) -> StepSummary | None:
     """Gives the step that was undone or redone, if that is what this one did."""
-
-    def label(text: str) -> Any:
-        return typed_label(text, project.classes, padded=False)
-
-    def answer(text: str) -> Any:
-        task = task_for(project.multi_label)
-        labels = list(map(label, task.members(text)))
-        return labels if task.is_multi_label else labels[0]
-
-    by: dict[str, Any] = {"who": step.who, "key": step.key}
-    chosen = Chosen.PICKED.value if step.picked else None
     match step.do:
-        case "settle":
-            # If it has been settled meanwhile, this is one more opinion, and replaces nobody's.
-            settle = project.tell if project.is_disputed(step.item) else project.second_opinion
-            settle(step.item, answer(step.label), **by)
-        case "answer":
-            project.second_opinion(step.item, answer(step.label), chosen=chosen, **by)
-        case "confirm":
-            answers = {item: answer(text) for item, text in step.answers.items()}
-            project.tell_all(answers, blind=True, chosen=chosen, **by)
-        case "skip":
-            project.skip(step.item, **by)
-        case "unskip":
-            project.unskip(**by)
-        case "class" if not project.has_step(step.key):
-            project.add_class(_new_name(step.label, project.classes, False), **by)
-        case "describe":
-            project.describe(step.label, step.to, **by)
-        case "note":
-            project.set_note(step.item, step.to, **by)
-        case "keys":
-            project.set_keys(dict(step.by_class.items()), **by)
-        case "colours":
-            project.set_colours(dict(step.by_class.items()), **by)
-        case "rename" if not project.has_step(step.key):
-            others = [each for each in project.classes if str(each) != step.label]
-            project.rename(step.label, _new_name(step.to, others, step.merges), **by)
-        case "remove":
-            project.remove_class(step.label, **by)
-        case "audit":
-            check_network_has_joined(project)
-            project.audit(step.count, **by)
+        case "look":
+            pass
         case "aim":
-            project.aim(step.share, wait=False, **by)
-        case "release":
-            project.release_audit(**by)
+            shared.aim(step.share, False, step.who, step.key)
         case "undo" | "redo":
-            is_asked_for = step.of or step.do == "redo"
-            if not (isinstance(step.of, str) or (is_asked_for and check_name(step.who))):
-                raise AsklessError(f"There is nothing of yours to {step.do}.")
-            return (project.undo if step.do == "undo" else project.redo)(of=step.of, **by)
+            return shared.change(_undo_or_redo, step)
+        case "answer" | "settle" | "confirm":
+            shared.change(_answer, step)
+        case _:
+            shared.change(_edit, step)
     return None
 
 
-def _new_name(text: str, classes: list[Any], may_exist: bool) -> Any:
+def _undo_or_redo(project: OpenProject, step: Step) -> StepSummary:
+    """A page may take back a step whose key it has, or else one of the person who is named."""
+    has_its_key = isinstance(step.of, str)
+    is_asked_for = step.of or step.do == "redo"
+    if not (has_its_key or (is_asked_for and check_name(step.who))):
+        raise AsklessError(f"There is nothing of yours to {step.do}.")
+    operation = undoing.undo if step.do == "undo" else undoing.redo
+    return operation(project, step.of, step.who, step.key)
+
+
+def _answer(project: OpenProject, step: Step) -> None:
+    """An answer from the page replaces another person's only where it settles their conflict."""
+    chosen = Chosen.PICKED.value if step.picked else None
+    if step.do == "confirm":
+        answers = {item: _as_answer(project, text) for item, text in step.answers.items()}
+        answering.tell_all(project, answers, step.who, step.key, chosen, blind=True)
+        return
+    # If it has been settled meanwhile, this is one more opinion, and replaces nobody's.
+    settles = step.do == "settle" and project.items.ids.row(step.item) in project.state.conflicts
+    answer = _as_answer(project, step.label)
+    answering.tell(project, step.item, answer, step.who, step.key, chosen, blind=not settles)
+
+
+def _as_answer(project: OpenProject, text: str) -> Answer | None:
+    classes, task = project.state.classes.values(), project.task
+    return task.answer_with(
+        [typed_label(name, classes, padded=False) for name in task.members(text)]
+    )
+
+
+def _edit(project: OpenProject, step: Step) -> None:
+    who, key, classes = step.who, step.key, list(project.state.classes.values())
+    match step.do:
+        case "skip":
+            answering.skip(project, step.item, who, key)
+        case "unskip":
+            answering.unskip(project, who, key)
+        case "class" if not project.log.has(key):
+            answering.add_class(project, _new_name(step.label, classes, False), who, key)
+        case "describe":
+            answering.describe(project, step.label, step.to, who, key)
+        case "note":
+            notes.set_note(project, step.item, step.to, who, key)
+        case "keys":
+            styles.set_keys(project, dict(step.by_class.items()), who, key)
+        case "colours":
+            styles.set_colours(project, dict(step.by_class.items()), who, key)
+        case "rename" if not project.log.has(key):
+            others = [each for each in classes if str(each) != step.label]
+            answering.rename(project, step.label, _new_name(step.to, others, step.merges), who, key)
+        case "remove":
+            answering.remove_class(project, step.label, who, key)
+        case "audit":
+            check_network_has_joined(project)
+            audits.audit(project, step.count, who, key)
+        case "release":
+            audits.release(project, who, key)
+
+
+def _new_name(text: str, classes: list[Label], may_exist: bool) -> Label:
     if not text.strip():
         raise AsklessError("A class needs a name.")
     label = typed_label(text, classes, padded=False)
@@ -197,22 +242,24 @@ def _new_name(text: str, classes: list[Any], may_exist: bool) -> Any:
     return label
 
 
-def _pick(step: Step, project: Project, overlap: float, held: list[str]) -> list[Any]:
-    def unheld(items: list[Any]) -> list[Any]:
+def _pick(project: OpenProject, step: Step, overlap: float, held: list[str]) -> list[Any]:
+    """The next items for this page, apart from those that any page has `held`."""
+
+    def not_held(items: list[Any]) -> list[Any]:
         taken = set(held)
         return [item for item in items if str(item) not in taken][: step.wants]
 
     if not step.wants:
         return []
     if step.mode == "audit":
-        return unheld(project.to_audit)
-    can_seek = step.among and project.is_learnt(step.among) and project.progress()["prepared"]
+        return not_held(audits.to_audit(project))
+    can_seek = step.among and step.among in project.foreseen and project.state.pool.is_whole
     if step.mode == "grid":
         closed = [*held, *step.avoids]
-        return project.suggestions(step.among or "", step.wants, exclude=closed) if can_seek else []
+        return suggestions(project, step.among or "", step.wants, closed) if can_seek else []
     if step.mode == "like" and can_seek:
-        return project.ask(step.wants, like=step.among, exclude=held)
-    again = (
-        unheld(project.awaiting_second_opinion(step.who, overlap)) if overlap and step.who else []
-    )
-    return again + project.ask(step.wants - len(again), exclude=held)
+        return asking.ask(project, step.wants, step.among, held)
+    again = []
+    if overlap and step.who:
+        again = not_held(asking.awaiting_second_opinion(project, step.who, overlap))
+    return again + asking.ask(project, step.wants - len(again), None, held)

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from askless.arrays import Array
+from askless.arrays import Array, thinned
 from askless.features import ColumnRoles
 from askless.sources import MatrixSource, Source, SparseSource
 from askless.sources.images import CHECKSUM
@@ -37,7 +37,7 @@ def fingerprints(source: Source, roles: ColumnRoles) -> Array:
         hashes = _hashes(source, [CHECKSUM, *source.images.centre])
         return np.hstack([hashes, context, numbers.view(np.uint32)])
     present, numeric = set(source.columns), roles.kinds.get("numbers", [])
-    numeric = numeric[:: -(-len(numeric) // NUMBERS_KEPT) or 1]
+    numeric = thinned(numeric, NUMBERS_KEPT)
     if kept := {name: at for at, name in enumerate(numeric) if name in present}:
         with np.errstate(over="ignore"):
             numbers[:, list(kept.values())] = source.numbers(list(kept))

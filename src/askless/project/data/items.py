@@ -75,6 +75,10 @@ class Items:
     def transform(self) -> Transform:
         return stored_transform(self.fit.transform, self._arrays())
 
+    def load_transform(self) -> Transform:
+        """Call this under the project's lock, before any work that uses it without the lock."""
+        return self.transform
+
     def with_datasets(self, datasets: list[Dataset], ids: Ids) -> Items:
         """Other items, with the same fit, whose features are about to be made."""
         items = Items(datasets, self.fit, self._arrays, self._home)
@@ -94,7 +98,7 @@ class Items:
         return ShardedCache(place / folder.CACHE / purpose, origin, self.must_keep, scheduler)
 
     def index_name(self, last: int = -1) -> str:
-        """Of the cache for the datasets up to the `last`."""
+        """The name of the cache for the datasets up to the `last`."""
         return f"index-{self.datasets[last].record.identity}"
 
     @property
@@ -177,11 +181,11 @@ class Items:
         return spans(len(self), shard_rows(4 * len(self.datasets[0].shown.columns)))
 
     def fingerprints(self, dataset: Dataset, rows: Indices, like: Fit | None = None) -> Array:
-        """Of a dataset's rising rows; over this fit's columns, or those of the one it is `like`."""
+        """Hash a dataset's rising rows, by this fit's columns or by those of a fit `like`."""
         return fingerprints(dataset.learnt.take(rows), (like or self.fit).roles)
 
     def all_fingerprints(self, like: Fit) -> Iterator[Array]:
-        """Of every row, in parts."""
+        """The fingerprints of every row, in parts."""
         for dataset in self.datasets:
             for span in spans(len(dataset), NUMBERS_HASHED_AT_ONCE // len(dataset.learnt.columns)):
                 yield self.fingerprints(dataset, np.arange(span.start, span.stop), like)
@@ -203,7 +207,7 @@ class Items:
         return Features(rows_of(shards), np.sum([array_of(s, "gaps") for s in shards], axis=0))
 
     def features_of(self, rows: Indices) -> Floats:
-        """For some rows of the first dataset, made now."""
+        """Make the features of some rows of the first dataset."""
         source = self.datasets[0].learnt
         return encode(self.transform.adapted_to(source), source.take(rows))["rows"]
 

@@ -1,20 +1,46 @@
-"""A project's items once a network has joined."""
+"""A project's networks, and its items once one has joined."""
 
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from threading import Lock
 
 from askless.arrays import Arrays
 from askless.cache.shards import rows_of
 from askless.execution import Progress, spans
 from askless.features.network.joined import Joined
+from askless.features.network.kept import KeptVectors
+from askless.project import folder
 from askless.project.data.dataset import Dataset
 from askless.project.data.items import Features, Items
 from askless.rows import Rows
+from askless.store import Store
 
 # Each shard ends with a wait for its last batch, so on a GPU they should be long.
 ROWS_IN_A_SHARD = 8000
+
+
+class Networks:
+    """The networks that have joined a project, and the vectors that they have made."""
+
+    def __init__(self, store: Store, place: Path | None) -> None:
+        self._store = store
+        self.kept = KeptVectors(place / folder.NETWORK if place else None)
+        self.lock = Lock()
+        """It is held while a network runs."""
+
+    def load(self, number: int) -> Joined:
+        saved, arrays = self._store.setting(f"fit {number}"), self._store.arrays(number)
+        return replace(Joined.from_parts(saved, arrays), kept=self.kept)
+
+    def save(self, network: Joined) -> int:
+        """Within a transaction. Gives its number."""
+        saved, arrays = network.to_parts()
+        number = self._store.add_numbered("fit", saved)
+        self._store.add_arrays(number, arrays)
+        return number
 
 
 class JoinedItems(Items):

@@ -1,7 +1,9 @@
-"""Guesses as the store holds them."""
+"""Each item's guess, as a project's store and a saved model hold it."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -9,33 +11,51 @@ from askless.arrays import Arrays, Floats, Indices
 from askless.errors import AsklessError, listing
 from askless.labels import NO_LABEL, Answer, Label, classes_in, name_of
 from askless.learners.guesses import FOLDS, NO_GUESS, Guesses
-from askless.project.history.state import GuessRecord, State
+from askless.project.data.items_change import ItemsChange
+from askless.project.guesses.record import GuessRecord
 from askless.readers.guesses import GuessSheet
 from askless.store import Entry, Store
 
+# Confidence is ranked among so many of its quantiles, and the rank is stored in one signed byte.
 KNOTS = 65
 LEVELS = 127
 
 
-def load_guesses(store: Store, state: State) -> Guesses:
+class StandingGuesses(NamedTuple):
+    record: GuessRecord
+    by_row: Guesses
     """For every row of the pool, under the classes' present names."""
-    record, size = state.guesses, sum(state.pool.sizes)
-    assert record
-    saved, valid = store.arrays(record.number), record.rows_in(state.pool)
-    targets, classes = present_targets(saved["targets"], record.names)
-    codes, sureness = np.full(size, NO_GUESS, "i4"), np.zeros(size, "f2")
-    codes[:valid], sureness[:valid] = saved["codes"][:valid], saved["sureness"][:valid] / LEVELS
-    codes[~np.r_[targets.any(axis=1), False][codes]] = NO_GUESS
-    merged = [classes.index(name) if name else -1 for name in record.names]
-    key, folds = f"{record.number} {size} {zlib.crc32(repr(merged).encode())}", None
-    if record.are_by_well:
-        folds = np.full(size, FOLDS, "i1")
-        folds[:valid] = saved["folds"][:valid]
-    return Guesses(codes, sureness, targets, classes, key, folds)
+    knots: Floats
+    """The quantiles of the confidence that came with them."""
+
+    @classmethod
+    def load(cls, store: Store, record: GuessRecord, pool: ItemsChange) -> Self:
+        saved, size, valid = store.arrays(record.number), sum(pool.sizes), record.rows_in(pool)
+        targets, classes = _present_targets(saved["targets"], record.names)
+        codes, sureness = np.full(size, NO_GUESS, "i4"), np.zeros(size, "f2")
+        codes[:valid] = saved["codes"][:valid]
+        sureness[:valid] = saved["sureness"][:valid] / LEVELS
+        still_has_a_class = np.r_[targets.any(axis=1), False]  # The last is for NO_GUESS.
+        codes[~still_has_a_class[codes]] = NO_GUESS
+        folds = None
+        if record.are_by_well:
+            folds = np.full(size, FOLDS, "i1")
+            folds[:valid] = saved["folds"][:valid]
+        merged = [classes.index(name) if name else -1 for name in record.names]
+        key = f"{record.number} {size} {zlib.crc32(repr(merged).encode())}"
+        return cls(record, Guesses(codes, sureness, targets, classes, key, folds), saved["knots"])
 
 
-def present_targets(targets: Floats, names: list[str | None]) -> tuple[Floats, list[str]]:
-    """Once classes have been renamed, merged and deleted."""
+def guesses_to_parts(guesses: Guesses) -> tuple[dict[str, Any], Arrays]:
+    """As JSON and as arrays. `Guesses` takes both together as its arguments."""
+    arrays = {"codes": guesses.codes, "sureness": guesses.sureness, "targets": guesses.targets}
+    if guesses.folds is not None:
+        arrays["folds"] = guesses.folds
+    return {"classes": guesses.classes, "key": guesses.key}, arrays
+
+
+def _present_targets(targets: Floats, names: list[str | None]) -> tuple[Floats, list[str]]:
+    """The targets and their classes, once classes have been renamed, merged and deleted."""
     classes = [name for name in dict.fromkeys(names) if name]
     moves = np.array([[name == each for each in classes] for name in names], "f4")
     return (targets @ moves).clip(0, 1), classes
@@ -55,7 +75,7 @@ def sureness_of(sheet: GuessSheet, knots: Floats) -> Floats:
 
 
 def targets_of(answers: list[Answer]) -> tuple[Floats, list[Label]]:
-    """With a row for each answer, and the label of each column."""
+    """Flags with a row for each answer and a column for each class, and those classes."""
     members = [classes_in(answer) or [NO_LABEL] for answer in answers]
     labels = {str(label): label for each in members for label in each}
     column = {name: at for at, name in enumerate(labels)}
@@ -74,9 +94,13 @@ class GuessTable:
         self.knots: Floats = np.empty(0)
         self._folds: Arrays = {}
 
-    def keep(self, guesses: Guesses, state: State, old: Indices, new: Indices) -> None:
-        """The earlier guesses about the rows `old`, which are now the rows `new`."""
-        labels = [state.classes.get(name) for name in guesses.classes]
+    def keep(
+        self, standing: StandingGuesses, classes: Sequence[Label], old: Indices, new: Indices
+    ) -> None:
+        """Keep the earlier guesses about the rows `old`, which are now the rows `new`."""
+        guesses, self.knots = standing.by_row, standing.knots
+        by_name = {str(label): label for label in classes}
+        labels = [by_name.get(name) for name in guesses.classes]
         lists = (
             [labels[at] for at in np.flatnonzero(row) if labels[at] is not None]
             for row in guesses.targets
@@ -86,7 +110,7 @@ class GuessTable:
         self._put(new[is_kept], kept.codes, list(lists), kept.sureness)
 
     def take(self, sheet: GuessSheet, start: int = 0, only_gaps: bool = False) -> None:
-        """In place of any others about its rows, which count from `start`."""
+        """Put in these guesses, in place of any others. The sheet's rows count from `start`."""
         rows, sureness = start + sheet.rows, sureness_of(sheet, self.knots)
         some = self._codes[rows] == NO_GUESS if only_gaps else slice(None)
         self._put(rows[some], sheet.codes[some], sheet.answers, sureness[some])

@@ -3,16 +3,31 @@
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from askless.arrays import Indices
-
-if TYPE_CHECKING:
-    from askless.project.history.state import State
+from askless.project.data.items_change import ItemsChange
 
 Phase = Literal["teach", "check", "audit", "promised", "blocked"]
+
+
+class Basis(Protocol):
+    """The parts of a project's `State` on which an aim rests."""
+
+    pool: ItemsChange
+    answers: dict[int, str]
+    skipped: dict[int, None]
+
+    @property
+    def all_answers(self) -> dict[int, str]: ...
+
+    @property
+    def wordings(self) -> dict[str, str]: ...
+
+    @property
+    def digest(self) -> int: ...
 
 
 @dataclass
@@ -40,7 +55,7 @@ class Attempt:
     ratio: float
     """What the errors were expected to be, as a share of the fewest that would break the aim."""
     digest: int
-    """Of the answers and items that it began with. Undoing any of those ends it."""
+    """A hash of the answers and items that it began with. Undoing any of those ends it."""
     taught: dict[int, str] = field(default_factory=dict)
     """What the model has learnt from."""
     wordings: dict[str, str] = field(default_factory=dict)
@@ -71,7 +86,7 @@ class Aiming:
     surprise: float = 1.0
     """How many times as many errors as the model expected earlier attempts found."""
     withdrawn: str | None = None
-    """Why the last promise was, if evidence spoke against it and there has been none since."""
+    """Why the last promise was withdrawn, if it was and none has been made since."""
     _ended: int = 0
     _answers_when_void: int | None = None
 
@@ -79,14 +94,15 @@ class Aiming:
     def taught_answers(self) -> Iterable[str]:
         return self.attempt.taught.values() if self.attempt else ()
 
-    def attempts(self, state: State) -> int:
-        """Those on these items that have ended, or lost their basis, after drawing evidence."""
+    def attempts(self, state: Basis) -> int:
+        """How many attempts on these items ended, or lost their basis, after drawing evidence."""
         void = self._answers_when_void
-        return self._ended + (void is not None and len(state.all_answers) > void)
+        has_drawn_in_vain = void is not None and len(state.all_answers) > void
+        return self._ended + 1 if has_drawn_in_vain else self._ended
 
     def follow(
         self,
-        state: State,
+        state: Basis,
         begins: dict[str, Any] | None = None,
         surprise: float = 0,
         withdrawn: str | None = None,
@@ -112,11 +128,12 @@ class Aiming:
         self.plan = Plan(**plan) if is_possible else None
         return has_ended
 
-    def end_attempt(self, state: State) -> bool:
+    def end_attempt(self, state: Basis) -> bool:
         """Gives whether there was one."""
         if not (attempt := self.attempt):
             return False
-        self._ended += not attempt.known.issuperset([*state.all_answers, *state.skipped])
+        if not attempt.known.issuperset([*state.all_answers, *state.skipped]):
+            self._ended += 1
         self.attempt = self.plan = None
         return True
 

@@ -39,11 +39,10 @@ class Places:
         placed = set(holders.values())
         new = [name for name in names if name not in placed]
         for name in filter(_is_digit, new):
-            # Any other digit would be taken for its name.
-            choices = (at for at in count(len(DIGITS)) if at not in holders)
-            holders[DIGITS.index(name) if DIGITS.index(name) not in holders else next(choices)] = (
-                name
-            )
+            own = DIGITS.index(name)
+            if own in holders:  # Any other digit would be taken for its name, so it gets none.
+                own = next(at for at in count(len(DIGITS)) if at not in holders)
+            holders[own] = name
         free = (at for at in count() if at not in holders)
         for name in new:
             if not _is_digit(name):

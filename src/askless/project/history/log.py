@@ -6,8 +6,9 @@ from typing import NamedTuple
 from askless.errors import AsklessError
 from askless.labels import Task
 from askless.labels.givers import check_name, person_of
+from askless.project.data.items_change import ItemsChange
 from askless.project.history.class_places import Places
-from askless.project.history.state import ItemsChange, Outcome, State
+from askless.project.history.state import Outcome, State
 from askless.store import Entry, Step, Store
 
 # It holds what the project was made with, and can't be undone.
@@ -36,12 +37,12 @@ class Log:
         self._withdrawn: dict[int, int] = {}
         """For each step that does not stand, the number of the undo."""
         self._superseded: set[int] = set()
-        """Those whose owners have since gone on to other things."""
+        """The withdrawn steps whose owners have since gone on to other things."""
         self._effects: dict[int, _Effect] = {}
         self._targets: dict[int, int] = {}
         """For each undo and redo, the step that it names."""
         self._spellings: dict[str, dict[str, None]] = {}
-        """For each person, those of their name. Only an earlier release has saved several."""
+        """For each person, the spellings of their name. Only older projects have several."""
 
     def refresh(self) -> None:
         """Take in what has been saved since the last time, by this process or another."""
@@ -175,7 +176,7 @@ class Log:
             return True
         if step.entries[0].kind == "items":
             return False
-        return max(rows_of(step.entries), default=-1) < made_in.rows_shared_with(pool)
+        return max(rows_of(step.entries), default=-1) < made_in.rows_shared_with(pool.datasets)
 
 
 def rows_of(entries: Sequence[Entry]) -> list[int]:

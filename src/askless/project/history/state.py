@@ -12,6 +12,8 @@ from askless.arrays import Array, Indices
 from askless.labels import NO_LABEL, Answer, Chosen, Giver, Label, Origin, Task, classes_in, name_of
 from askless.labels.wording import wordings
 from askless.learners import Answers
+from askless.project.data.items_change import ItemsChange, Place
+from askless.project.guesses.record import GuessRecord
 from askless.project.history.aims import Aiming, digest_of
 from askless.project.history.encoding import Choice, Choices, Encoding
 from askless.store import Entry, Step
@@ -40,79 +42,9 @@ class Audit:
     """The size of the pool when it was drawn; `answers` is the number of answers then."""
     answers: int
     doubts: list[float] = field(default_factory=list)
-    """The model's in each row, and its mean doubt in all that could be drawn. Not in format 1."""
+    """The model's doubt in each row, if that was recorded."""
     mean_doubt: float = 0.0
-
-
-@dataclass
-class ItemsChange:
-    """The pool after an `init`, an `add` or an `update`."""
-
-    fit: int
-    datasets: list[int]
-    sizes: list[int]
-    is_whole: bool = True
-    """Whether every item is prepared, or else questions come from a sample."""
-    network: int | None = None
-    """The number of the network's fit, once its features have joined the others."""
-    unfamiliar: list[int] = field(default_factory=list)
-    moves: list[list[int]] | None = None
-    """After an update, each earlier row that a step mentions, and the row that it now is."""
-    lost: list[list[Any]] = field(default_factory=list)
-    """Each such row that was not found again, and the id that it had."""
-    found: list[list[int]] = field(default_factory=list)
-    """For each answer that an earlier update left unmatched and this one found, its `Place` and
-    then its item's new row."""
-
-    def place_of(self, row: int) -> Place:
-        starts = np.cumsum([0, *self.sizes])
-        at = int(np.searchsorted(starts, row, "right")) - 1
-        return Place(self.fit, self.datasets[at], int(row - starts[at]))
-
-    def rows_shared_with(self, other: ItemsChange) -> int:
-        """How many of the first rows are the same items in both."""
-        pairs = zip(self.datasets, other.datasets, self.sizes, strict=False)
-        same = [size if own == others else None for own, others, size in pairs] + [None]
-        return sum(size or 0 for size in same[: same.index(None)])
-
-
-@dataclass
-class GuessRecord:
-    """The guesses that stand. Each item's own is among the store's arrays."""
-
-    number: int
-    """Of those arrays."""
-    labels: list[Label]
-    """The classes as the guesses gave them."""
-    datasets: list[int]
-    sizes: list[int]
-    """Of the pool that they were given for."""
-    count: int
-    source: str
-    """Where the latest came from, in words."""
-    column: str | None = None
-    """The data's column that has them, and `confidence` the one with their confidence."""
-    confidence: str | None = None
-    is_all_in_column: bool = False
-    are_by_well: bool = False
-    """Whether each is about a whole well, as a control's role is."""
-    notes: list[str] = field(default_factory=list)
-    renamed: dict[str, str | None] = field(default_factory=dict)
-    """Each name that a guessed class has had, with its present one; or None if it is deleted."""
-    names: list[str | None] = field(default_factory=list)
-    """What each of the `labels` is now called. A class that has been deleted has no name."""
-
-    def rows_in(self, pool: ItemsChange) -> int:
-        """How many of a pool's first rows they are about."""
-        return ItemsChange(0, self.datasets, self.sizes).rows_shared_with(pool)
-
-
-class Place(NamedTuple):
-    """Where an item was, which is how its fingerprint is kept."""
-
-    fit: int
-    dataset: int
-    row: int
+    """The model's mean doubt in all the rows that could have been drawn."""
 
 
 class Unmatched(NamedTuple):
@@ -124,7 +56,7 @@ class Unmatched(NamedTuple):
     place: Place
     choice: Choice
     opinions: dict[str, str]
-    """If they were in conflict."""
+    """Each person's answer, if they were in conflict."""
     in_data: str | None
 
 
@@ -142,12 +74,12 @@ class State:
         self.audited: dict[int, str] = {}
         """Likewise for the answers of audits, which are kept from learning."""
         self.givers: dict[int, Giver] = {}
-        """In the order in which the answers that stand were given."""
+        """Who gave each answer that stands, in the order in which they were given."""
         self.choices: dict[int, Choice] = {}
         self.unmatched: list[Unmatched] = []
         self.audits: list[Audit] = []
         self.auditors: dict[str | None, None] = {}
-        """The people who drew them."""
+        """The people who drew the audits."""
         self.held: set[int] = set()
         """The audits' rows, answered or not."""
         self.last_accuracy: dict[str, Any] | None = None
@@ -162,7 +94,7 @@ class State:
         self.opinions: dict[int, dict[str, str]] = {}
         """For rows that several people answered, what each one said."""
         self.conflicts: dict[int, None] = {}
-        """Those on which they differ, until someone settles it."""
+        """The rows on which people differ, until someone settles it."""
         self.confirmed: set[int] = set()
         """The rows whose answer was given a second time."""
         self.first_given: list[int] = []
@@ -173,10 +105,10 @@ class State:
         """Each name that a class no longer has, with its present one; or None if it is deleted."""
         self.descriptions: dict[str, str] = {}
         self.keys: dict[str, str] = {}
-        """Those that the user chose, like the `colours`. An empty one means no key."""
+        """The keys that the user chose, by class. An empty one means no key."""
         self.colours: dict[str, str] = {}
         self.notes: dict[int, dict[str, str]] = {}
-        """By row, and then by person."""
+        """What people have written, by row and then by person."""
         self.mentioned: set[str] = set()
         """The classes that the latest step named, and of those, any that it `merged_into`."""
         self.merged_into: set[str] = set()
@@ -189,14 +121,14 @@ class State:
 
     @property
     def classes(self) -> dict[str, Label]:
-        """Those declared or in use, in order of first mention."""
+        """The classes that are declared or in use, by name."""
         apart = {*self.audited.values(), *self.aiming.taught_answers}
         kept = self._declared.union(*map(self.task.members, apart), self.guessed_classes)
         return {n: label for n, label in self._labels.items() if self.counts[n] or n in kept}
 
     @property
     def declared(self) -> list[Label]:
-        """Those that were named beforehand, by the user or by guesses."""
+        """The classes that were named beforehand, by the user or by guesses."""
         return [self._labels[name] for name in self._declared.union(self.guessed_classes)]
 
     @property
@@ -207,7 +139,7 @@ class State:
     @property
     def guesses(self) -> GuessRecord | None:
         record = self._guesses
-        return record if record and any(record.names) and record.rows_in(self.pool) else None
+        return record if record and record.applies_to(self.pool) else None
 
     @property
     def guessed_classes(self) -> list[str]:
@@ -230,7 +162,7 @@ class State:
 
     @property
     def all_answers(self) -> dict[int, str]:
-        """Of an audit or not."""
+        """Row to the answer's name, for the answers that teach and then for those of audits."""
         return self.answers | self.audited if self.audited else self.answers
 
     @property
@@ -262,7 +194,22 @@ class State:
     def label_of(self, name: str) -> Answer:
         """The answer with this name, as it was given."""
         labels = [self._labels.get(each, each) for each in self.task.members(name)]
-        return labels if self.task.is_multi_label else labels[0]
+        answer = self.task.answer_with(labels)
+        assert answer is not None
+        return answer
+
+    def given_label(self, row: int) -> Answer | None:
+        """The row's answer as it was given, if it has one."""
+        name = self.answer_of(row)
+        return self.label_of(name) if name else None
+
+    def waits_in_audit(self, row: int) -> bool:
+        """Whether the row is yet to be answered blind, so that no prediction may be shown."""
+        return row in self.held and row not in self.audited
+
+    def conflict_over(self, row: int) -> dict[str, str]:
+        """Each person's answer about the row, if they differ and that is not settled."""
+        return dict(self.opinions[row]) if row in self.conflicts else {}
 
     def decisions_for(self, names: Iterable[str]) -> Array:
         """Answers as the task's decisions."""
@@ -288,7 +235,7 @@ class State:
         return self._encoding
 
     def within(self, rows: Indices) -> State:
-        """For a pool of only these rows."""
+        """The state that a pool of only these rows would have."""
         part, position = State(self.task), {row: at for at, row in enumerate(rows.tolist())}
         part._labels, part._declared = self._labels, set(self.classes)
         for row, name in self.answers.items():
@@ -391,12 +338,13 @@ class State:
     def _take_guesses(self, record: GuessRecord | None) -> None:
         self._guesses = record
         if record:
-            is_none = [self.task.is_multi_label and each == NO_LABEL for each in record.labels]
-            pairs = zip(record.labels, is_none, strict=True)
-            record.names = [NO_LABEL if none else self._mention(label) for label, none in pairs]
+            record.names = [
+                self._mention(label) if self.task.is_a_class(label) else NO_LABEL
+                for label in record.labels
+            ]
 
     def _give_opinion(self, row: int, name: str, giver: Giver) -> Outcome | None:
-        """It takes the place of that person's own answer, and never of someone else's."""
+        """An opinion takes the place of that person's own answer, and never of someone else's."""
         standing = self.answer_of(row)
         owner = self.givers[row].who if standing else giver.who
         outcome = self._answer(row, name, giver) if owner == giver.who else Outcome.SECOND
@@ -404,7 +352,8 @@ class State:
             said = self.opinions.setdefault(row, {})
             said[owner or ""] = standing
             said[giver.who or ""] = name
-            self.confirmed |= {row} if name == standing else set()
+            if name == standing:
+                self.confirmed.add(row)
             is_open = name != standing if row in self._settled else len(set(said.values())) > 1
             if is_open:
                 self.conflicts[row] = None
@@ -413,7 +362,10 @@ class State:
         return outcome
 
     def _answer(self, row: int, name: str, giver: Giver) -> Outcome | None:
-        (self.confirmed.add if self.answer_of(row) == name else self.confirmed.discard)(row)
+        if self.answer_of(row) == name:
+            self.confirmed.add(row)
+        else:
+            self.confirmed.discard(row)
         self.givers.pop(row, None)
         self.givers[row] = giver
         self.skipped.pop(row, None)
@@ -496,7 +448,8 @@ class State:
 
         def mended(name: str) -> str | None:
             kept = list(filter(None, map(renamed, self.task.members(name))))
-            return name_of([*kept]) if kept or self.task.is_multi_label else None
+            answer = self.task.answer_with([*kept])
+            return None if answer is None else name_of(answer)
 
         def mend(names: dict[Any, str]) -> dict[Any, str]:
             return {key: kept for key, name in names.items() if (kept := mended(name))}
@@ -515,12 +468,7 @@ class State:
         self.descriptions = by_new_name(self.descriptions)
         self.keys, self.colours = by_new_name(self.keys), by_new_name(self.colours)
         if self._guesses:
-            record = self._guesses
-            history = {old: old} | record.renamed if old in record.names else record.renamed
-            record.renamed = {
-                was: renamed(now) for was, now in history.items() if was != renamed(now)
-            }
-            record.names = list(map(renamed, record.names))
+            self._guesses.rename(old, new)
         self.opinions = {r: mend(said) for r, said in self.opinions.items() if self.answer_of(r)}
         self.conflicts = {
             r: None for r in self.conflicts if len(set(self.opinions.get(r, {}).values())) > 1
@@ -574,7 +522,7 @@ class State:
         self._recount()
 
     def _unmatched(self, row: int, item: Any) -> Unmatched:
-        name, said = self.answer_of(row), self.opinions[row] if row in self.conflicts else {}
+        name, said = self.answer_of(row), self.conflict_over(row)
         assert name
         about = self.givers[row], self.pool.place_of(row), self.choices[row]
         return Unmatched(item, name, *about, said, self.in_data.get(row))
@@ -583,11 +531,9 @@ class State:
         for each in self.unmatched:
             if (row := rows.get(each.place)) is None:
                 continue
-            self.answers[row], self.givers[row], self.choices[row] = (
-                each.name,
-                each.giver,
-                each.choice,
-            )
+            self.answers[row] = each.name
+            self.givers[row] = each.giver
+            self.choices[row] = each.choice
             if len(set(each.opinions.values())) > 1:
                 self.opinions[row], self.conflicts[row] = each.opinions, None
             if each.in_data:

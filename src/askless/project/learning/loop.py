@@ -35,7 +35,7 @@ from askless.strategies.random import at_random
 MOST_FITTED_AGAIN = 500
 
 Predict = Callable[[Floats, Indices | None, Guesses | None], Floats]
-"""To probabilities: from features and their rows in the pool, or else any guesses about them."""
+"""Gives probabilities, from features and either their rows in the pool or guesses about them."""
 
 
 class Loop:
@@ -54,13 +54,12 @@ class Loop:
         self._sorted: tuple[Answers, Answers] | None = None
 
     def start_from(self, guesses: Guesses | None, names: Names | None) -> None:
-        """What is known beside the answers. It is worked on when it is first needed."""
-        wordings = [each and list(each.wordings.items()) for each in (names, self._names)]
-        if guesses is not self.guesses or wordings[0] != wordings[1]:
+        """Set what is known beside the answers. It is worked on when it is first needed."""
+        if guesses is not self.guesses or _wordings(names) != _wordings(self._names):
             self.guesses, self._names, self._has_new_prior = guesses, names, True
 
     def answers(self, state: State, for_committee: bool = False) -> Answers:
-        """As the learner takes them. Only the committee minds how they were chosen."""
+        """The answers as the learner takes them. Only the committee minds how they were chosen."""
         answers = state.encoded()
         if not (for_committee or isinstance(self.learner, Committee)):
             return answers
@@ -125,7 +124,7 @@ class Loop:
         return strategy.like(turn, learner.classes_for(turn.answers).index(name))
 
     def predictor(self, state: State, by_committee: bool = False) -> Predict:
-        """Its columns are the task's, for the state's classes."""
+        """The fitted model. Its columns are the task's, for the state's classes."""
         answers = self.answers(state, by_committee)
         learner = self.committee if by_committee else self.learner
         if not (names := learner.classes_for(answers)):
@@ -137,7 +136,7 @@ class Loop:
         return predicting_by(learner, answers, state)
 
     def rough_scores(self, state: State, rows: Indices) -> Floats:
-        """They put each row's classes in about the predictor's order, in a fraction of its time."""
+        """Scores that rank each row's classes about as the predictor does, but are much quicker."""
         answers, learner = self.answers(state), self.learner
         if not isinstance(learner, Committee) or len(learner.classes_for(answers)) < 2:
             return self.predictor(state)(self.pool.matrix[rows], rows, None)
@@ -181,7 +180,7 @@ class Loop:
         ]
 
     def _widener(self, state: State, answers: Answers) -> Callable[[Floats], Floats]:
-        """From the learner's columns to the task's."""
+        """A function that moves probabilities from the learner's columns to the task's."""
         columns = state.columns_of(self.learner.classes_for(answers))
         width = len(self._task.columns(state.classes))
 
@@ -231,7 +230,7 @@ class Loop:
         return [(int(answers.rows[at]), float(say[at])) for at in best if say[at] > 0]
 
     def stop_rule(self, rows: int = WORKING_SET) -> tuple[Potentials, float | None]:
-        """The strategy's own, or else the potentials of so many `rows` with no limit."""
+        """The strategy's own rule, or else the potentials of so many `rows` with no limit."""
         own = self._strategy.stop_rule(self.pool)
         return own or (Potentials(UnitCube(self.pool), size=rows), None)
 
@@ -253,7 +252,7 @@ class Loop:
 
     @cached_property
     def _own_learner(self) -> Learner:
-        """The user's, or else the strategy's."""
+        """The user's learner, or else the strategy's."""
         if self._classifier is None:
             return self._strategy.default_learner(self.pool)
         return ScikitLearner(self.pool, self._classifier)
@@ -276,13 +275,18 @@ class Loop:
         return self._free
 
 
+def _wordings(names: Names | None) -> list[tuple[str, str]] | None:
+    return list(names.wordings.items()) if names else None
+
+
 def predicting_by(learner: Learner, answers: Answers, state: State) -> Predict:
     """The learner is fitted to the answers, if it has two classes or more."""
     names, task = learner.classes_for(answers), state.task
     columns, width = state.columns_of(names), len(task.columns(state.classes))
     # Laplace's rule of succession, for one class: the rest belongs to those with no answer yet.
     unseen = 1 / (len(answers) + 2)
-    rest = 0 if len(names) > 1 else unseen / max(width - 1, 1 + task.is_multi_label)
+    others = max(width - 1, 1 + len(task.columns([])))
+    rest = 0 if len(names) > 1 else unseen / others
 
     def predict(features: Floats, rows: Indices | None, guesses: Guesses | None) -> Floats:
         result = np.full((len(features), width), rest, float)

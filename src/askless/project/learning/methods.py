@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from askless.errors import AsklessError, listing
+from askless.labels import Task
 from askless.learners import ScikitLearner
 from askless.strategies import STRATEGIES, Auto, Strategy, by_name
 
@@ -49,20 +50,24 @@ class Methods:
     def has_learner(self) -> bool:
         return self._own_learner is None and (self.has_strategy or self.learner is not None)
 
-    @property
-    def is_default(self) -> bool:
-        return isinstance(self.strategy, Auto) and self.learner is None
+    def uses_committee(self, task: Task) -> bool:
+        """Whether the default learner predicts even where there are no guesses."""
+        return task.is_multi_label or (isinstance(self.strategy, Auto) and self.learner is None)
 
-    def check_can_serve(self, multi_label: bool, guesses: bool) -> None:
-        if multi_label and not self.strategy.takes_several_labels:
+    def check_can_serve(self, task: Task) -> None:
+        if not task.is_multi_label:
+            return
+        if not self.strategy.takes_several_labels:
             able = listing(name for name, kind in STRATEGIES.items() if kind.takes_several_labels)
             raise AsklessError(
                 f"The strategy {self.to_json()['strategy']} takes one label an item; with"
                 f" --multi-label, choose from {able}."
             )
-        if (multi_label or guesses) and (self.learner is not None or self._own_learner):
-            what = "take several labels an item" if multi_label else "weigh guesses"
-            raise AsklessError(f"Only askless's own learner can {what}; leave yours out.")
+        self.check_learner_is_built_in("take several labels an item")
+
+    def check_learner_is_built_in(self, to: str = "weigh guesses") -> None:
+        if self.learner is not None or self._own_learner:
+            raise AsklessError(f"Only askless's own learner can {to}; leave yours out.")
 
     def check_strategy(self) -> None:
         _require("strategy", self._own_strategy)

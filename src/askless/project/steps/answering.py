@@ -33,13 +33,13 @@ class Told(int):
     changed: int
     """Corrections, and answers that settle a conflict."""
     settled: int
-    """Those of the latter kind."""
+    """How many of the changed answers settled a conflict."""
     conflicts: list[Any]
     """The ids of the items whose answer differs from another person's, which still stands."""
     agreed: int
     """Answers that another person had given too."""
     passed_over: dict[str, int]
-    """By the reason."""
+    """The number of rows that were no answers, by the reason."""
     new_classes: list[Label]
     respelt: dict[str, Label]
     """Each label that was taken for a class with another spelling."""
@@ -88,7 +88,8 @@ def tell(
         if len(state.counts) >= MOST_CLASSES or isinstance(label, list) or state.guesses:
             check_class_count([*state.classes, label])
         how = how or project.questions.how_chosen(state, [row]).get(row)
-        effect = _effect(state, entry := _entry(state, row, label, who, blind, how), who)
+        entry = _entry(state, row, label, who, blind, how)
+        effect = _effect(state, entry, who)
         project.record([entry], who, key)
     if effect is Effect.CONFLICT and not blind:
         owner = project.state.givers[row].who
@@ -109,7 +110,7 @@ def tell_all(
     key: str | None,
     chosen: str | None,
     blind: bool,
-    options: ReadOptions,
+    options: ReadOptions | None = None,
 ) -> Told:
     who, stated = project.log.person(who), check_chosen(chosen)
     ids, classes, fit = project.items.ids, project.state.classes, project.state.pool.fit
@@ -119,7 +120,8 @@ def tell_all(
         labels = (as_declared(project.task.check(each), declared) for each in answers.values())
         sheet.take(zip(answers, ids.rows(answers).tolist(), labels, strict=True))
     else:
-        sheet = read_answers(answers, list(classes.values()), project.task, project.items, options)
+        known, options = list(classes.values()), options or ReadOptions()
+        sheet = read_answers(answers, known, project.task, project.items, options)
     with project.writing():
         state, entries, effects = project.state, [], {}
         if state.pool.fit != fit:

@@ -66,15 +66,15 @@ def to_undo(project: OpenProject, who: str | None) -> StepSummary | None:
 
 
 def summary_of(project: OpenProject, step: Step) -> StepSummary:
-    (kind, row, value, _), item = step.entries[0], None
-    made_in = project.log.pool_of(step)
-    if (
-        len(step.entries) == 1
-        and row is not None
-        and row < made_in.rows_shared_with(project.state.pool)
-    ):
+    kind, row, value, _ = step.entries[0]
+    item = None
+    rows_still_there = project.log.pool_of(step).rows_shared_with(project.state.pool.datasets)
+    if len(step.entries) == 1 and row is not None and row < rows_still_there:
         item = project.items.ids[row]
-    about = "" if item is None else f" item {_short(item)}"
+
+    def about(preposition: str) -> str:
+        return "" if item is None else f" {preposition} item {_short(item)}"
+
     source = f" from {step.file}" if step.file else ""
     count = sum(entry.kind != "guesses" for entry in step.entries)
     match kind:
@@ -83,9 +83,9 @@ def summary_of(project: OpenProject, step: Step) -> StepSummary:
         case "answer" | "opinion" if count > 1:
             what = f"{count:,} answers that were given together"
         case "answer" | "opinion":
-            what = f"answer {_short(name_of(value))}{about and ' for'}{about}"
+            what = f"answer {_short(name_of(value))}{about('for')}"
         case "skip":
-            what = f"skip{about and ' of'}{about}"
+            what = f"skip{about('of')}"
         case "unskip":
             what = "return of the skipped items"
         case "class":
@@ -97,7 +97,7 @@ def summary_of(project: OpenProject, step: Step) -> StepSummary:
                 f"{kind} for {_short(value[0])}" if count == 1 else f"{kind}s for {count} classes"
             )
         case "note":
-            what = f"note{about and ' on'}{about}"
+            what = f"note{about('on')}"
         case "guesses":
             what = f"guesses from {value['source']}" if value else "withdrawal of the guesses"
         case "rename":

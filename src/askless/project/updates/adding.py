@@ -1,5 +1,6 @@
 """Taking in more items."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,22 +10,21 @@ import polars as pl
 
 from askless.arrays import Array
 from askless.cache import shard_rows
-from askless.errors import AsklessError, listing
+from askless.errors import AsklessError
 from askless.execution import spans
 from askless.labels.classes import check_class_count
 from askless.learners.committee.novelty import unfamiliar_rows
 from askless.project.data.dataset import Dataset
 from askless.project.data.items import Items
-from askless.project.guesses.giving import for_added_items, guess_notes
-from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
+from askless.project.guesses.giving import GivenGuesses, NewGuesses, guess_notes
+from askless.project.open_project import OpenProject, keep_fingerprints
+from askless.project.prepared import Prepared
 from askless.project.starting import split_options, store_items
 from askless.project.updates.label_column import under_present_names
 from askless.readers import Context
-from askless.readers.scanning import scan
-from askless.readers.tables.files import TABLE_ENDINGS
+from askless.results import Added
 from askless.rows import Rows
 from askless.sources import Ids, find_ids
-from askless.sources.account import Account
 from askless.store import Entry
 
 FEWEST_IN_A_REPEAT = 3
@@ -35,13 +35,14 @@ def add(
     data: Any,
     features: Any,
     label_column: str | None,
-    guesses: Any,
-    confidence: Any,
+    guesses: GivenGuesses,
     who: str | None,
-    options: dict[str, Any],
-) -> dict[str, Any]:
-    old, pool, who = project.without_network.items, project.state.pool, project.log.person(who)
-    own = project.without_network
+    options: Mapping[str, Any],
+) -> Added:
+    own, pool, who = project.without_network, project.state.pool, project.log.person(who)
+    old = own.items
+    if guesses:
+        project.methods.check_learner_is_built_in()
     views = (own.loop or project.start_loop(own)).views
     if old.fit.has_own_features != (features is not None):
         raise AsklessError("Give features with new items if, and only if, the first had them.")
@@ -66,8 +67,12 @@ def add(
 
     dataset.save(ids)
     items = old.with_datasets([*old.datasets, dataset], ids)
-    guessed = for_added_items(project, items, guesses, confidence)
-    grown = project.start_loop(prepared := Prepared(items)).pool
+    guessed = None
+    if guesses or project.standing_guesses:
+        guessed = NewGuesses(items, classes, project.task)
+        guessed.follow_addition(guesses, project.standing_guesses)
+    prepared = Prepared(items)
+    grown = project.start_loop(prepared).pool
     if old.ids.values is None or "id" in source.reserved:  # The user's own ids can't repeat.
         _check_is_new(items, grown.matrix)
     share, first = unfamiliar_rows(views, grown, len(old))
@@ -77,7 +82,8 @@ def add(
             raise AsklessError("Another process changed the items meanwhile; add these again.")
         change = store_items(project.store, items, pool.fit, unfamiliar=first.tolist())
         keep_fingerprints(project.store, items, [len(old) + row for row in given])
-        entries += [guessed.entry(project.store, items, change, classes)] if guessed else []
+        if guessed:
+            entries.append(guessed.entry(project.store, change))
         project.store.append(
             [Entry("items", value=asdict(change)), *entries], who, file=source.name
         )
@@ -87,7 +93,11 @@ def add(
         "added": len(source),
         "unfamiliar": share,
         "asked_first": [ids[row] for row in first],
-        "notes": source.account.sentences() + adapted.notes() + guess_notes(project),
+        "notes": [
+            *source.account.sentences(),
+            *adapted.notes(),
+            *guess_notes(project.state.guesses, len(items)),
+        ],
     }
 
 
@@ -148,22 +158,6 @@ def _check_is_new(items: Items, matrix: Rows) -> None:
                 f"{new.record.name} repeats the items of {earlier[at].record.name}; add only new"
                 " ones, or put it in that one's place with `askless update`."
             )
-
-
-def files_beside(project: OpenProject) -> list[str]:
-    """A note on tables that have appeared in the folder that the project was made from."""
-    datasets = project.items.datasets
-    folders = [origin for origin in datasets[0].made_from if origin.is_dir()]
-    if not folders or not datasets[0].can_change:
-        return []
-    had = {file.resolve() for dataset in datasets for file in dataset.inputs}
-    files = (each / path for each in folders for path in scan(each, [""], Account()))
-    new = listing(
-        f.name for f in files if f.name.endswith(TABLE_ENDINGS) and f.resolve() not in had
-    )
-    return (
-        [f"New beside the data, and not in the project: {new}; see `askless add`."] if new else []
-    )
 
 
 def check_made_from(project: OpenProject, data: list[Path]) -> None:

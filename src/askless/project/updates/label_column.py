@@ -12,7 +12,7 @@ from askless.sources import Source
 
 
 def under_present_names(source: Source, column: str, state: State) -> dict[int, Answer]:
-    """By row. The data still has the names that classes had before they were renamed or deleted."""
+    """The column's answers by row. It still has the names of renamed and deleted classes."""
     labels = labels_in(source, column, [*state.classes.values(), *state.renamed], state.task)
     old = {
         str(label) for each in labels.values() for label in classes_in(each)
@@ -29,7 +29,8 @@ def under_present_names(source: Source, column: str, state: State) -> dict[int, 
     def present(answer: Answer) -> Answer | None:
         names = (state.renamed.get(str(label), label) for label in classes_in(answer))
         kept = [state.classes.get(str(name), name) for name in names if name is not None]
-        return state.task.check(kept) if state.task.is_multi_label else next(iter(kept), None)
+        own = state.task.answer_with(kept)
+        return None if own is None else state.task.check(own)
 
     return {row: own for row, answer in labels.items() if (own := present(answer)) is not None}
 

@@ -33,7 +33,7 @@ def is_intact(dataset: Dataset) -> bool:
 
 
 def with_new_map(project: OpenProject, plate_map: Path) -> Items:
-    """The same items, without reading or cutting them again."""
+    """The same items, without reading or segmenting them again."""
     old, datasets = project.without_network.items, []
     sources = [_remapped(each, plate_map, len(old.datasets) == 1) for each in old.datasets]
     pairs = list(zip(old.datasets, sources, strict=True))
@@ -51,7 +51,7 @@ def with_new_map(project: OpenProject, plate_map: Path) -> Items:
 
 
 def read_again(project: OpenProject, data: Any, features: Any, given: ReadOptions) -> Items | None:
-    """None if nothing has changed."""
+    """The items as their data now is, or None if nothing has changed."""
     old, datasets = project.items, _datasets(project, data, features, given)
     first, column = datasets[0], old.ids.column
     first.save(ids := find_ids(first.shown, column if column in first.shown.columns else None))
@@ -116,7 +116,7 @@ def _datasets(project: OpenProject, data: Any, features: Any, given: ReadOptions
         )
         if old.fit.has_own_features and own_features is None:
             raise AsklessError("The project has features of its own; give those of the new data.")
-        # Fields are cut as before, so that their cells keep their numbers.
+        # Fields are segmented as before, so that their cells keep their numbers.
         settings = None if overruling.keys() - {"plate_map"} else old.datasets[0].record.images
         context = Context(None, settings, places_of(datasets))
         datasets.append(Dataset.read(own_data, own_features, reading, project.place, context))
@@ -124,7 +124,7 @@ def _datasets(project: OpenProject, data: Any, features: Any, given: ReadOptions
 
 
 def _refitted(project: OpenProject, datasets: list[Dataset], ids: Ids) -> Items:
-    """By the choices that the project was made with, as far as the data still has those columns."""
+    """Fit with the project's first choices, as far as the data still has those columns."""
     fit, present = project.items.fit, {*datasets[0].shown.columns, *datasets[0].learnt.columns}
     roles, encoders = fit.roles, project.items.transform.encoders
     models = {encoder.kind: encoder.pretrained for encoder in encoders if encoder.pretrained}
@@ -138,9 +138,9 @@ def _refitted(project: OpenProject, datasets: list[Dataset], ids: Ids) -> Items:
         network=None if network and network.is_default else models.get("pictures", "none"),
         text_model=models.get("text", "none" if "text" in roles.kinds else None),
     )
-    guesses = project.state.guesses
-    columns = [fit.label_column, *([guesses.column, guesses.confidence] if guesses else [])]
-    jobs = Jobs(*(name if name in present else None for name in columns))
+    columns = project.state.guesses.columns if project.state.guesses else []
+    answers = fit.label_column if fit.label_column in present else None
+    jobs = Jobs(answers, [name for name in columns if name in present])
     shown = [name for name in fit.shown if name in present]
     items = fit_items(datasets, ids, jobs, shown, choices, project.home, {})
     content = repr([dataset.record.identity for dataset in datasets] + [items.fit.transform])

@@ -1,6 +1,7 @@
 """Carrying a project over to its edited data, or giving it a new plate map."""
 
 import hashlib
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache, partial
@@ -12,14 +13,10 @@ import polars as pl
 from askless.arrays import Array, Indices
 from askless.errors import AsklessError, DataChanged, counted, listing
 from askless.project.data.items import Items
-from askless.project.guesses.giving import (
-    check_is_paired,
-    for_updated_items,
-    give_guesses,
-    guess_notes,
-)
+from askless.project.guesses.giving import GivenGuesses, NewGuesses, guess_notes
 from askless.project.history.log import rows_of
-from askless.project.open_project import OpenProject, Prepared, keep_fingerprints
+from askless.project.open_project import OpenProject, keep_fingerprints
+from askless.project.prepared import Prepared
 from askless.project.starting import split_options, store_items
 from askless.project.steps.notes import as_one_text
 from askless.project.updates.label_column import ColumnEdits, column_edits
@@ -27,6 +24,7 @@ from askless.project.updates.matching import Earlier, IdKind, Matches, match
 from askless.project.updates.rereading import is_intact, read_again, with_new_map
 from askless.project.updates.restoring import restored
 from askless.readers import ReadOptions
+from askless.results import LabelledItem, Updated
 from askless.sources import Ids
 from askless.store import Entry
 
@@ -37,41 +35,52 @@ def update(
     project: OpenProject,
     data: Any,
     features: Any,
-    guesses: tuple[Any, Any],
+    guesses: GivenGuesses,
     who: str | None,
-    options: dict[str, Any],
-) -> dict[str, Any]:
-    """`guesses` are any new ones, and their confidence."""
-    old, who, reading = (
-        project.items,
-        project.log.person(who),
-        split_options(options, choosing=False)[0],
-    )
-    check_is_paired(*guesses)
+    options: Mapping[str, Any],
+) -> Updated:
+    old, who = project.items, project.log.person(who)
+    reading = split_options(options, choosing=False)[0]
+    if guesses and not guesses.withdraws:
+        project.methods.check_learner_is_built_in()
     plate_map = reading.plate_map
-    is_all = data is None and features is None and reading == ReadOptions(plate_map=plate_map)
-    if plate_map and is_all and all(map(is_intact, old.datasets)):
-        items = with_new_map(project, plate_map)
-        return _carry_over(project, items, guesses, who, plate_map.name, are_the_same=True)
-    needs_no_look = is_all and guesses[0] is not None and all(map(is_intact, old.datasets))
-    if not needs_no_look and (changed := read_again(project, data, features, reading)):
+    names_no_data = (
+        data is None and features is None and reading == ReadOptions(plate_map=plate_map)
+    )
+    if names_no_data and (plate_map or guesses) and all(map(is_intact, old.datasets)):
+        if plate_map:
+            items = with_new_map(project, plate_map)
+            return _carry_over(project, items, guesses, who, plate_map.name, are_the_same=True)
+    elif changed := read_again(project, data, features, reading):
         return _carry_over(project, changed, guesses, who, changed.datasets[0].record.name)
-    if guesses[0] is not None:
-        return _reply(len(old), Matches(), [], give_guesses(project, *guesses, who))
-    return _reply(len(old), Matches(), [], ["The data has not changed."])
+    notes = _give_guesses(project, guesses, who) if guesses else ["The data has not changed."]
+    return _reply(len(old), Matches(), [], notes)
+
+
+def _give_guesses(project: OpenProject, given: GivenGuesses, who: str | None) -> list[str]:
+    """Save them as a step by itself. Gives notes."""
+    items, pool, before = project.items, project.state.pool, project.state.guesses
+    items.check()
+    guesses = NewGuesses(items, list(project.state.classes.values()), project.task)
+    guesses.give(given, project.standing_guesses)
+    with project.writing():
+        if project.state.pool.datasets != pool.datasets or project.state.guesses != before:
+            raise AsklessError("Another process changed the project meanwhile; give them again.")
+        project.record([guesses.entry(project.store, pool)], who, None)
+    return guess_notes(project.state.guesses, len(items)) or ["The project has no guesses now."]
 
 
 def _carry_over(
     project: OpenProject,
     items: Items,
-    guesses: tuple[Any, Any],
+    guesses: GivenGuesses,
     who: str | None,
     file: str,
     are_the_same: bool = False,
-) -> dict[str, Any]:
+) -> Updated:
     old, pool = project.without_network.items, project.state.pool
-    had_guesses = project.state.guesses is not None
-    project.start_loop(prepared := Prepared(items))
+    prepared = Prepared(items)
+    project.start_loop(prepared)
     while True:  # Others may answer meanwhile, and matching is too slow to keep them out for.
         rows = _rows_in_use(project)
         found = Matches({r: r for r in rows}) if are_the_same else _match(project, items, rows)
@@ -82,8 +91,11 @@ def _carry_over(
             back = restored(project, items, set(moves.values()), are_names)
             edits = column_edits(project.state, items, moves, back)
         given = edits.new | edits.corrected
-        same = _same_rows(old, items, found, are_the_same) if had_guesses else (NO_ROWS, NO_ROWS)
-        guessed = for_updated_items(project, items, same, *guesses)
+        guessed = None
+        if (standing := project.standing_guesses) or guesses:
+            same = _same_rows(old, items, found, are_the_same) if standing else (NO_ROWS, NO_ROWS)
+            guessed = NewGuesses(items, list(project.state.classes.values()), project.task)
+            guessed.follow_update(guesses, standing, *same)
         with project.writing():
             if project.state.pool.datasets != pool.datasets:
                 raise AsklessError("Another process changed the items meanwhile; update again.")
@@ -106,8 +118,8 @@ def _carry_over(
             )
             keep_fingerprints(project.store, items, [*moves.values(), *back, *given])
             entries = [Entry("given", row, label) for row, label in given.items()]
-            classes = list(project.state.classes.values())
-            entries += [guessed.entry(project.store, items, change, classes)] if guessed else []
+            if guessed:
+                entries.append(guessed.entry(project.store, change))
             project.store.append([Entry("items", value=asdict(change)), *entries], who, file=file)
         break
     project.adopt(change, prepared)
@@ -123,19 +135,17 @@ def _carry_over(
     notes += edits.notes(items)
     notes += [f"Item {item} is gone, with its note: {text}" for item, text in lost_notes.items()]
     if guessed:
-        notes += guess_notes(project) or [
+        notes += guess_notes(project.state.guesses, len(items)) or [
             "The project has no guesses now; if you want them, give them again."
         ]
-    unmatched = [
+    unmatched: list[LabelledItem] = [
         {"id": each.item, "label": project.state.label_of(each.name)}
         for each in project.state.unmatched[unmatched_before:]
     ]
     return _reply(len(items), found.among(answered), unmatched, notes)
 
 
-def _reply(
-    items: int, found: Matches, unmatched: list[dict[str, Any]], notes: list[str]
-) -> dict[str, Any]:
+def _reply(items: int, found: Matches, unmatched: list[LabelledItem], notes: list[str]) -> Updated:
     return {
         "items": items,
         "by_id": len(found.by_id),
@@ -146,7 +156,7 @@ def _reply(
 
 
 def _rows_in_use(project: OpenProject) -> list[int]:
-    """All that the standing steps mention, since any of those may yet be undone."""
+    """Every row that the standing steps mention, since any of those may yet be undone."""
     rows: set[int] = set()
     for step in project.log.standing:
         kind, _, value, _ = step.entries[0]
@@ -226,7 +236,7 @@ def _is_appended_to(old: Items, new: Items) -> bool:
 
 
 def _fingerprints_of(project: OpenProject, rows: list[int]) -> dict[int, Array]:
-    """Those that were kept; or else from the data as it was, where that can still be had."""
+    """The fingerprints that were kept, and others from the old data if that can still be had."""
     items = project.items
     found: dict[int, Array] = {}
     for dataset, own in items.by_dataset(np.array(rows, int)):

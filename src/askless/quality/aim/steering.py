@@ -9,6 +9,7 @@ from askless.arrays import Floats, Indices
 from askless.errors import check_number
 from askless.project import OpenProject
 from askless.project.history.aims import Phase, Plan
+from askless.project.history.state import State
 from askless.project.network import network_to_come
 from askless.project.predicting import doubts
 from askless.project.steps.answering import take_step
@@ -52,22 +53,27 @@ def steer(project: OpenProject) -> None:
         return
     if not state.pool.is_whole or network_to_come(project) is not None:
         return
-    plan, at = state.aiming.plan, state.handled
-    since = len(state.answers) - len(state.taught) if state.aiming.attempt else len(state.answers)
-    is_due = not plan or not 0 <= at - plan.at < max(ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN * since)
     is_kept = is_promised(project)
-    is_due |= bool(
-        plan and (plan.phase == "blocked") != (errors_to_spare(state) < len(state.skipped))
-    )
-    if not (plan or is_kept or len(state.answers) >= FEWEST_ANSWERS):
-        return
-    if plan and is_kept == (plan.phase == "promised") and (is_kept or not is_due):
+    if not _needs_new_plan(state, is_kept):
         return
     phase, left, more = ("promised", 0, {}) if is_kept else _next(project)
-    value = asdict(Plan(phase, left, at, state.pool.datasets)) | more
+    value = asdict(Plan(phase, left, state.handled, state.pool.datasets)) | more
     with project.writing():
         if project.log.position == position:  # Or else whoever wrote meanwhile steers.
             project.store.append([Entry("plan", value=value)])
+
+
+def _needs_new_plan(state: State, is_promise_kept: bool) -> bool:
+    plan = state.aiming.plan
+    if not plan:
+        return is_promise_kept or len(state.answers) >= FEWEST_ANSWERS
+    if is_promise_kept or plan.phase == "promised":
+        return is_promise_kept != (plan.phase == "promised")
+    is_blocked = errors_to_spare(state) < len(state.skipped)
+    if is_blocked != (plan.phase == "blocked"):
+        return True
+    answers = len(state.answers) - len(state.taught) if state.aiming.attempt else len(state.answers)
+    return not 0 <= state.handled - plan.at < max(ANSWERS_IN_A_PLAN, SHARE_IN_A_PLAN * answers)
 
 
 def _next(project: OpenProject) -> tuple[Phase, int, dict[str, Any]]:
@@ -97,8 +103,12 @@ def _learning(project: OpenProject, breaking: int) -> tuple[Phase, int, dict[str
         return "teach", route.answers, {}
     if objection(project):  # The model expects less than the audit found, so its count is no guide.
         return "teach", 0, {}
-    begins = {"number": state.aiming.attempts(state), "digest": state.digest}
-    begins |= {"expected": found.errors, "ratio": min(found.errors / breaking, 0.8)}  # type: ignore[dict-item]
+    begins = {
+        "number": state.aiming.attempts(state),
+        "digest": state.digest,
+        "expected": found.errors,
+        "ratio": min(found.errors / breaking, 0.8),
+    }
     return "audit", route.answers, {"begins": begins}
 
 

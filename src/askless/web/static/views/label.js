@@ -32,10 +32,10 @@ const first = element("p.hint.first");
 const conflict = element("div.optional");
 const body = element("div", { id: "item", tabIndex: 0, role: "group", ariaLabel: "The item" });
 const note = element("p.note.optional");
-const guess = element("div.optional", { id: "guess" });
+const prediction = element("div.optional", { id: "prediction" });
 const tools = element("div.tools");
 const head = element("div.head", element("div.row", title, drafted), banner);
-const panel = element("div.panel", { id: "card" }, head, first, conflict, body, note, guess, tools);
+const panel = element("div.panel", { id: "card" }, head, first, conflict, body, note, prediction, tools);
 const sight = new Sight();
 
 /** @type {Card | null | undefined} It is undefined while there is none yet, and null if none is left. */
@@ -113,7 +113,7 @@ function update() {
 function show(card) {
   shown = card;
   draft = (card && earlierDrafts.get(card)) ?? ownAnswer();
-  guess.replaceChildren();
+  prediction.replaceChildren();
   drawTitle();
   fill(conflict, card && isDisputed(card) && drawSettling(card, back));
   fill(body, card ? drawItem(card) : card === null && hint(whyNothingIsLeft(session.state)));
@@ -239,9 +239,9 @@ function refresh() {
 }
 
 function togglePrediction() {
-  if (!shown || guess.firstChild) return guess.replaceChildren();
-  const reply = read("guess", { id: shown.id });
-  guess.append(
+  if (!shown || prediction.firstChild) return prediction.replaceChildren();
+  const reply = read("prediction", { id: shown.id });
+  prediction.append(
     awaiting(reply, ({ shares, behind }) => {
       const ranked = shares.map(([name, share], at) =>
         element(at ? "span.share" : "strong.share", `${name} (${percent(share)})`),
@@ -264,7 +264,7 @@ async function unblind() {
   const hidden = whole.fields.filter(
     ({ name, value }) => value && !card.fields.some((field) => field.name === name),
   );
-  fill(guess, hint(hidden.map(({ name, value }) => `${name}: ${value}`).join(" · ")));
+  fill(prediction, hint(hidden.map(({ name, value }) => `${name}: ${value}`).join(" · ")));
 }
 
 /** @type {Keys} */
