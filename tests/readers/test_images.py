@@ -149,7 +149,10 @@ def test_the_users_own_masks(screen, tmp_path):
     mask[10:30, 10:30], mask[30:50, 10:30] = 300, 7
     tifffile.imwrite(tmp_path / "masks" / "A01_s1_DAPI_cp_masks.tif", mask)
     Image.fromarray(mask > 0).save(tmp_path / "masks" / "B02_s1_mask.png")
-    assert "Cut 2 fields into 3 cells" in run("init", screen, "--masks", tmp_path / "masks").stderr
+    assert (
+        "Segmented 2 fields into 3 cells"
+        in run("init", screen, "--masks", tmp_path / "masks").stderr
+    )
 
 
 def test_a_column_of_paths_shows_as_pictures(tmp_path):

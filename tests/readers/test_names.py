@@ -218,7 +218,7 @@ def test_photos_days_and_classes_are_no_channels(tmp_path):
         )
     items, account = read(tmp_path / "fruit")
     assert len(items) == 6
-    assert "colour pictures" in str(account.assumptions[0])
+    assert "colour images" in str(account.assumptions[0])
     assert len(read(save_all(tmp_path / "flags", ["red.png", "blue.png"]))[0]) == 2
     days = read(save_all(tmp_path / "days", [f"{w}_d{d}.png" for w in WELLS for d in (1, 3)]))[0]
     assert days["time"].to_list() == ["1", "3"] * 3

@@ -20,7 +20,8 @@ COPY = "project.format-{}.sqlite"
 
 
 def migrated(store: Store, place: Path) -> Store:
-    """In one transaction, after a copy has been kept. Where nothing can be written, in memory."""
+    """The store in today's format. It is upgraded in one transaction after a copy has been kept,
+    or only in memory where nothing can be written."""
     if store.version == FORMAT_VERSION:
         return store
     with suppress(AsklessError, OSError), store.writing():
@@ -76,15 +77,19 @@ def _from_format_1(database: sqlite3.Connection) -> None:
         " (SELECT max(who) FROM log WHERE log.action = actions.action), NULL FROM actions"
     )
     query = "SELECT position, action, kind, row, value FROM log ORDER BY position"
-    count, entries = 0, []
+    count = 0  # The number of batches that the pool had.
+    entries = []
     for position, step, kind, row, value in database.execute(query).fetchall():
-        if kind == "join" and (joined := json.loads(value))["batches"] == count:
-            kind, value = "prepared", "null"
-        elif kind == "join":
+        if kind == "join":
+            joined = json.loads(value)
+            earlier_count = count
             count = joined.pop("batches")
-            sizes = [batch["rows"] for batch in batches[:count]]
-            pool = {"fit": 0, "datasets": list(range(count)), "sizes": sizes}
-            kind, value = "items", json.dumps(pool | joined)
+            if count == earlier_count:
+                kind, value = "prepared", "null"
+            else:
+                sizes = [batch["rows"] for batch in batches[:count]]
+                pool = {"fit": 0, "datasets": list(range(count)), "sizes": sizes}
+                kind, value = "items", json.dumps(pool | joined)
         entries.append((position, step, kind, row, value, Chosen.UNRECORDED.value))
     database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", entries)
     for table in ("log", "actions", "old_arrays"):
@@ -108,7 +113,8 @@ def _fit(old: dict[str, Any]) -> dict[str, Any]:
 
 def _dataset(batch: dict[str, Any], transform: dict[str, Any]) -> dict[str, Any]:
     sources: dict[str, Any] = {role: batch[role] for role in ("shown", "learnt") if role in batch}
-    shown, paths = sources["shown"], {}
+    shown = sources["shown"]
+    paths = {}
     for source in sources.values():
         if images := source["pictures"]:
             root, probe = images.pop("root"), images.pop("probe") or ""

@@ -9,11 +9,12 @@ from askless.compat.format_1.images import settings_of
 from askless.compat.format_1.network import Network
 from askless.compat.format_2 import Format2Committee
 from askless.features import Transform
+from askless.features.transform import SavedTransform
 from askless.learners import Committee
 from askless.learners.committee.views import Views
 
 
-def stored_transform(saved: Any, arrays: Arrays) -> Transform:
+def stored_transform(saved: SavedTransform, arrays: Arrays) -> Transform:
     """A project's or a model's transform, which may have encoders that are no longer fitted."""
     return Transform.from_parts(saved, arrays, older_encoders=[Appearance, Network])
 

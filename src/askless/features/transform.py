@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NotRequired, Self, TypedDict
 
 import numpy as np
 import polars as pl
@@ -24,6 +24,15 @@ from askless.sources import Source, TableSource
 ROWS_CHECKED = 2000
 
 
+class SavedTransform(TypedDict):
+    """The part of a transform that is stored as JSON."""
+
+    steps: list[Any]
+    """The class name and plain fields of each encoder, and then of any normaliser."""
+    all_columns: list[str]
+    network: NotRequired[dict[str, Any]]
+
+
 @dataclass
 class Transform:
     encoders: list[Encoder]
@@ -31,7 +40,7 @@ class Transform:
     fill: Floats
     """What stands in for each feature where it is missing: its median."""
     all_columns: list[str]
-    """Those of the data that it was fitted on, for data that names none."""
+    """The columns of the data that it was fitted on, for matching data that names none."""
     normaliser: Normaliser | None = None
     network: Joined | None = None
     """Its features come after all the others."""
@@ -48,21 +57,25 @@ class Transform:
         return all(encoder.has_one_unit for encoder in self.encoders)
 
     def families(self, source: Source) -> list[Family]:
-        """In order, where the answers are to weigh several. The plain columns are one family.
-        `source` is any that it can encode."""
+        """The families of features in order, or none if there is no need to weigh them. The plain
+        columns are one family. `source` is any data that it can encode."""
         if not self.is_slow:
             return []
-        found, plain = [], 0
+        found: list[Family] = []
+        plain = 0
         for encoder in self.encoders:
             width = encoder(source.take([0])).shape[1]
-            found += (own := encoder.families(width))
-            plain += 0 if own else width
-        found = [Family(plain)] * bool(plain) + found
+            if own := encoder.families(width):
+                found += own
+            else:
+                plain += width
+        if plain:
+            found.insert(0, Family(plain))
         found += self.network.families if self.network else []
         return found if len(found) > 1 and not self.one_unit else []
 
     def feature_names(self, source: Source) -> list[FeatureName]:
-        """`source` is any that it can encode."""
+        """A name for each feature. `source` is any data that it can encode."""
         one = source.take([0])
         names = [n for e in self.encoders for n in e.feature_names(e(one).shape[1], source)]
         seen = sum(family.width for family in self.network.families) if self.network else 0
@@ -70,7 +83,8 @@ class Transform:
 
     def sentences(self) -> tuple[slice, Callable[[list[str]], list[Floats]]] | None:
         """If a sentence model reads the items: where its texts' features lie, and their maker."""
-        own, end = [each for each in self.encoders if isinstance(each, TextEncoder)], len(self.fill)
+        own = [each for each in self.encoders if isinstance(each, TextEncoder)]
+        end = len(self.fill)
         if not own or not isinstance(own[-1], Sentences) or self.normaliser:
             return None
 
@@ -85,7 +99,7 @@ class Transform:
         return (slice(end - sum(widths), end), embed) if widths else None
 
     def notes(self) -> list[str]:
-        """About the data that it was last adapted to."""
+        """What the user should know of the data that it was last adapted to."""
         return self.normaliser.notes() if self.normaliser else []
 
     def undecoded(self, gaps: Array) -> int:
@@ -95,9 +109,9 @@ class Transform:
     def blank(self, features: Floats) -> Mask:
         """The items with no text, where text is all that there is to go by."""
         only_text = all(isinstance(encoder, TextEncoder) for encoder in self.encoders)
-        return (
-            np.count_nonzero(features, axis=1) == 0 if only_text else np.zeros(len(features), bool)
-        )
+        if not only_text:
+            return np.zeros(len(features), bool)
+        return np.count_nonzero(features, axis=1) == 0
 
     def __call__(self, source: Source) -> Arrays:
         """For rows in memory: their features as `rows`, and how many `gaps` each feature had."""
@@ -114,24 +128,24 @@ class Transform:
         return self._encode(source)[0]
 
     def adapted_to(self, source: Source) -> Self:
-        """Checked against `source`, with its columns matched by name, or else by position."""
+        """This transform for `source`, whose columns are matched by name, or else by position."""
         adapted = self._by_position(source)
         wanted = [n for e in adapted.encoders if not isinstance(e, ImageEncoder) for n in e.columns]
         wanted += self.normaliser.needed_columns if self.normaliser else []
         present = set(source.columns) if wanted else set()
         if missing := [name for name in dict.fromkeys(wanted) if name not in present]:
             raise AsklessError(f"{source.name} lacks the columns {listing(missing)}; add them.")
-        if isinstance(first := adapted.encoders[0], Numbers) and source.named:
+        first = adapted.encoders[0]
+        if isinstance(first, Numbers) and source.named:
             first.check(source.take(slice(ROWS_CHECKED)))
-        return replace(
-            adapted,
-            normaliser=self.normaliser and self.normaliser.adapted_to(source, adapted.filled),
-            network=self.network and self.network.adapted_to(source),
-        )
+        if self.normaliser:
+            normaliser = self.normaliser.adapted_to(source, adapted.filled)
+            adapted = replace(adapted, normaliser=normaliser)
+        return replace(adapted, network=self.network.adapted_to(source) if self.network else None)
 
-    def to_parts(self) -> tuple[dict[str, Any], Arrays]:
+    def to_parts(self) -> tuple[SavedTransform, Arrays]:
         steps, arrays = save_steps([*self.encoders, self.normaliser])
-        saved: dict[str, Any] = {"steps": steps, "all_columns": self.all_columns}
+        saved: SavedTransform = {"steps": steps, "all_columns": self.all_columns}
         if self.network:
             saved["network"], own = self.network.to_parts()
             arrays |= {f"network.{name}": array for name, array in own.items()}
@@ -139,15 +153,15 @@ class Transform:
 
     @classmethod
     def from_parts(
-        cls, saved: dict[str, Any], arrays: Arrays, older_encoders: Sequence[type[Encoder]] = ()
+        cls, saved: SavedTransform, arrays: Arrays, older_encoders: Sequence[type[Encoder]] = ()
     ) -> Self:
         steps = load_steps(
             saved["steps"], arrays, [*ENCODERS, *older_encoders, Normaliser, ToControls]
         )
         normaliser = steps.pop() if isinstance(steps[-1], Normaliser) else None
-        network = saved.get("network") and Joined.from_parts(
-            saved["network"], under("network.", arrays)
-        )
+        network = None
+        if saved.get("network"):
+            network = Joined.from_parts(saved["network"], under("network.", arrays))
         return cls(steps, arrays["fill"], saved["all_columns"], normaliser, network)
 
     def _encode(self, source: Source) -> tuple[Floats, Array]:

@@ -12,6 +12,7 @@ GARBLED = re.compile(
     r"|[a-z][¢-©¬¯³¶\xb8¹¼-¿][a-z]|[¢-©¬¯¶-¹¼-¾]{2}|[¢-©¬¯¶-¹¼-¾][À-ÿ]|[À-ÿ][¢-©¬¯¶-¹¼-¾]"
 )
 SHARE_THAT_IS_GARBLED = 0.15
+CHARACTERS_CHECKED = 1 << 22
 
 
 def encoding_of(head: bytes, name: str) -> str:
@@ -24,9 +25,10 @@ def encoding_of(head: bytes, name: str) -> str:
         raise AsklessError(f"{name} is not text; save it in UTF-8, or give its --encoding.")
     if encoding.startswith("utf"):
         return encoding.removesuffix("-variants")
-    text = text[: 1 << 22]
+    text = text[:CHARACTERS_CHECKED]
     unassigned = re.findall(r"\w*[\x80-\x9f]\w*", text[: 1 << 16])
-    odd, accented = GARBLED.findall(text), len(text) - len(text.encode("ascii", "ignore"))
+    odd = GARBLED.findall(text)
+    accented = len(text) - len(text.encode("ascii", "ignore"))
     if unassigned or sum(map(len, odd)) > SHARE_THAT_IS_GARBLED * accented:
         raise AsklessError(
             f"{name} is not UTF-8, and as Windows-1252 it has {(odd or unassigned)[0][:20]!r};"

@@ -29,7 +29,9 @@ def open_source(
 ) -> Source:
     if isinstance(data, Source):
         return data
-    options, context, paths = options or ReadOptions(), context or Context(), paths_in(data)
+    options = options or ReadOptions()
+    context = context or Context()
+    paths = paths_in(data)
     for place in filter(None, (*paths, options.images, options.masks, options.plate_map)):
         if not os.path.exists(place):  # noqa: PTH110 - Path.exists raises on a name too long
             raise AsklessError(f"There is no file {str(place)[:200]}; check the path.")
@@ -70,7 +72,9 @@ def paths_in(data: Any) -> list[Path]:
 def _read(paths: list[Path], options: ReadOptions, context: Context) -> Source:
     with explaining(paths[0]):
         if len(paths) == 1 and (export := export_of_object_file(paths[0])):
-            paths, options = [export[0]], replace(options, table=options.table or export[1])
+            image_table, object_name = export
+            paths = [image_table]
+            options = replace(options, table=options.table or object_name)
         request = _request(paths, options, context)
         claims = [(reader, reader.claim(request)) for reader in READERS]
         sure = [(reader, claimed) for reader, claimed in claims if reader.is_sure(claimed)]
@@ -91,7 +95,8 @@ def _read(paths: list[Path], options: ReadOptions, context: Context) -> Source:
 
 def _request(paths: list[Path], options: ReadOptions, context: Context) -> Request:
     if len(paths) == 1 and paths[0].is_dir() and not is_zarr(paths[0]):
-        root, starts = paths[0], [""]
+        root = paths[0]
+        starts = [""]
     else:
         whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 - links stay links
         root = Path(os.path.commonpath([path.parent for path in whole]))
@@ -139,7 +144,8 @@ def _say_which_kind(
 
 def _close_account(request: Request) -> None:
     """Every file is then either read, or left out once, under one reason."""
-    account, offered = request.account, set(request.paths)
+    account = request.account
+    offered = set(request.paths)
     reasons = {file.path: file for file in reversed(account.left_out)}
     account.left_out = [file for path, file in sorted(reasons.items()) if path not in request.used]
     for path in sorted(offered - request.used - set(reasons)):

@@ -15,20 +15,20 @@ SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semico
 
 @dataclass
 class ReadOptions:
-    """Each overrules a guess. docs/data.md and docs/images.md explain them."""
+    """Each overrules an assumption. docs/data.md and docs/images.md explain them."""
 
     table: str | None = None
     """The sheet, SQLite table, array or CellProfiler object to read."""
     encoding: str | None = None
     separator: str | None = None
-    """Between a text table's cells; or "none", if each line is one text."""
+    """What stands between a text table's cells; or "none", if each line is one text."""
     header: bool | None = None
     """Whether a table's first row names its columns."""
     images: Path | None = None
     """Where the images are that a table or an export names."""
     masks: Path | None = None
     cells: bool | None = None
-    """Whether to cut images into cells."""
+    """Whether to segment images into cells."""
     plate_map: Path | None = None
     nuclei: str | None = None
     """The channel with the nuclear stain, by name or number."""
@@ -40,13 +40,14 @@ class ReadOptions:
     """The channels' names in order; or "none", if no two files are channels of one image."""
     stack: Stack | None = None
     wells: int | None = None
-    """How many the plate has, where names only number them."""
+    """How many wells the plate has, where names only number them."""
 
     rules: ClassVar[TableRules] = TableRules()
 
     def __post_init__(self) -> None:
         for name in ("images", "masks", "plate_map"):
-            setattr(self, name, getattr(self, name) and Path(getattr(self, name)))
+            if path := getattr(self, name):
+                setattr(self, name, Path(path))
         self.nuclei = None if self.nuclei is None else str(self.nuclei)
         if self.channels is not None:
             names = self.channels.split(",") if isinstance(self.channels, str) else self.channels
@@ -86,6 +87,6 @@ class ReadOptions:
 
     @property
     def for_folders_of_images(self) -> list[str]:
-        """Those that were given, and that mean nothing for other data."""
+        """The options that were given, and that mean nothing for other data."""
         names = ("nuclei", "diameter", "pattern", "channels", "stack", "wells")
         return [f"--{name}" for name in names if getattr(self, name) is not None]

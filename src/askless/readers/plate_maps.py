@@ -16,14 +16,12 @@ from askless.screen.grids import Rows, table_of_grids
 def read_plate_map(file: Path, encoding: str | None) -> pl.DataFrame:
     sheets: dict[str, Rows] = {}
     if file.suffix.lower() in WORKBOOK_ENDINGS:
-        sheets = {
-            n: [list(map(str, row)) for row in rows] for n, rows in rows_of_sheets(file).items()
-        }
+        for name, cells in rows_of_sheets(file).items():
+            sheets[name] = [list(map(str, row)) for row in cells]
     elif file.suffix.lower() in (".csv", ".tsv", ".tab", ".txt"):
         content = file.read_bytes()
-        text = content.decode(encoding or encoding_of(content, file.name), "replace").lstrip(
-            "\ufeff"
-        )
+        text = content.decode(encoding or encoding_of(content, file.name), "replace")
+        text = text.lstrip("\ufeff")
         separator = max("\t;,", key=text.count)
         sheets = {"": list(csv.reader(io.StringIO(text, newline=None), delimiter=separator))}
     is_a_list = any(
@@ -32,4 +30,4 @@ def read_plate_map(file: Path, encoding: str | None) -> pl.DataFrame:
         for row in rows[:5]
     )
     grids = None if is_a_list else table_of_grids(sheets, file.name)
-    return whole_table(file, None, encoding) if grids is None else grids
+    return whole_table(file, encoding=encoding) if grids is None else grids

@@ -16,7 +16,7 @@ class Context:
     """What the data is read for."""
 
     shelf: Shelf | None = None
-    """With one, tables stay on disk."""
+    """Where tables are kept on disk. With none, they are held in memory."""
     earlier: ImageSettings | None = None
     """How the images were read that these are to join, or to be judged like."""
     taken_places: frozenset[tuple[str | None, ...]] = frozenset()
@@ -40,7 +40,7 @@ class Request:
     """A file that is neither here nor left out in the account is counted as of another kind."""
 
     def use(self, files: Iterable[str | Path]) -> None:
-        """By their paths from the root, or by whole paths, which may lie elsewhere."""
+        """Count these files as read. A string is a path from the root; a Path may lie anywhere."""
         for file in files:
             if isinstance(file, str):
                 self.used.add(file)

@@ -12,7 +12,7 @@ ZARR_MARKS = (".zgroup", ".zattrs", "zarr.json")
 
 
 def is_zarr(folder: Path) -> bool:
-    """Such a folder is one image, or one plate."""
+    """Whether a folder is a Zarr store, which is one image or one plate."""
     return any(os.path.isfile(folder / mark) for mark in ZARR_MARKS)  # noqa: PTH113 - never raises
 
 
@@ -40,12 +40,17 @@ def scan(root: Path, starts: list[str], account: Account) -> list[str]:
         except OSError as error:
             account.leave_out([_printable(folder) or "."], Reason.UNREADABLE, str(error.strerror))
             continue
-        why = why or (Reason.PROJECT if _is_project({entry.name for entry in entries}) else None)
+        if why is None and _is_project({entry.name for entry in entries}):
+            why = Reason.PROJECT
         for entry in entries:
             path = f"{folder}/{entry.name}" if folder else entry.name
-            reason, is_folder = why or _fault(entry), _is_folder(entry)
+            reason = why or _fault(entry)
+            is_folder = _is_folder(entry)
             if is_folder and not (reason and entry.is_symlink()) and not is_zarr(Path(entry.path)):
-                (waiting.append if entry.is_symlink() else waiting.appendleft)((path, reason))
+                if entry.is_symlink():
+                    waiting.append((path, reason))
+                else:
+                    waiting.appendleft((path, reason))
             elif reason:
                 account.leave_out([_printable(path)], reason)
             else:

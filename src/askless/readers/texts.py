@@ -24,11 +24,13 @@ def claim(request: Request) -> list[str]:
 
 
 def read(request: Request, paths: list[str]) -> Source:
-    def guessed(content: bytes, path: str) -> str:
-        say_encoding(encoding := encoding_of(content, path), said := Account())
-        request.account.assumptions = list(
-            dict.fromkeys(request.account.assumptions + said.assumptions)
-        )
+    def assumed_encoding(content: bytes, path: str) -> str:
+        encoding = encoding_of(content, path)
+        said = Account()
+        say_encoding(encoding, said)
+        # Many files make the same assumption, and it is said once.
+        account = request.account
+        account.assumptions = list(dict.fromkeys(account.assumptions + said.assumptions))
         return encoding
 
     def text_of(path: str) -> str | None:
@@ -36,7 +38,7 @@ def read(request: Request, paths: list[str]) -> Source:
             if (request.root / path).stat().st_size > LARGEST_TEXT_FILE:
                 raise AsklessError(f"{path} is over 16 MB.")
             content = (request.root / path).read_bytes()
-            text = content.decode(request.options.encoding or guessed(content, path))
+            text = content.decode(request.options.encoding or assumed_encoding(content, path))
         except (AsklessError, UnicodeDecodeError) as error:
             request.account.leave_out([path], Reason.UNREADABLE, str(error))
             return None

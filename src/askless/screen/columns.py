@@ -37,8 +37,8 @@ def column_for(role: Role, columns: Iterable[str]) -> str | None:
 
 
 def column_of_wells(table: pl.DataFrame) -> str | None:
-    """One that holds wells and nothing else. Unless it is named for them, it must have several rows
-    or start at A, as plates and positions are often called P1 and P2."""
+    """A column that holds wells and nothing else. Unless it is named for them, it must have several
+    rows or start at A, as plates and positions are often called P1 and P2."""
 
     def holds_wells(name: str) -> bool:
         wells = [Well.parse(str(cell)) for cell in table[name].drop_nulls().unique()]

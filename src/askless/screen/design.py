@@ -36,7 +36,7 @@ class Design(NamedTuple):
 
     @classmethod
     def of(cls, source: Source, control: str | None = None) -> Self | None:
-        """None if the items have no wells. `control` overrules the column of controls."""
+        """The source's design, or None if it has no wells. `control` names a column of controls."""
         names = source.columns
         if not (well := column_for("well", names)):
             return None
@@ -61,18 +61,19 @@ def controls_in_words(source: Source) -> list[str]:
     if not (design := Design.of(source)) or not design.control:
         return []
     words = source.column(design.control).cast(pl.String).drop_nulls().unique().sort()
-    roles = (
-        f"{listing(own)}{f' for {each}' * (list(own) != [each.value])}"
-        for each in Control
-        if len(own := words.filter(controls_in(words) == each.value))
-    )
-    others = (
-        f"; {role}s in {name}" for role in ("compound", "dose") if (name := getattr(design, role))
-    )
-    return [
-        f"Controls are marked in the column {design.control}, with"
-        f" {' and '.join(roles)}{''.join(others)}."
-    ]
+    marks = []
+    for role in Control:
+        own = words.filter(controls_in(words) == role.value).to_list()
+        if own == [role.value]:
+            marks.append(listing(own))
+        elif own:
+            marks.append(f"{listing(own)} for {role}")
+    sentence = f"Controls are marked in the column {design.control}, with {' and '.join(marks)}"
+    if design.compound:
+        sentence += f"; compounds in {design.compound}"
+    if design.dose:
+        sentence += f"; doses in {design.dose}"
+    return [f"{sentence}."]
 
 
 def _role(text: str) -> str | None:

@@ -6,6 +6,7 @@ from askless.arrays import Floats, Indices
 
 FEWEST_GROUPS_FOR_SCORES = 4
 QUADRATURE_POINTS = 9
+MOST_ITERATIONS = 1000
 
 
 def enrichment(counts: Indices) -> tuple[Floats, str | None]:
@@ -13,7 +14,8 @@ def enrichment(counts: Indices) -> tuple[Floats, str | None]:
     or NaN, with the reason."""
     from scipy import special
 
-    scores, filled = np.full(counts.shape, np.nan), counts.sum(axis=1) > 0
+    scores = np.full(counts.shape, np.nan)
+    filled = counts.sum(axis=1) > 0
     seen = counts.sum(axis=0) > 0
     if filled.sum() < FEWEST_GROUPS_FOR_SCORES:
         return scores, f"Enrichment needs at least {FEWEST_GROUPS_FOR_SCORES} groups with items."
@@ -28,11 +30,12 @@ def enrichment(counts: Indices) -> tuple[Floats, str | None]:
         cases, axis=1, return_inverse=True, return_counts=True
     )
     alpha = table.sum(axis=0) / table.sum()
-    for _ in range(1000):  # Minka's fixed point for a Dirichlet-multinomial.
+    for _ in range(MOST_ITERATIONS):  # Minka's fixed point for a Dirichlet-multinomial.
         gained = np.bincount(column, times * special.digamma(count + alpha[column]))
         gained -= len(table) * special.digamma(alpha)
         spent = (special.digamma(sizes[:, 0] + alpha.sum()) - special.digamma(alpha.sum())).sum()
-        alpha, before = np.maximum(alpha * gained / spent, 1e-6), alpha
+        before = alpha
+        alpha = np.maximum(alpha * gained / spent, 1e-6)
         if np.allclose(alpha, before, rtol=1e-5):
             break
     own, rest = alpha[column], alpha.sum() - alpha[column]

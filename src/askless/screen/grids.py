@@ -21,8 +21,8 @@ COMPOUND_AND_DOSE = (
 
 
 def table_of_grids(sheets: Mapping[str, Rows], file: str) -> pl.DataFrame | None:
-    """With a row for each well, and a column for each grid. A grid is named by its corner, by a
-    title above it, by its sheet or by its file. One such name may be its plate's."""
+    """A table with a row for each well, and a column for each grid. A grid is named by its corner,
+    by a title above it, by its sheet or by its file. One such name may be its plate's."""
     wells: dict[tuple[str | None, Well], dict[str, str]] = {}
     for sheet, rows in sheets.items():
         for title, cells in _grids(rows):
@@ -43,22 +43,27 @@ def table_of_grids(sheets: Mapping[str, Rows], file: str) -> pl.DataFrame | None
 
 
 def _grids(rows: Rows) -> Iterator[tuple[str, dict[Well, str]]]:
-    """Each has a line of rising column numbers, and rows' letters down its left."""
+    """Each grid's title and its wells' texts. A grid has a line of rising column numbers, and the
+    rows' letters down its left."""
 
     def cell(line: int, at: int) -> str:
         return rows[line][at].strip() if 0 <= line < len(rows) and at < len(rows[line]) else ""
 
     def grid_at(line: int, corner: int) -> dict[Well, str]:
         first = int(cell(line, corner + 1))
-        width = next(n for n in count() if cell(line, corner + 1 + n).lstrip("0") != str(first + n))
+        width = 0
+        while cell(line, corner + 1 + width).lstrip("0") == str(first + width):
+            width += 1
         letters = list(takewhile(_is_a_row, (cell(own, corner).upper() for own in count(line + 1))))
         if width < 2 or len(set(letters)) < len(letters):
             return {}
-        places = (
-            (Well.at(letter, str(first + across)), cell(line + 1 + down, corner + 1 + across))
-            for (down, letter), across in product(enumerate(letters), range(width))
-        )
-        return {well: text for well, text in places if well and text}
+        wells = {}
+        for (down, letter), across in product(enumerate(letters), range(width)):
+            well = Well.at(letter, str(first + across))
+            text = cell(line + 1 + down, corner + 1 + across)
+            if well and text:
+                wells[well] = text
+        return wells
 
     for line, row in enumerate(rows):
         for corner, title in enumerate(map(str.strip, row[:-2])):

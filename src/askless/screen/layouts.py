@@ -1,5 +1,7 @@
 """Plate maps that list their wells, turned into a row for each well."""
 
+from itertools import starmap
+
 import polars as pl
 
 from askless.screen.columns import column_for, columns_for
@@ -7,7 +9,7 @@ from askless.screen.wells import Well
 
 
 def with_a_row_for_each_well(layout: pl.DataFrame) -> pl.DataFrame:
-    """From a column of rows and one of columns, if it has none of wells."""
+    """The map with a column of wells, made from its rows and columns if it has none."""
     # Of merged cells, only the first holds the plate's name.
     for name in columns_for("plate", layout.columns):
         text = layout[name].cast(pl.String).str.strip_chars().replace("", None)
@@ -19,5 +21,5 @@ def with_a_row_for_each_well(layout: pl.DataFrame) -> pl.DataFrame:
     if not (row and column):
         return layout
     places = layout.select(pl.col(row, column).cast(pl.String).fill_null("").str.strip_chars())
-    wells = [well and str(well) for well in (Well.at(*pair) for pair in places.rows())]
+    wells = [str(well) if well else None for well in starmap(Well.at, places.rows())]
     return layout.drop(row, column).with_columns(well=pl.Series(wells, dtype=pl.String))

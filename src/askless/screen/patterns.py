@@ -9,14 +9,15 @@ from askless.arrays import Mask
 from askless.screen.curves import FEWEST_DOSES
 from askless.screen.wells import Well, plate_shape
 
-FALSE_ALARMS, FEWEST_WELLS = 0.02, 4
+FALSE_ALARMS = 0.02
+FEWEST_WELLS = 4
 # A smaller difference in share matters little, however sure it is.
 LEAST_SHIFT = 0.02
 
 
 class Pattern(NamedTuple):
     place: str
-    """Such as "row A"."""
+    """Its name, such as "row A"."""
     shift: float
     wells: Mask
 
@@ -28,7 +29,8 @@ def find_patterns(wells: pl.DataFrame) -> list[Pattern]:
     places = [Well.parse(name) for name in wells["well"]]
     if not all(places):
         return []
-    (rows, columns), (height, width) = np.array(places).T, plate_shape(filter(None, places))
+    rows, columns = np.array(places).T
+    height, width = plate_shape(filter(None, places))
     parts = {"the edge": np.isin(rows, (1, height)) | np.isin(columns, (1, width))}
     parts |= {f"row {Well(row, 1).row_name}": rows == row for row in np.unique(rows).tolist()}
     parts |= {f"column {column}": columns == column for column in np.unique(columns)}
@@ -36,19 +38,18 @@ def find_patterns(wells: pl.DataFrame) -> list[Pattern]:
     found: list[Pattern] = []
     is_left = ~np.isnan(strays)
     while True:  # The plainest first, so that a row along the edge is told as one of the two.
-        tests = {
-            place: mannwhitneyu(own, rest, method="asymptotic").pvalue
-            for place, part in parts.items()
-            if min(len(own := strays[is_left & part]), len(rest := strays[is_left & ~part]))
-            >= FEWEST_WELLS
-            and abs(np.median(own) - np.median(rest)) > LEAST_SHIFT
-        }
+        tests, shifts = {}, {}
+        for place, part in parts.items():
+            own, rest = strays[is_left & part], strays[is_left & ~part]
+            if min(len(own), len(rest)) >= FEWEST_WELLS:
+                shifts[place] = np.median(own) - np.median(rest)
+                if abs(shifts[place]) > LEAST_SHIFT:
+                    tests[place] = mannwhitneyu(own, rest, method="asymptotic").pvalue
         if not tests or min(tests.values()) > FALSE_ALARMS / len(parts):
             return found
-        part = parts[place := min(tests, key=tests.__getitem__)]
-        shift = np.median(strays[is_left & part]) - np.median(strays[is_left & ~part])
-        found.append(Pattern(place, float(shift), part))
-        is_left &= ~part
+        place = min(tests, key=tests.__getitem__)
+        found.append(Pattern(place, float(shifts[place]), parts[place]))
+        is_left &= ~parts[place]
 
 
 def _strays(wells: pl.DataFrame) -> pl.Series:

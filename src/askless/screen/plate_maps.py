@@ -41,7 +41,8 @@ def join_plate_map(source: Source, layout: pl.DataFrame, name: str, must_fit: bo
             )
         raise AsklessError(f"{name} has no column called well, or row and column; add one.")
     layout = layout.filter(layout[wells.of_map].cast(pl.String).str.strip_chars() != "")
-    layout, notes = layout.unique(maintain_order=True), source.account.on_plate_map
+    layout = layout.unique(maintain_order=True)
+    notes = source.account.on_plate_map
     notes.clear()
     ours = _wells(source.column(wells.of_items)).to_frame()
     theirs = _wells(layout[wells.of_map]).to_frame()
@@ -76,11 +77,9 @@ def join_plate_map(source: Source, layout: pl.DataFrame, name: str, must_fit: bo
         notes.append(f"{name} has {counted(unused, 'well')} with no item.")
     added = layout.drop(key.of_map for key in keys if _is_place(key.of_map))
     added = added.rename(lambda n: f"{n}_right" if n in source.columns else n)
-    return (
-        extend(source, added.select(pl.all().gather(rows)), Unused.PLATE_MAP)
-        if added.width
-        else source
-    )
+    if not added.width:
+        return source
+    return extend(source, added.select(pl.all().gather(rows)), Unused.PLATE_MAP)
 
 
 def _is_place(column: str) -> bool:
@@ -105,12 +104,10 @@ def _best_pair(source: Source, layout: pl.DataFrame, role: Role) -> _Pair | None
     if role == "plate" and not pairs:
         # Whatever its heading, a column may hold the plates' names. Bare numbers are no evidence:
         # a dose or a replicate has them too.
-        ours, theirs = (
-            [name for name in names if PLATE_WORD.search(name)]
-            for names in (source.columns, layout.columns)
-        )
+        ours = list(filter(PLATE_WORD.search, source.columns))
+        theirs = list(filter(PLATE_WORD.search, layout.columns))
         theirs += [series.name for series in layout if not parse_numbers(series)[0].count()]
-        pairs = [pair for each in product(ours, theirs) if agreement(pair := _Pair(*each))]
+        pairs = list(filter(agreement, map(_Pair._make, product(ours, theirs))))
     return max(pairs, key=agreement) if len(pairs) > 1 else next(iter(pairs), None)
 
 
@@ -125,40 +122,37 @@ def _match_plates(
         for name in mapped:
             if _plain(name) not in found.values():
                 theirs[key(name)].add(_plain(name))
-        claims = {
-            plate: {
-                name
-                for each in (aliases.get(plate, ()) if by_alias else [plate])
-                for name in theirs.get(key(each), ())
-            }
-            for plate in own
-            if plate not in found
-        }
+        claims: dict[str, set[str]] = defaultdict(set)
+        for plate in own:
+            if plate not in found:
+                for each in aliases.get(plate, ()) if by_alias else [plate]:
+                    claims[plate] |= theirs.get(key(each), set())
         owners: dict[str, set[str]] = defaultdict(set)
         for plate, names in claims.items():
             for name in names:
                 owners[name].add(_plain(plate))
         for plate, names in claims.items():
-            if len(sole := [name for name in names if len(owners[name]) == 1]) == 1:
+            sole = [name for name in names if len(owners[name]) == 1]
+            if len(sole) == 1:
                 found[plate] = sole[0]
     return found
 
 
 def _plain(name: str) -> str:
-    """Without what a spreadsheet or a keyboard changes: case, spaces, 02 for 2, and 2.0."""
+    """The name without what a spreadsheet or a keyboard changes: case, spaces, 02 and 2.0 for 2."""
     text = unicodedata.normalize("NFKC", name).strip().casefold()
     return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", text)
 
 
 def _loose(name: str) -> str:
-    """So that Plate_01 is plate 1, P1 and 1."""
+    """A form of the name that is the same for Plate_01, plate 1, P1 and 1."""
     words = re.findall(r"[^\W\d_]+|\d+", _plain(name))
     words = words[1:] if len(words) > 1 and words[0] in ("plate", "p") else words
     return ".".join(word.lstrip("0") or "0" for word in words)
 
 
 def _wells(series: pl.Series) -> pl.Series:
-    """As B07, or as written where that is no well's name."""
+    """Each well in the form B07. Text that is no well's name stays, in its plain form."""
     names = {name: str(Well.parse(name) or _plain(name)) for name in _distinct(series)}
     return _renamed(series, names).alias("well")
 

@@ -14,7 +14,8 @@ ENOUGH_NEGATIVES = 8
 
 
 def z_prime(positives: Floats, negatives: Floats) -> float | None:
-    """Zhang, Chung and Oldenburg's, from the control wells' shares, if their means differ."""
+    """The Z-prime of Zhang, Chung and Oldenburg, from the control wells' shares. It is None unless
+    there are two wells of each kind, and their means differ."""
     if min(len(positives), len(negatives)) < 2:
         return None
     gap = abs(positives.mean() - negatives.mean())
@@ -37,7 +38,7 @@ def p_values(
     direction: int,
     replicates: Sequence[Indices] = (),
 ) -> Floats:
-    """That each well is one more negative control, by a prediction interval from Student's t.
+    """For each well, the p-value of its being one more negative control, by Student's t.
 
     A `direction` of 1 or -1 tests only for higher or lower shares, and 0 for both. Noise between
     wells may be even on the scale of logits or on that of angles, so a well must stand out on both.
@@ -56,7 +57,8 @@ def p_values(
     freedom = len(control_cells) - 1 + borrowed
     for scale, counting in ((_logits, rate * (1 - rate) * slope_of_logits**2), (_angles, 0.25)):
         controls, own = scale(control_counts, control_cells), scale(counts, cells)
-        usual, between = float(np.mean(counting / control_cells)), float(controls.var(ddof=1))
+        usual = float(np.mean(counting / control_cells))
+        between = float(controls.var(ddof=1))
         if borrowed:
             within = sum(len(group) * float(own[group].var()) for group in replicates) / spare
             between = max(between, within, usual)
@@ -69,17 +71,19 @@ def p_values(
 
 
 def q_values(p: Floats) -> Floats:
-    """Benjamini and Hochberg's: the least false discovery rate at which each is a discovery."""
+    """The least false discovery rate at which each is a discovery, by Benjamini and Hochberg."""
     from scipy.stats import false_discovery_control
 
     return false_discovery_control(p) if len(p) else p
 
 
-def _exact(counts: Indices, cells: Indices, controls: int, of: int, direction: int) -> Floats:
-    """Against so many `controls` in the class, `of` so many cells."""
+def _exact(
+    counts: Indices, cells: Indices, control_count: int, control_cells: int, direction: int
+) -> Floats:
+    """Fisher's exact test of each well against all the controls' cells together."""
     from scipy.stats import hypergeom
 
-    drawn = hypergeom(cells + of, counts + controls, cells)
+    drawn = hypergeom(cells + control_cells, counts + control_count, cells)
     higher, lower = drawn.sf(counts - 1), drawn.cdf(counts)
     return {1: higher, -1: lower, 0: (2 * np.minimum(higher, lower)).clip(0, 1)}[direction]
 

@@ -49,12 +49,12 @@ class WellCounts(NamedTuple):
 
     @classmethod
     def of(cls, places: pl.DataFrame, flags: Mask) -> Self:
-        """From each cell's place, and a flag for each class that it has."""
+        """Count the cells, given each one's place and a flag for each class that it has."""
         return cls._summed(places.with_columns(cells=pl.lit(1, pl.Int64)), flags)
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:
-        """In the order of the plates and their wells, with controls by their roles."""
+        """Add up the parts. Wells are in order by plate, and controls go by their roles."""
         wells, counts = zip(*parts, strict=True)
         table = pl.concat(wells)
         spelling = pl.col("compound").first().over(pl.col("compound").str.to_lowercase())
@@ -70,9 +70,10 @@ class WellCounts(NamedTuple):
                 " mend that, or give them a column of plates."
             )
         plates = {name: at for at, name in enumerate(table["plate"].unique(maintain_order=True))}
+        last = Well(99, 0)  # What is no well's name comes after all the wells.
         keys = [
-            (plates[p], Well.parse(w or "") or (99, 0), w or "")
-            for p, w in found.wells[:, :2].rows()
+            (plates[plate], Well.parse(well or "") or last, well or "")
+            for plate, well in found.wells.select("plate", "well").rows()
         ]
         order = sorted(range(len(keys)), key=keys.__getitem__)
         return cls(found.wells[order], found.counts[order])
@@ -81,14 +82,15 @@ class WellCounts(NamedTuple):
     def _summed(cls, table: pl.DataFrame, counts: Indices | Mask) -> Self:
         groups = table.with_row_index("rows").group_by(Design._fields, maintain_order=True)
         wells = groups.agg("rows", pl.col("cells").sum())
-        sizes, order = wells["rows"].list.len().to_numpy(), wells["rows"].explode().to_numpy()
+        sizes = wells["rows"].list.len().to_numpy()
+        order = wells["rows"].explode().to_numpy()
         starts = (np.cumsum(sizes) - sizes).astype(int)
         return cls(wells.drop("rows"), np.add.reduceat(counts[order], starts, dtype=int))
 
 
 def doses_in(cells: pl.Series, unit: str | None = None) -> tuple[pl.Series, str | None]:
-    """As numbers in the commonest unit, and that. `unit` is for those that name none. A dose that
-    can't be put in that unit is null."""
+    """The doses as numbers in their commonest unit, and that unit. A dose that can't be put in it
+    is null. `unit` is assumed for doses that name none."""
     parts = cells.str.extract_groups(r"^(.*?\d)\s*([\p{L}%][\p{L}/%]*)?$").struct.unnest()
     numbers, units = parse_numbers(parts["1"])[0], parts["2"]
     units = units.fill_null(unit) if unit else units
@@ -101,9 +103,9 @@ def doses_in(cells: pl.Series, unit: str | None = None) -> tuple[pl.Series, str 
 
 
 def unit_in(design: Design) -> str | None:
-    """In the heading of the doses, as in "Conc (nM)"."""
+    """The unit in the heading of the doses, as in "Conc (nM)"."""
     found = re.search(rf"[ _(\[]({UNIT.pattern})[)\]]?$", design.dose or "", re.IGNORECASE)
-    return found and found[1]
+    return found[1] if found else None
 
 
 def _factor(unit: str, usual: str) -> float | None:

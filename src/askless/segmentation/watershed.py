@@ -188,7 +188,7 @@ def _first_object(values: Floats, least_gap: float) -> int | None:
     """Where rising values turn from background to objects.
 
     This is Otsu's threshold of the square roots, which a few very bright nuclei do not draw up.
-    Where objects are so few that it only cuts the noise in two, it is taken again above that.
+    Where objects are so few that it only splits the noise in two, it is taken again above that.
     """
     roots = np.sqrt(values.clip(0), dtype=float)
     start = 0

@@ -4,11 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from enum import Enum
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from askless.errors import counted, listing
 
 MOST_NAMES_IN_A_SENTENCE = 8
+MOST_UNREADABLE_NAMES = 50
+# Whole images are counted under this key, which projects store and programs read.
+IMAGES_KEY = "picture"
 
 
 class Reason(Enum):
@@ -27,14 +30,19 @@ class Reason(Enum):
     PICKLE = "Cellpose's pickles, which are never loaded; its --save_png writes masks"
     UNMATCHED = "not matched by --pattern"
     INCOMPLETE = "in no field that has every channel"
-    COPY = "the same picture as a file in another format"
+    COPY = "the same image as a file in another format"
     NO_MASK = "fields with no mask"
 
 
-# These would have been items.
+# Files that are left out for these reasons would have been items.
 LOSSES = (
-    *(Reason.BROKEN_LINK, Reason.BAD_NAME, Reason.UNREADABLE, Reason.UNSUPPORTED),
-    *(Reason.UNMATCHED, Reason.INCOMPLETE, Reason.NO_MASK),
+    Reason.BROKEN_LINK,
+    Reason.BAD_NAME,
+    Reason.UNREADABLE,
+    Reason.UNSUPPORTED,
+    Reason.UNMATCHED,
+    Reason.INCOMPLETE,
+    Reason.NO_MASK,
 )
 
 
@@ -59,15 +67,29 @@ class Assumption:
         return f"{self.reading}, {self.reason} ({self.option})"
 
 
+class SavedAccount(TypedDict, total=False):
+    """An account as projects store it. Older ones lack some of the keys."""
+
+    counts: dict[str, int]
+    guesses: list[dict[str, Any]]
+    """The fields of each `Assumption`."""
+    files_read: int
+    left_out: list[list[str]]
+    """Each file's path, the name of its reason, and any detail."""
+    rows_left_out: dict[str, int]
+    notes: list[str]
+    on_plate_map: list[str]
+
+
 @dataclass
 class Account:
     counts: dict[str, int] = field(default_factory=dict)
-    """By a noun such as plate, well, field or channel."""
+    """How many were found, by a noun such as plate, well, field or channel."""
     assumptions: list[Assumption] = field(default_factory=list)
     files_read: int = 0
     left_out: list[LeftOut] = field(default_factory=list)
     rows_left_out: Counter[str] = field(default_factory=Counter)
-    """By the reason."""
+    """How many rows were left out for each reason."""
     notes: list[str] = field(default_factory=list)
     on_plate_map: list[str] = field(default_factory=list)
     """Notes that another map would make untrue."""
@@ -89,7 +111,8 @@ class Account:
     @property
     def summary(self) -> str:
         """What was found, with the assumption that matters most."""
-        found = ", ".join(counted(count, noun) for noun, count in self.counts.items())
+        nouns = ("image" if key == IMAGES_KEY else key for key in self.counts)
+        found = ", ".join(map(counted, self.counts.values(), nouns, strict=True))
         headlines = [str(assumption) for assumption in self.assumptions if assumption.is_headline]
         return "; ".join(filter(None, [found, *headlines]))
 
@@ -97,15 +120,17 @@ class Account:
         groups: dict[tuple[Reason, str], list[str]] = defaultdict(list)
         for file in self.left_out:
             # What is wrong with each unreadable file differs, and is too long to say for them all.
-            groups[file.reason, "" if file.reason is Reason.UNREADABLE else file.detail] += [
-                file.path
-            ]
+            detail = "" if file.reason is Reason.UNREADABLE else file.detail
+            groups[file.reason, detail].append(file.path)
         said = [
             self.summary,
             *(str(assumption) for assumption in self.assumptions if not assumption.is_headline),
         ]
         for (reason, detail), paths in groups.items():
-            names = listing(paths, 50 if reason is Reason.UNREADABLE else MOST_NAMES_IN_A_SENTENCE)
+            is_unreadable = reason is Reason.UNREADABLE
+            names = listing(
+                paths, MOST_UNREADABLE_NAMES if is_unreadable else MOST_NAMES_IN_A_SENTENCE
+            )
             why = "; ".join(filter(None, [reason.value, detail]))
             said.append(f"left out {counted(len(paths), 'file')} ({why}): {names}")
         said += [f"left out {counted(n, 'row')} ({why})" for why, n in self.rows_left_out.items()]
@@ -119,7 +144,7 @@ class Account:
         """The sentences about files that would have been items."""
         return Account(left_out=[f for f in self.left_out if f.reason in LOSSES]).sentences()
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> SavedAccount:
         return {
             "counts": self.counts,
             "guesses": list(map(asdict, self.assumptions)),
@@ -131,13 +156,14 @@ class Account:
         }
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self:
+    def from_json(cls, saved: SavedAccount) -> Self:
+        left_out = saved.get("left_out", [])
         return cls(
-            saved.get("counts", {}),
-            [Assumption(**assumption) for assumption in saved.get("guesses", [])],
-            saved.get("files_read", 0),
-            [LeftOut(path, Reason[why], detail) for path, why, detail in saved.get("left_out", [])],
-            Counter(saved.get("rows_left_out", {})),
-            list(saved.get("notes", [])),
-            list(saved.get("on_plate_map", [])),
+            counts=saved.get("counts", {}),
+            assumptions=[Assumption(**assumption) for assumption in saved.get("guesses", [])],
+            files_read=saved.get("files_read", 0),
+            left_out=[LeftOut(path, Reason[why], detail) for path, why, detail in left_out],
+            rows_left_out=Counter(saved.get("rows_left_out", {})),
+            notes=list(saved.get("notes", [])),
+            on_plate_map=list(saved.get("on_plate_map", [])),
         )

@@ -15,7 +15,7 @@ from askless.errors import check_choice
 from askless.families import Family
 from askless.sources.account import Account
 from askless.sources.ids import Ids
-from askless.sources.images import INTERNAL_COLUMNS, Images
+from askless.sources.images import INTERNAL_COLUMNS, Images, Item
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
 
@@ -74,8 +74,10 @@ class Source(ABC):
         """Some rows, which must be in rising order, in memory."""
         wanted = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else np.array(rows)
         taken = self._take(wanted.astype(int, copy=False))
-        taken.name, taken.named = self.name, self.named
-        taken.reserved, taken.images = self.reserved, self.images
+        taken.name = self.name
+        taken.named = self.named
+        taken.reserved = self.reserved
+        taken.images = self.images
         return taken
 
     def frame(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
@@ -108,7 +110,7 @@ class Source(ABC):
         """The item as an image of shape (height, width, channels), if it has one."""
         return self.images.load(self.image_item(row)) if self.images else None
 
-    def image_item(self, row: int) -> dict[str, Any]:
+    def image_item(self, row: int) -> Item:
         """The cells with which a row refers to its image."""
         assert self.images
         return self.take([row]).frame(self.images.columns).row(0, named=True)

@@ -14,8 +14,11 @@ from askless.sources.unused import Unused
 
 class Extended(Source):
     def __init__(self, base: Source, added: pl.DataFrame) -> None:
-        self.added, self._base, self._beside = added, base, TableSource(added, base.name)
-        self.name, self.columns = base.name, [*base.columns, *added.columns]
+        self.name = base.name
+        self.columns = [*base.columns, *added.columns]
+        self.added = added
+        self._base = base
+        self._beside = TableSource(added, base.name)
 
     def __len__(self) -> int:
         return len(self._base)
@@ -74,5 +77,6 @@ def _described_as(source: Source, other: Source, reserved: dict[str, Unused]) ->
         "analysts_keys",
     ):
         setattr(other, name, getattr(source, name))
-    other.name, other.reserved = source.name, reserved
+    other.name = source.name
+    other.reserved = reserved
     return other

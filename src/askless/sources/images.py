@@ -15,14 +15,17 @@ from askless.sources.outlines import Outline
 
 CHECKSUM = "checksum"
 # Columns that only askless reads. They are in no export, sheet or list of columns.
-STAMP, REFERENCES = "askless:stamp", "askless:references"
-BODY, NUCLEUS = "askless:body", "askless:nucleus"
+STAMP = "askless:stamp"
+REFERENCES = "askless:references"
+BODY = "askless:body"
+NUCLEUS = "askless:nucleus"
 EMBEDDED = "askless:picture"
 INTERNAL_COLUMNS = (STAMP, REFERENCES, BODY, NUCLEUS, EMBEDDED)
 
 IMAGES_WORTH_PROCESSES = 400
 
 type Item = Mapping[str, Any]
+"""The cells of one row, by the names of `Images.columns`."""
 Stack = Literal["depth", "time", "channels"]
 
 
@@ -38,7 +41,7 @@ class Reference(NamedTuple):
     plane: int | None = None
     """With no time or plane, the brightest projection over them is meant."""
     channel: int | None = None
-    """With none, all of them."""
+    """With no channel, all of them are meant."""
 
 
 type Layer = tuple[Reference, ...]
@@ -85,14 +88,15 @@ class Images(ABC):
 
     @property
     def columns(self) -> list[str]:
-        return [*self.files, *self.centre, *[CHECKSUM] * self.checked, *self.internal]
+        checksum = [CHECKSUM] if self.checked else []
+        return [*self.files, *self.centre, *checksum, *self.internal]
 
     def layers(self, item: Item) -> tuple[Layer, ...]:
         if REFERENCES in self.internal and item[REFERENCES]:
             saved = json.loads(item[REFERENCES])
             return tuple(tuple(Reference(*each) for each in layer) for layer in saved)
         if not all(item[name] for name in self.files):
-            raise AsklessError("This item's picture was not found; name its folder with --images.")
+            raise AsklessError("This item's image was not found; name its folder with --images.")
         return tuple((Reference(item[name].strip().replace("\\", "/")),) for name in self.files)
 
     def load(self, item: Item) -> Floats:
@@ -119,14 +123,14 @@ class Images(ABC):
         return y - self.side // 2, x - self.side // 2
 
     def outlines(self, item: Item) -> dict[str, Outline]:
-        """Those that are known of a cell's `body` and `nucleus`."""
+        """The outlines of a cell's `body` and its `nucleus`, as far as they are known."""
         parts = {"body": BODY, "nucleus": NUCLEUS}
         return {part: Outline.from_text(item[n]) for part, n in parts.items() if n in self.internal}
 
 
 def references_text(layers: Sequence[Sequence[Reference]]) -> str | None:
-    """For the column REFERENCES; None where a whole file for each layer says it all."""
-    is_plain = all(len(layer) == 1 and layer[0][1:] == (0, None, None, None) for layer in layers)
+    """The text for the column REFERENCES, or None if each layer is simply one whole file."""
+    is_plain = all(len(layer) == 1 and layer[0] == Reference(layer[0].path) for layer in layers)
     return None if is_plain else json.dumps(layers)
 
 

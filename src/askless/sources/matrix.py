@@ -30,7 +30,9 @@ class MatrixSource(Source):
     ) -> None:
         """`beside` has further columns, such as labels, which are no features. `headings` are what
         to call the array's columns when an item is shown."""
-        self.name, self._array, self.headings = name, array, headings
+        self.name = name
+        self.headings = headings
+        self._array = array
         self._beside = pl.DataFrame() if beside is None else beside
         self.width = int(np.prod(array.shape[1:]))
         if array.dtype.kind not in "biuf" or not array.shape:
@@ -75,7 +77,8 @@ class MatrixSource(Source):
         if len(shape) not in (2, 3):
             return None
         pixels = np.atleast_3d(np.nan_to_num(self._array[row].astype("f4"), posinf=0, neginf=0))
-        pixels = np.moveaxis(pixels, 0, 2) if len(shape) == 3 and shape[0] < shape[2] else pixels
+        if len(shape) == 3 and shape[0] < shape[2]:  # The channels come first.
+            pixels = np.moveaxis(pixels, 0, 2)
         return (pixels - pixels.min()) / (np.ptp(pixels) or 1)
 
     def save(self, folder: Path) -> Path:

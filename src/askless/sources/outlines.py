@@ -26,7 +26,8 @@ class Outline(NamedTuple):
     def from_text(cls, text: str) -> Self:
         *numbers, bits = text.split()
         top, left, height, width = map(int, numbers)
-        raw, is_compressed = base64.b64decode(bits), height * width > MOST_PIXELS_UNCOMPRESSED
+        raw = base64.b64decode(bits)
+        is_compressed = height * width > MOST_PIXELS_UNCOMPRESSED
         packed = np.frombuffer(zlib.decompress(raw) if is_compressed else raw, np.uint8)
         return cls(top, left, np.unpackbits(packed)[: height * width].reshape(height, width) > 0)
 
@@ -39,12 +40,12 @@ class Outline(NamedTuple):
         return [np.asarray(line, float) + np.array([self.left, self.top]) - 0.5 for line in lines]
 
     def outer_curve(self) -> Floats:
-        """Around its largest piece."""
+        """The closed line around its largest piece."""
         return max(self.curves(), key=len, default=np.full((4, 2), [self.left, self.top], float))
 
 
 def outlines_in(mask: Array) -> list[str]:
-    """As text, for the objects of a mask that numbers them from 1 with no gaps."""
+    """The outline, as text, of each object in a mask that numbers them from 1 with no gaps."""
     from scipy.ndimage import find_objects
 
     return [

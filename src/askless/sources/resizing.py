@@ -4,6 +4,8 @@ import numpy as np
 
 from askless.arrays import Floats
 
+PIXELS_KEPT = 40_000
+
 
 def shrunk(pixels: Floats, factor: float) -> Floats:
     """Shape (height, width, channels), with each side divided by `factor`."""
@@ -19,5 +21,5 @@ def shrunk(pixels: Floats, factor: float) -> Floats:
 
 def thinned(pixels: Floats) -> Floats:
     """A copy with few enough pixels to keep many of, and enough to judge its brightness by."""
-    step = max(int(np.sqrt(pixels[:, :, 0].size / 40_000)), 1)
+    step = max(int(np.sqrt(pixels[:, :, 0].size / PIXELS_KEPT)), 1)
     return pixels[::step, ::step].copy()

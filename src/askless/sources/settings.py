@@ -8,19 +8,20 @@ from askless.sources.images import Stack
 @dataclass
 class ImageSettings:
     channels: list[str] = field(default_factory=list)
-    """Their names in order, where they have any."""
+    """The channels' names in order, where they have any."""
     cells: bool = False
+    """Whether the items are cells, and not whole images."""
     has_masks: bool = False
     nuclei: str | None = None
     diameter: float | None = None
     judged: list[str] = field(default_factory=list)
-    """Which of those two askless worked out, and so can check on later fields."""
+    """Which of "nuclei" and "diameter" askless worked out, and so can check on later fields."""
     side: int | None = None
     """The width of a cell's crop."""
     pattern: str | None = None
     stack: Stack | None = None
     wells: int | None = None
     channels_given: list[str] = field(default_factory=list)
-    """What the user said of them, with --channels."""
+    """What the user said of the channels, with --channels."""
     is_format_1: bool = False
     """Projects and models store it under this name. Only `askless.compat` reads it."""

@@ -25,8 +25,10 @@ where nothing can be written."""
 
 class Stacked(Source):
     def __init__(self, parts: Sequence[Source], name: str) -> None:
-        self.name, self._parts = name, list(parts)
-        self.columns, self.named = parts[0].columns, parts[0].named
+        self.name = name
+        self.columns = parts[0].columns
+        self.named = parts[0].named
+        self._parts = list(parts)
         self._starts = np.cumsum([0, *map(len, parts)])
         for part in parts[1:]:
             if odd := set(part.columns) ^ set(self.columns):
@@ -60,7 +62,9 @@ class Shelved(Source):
     """A part in an Arrow file."""
 
     def __init__(self, file: Path, rows: int, decimal_mark: str | None) -> None:
-        self._file, self._rows, self._decimal_mark = file, rows, decimal_mark
+        self._file = file
+        self._rows = rows
+        self._decimal_mark = decimal_mark
 
     def __len__(self) -> int:
         return self._rows
@@ -98,17 +102,18 @@ def shelve(parts: Iterable[TableSource], folder: Path) -> None:
         batch = max(VALUES_IN_A_RECORD_BATCH // max(len(part.columns), 1), 256)
         part.frame().write_ipc(folder / f"{at}.arrow", record_batch_size=batch)
         facts = {"columns": part.columns, "named": part.named, "reserved": dict(part.reserved)}
-        facts |= part.account.to_json()
-        described.append([len(part), part.decimal_mark, facts])
+        described.append([len(part), part.decimal_mark, {**facts, **part.account.to_json()}])
     (folder / "parts.json").write_text(json.dumps(described))
 
 
 def unshelve(folder: Path, name: str) -> list[Source]:
     parts: list[Source] = []
     for at, (rows, mark, facts) in enumerate(json.loads((folder / "parts.json").read_text())):
-        parts.append(Shelved(folder / f"{at}.arrow", rows, mark))
-        part = parts[-1]
-        part.name, part.columns, part.named = name, facts["columns"], facts["named"]
+        part = Shelved(folder / f"{at}.arrow", rows, mark)
+        part.name = name
+        part.columns = facts["columns"]
+        part.named = facts["named"]
         part.reserved = {name: Unused(why) for name, why in facts.get("reserved", {}).items()}
         part.account = Account.from_json(facts)
+        parts.append(part)
     return parts

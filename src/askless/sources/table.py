@@ -20,7 +20,8 @@ class TableSource(Source):
         self, frame: pl.DataFrame, name: str = "The table", decimal_mark: str | None = "."
     ) -> None:
         """`decimal_mark` is None where a file shows none."""
-        self.name, self.decimal_mark = name, decimal_mark
+        self.name = name
+        self.decimal_mark = decimal_mark
         self._frame = _flatten(frame, name)
         self.columns = self._frame.columns
         self._parsed: dict[str, tuple[pl.Series, int]] = {}
@@ -37,13 +38,9 @@ class TableSource(Source):
         return self._frame[column]
 
     def frame(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        return (
-            self._frame
-            if columns is None
-            else self._frame[:, list(columns)]
-            if columns
-            else pl.DataFrame()
-        )
+        if columns is None:
+            return self._frame
+        return self._frame[:, list(columns)] if columns else pl.DataFrame()
 
     def numbers(self, columns: Sequence[str]) -> Array:
         return pl.DataFrame([self._parse(name)[0] for name in columns]).to_numpy(order="c")

@@ -11,6 +11,8 @@ from askless.features.base import Choices
 from askless.features.images import Batch, ImageEncoder, map_batches
 from askless.sources import Source
 
+IMAGES_AT_ONCE = 128
+
 
 @dataclass
 class Appearance(ImageEncoder):
@@ -26,4 +28,4 @@ class Appearance(ImageEncoder):
             features[np.isnan(sizes[:, 0])] = np.nan
             return features
 
-        return np.vstack(list(map_batches(encode_some, source, 128)))
+        return np.vstack(list(map_batches(encode_some, source, IMAGES_AT_ONCE)))

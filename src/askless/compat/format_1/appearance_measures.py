@@ -16,12 +16,13 @@ BLURS = (0.8, 1.6, 3.2)
 _LINE = ((np.arange(SIDE) + 0.5) * 2 / SIDE - 1).astype("f4")
 _DOWN, _ACROSS = (grid.ravel() for grid in np.meshgrid(_LINE, _LINE, indexing="ij"))
 _RADIUS = np.hypot(_DOWN, _ACROSS)
-_IN_RING = (np.minimum(_RADIUS * RINGS / 1.1, RINGS - 1).astype(int)[:, None] == range(RINGS)) * 1.0
+_RING = np.minimum(_RADIUS * RINGS / 1.1, RINGS - 1).astype(int)
+_IN_RING = np.eye(RINGS)[_RING]
 _RING_MEANS = (_IN_RING / _IN_RING.sum(axis=0)).astype("f4")
 _MIDDLE = _RADIUS < 0.8
 _FOCUS = np.exp(-((_RADIUS / 0.6) ** 2) / 2)
 _FOCUS /= _FOCUS.sum()
-_MOMENTS = np.stack([_DOWN**0, _DOWN, _ACROSS, _DOWN**2, _ACROSS**2, _DOWN * _ACROSS], 1)
+_MOMENTS = np.stack([np.ones_like(_DOWN), _DOWN, _ACROSS, _DOWN**2, _ACROSS**2, _DOWN * _ACROSS], 1)
 
 
 def measure(squares: Floats) -> Floats:
@@ -51,11 +52,13 @@ def _levels(flat: Floats) -> Floats:
 
 def _texture(planes: Floats) -> Floats:
     """At each scale, how much detail there is, and whether it is bright spots or dark ones."""
-    parts, finer = [], planes
+    parts = []
+    finer = planes
     for width in BLURS:
         coarser = _blur(planes, width)
         detail = (finer - coarser).reshape(*planes.shape[:2], -1)
-        energy = (squared := detail * detail) @ _FOCUS + 1e-8
+        squared = detail * detail
+        energy = squared @ _FOCUS + 1e-8
         parts += [np.log(energy), (squared * detail) @ _FOCUS / energy**1.5]
         parts.append(np.abs(detail) @ _FOCUS / np.sqrt(energy))
         finer = coarser

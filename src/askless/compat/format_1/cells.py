@@ -64,7 +64,7 @@ def _find_nuclei(stain: Floats) -> Array:
 
 
 def _stands_out(image: Floats, bright: Array) -> bool:
-    """Whether a threshold found objects, or only cut the noise of an empty well in two."""
+    """Whether a threshold found objects, or only split the noise of an empty well in two."""
     return bool(
         bright.any() and image[bright].mean() - image[~bright].mean() > 4 * image[~bright].std()
     )

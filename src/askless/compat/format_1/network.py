@@ -13,6 +13,8 @@ from askless.features.network.running import IMAGENET_MEAN, IMAGENET_SPREAD, SID
 from askless.features.pretrained import ModelFiles
 from askless.sources import Source
 
+IMAGES_AT_ONCE = 32
+
 
 @dataclass
 class Network(ImageEncoder):
@@ -29,9 +31,10 @@ class Network(ImageEncoder):
         return self.model
 
     def encode(self, source: Source) -> Floats:
-        runner, found = load_runner(ModelFiles(self.model, None, "images")), []
+        runner = load_runner(ModelFiles(self.model, None, "images"))
+        found = []
         mean, spread = (np.array(v, "f4")[:, None, None] for v in (IMAGENET_MEAN, IMAGENET_SPREAD))
-        for span in spans(len(source), 32):
+        for span in spans(len(source), IMAGES_AT_ONCE):
             squares, sizes = self.squares(Batch.of(source.take(span)), SIDE)
             channels = squares.shape[1]
             colours = [squares[:, at % channels :: 3].mean(axis=1) for at in range(3)]

@@ -27,13 +27,18 @@ from askless.sources.extended import Extended
 from askless.sources.images import BODY, EMBEDDED, NUCLEUS
 from askless.sources.stacked import unshelve
 
+ROWS_PROBED = 1000
+
 
 class Dataset:
     """`shown` is what the expert sees. `learnt` is the same, or else the user's own features."""
 
     def __init__(self, record: DatasetRecord, place: Path | None, number: int = -1) -> None:
         """`number` is the record's in the store, once it has one."""
-        self.record, self.number, self._place, self._is_checked = record, number, place, False
+        self.record = record
+        self.number = number
+        self._place = place
+        self._is_checked = False
 
     @classmethod
     def read(
@@ -59,17 +64,20 @@ class Dataset:
         given["plate_map"] = options.plate_map or context.remembered_map
         given["features"] = next(iter(paths_in(features)), None)
         base = place or Path.cwd()
+        paths = {name: value for name, value in given.items() if isinstance(value, Path)}
         record = DatasetRecord(
-            shown.name,
-            len(shown),
-            shown.user_columns if shown.named else list(shown.reserved),
-            shown.account.to_json(),
-            [Tie.to_path(path, base) for path in paths_in(data)],
-            {n: v for n, v in given.items() if v is not None and not isinstance(v, Path)},
-            {n: Tie.to_path(v, base) for n, v in given.items() if isinstance(v, Path)},
-            shown.settings,
-            {plate: list(names) for plate, names in shown.plate_aliases.items()},
-            dict(shown.analysts_keys),
+            name=shown.name,
+            rows=len(shown),
+            columns=shown.user_columns if shown.named else list(shown.reserved),
+            account=shown.account.to_json(),
+            made_from=[Tie.to_path(path, base) for path in paths_in(data)],
+            options={
+                n: value for n, value in given.items() if value is not None and n not in paths
+            },
+            paths={name: Tie.to_path(path, base) for name, path in paths.items()},
+            images=shown.settings,
+            plate_aliases={plate: list(names) for plate, names in shown.plate_aliases.items()},
+            analysts_keys=dict(shown.analysts_keys),
         )
         return cls.holding(record, place, shown, learnt)
 
@@ -146,13 +154,14 @@ class Dataset:
             self._is_checked = True
 
     def changed_rows(self) -> Indices:
-        """Those whose images are there, but are no longer the ones that were read."""
+        """The rows whose images are there, but are no longer the ones that were read."""
         saved = self.record.shown
         if saved and not (saved.pictures and saved.pictures.settings["checked"]):
             return np.empty(0, int)
         if not (images := self.shown.images) or not images.checked:
             return np.empty(0, int)
-        since = (saved.files[0].stamp or [0])[-1] if saved else 0
+        stamp = saved.files[0].stamp if saved else None
+        since = stamp[-1] if stamp else 0  # A stamp ends with the time at which it was saved.
         of_a_cell = (*images.centre, BODY, NUCLEUS)
         own = self.shown.frame([name for name in images.columns if name not in of_a_cell])
         fields = own.unique(maintain_order=True)
@@ -164,7 +173,8 @@ class Dataset:
 
     def save(self, ids: Ids) -> None:
         """Complete its record, and put on disk what must be kept. `ids` are the whole pool's."""
-        record, place, own_name = self.record, self._place, secrets.token_hex(4)
+        record, place = self.record, self._place
+        own_name = secrets.token_hex(4)
         record.id_column = ids.column
         if not record.shown:  # What was found since it was read belongs in its account too.
             record.account = self.shown.account.to_json()
@@ -180,14 +190,15 @@ class Dataset:
                 with file.open("r+b") as stream:
                     os.fsync(stream.fileno())
             # The same data has the same name in the cache, so that an interrupted `add` resumes.
-            digests = [
-                tie.sha256
-                for each in self._saved
-                for tie in (*each.files, *filter(None, [each.added]))
-            ]
+            digests = []
+            for each in self._saved:
+                digests += [tie.sha256 for tie in each.files]
+                if each.added:
+                    digests.append(each.added.sha256)
             content = repr([digests, stored_options(record.options).variant, ids.count])
             own_name = hashlib.sha256(content.encode()).hexdigest()[:12]
-        record.identity, self._is_checked = record.identity or own_name, True
+        record.identity = record.identity or own_name
+        self._is_checked = True
 
     @property
     def _saved(self) -> list[SavedSource]:
@@ -216,7 +227,8 @@ class Dataset:
             files = source.files
             source = Extended(source, pl.read_parquet(saved.added.follow(place), glob=False))
             source.files = files
-        source.reserved, source.name = saved.reserved, self.record.name
+        source.reserved = saved.reserved
+        source.name = self.record.name
         source.plate_aliases = self.record.plate_aliases
         source.inputs = [tie.locate(place) for tie in saved.inputs]
         if images := saved.pictures:
@@ -229,10 +241,14 @@ def _save(source: Source, own: Path, place: Path) -> SavedSource:
     own.mkdir(parents=True)
     files = [Tie.to_content(file, place) for file in source.files or [source.save(own)]]
     inputs = [Tie.to_path(file, place) for file in source.inputs]
-    saved = SavedSource(files, not source.files, dict(source.reserved), inputs)
+    saved = SavedSource(
+        files, is_copy=not source.files, reserved=dict(source.reserved), inputs=inputs
+    )
     if images := source.images:
-        probe = str(source.take(slice(1000)).column(images.files[0]).max() or "")
-        root, probe = Tie.to_path(images.root, place), probe * (images.files != [EMBEDDED])
+        probe = ""
+        if images.files != [EMBEDDED]:
+            probe = str(source.take(slice(ROWS_PROBED)).column(images.files[0]).max() or "")
+        root = Tie.to_path(images.root, place)
         saved.pictures = SavedImages(images_to_json(images), root, probe)
     if source.files and isinstance(source, Extended):
         source.added.write_parquet(own / "added.parquet")
@@ -248,14 +264,14 @@ class TableShelf:
     variant: str | None
     """The options that change how a file is read."""
     digests: dict[Path, str] | None = None
-    """Those of the files, where they are known already."""
+    """The files' checksums, where they are known already."""
 
     @classmethod
     def of(cls, place: Path | None, variant: str | None) -> Self | None:
-        """For new data."""
-        return (
-            cls(Cache(place / folder.CACHE / "tables", must_keep=True), variant) if place else None
-        )
+        """The shelf for new data, or None for a project that is only in memory."""
+        if place is None:
+            return None
+        return cls(Cache(place / folder.CACHE / "tables", must_keep=True), variant)
 
     def __call__(self, file: Path, fill: Callable[[Path], None]) -> Path | None:
         return self.cache.folder(self._key(file), fill)

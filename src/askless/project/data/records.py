@@ -5,7 +5,9 @@ from typing import Any
 
 from askless.families import Family
 from askless.features import ColumnRoles
+from askless.features.transform import SavedTransform
 from askless.project.data.ties import Tie
+from askless.sources.account import SavedAccount
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
 
@@ -25,7 +27,7 @@ class ProjectRecord:
 class Fit:
     """The way from data to features that `init` or `update` settled on."""
 
-    transform: dict[str, Any]
+    transform: SavedTransform
     width: int
     one_unit: bool | None
     is_slow: bool
@@ -67,7 +69,7 @@ class DatasetRecord:
     name: str
     rows: int
     columns: list[str]
-    account: dict[str, Any]
+    account: SavedAccount
     made_from: list[Tie] = field(default_factory=list)
     """The paths that the user named."""
     options: dict[str, Any] = field(default_factory=dict)

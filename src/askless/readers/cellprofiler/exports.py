@@ -29,7 +29,7 @@ class Export:
     objects: dict[str, pl.DataFrame]
     """Each with its `keys` and OBJECT, then its measurements without the object's name."""
     files: list[Path]
-    """All that it was read from."""
+    """All the files that it was read from."""
     properties: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     keys: list[str] = field(default_factory=lambda: [IMAGE])
@@ -45,11 +45,12 @@ class Export:
             self._compare_counts(name)
 
     def _compare_counts(self, name: str) -> None:
-        column, rows = (
-            self.images.get_column(f"Count_{name}", default=None),
-            len(self.objects[name]),
-        )
-        if column is not None and (count := int(parse_numbers(column)[0].sum())) > rows:
+        column = self.images.get_column(f"Count_{name}", default=None)
+        if column is None:
+            return
+        count = int(parse_numbers(column)[0].sum())
+        rows = len(self.objects[name])
+        if count > rows:
             self.notes.append(
                 f"The table of {name} has {counted(rows, 'row')}, but the Image table counts"
                 f" {count:,}; unless you filtered it, it is cut short."
@@ -59,7 +60,8 @@ class Export:
         if not table.select(keys).is_duplicated().any():
             return table
         distinct = table.unique(maintain_order=True)
-        if (twice := distinct.filter(distinct.select(keys).is_duplicated())).height:
+        twice = distinct.filter(distinct.select(keys).is_duplicated())
+        if twice.height:
             key = " and ".join(f"{key} {twice[key][0]}" for key in keys)
             raise AsklessError(
                 f"{self.file.name} has different rows of {name} with {key}, as in joined runs;"
@@ -88,7 +90,8 @@ def find_exports(files: list[Path], wanted: str | None = None) -> dict[Path, lis
     for file in files:
         if file.suffix.lower() in SQLITE and file.resolve() not in described:
             with suppress(sqlite3.Error):
-                found |= {file: []} if _image_table(file) else {}
+                if _image_table(file):
+                    found[file] = []
         elif IMAGE_FILE.fullmatch(file.name) and _object_files(file):
             found[file] = []
     return found
@@ -120,7 +123,8 @@ def read_export(file: Path) -> Export:
         properties.get(f"{role}_id") or key: key
         for role, key in (("table", TABLE), ("image", IMAGE), ("object", OBJECT))
     }
-    prefix, objects = image_table[: -len("Image")], {}
+    prefix = image_table[: -len("Image")]
+    objects = {}
     for name in sqlite_tables(database):
         columns = [keys.get(column, column) for column in sqlite_columns(database, name)]
         is_own = name.startswith(prefix) or name == properties.get("object_table")
@@ -139,14 +143,16 @@ def read_export(file: Path) -> Export:
 def _image_table(database: Path) -> str | None:
     names = sqlite_tables(database)
     own = next((name for name in names if name.lower().endswith("per_image")), None)
-    if own or not (plain := [name for name in names if name.lower() == "image"]):
+    plain = [name for name in names if name.lower() == "image"]
+    if own or not plain:
         return own
     has_objects = any(_holds_objects(sqlite_columns(database, name)) for name in names)
     return plain[0] if has_objects and IMAGE in sqlite_columns(database, plain[0]) else None
 
 
 def _holds_objects(columns: list[str]) -> bool:
-    """By its keys. Its name says nothing: an object may be called Swelling, or WellEdge."""
+    """Whether a table has the keys of objects. Its name says nothing: an object may be called
+    Swelling, or WellEdge."""
     is_numbered = OBJECT in columns or any(n.endswith("Number_Object_Number") for n in columns)
     # Analyst writes the classes that it found into a table with the same keys.
     return IMAGE in columns and is_numbered and "class_number" not in columns
@@ -190,7 +196,12 @@ def _keyed(table: pl.DataFrame, name: str) -> pl.DataFrame:
 
 def _without_prefix(table: pl.DataFrame, name: str) -> pl.DataFrame:
     taken = set(table.columns)
-    return table.rename(lambda n: n if (bare := n.removeprefix(f"{name}_")) in taken else bare)
+
+    def shortened(column: str) -> str:
+        bare = column.removeprefix(f"{name}_")
+        return column if bare in taken else bare
+
+    return table.rename(shortened)
 
 
 def _numeric(table: pl.DataFrame) -> pl.DataFrame:

@@ -48,20 +48,20 @@ class ImageFinder:
         return table if frames is None else table.with_columns(frames)
 
     def _locate(self, folder: str | None, file: str | None, export: Path) -> str | None:
-        """From the root: the likeliest of its name, or else where it was."""
+        """The path from the root of the likeliest file of this name, or else its recorded path."""
         if not file:
             return None
         recorded = PureWindowsPath(_composed(folder or ""), _composed(file))
 
         def agreement(path: str) -> tuple[int, int]:
             parts = Path(_composed(str((self.root / path).absolute()))).parts
-            return _shared(parts[::-1], recorded.parts[::-1]), _shared(
-                parts, export.absolute().parts
-            )
+            same_end = _shared(parts[::-1], recorded.parts[::-1])
+            nearness_to_export = _shared(parts, export.absolute().parts)
+            return same_end, nearness_to_export
 
         found = self._by_name.get(recorded.name, [])
         found = sorted(found, key=agreement, reverse=True) if len(found) > 1 else found
-        # Between two files of one name that fit equally well, a guess could show the wrong cell.
+        # If two files of one name fit equally well, picking one could show the wrong cell.
         if found and (len(found) == 1 or agreement(found[0]) > agreement(found[1])):
             return found[0]
         original = Path(folder or "", file)
@@ -106,8 +106,9 @@ def _frame(path: str, scenes: list[Scene], series: int, index: int) -> Reference
     sizes = {"T": scene.times, "Z": scene.planes, "C": 1 if scene.is_colour else scene.channels}
     if np.prod(list(sizes.values())) == 1:
         return Reference(path, series)
-    at, index = {}, max(index, 0)
-    for axis in scene.frame_order[:0:-1]:
+    at = {}
+    index = max(index, 0)
+    for axis in reversed(scene.frame_order[1:]):
         index, at[axis] = divmod(index, sizes[axis])
     at[scene.frame_order[0]] = index
     return Reference(path, series, at["T"], at["Z"], None if scene.is_colour else at["C"])
@@ -124,7 +125,7 @@ def channels_of(columns: Sequence[str], properties: dict[str, str]) -> list[str]
 
 
 def centre_columns(columns: Sequence[str], name: str, properties: dict[str, str]) -> list[str]:
-    """Those of the x and y of the object called `name`, or else of any object."""
+    """The columns with the x and y of the object called `name`, or else of any object."""
     pairs = [[properties.get("cell_x_loc", ""), properties.get("cell_y_loc", "")]]
     starts = [f"{name}_Location_Center_", f"{name}_AreaShape_Center_"]
     for ending in ("Nuclei_Location_Center_X", "Location_Center_X", "AreaShape_Center_X"):
@@ -147,22 +148,19 @@ def images_of(
     files = [name for name in located.columns if name != REFERENCES]
     found = [name for name in files if located[name].count()]
     if not (found and centre) or (found != files and REFERENCES in located.columns):
-        why = "No pictures were found" if centre or not found else "No column has the cells' places"
-        account.notes.append(
-            f"{why}, so cells show as numbers; --images names the pictures' folder."
-        )
+        why = "No images were found" if centre or not found else "No column has the cells' places"
+        account.notes.append(f"{why}, so cells show as numbers; --images names the images' folder.")
         return None
     if found != files:
-        account.notes.append(
-            f"No picture was found for {', '.join(n[:-5] for n in files if n not in found)}."
-        )
+        absent = [name.removesuffix(" file") for name in files if name not in found]
+        account.notes.append(f"No image was found for {', '.join(absent)}.")
     if lacking := len(located) - len(located.drop_nulls(found)):
         account.notes.append(
-            f"The pictures of {counted(lacking, 'cell')} were not found; see --images."
+            f"The images of {counted(lacking, 'cell')} were not found; see --images."
         )
     names = [name.removesuffix(" file") for name in found]
-    images = FileImages(root, found, names, centre, side, learn=False)
-    images.internal = [REFERENCES] * (REFERENCES in located.columns)
+    images = FileImages(root, found, names=names, centre=centre, side=side, learn=False)
+    images.internal = [REFERENCES] if REFERENCES in located.columns else []
     images.nuclei = 0 if NUCLEAR_STAIN.search(names[0]) else None
     return images
 

@@ -4,6 +4,8 @@ import polars as pl
 
 from askless.readers.cellprofiler.exports import IMAGE, OBJECT, TEXT_COLUMN, Export
 
+KEY = " key"  # No column of an export starts with a space.
+
 
 def join_objects(export: Export, main: str) -> tuple[pl.DataFrame, list[str]]:
     """Follow Parent columns outwards from the main object. Also gives the objects not reached."""
@@ -27,22 +29,20 @@ def join_objects(export: Export, main: str) -> tuple[pl.DataFrame, list[str]]:
         name, via, is_parent = step
         table = prefixed(name)
         waiting.remove(name)
-        ours, theirs = reached[via], f"{name}_Parent_{via}"
         if is_parent:
             ours, theirs = f"{via}_Parent_{name}", f"{name}_{OBJECT}"
-        table = table.with_columns(pl.col(theirs).cast(pl.Int64).alias(" key")).filter(
-            pl.col(" key") > 0
-        )
+        else:
+            ours, theirs = reached[via], f"{name}_Parent_{via}"
+        table = table.with_columns(pl.col(theirs).cast(pl.Int64).alias(KEY))
+        table = table.filter(pl.col(KEY) > 0)
         count = []
-        if table.select(*keys, " key").is_unique().all():
+        if table.select(*keys, KEY).is_unique().all():
             reached[name] = f"{name}_{OBJECT}"
         else:
-            table = table.group_by(*keys, " key").agg(
-                pl.all().mean(), pl.len().alias(f"{name}_Count")
-            )
+            table = table.group_by(*keys, KEY).agg(pl.all().mean(), pl.len().alias(f"{name}_Count"))
             count = [pl.col(f"{name}_Count").fill_null(0)]
-        keyed = cells.with_columns(pl.col(ours).cast(pl.Int64).alias(" key"))
-        cells = keyed.join(table, [*keys, " key"], "left", maintain_order="left").drop(" key")
+        keyed = cells.with_columns(pl.col(ours).cast(pl.Int64).alias(KEY))
+        cells = keyed.join(table, [*keys, KEY], "left", maintain_order="left").drop(KEY)
         cells = cells.with_columns(count)
     return cells, waiting
 

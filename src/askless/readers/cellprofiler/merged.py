@@ -20,13 +20,16 @@ ABOUT_THE_IMAGE = re.compile(
 
 
 def as_merged_objects(source: Source, options: ReadOptions) -> Source | None:
-    about = {m[1] or m[2]: m[0] for m in map(ABOUT_THE_IMAGE.fullmatch, source.columns) if m}
+    # The columns about images, by the names that an Image table would give them.
+    matches = filter(None, map(ABOUT_THE_IMAGE.fullmatch, source.columns))
+    about = {match[1] or match[2]: match[0] for match in matches}
     channels = image_files.channels_of(list(about), {})
     centre = image_files.centre_columns(source.columns, "Cells", {})
     if not (channels and centre):
         return None
     rows = pl.DataFrame([source.column(own).cast(pl.String).alias(n) for n, own in about.items()])
-    images, file = rows.unique(maintain_order=True), next(iter(source.files), Path("table"))
+    images = rows.unique(maintain_order=True)
+    file = next(iter(source.files), Path("table"))
     root = options.images or file.parent
     # A table may lie anywhere, so only the folders right beside it are searched unasked.
     near = (

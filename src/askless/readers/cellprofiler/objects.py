@@ -36,12 +36,10 @@ def claim(request: Request) -> list[str]:
 
 
 def read(request: Request, paths: list[str]) -> Source:
-    root, account, folder = request.root, request.account, request.options.images or request.root
-    files = list(
-        find_exports(
-            [root / path for path in sorted(paths, key=_properties_first)], request.options.table
-        )
-    )
+    root, account = request.root, request.account
+    folder = request.options.images or root
+    candidates = [root / path for path in sorted(paths, key=_properties_first)]
+    files = list(find_exports(candidates, request.options.table))
     finder = image_files.ImageFinder(folder, scan(folder, [""], Account()))
     tables, inputs = [], []
     located: dict[str, None] = {}
@@ -58,10 +56,8 @@ def read(request: Request, paths: list[str]) -> Source:
         ids = pl.concat_str(*export.keys, OBJECT, separator="_")
         if len(files) > 1:  # Each export numbers its images from 1.
             label = _label(file, files, root)
-            ids, cells = (
-                pl.lit(f"{label}/") + ids,
-                cells.with_columns(Metadata_Export=pl.lit(label)),
-            )
+            ids = pl.lit(f"{label}/") + ids
+            cells = cells.with_columns(Metadata_Export=pl.lit(label))
         tables.append(cells.select(ids.alias("id"), pl.all()))
         inputs += export.files
         located |= dict.fromkeys(found.columns)
@@ -72,7 +68,8 @@ def read(request: Request, paths: list[str]) -> Source:
         account.include(Account(notes=export.notes))
     items = pl.concat(tables, how="diagonal_relaxed")
     source = TableSource(items, root.resolve().name)
-    source.index, source.inputs = Ids(len(items), items["id"]), inputs
+    source.index = Ids(len(items), items["id"])
+    source.inputs = inputs
     source.analysts_keys = _analysts_keys(export, name)
     ignored = dict.fromkeys(
         ignored_columns(export.properties, items.columns), Unused.IGNORED_BY_ANALYST
@@ -96,21 +93,20 @@ def _properties_first(path: str) -> tuple[bool, str]:
 def _main_object(export: Export, request: Request) -> str:
     names = {name.casefold(): name for name in export.objects}
     if wanted := request.options.table:
-        check_choice("object", name := names.get(wanted.casefold(), wanted), export.objects)
+        name = names.get(wanted.casefold(), wanted)
+        check_choice("object", name, export.objects)
         return name
     own = export.properties.get("object_table", "").rpartition("Per_")[2].casefold()
     usual = next((names[name] for name in (own, *MAIN_OBJECTS) if name in names), None)
     name = usual or max(export.objects, key=lambda name: export.objects[name].width)
-    why = (
-        "which the properties name"
-        if own in names
-        else "the usual object"
-        if usual
-        else "which has most measurements"
-    )
-    request.account.include(
-        Account(assumptions=[Assumption(f"an item is a row of {name}", why, "--table", True)])
-    )
+    if own in names:
+        why = "which the properties name"
+    elif usual:
+        why = "the usual object"
+    else:
+        why = "which has most measurements"
+    assumption = Assumption(f"an item is a row of {name}", why, "--table", is_headline=True)
+    request.account.include(Account(assumptions=[assumption]))  # Once, however many exports.
     return name
 
 
@@ -123,14 +119,13 @@ def _analysts_keys(export: Export, main: str) -> dict[str, str]:
         IMAGE: IMAGE,
         OBJECT: f"{main}_Number_Object_Number" if is_apart else OBJECT,
     }
-    named = {
-        key: export.properties.get(f"{key.removesuffix('Number').lower()}_id") for key in usual
-    }
-    return {
-        key: named[key] or usual[key]
-        for key in usual
-        if key != TABLE or named[key] or key in export.keys
-    }
+    keys = {}
+    for key, role in ((TABLE, "table"), (IMAGE, "image"), (OBJECT, "object")):
+        if named := export.properties.get(f"{role}_id"):
+            keys[key] = named
+        elif key != TABLE or key in export.keys:
+            keys[key] = usual[key]
+    return keys
 
 
 def _metadata(export: Export) -> pl.DataFrame:
@@ -138,9 +133,8 @@ def _metadata(export: Export) -> pl.DataFrame:
     images, properties = export.images, export.properties
     names = [name for name in images.columns if name.startswith("Metadata_")]
     named = {r: properties.get(f"{r}_id", "").removeprefix("Image_") for r in ("plate", "well")}
-    about = images.select(
-        *export.keys, *({n: 0 for n in (*names, *named.values()) if n in images.columns})
-    )
+    wanted = [name for name in (*names, *named.values()) if name in images.columns]
+    about = images.select(*export.keys, *dict.fromkeys(wanted))
     lower = {
         name.lower().removeprefix("metadata_").removeprefix("well").strip("_"): name
         for name in names
@@ -151,7 +145,7 @@ def _metadata(export: Export) -> pl.DataFrame:
             Well.at(*(part or "" for part in pair)) for pair in images.select(row, column).rows()
         ]
         about = about.with_columns(
-            pl.Series("Metadata_Well", [w and str(w) for w in wells], pl.String)
+            pl.Series("Metadata_Well", [str(well) if well else None for well in wells], pl.String)
         )
     return about
 

@@ -6,14 +6,14 @@ from pathlib import Path, PureWindowsPath
 
 
 def read_properties(file: Path) -> dict[str, str]:
-    """Plain settings only. Filters and gates are Python, and are never run."""
+    """The file's plain settings. Filters and gates are Python, and are never run."""
     lines = file.read_text(errors="replace").splitlines()
     pairs = (line.partition("=") for line in lines if not line.lstrip().startswith("#"))
     return {name.strip(): value.strip() for name, _, value in pairs if value.strip()}
 
 
 def database_of(file: Path) -> Path | None:
-    """None, if it is some other program's properties."""
+    """The database that the file names, or None if these are some other program's properties."""
     properties = read_properties(file)
     if not properties.keys() & {"db_type", "db_sqlite_file", "image_table", "object_table"}:
         return None

@@ -15,45 +15,52 @@ from askless.readers.request import Request
 from askless.sources.account import Reason
 
 COLOURS = ["red", "green", "blue"]
+# What may stand before a channel's number, as in channel1, ch_2 or w3.
+BEFORE_A_NUMBER = r"(?:channel|chan|ch|[cwd])?[ _-]?"
 
 
 @dataclass
 class Channels:
     names: list[str]
-    """Such as channel1, where nothing names them."""
+    """Where nothing names the channels, these are channel1, channel2 and so on."""
     are_named: bool = True
     are_files: bool = False
+    """Whether each channel is a file of its own."""
     also: dict[str, str] = field(default_factory=dict)
     """What else some are called: by their metadata, or by their files before the user's name."""
 
     def called(self, at: int) -> str:
+        """A channel's name, followed by whatever else it is called."""
         return f"{self.names[at]} {self.also.get(self.names[at], '')}".strip()
 
     def find(self, wanted: str) -> int:
         """The channel that a user means by a name, a part of one, or a number."""
-        text, number = wanted.strip().casefold(), _number_in(wanted)
-        is_numbered = re.fullmatch(r"(channel|chan|ch|[cwd])?[ _-]?\d+", text)
-        every = range(len(self.names))
-        for found in (
-            [at for at in every if self.names[at].casefold() == text],
-            [at for at in every if is_numbered and _number_in(self.names[at]) == number],
-            [at for at in every if text and not is_numbered and text in self.called(at).casefold()],
-            [at for at in every if is_numbered and at + 1 == number and not self.are_numbered],
-            [at for at in every if is_numbered and text in self.called(at).casefold().split()],
-        ):
-            if len(found) == 1:
-                return found[0]
+        text = wanted.strip().casefold()
+        called = [self.called(at).casefold() for at in range(len(self.names))]
+        # Each way flags the channels that it would match. The first to match just one decides.
+        ways = [[name.casefold() == text for name in self.names]]
+        if re.fullmatch(rf"{BEFORE_A_NUMBER}\d+", text):
+            number = _number_in(wanted)
+            ways.append([_number_in(name) == number for name in self.names])
+            if not self.are_numbered:
+                ways.append([at + 1 == number for at in range(len(self.names))])
+            ways.append([text in words.split() for words in called])
+        elif text:
+            ways.append([text in words for words in called])
+        for matches in ways:
+            if matches.count(True) == 1:
+                return matches.index(True)
         raise AsklessError(
             f"There is no channel {wanted!r}; give --nuclei one of {listing(self.names, 12)}."
         )
 
     @property
     def are_numbered(self) -> bool:
-        return all(re.fullmatch(r"(?i)(channel|chan|ch|[cwd])?[ _-]?\d\d?", n) for n in self.names)
+        return all(re.fullmatch(rf"(?i){BEFORE_A_NUMBER}\d\d?", n) for n in self.names)
 
 
 def _number_in(name: str) -> int | None:
-    match = re.fullmatch(r"(?i)(?:channel|chan|ch|[cwd])?[ _-]?(\d+)(?: nm)?", name.strip())
+    match = re.fullmatch(rf"(?i){BEFORE_A_NUMBER}(\d+)(?: nm)?", name.strip())
     return int(match[1]) if match else None
 
 
@@ -66,13 +73,13 @@ def find_channels(
         channels = Channels(of_files, are_files=True, also=_stains(fields[0], of_files, request))
     else:
         named = Counter(_names_in(each) for each in fields).most_common(1)[0][0]
-        numbered = [f"channel{at + 1}" for at in range(count)]
-        channels = Channels(list(named) or numbered, are_named=bool(named) and len(named) == count)
-        channels.names = channels.names if channels.are_named else numbered
+        if named and len(named) == count:
+            channels = Channels(list(named))
+            _put_in_order(fields, named)
+        else:
+            channels = Channels([f"channel{at + 1}" for at in range(count)], are_named=False)
         if is_colour:
             channels.also = dict(zip(channels.names, COLOURS, strict=True))
-        if channels.are_named:
-            _put_in_order(fields, named)
     if (given := request.options.channels) and given != ["none"]:
         if len(given) != count:
             raise AsklessError(
@@ -89,11 +96,13 @@ def find_channels(
 
 
 def like_earlier(channels: Channels, fields: list[Field], request: Request, must: bool) -> Channels:
-    """In the order and under the names that the project's have. If they `must`, or else refuse."""
+    """The channels in the order, and under the names, that the project's have. Channels with other
+    names are refused if they `must` match, and are otherwise matched by their order."""
     earlier = request.context.earlier
     if not earlier or not earlier.channels or earlier.channels == channels.names:
         return channels
-    own, wanted = ([name.casefold() for name in n] for n in (channels.names, earlier.channels))
+    own = [name.casefold() for name in channels.names]
+    wanted = [name.casefold() for name in earlier.channels]
     if sorted(own) == sorted(wanted):
         for each in fields:
             _reorder(each, [own.index(name) for name in wanted], channels.are_files)
@@ -111,14 +120,18 @@ def like_earlier(channels: Channels, fields: list[Field], request: Request, must
 
 def with_every_channel(fields: list[Field], channels: Channels, request: Request) -> list[Field]:
     """Fields whose metadata names other channels can't be measured beside the rest."""
-    if channels.are_files or not (usual := Counter(frozenset(_names_in(f)) for f in fields)):
+    if channels.are_files or not fields:
         return fields
-    wanted = usual.most_common(1)[0][0]
+    usual = Counter(frozenset(_names_in(each)) for each in fields).most_common(1)[0][0]
+    kept, others = [], []
     for each in fields:
-        if frozenset(_names_in(each)) != wanted:
-            request.account.leave_out(each.paths, Reason.INCOMPLETE)
-    kept = [each for each in fields if frozenset(_names_in(each)) == wanted]
-    if others := [each.id for each in fields if frozenset(_names_in(each)) != wanted and each.site]:
+        if frozenset(_names_in(each)) == usual:
+            kept.append(each)
+            continue
+        request.account.leave_out(each.paths, Reason.INCOMPLETE)
+        if each.site:
+            others.append(each.id)
+    if others:
         request.account.notes.append(f"With other channels, and so left out: {listing(others)}.")
     return kept
 
@@ -150,10 +163,12 @@ def _reorder(field: Field, order: list[int], are_files: bool) -> None:
 
 def _stains(field: Field, names: list[str], request: Request) -> dict[str, str]:
     """What the microscope called the channels that its files only number."""
-    indexed, found = stains_beside(request, Path(field.name.path)), {}
+    indexed = stains_beside(request, Path(field.name.path))
+    found = {}
     for name, layer in zip(names, field.layers, strict=True):
         with suppress(AsklessError):
             own = scenes_of(request.root / layer[0].path)[0].channel_names
-            if stain := own[0] if len(own) == 1 else indexed.get(_number_in(name) or -1):
+            stain = own[0] if len(own) == 1 else indexed.get(_number_in(name) or -1)
+            if stain:
                 found[name] = stain
     return found

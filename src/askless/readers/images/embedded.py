@@ -20,7 +20,7 @@ class EmbeddedImages(Images):
                 check_size(*image.scenes[0][:2])
                 return scaled(image.read(0, 0, 0))
         except Exception as error:  # Each decoder has errors of its own.
-            raise BadImage("This item's picture is not a whole image.") from error
+            raise BadImage("This item's image is damaged.") from error
 
     def has_changed(self, item: Item, since: int) -> bool:
         return False

@@ -11,7 +11,7 @@ from askless.sources.images import Layer
 class Field:
     id: str
     name: Name
-    """That of its first file."""
+    """The name of its first file."""
     layers: tuple[Layer, ...]
     scene: Scene | None = None
     """What its first file says of it, where that has been read."""

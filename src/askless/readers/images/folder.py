@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 
+from askless.arrays import thinned
 from askless.errors import AsklessError, MissingExtra
 from askless.readers.images.cells.items import as_cells
 from askless.readers.images.cells.masks import find_masks
@@ -18,21 +19,25 @@ from askless.readers.images.names.grouping import group
 from askless.readers.images.names.name import natural, read_names
 from askless.readers.images.names.places import names_wells, place_fields
 from askless.readers.images.names.stains import NUCLEAR_STAIN
-from askless.readers.images.scenes import guess_stack, with_scenes
+from askless.readers.images.scenes import kind_of_stack, with_scenes
 from askless.readers.request import Request
 from askless.sources import Source
-from askless.sources.account import Reason
+from askless.sources.account import IMAGES_KEY, Reason
 from askless.sources.images import Stack
 from askless.sources.settings import ImageSettings
 
 SMALLEST_FIELD = 300
+# So many fields are opened to find the usual size and channels; fewer, if each is several files.
 FIELDS_PROBED = 9
+FIELDS_OF_FILES_PROBED = 3
+MOST_FIELDS_TRIED = 1000
+NAMES_SEARCHED_FOR_WELLS = 500
 
 
 def claim(request: Request) -> list[str]:
-    stores = (
-        path for path in request.paths if "." not in path[-6:] and (request.root / path).is_dir()
-    )
+    # A Zarr store is a folder, and its name may have no ending.
+    unended = (path for path in request.paths if "." not in path[-6:])
+    stores = (path for path in unended if (request.root / path).is_dir())
     return sorted({*request.ending_with(IMAGE_ENDINGS), *stores})
 
 
@@ -54,7 +59,7 @@ def read(request: Request, paths: list[str]) -> Source:
         names = [name for name in names if name.span]
     given = options.channels or (earlier.channels_given if earlier else [])
     grouping = group(names, naming, Evidence(request.root), given, account)
-    stack = "depth" if grouping.channels and not options.stack else guess_stack(request, paths)
+    stack = "depth" if grouping.channels and not options.stack else kind_of_stack(request, paths)
     fields, parts = with_scenes(grouping.fields, stack, request)
     for field in fields:
         field.id = field.id or request.root.resolve().name
@@ -63,33 +68,40 @@ def read(request: Request, paths: list[str]) -> Source:
     )
     usual = _usual_scene(fields, images, stack, request)
     channels = find_channels(fields, grouping.channels, usual.channels, usual.is_colour, request)
-    cut = _are_cut(fields, usual, channels, bool(masks), request)
-    channels = like_earlier(channels, fields, request, must=cut)
-    aliases = place_fields(fields, naming, request, may_be_crops=not cut and not _is_large(usual))
+    is_segmented = _are_segmented(fields, usual, channels, bool(masks), request)
+    channels = like_earlier(channels, fields, request, must=is_segmented)
+    may_be_crops = not is_segmented and not _is_large(usual)
+    aliases = place_fields(fields, naming, request, may_be_crops)
     images.names = channels.names if channels.are_named else []
     if grouping.channels:
         named = channels.names if channels.are_files else grouping.channels
         images.files = [f"{name} file" for name in named]
+    has_plain_stacks = any(field.scene and field.scene.is_plain_stack for field in fields)
     settings = ImageSettings(
-        images.names, cut, bool(masks), pattern=pattern, wells=options.wells,
-        stack=stack if any(f.scene and f.scene.is_plain_stack for f in fields) else None,
+        channels=images.names,
+        cells=is_segmented,
+        has_masks=bool(masks),
+        pattern=pattern,
+        stack=stack if has_plain_stacks else None,
+        wells=options.wells,
         channels_given=given,
-    )  # fmt: skip
-    if cut:
+    )
+    if is_segmented:
         fields.sort(key=lambda field: [*map(natural, field.place), natural(field.id)])
         source, fields = as_cells(fields, images, channels, masks, settings, request)
     else:
         source, fields = as_whole_images(fields, images, request)
-    request.use(
-        path for field in fields for own in field.paths for path in (own, *parts.get(own, ()))
-    )
-    account.counts = _counts(fields, usual, is_screen=cut or channels.are_files)
-    source.settings, source.plate_aliases = settings, aliases
+    for field in fields:
+        for path in field.paths:
+            request.use([path, *parts.get(path, ())])
+    account.counts = _counts(fields, usual, is_screen=is_segmented or channels.are_files)
+    source.settings = settings
+    source.plate_aliases = aliases
     return source
 
 
 def _earlier_pattern(paths: list[str], earlier: ImageSettings | None) -> str | None:
-    """The project's own, unless the new files are named otherwise."""
+    """The project's own pattern, unless the new files are named otherwise."""
     if earlier and earlier.pattern:
         with suppress(AsklessError):
             read_names(paths[:1000], earlier.pattern)
@@ -99,8 +111,9 @@ def _earlier_pattern(paths: list[str], earlier: ImageSettings | None) -> str | N
 
 def _usual_scene(fields: list[Field], images: FileImages, stack: Stack, request: Request) -> Scene:
     """The size and channels that most of a few fields have."""
-    found, trouble = [], None
-    for field in [*fields[:: -(-len(fields) // FIELDS_PROBED) or 1], *fields[:1000]]:
+    found = []
+    trouble = None
+    for field in [*thinned(fields, FIELDS_PROBED), *fields[:MOST_FIELDS_TRIED]]:
         try:
             scene = field.scene or scenes_of(request.root / field.name.path, stack)[0]
             if len(field.layers) > 1 or not request.context.rules.trusts_described_channels:
@@ -114,7 +127,7 @@ def _usual_scene(fields: list[Field], images: FileImages, stack: Stack, request:
             raise
         except AsklessError as error:
             trouble = trouble or str(error)
-        if len(found) >= (3 if len(field.layers) > 1 else FIELDS_PROBED):
+        if len(found) >= (FIELDS_OF_FILES_PROBED if len(field.layers) > 1 else FIELDS_PROBED):
             break
     if not found:
         raise no_image(request, trouble)
@@ -127,7 +140,7 @@ def _is_large(scene: Scene) -> bool:
     return min(scene.height, scene.width) >= SMALLEST_FIELD
 
 
-def _are_cut(
+def _are_segmented(
     fields: list[Field], usual: Scene, channels: Channels, has_masks: bool, request: Request
 ) -> bool:
     """Large images in several stains are fields of many cells, if a microscope named them."""
@@ -136,36 +149,37 @@ def _are_cut(
         return options.cells is not False
     if earlier and earlier.has_masks and not has_masks:
         raise AsklessError("The project's cells came from masks; give these theirs with --masks.")
-    if earlier or has_masks:
-        return earlier.cells if earlier else True
+    if earlier:
+        return earlier.cells
+    if has_masks:
+        return True
     has_stains = usual.channels > 1 and not usual.is_colour
-    has_wells = any(f.scene and f.scene.well for f in fields) or names_wells(
-        [f.name.text for f in fields[:500]]
-    )
+    texts = [field.name.text for field in fields[:NAMES_SEARCHED_FOR_WELLS]]
+    has_wells = any(field.scene and field.scene.well for field in fields) or names_wells(texts)
     is_screen = has_wells or any(map(NUCLEAR_STAIN.search, channels.names))
-    cut = (
-        _is_large(usual) and has_stains and (channels.are_files or channels.are_named or is_screen)
-    )
+    is_named_like_a_field = channels.are_files or channels.are_named or is_screen
     size = f"{usual.width:,} x {usual.height:,} pixels"
-    if cut:
-        request.account.assume("fields are cut into cells", f"as they are {size}", "--no-cells")
-    elif has_stains or is_screen:
-        why = (
-            "as none is named like a field in several stains"
-            if _is_large(usual)
-            else f"as they are only about {size}"
-        )
-        request.account.assume("the pictures are left whole", why, "--cells")
-    return cut
+    if _is_large(usual) and has_stains and is_named_like_a_field:
+        reading = "fields are segmented into cells"
+        request.account.assume(reading, f"as they are {size}", "--no-cells")
+        return True
+    if has_stains or is_screen:
+        if _is_large(usual):
+            why = "as none is named like a field in several stains"
+        else:
+            why = f"as they are only about {size}"
+        request.account.assume("the images are left whole", why, "--cells")
+    return False
 
 
 def _counts(fields: list[Field], usual: Scene, is_screen: bool) -> dict[str, int]:
     wells = {(field.plate, field.well) for field in fields if field.well}
     counts = {"plate": len({plate for plate, _ in wells}), "well": len(wells)} if wells else {}
     is_one_a_place = len({field.place for field in fields}) == len(fields)
-    counts["field" if (wells and is_one_a_place) or (is_screen and not wells) else "picture"] = len(
-        fields
-    )
+    are_fields = is_one_a_place if wells else is_screen
+    counts["field" if are_fields else IMAGES_KEY] = len(fields)
     if (times := len({field.time for field in fields} - {None})) > 1:
         counts["time point"] = times
-    return counts | ({} if usual.is_colour else {"channel": usual.channels})
+    if not usual.is_colour:
+        counts["channel"] = usual.channels
+    return counts

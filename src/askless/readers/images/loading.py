@@ -1,7 +1,7 @@
 """Images whose pixels come from image files."""
 
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,8 @@ class FileImages(Images):
         return self.read(layers, item[CHECKSUM] if self.checked else None)
 
     def read(self, layers: tuple[Layer, ...], version: int | None = None) -> Floats:
-        """With no check. A field of cells is remembered, under its `version`, for its next cell."""
+        """The pixels, with no check that the files are unchanged. A field of cells is remembered,
+        under its `version`, for its next cell."""
         if not self.centre:
             return _read(self.root, layers, self.stack, self.is_file_a_stain)
         version = files.stamp(self.files_of(layers)) if version is None else version
@@ -55,18 +56,21 @@ def _read(
 ) -> Floats:
     def read(layer: Layer) -> Floats:
         planes = (files.read_pixels(files.locate(root, part.path), part, stack) for part in layer)
-        pixels = reduce(lambda one, other: np.maximum(*_alike([one, other], layer[0].path)), planes)
+        pixels = next(planes)
+        for plane in planes:
+            _check_sizes([pixels, plane], layer[0].path)
+            pixels = np.maximum(pixels, plane)
         is_tinted = is_file_a_stain and pixels.shape[2] == 3
         return pixels.max(axis=2, keepdims=True) if is_tinted else pixels
 
-    found = _alike(list(map(read, layers)), layers[0][0].path)
+    found = list(map(read, layers))
+    _check_sizes(found, layers[0][0].path)
     return found[0] if len(found) == 1 else np.concatenate(found, axis=2)
 
 
-def _alike(images: list[Floats], path: str) -> list[Floats]:
+def _check_sizes(images: list[Floats], path: str) -> None:
     if len({image.shape[:2] for image in images}) > 1:
         raise BadImage(f"{path} and its other channels or planes differ in size; match them.")
-    return images
 
 
 _recent_field = lru_cache(maxsize=4)(_read)

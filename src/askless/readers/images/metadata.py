@@ -12,7 +12,7 @@ CQ1_RESULT = ("MeasurementResult.ome.xml", "MeasurementResultMIP.ome.xml")
 
 
 def stains_beside(request: Request, image: Path) -> dict[int, str]:
-    """By channel number, from the index of an Opera or an Operetta."""
+    """Each channel's stain by its number, from the index of an Opera or an Operetta."""
     text = _head_of(request, image, HARMONY_INDEX)
     pairs = re.findall(
         r"ChannelID(?:>|=\")(\d+)(?:(?![< ]ChannelID).){0,2000}?<ChannelName>([^<]*)",
@@ -23,7 +23,7 @@ def stains_beside(request: Request, image: Path) -> dict[int, str]:
 
 
 def plate_columns_beside(request: Request, image: Path) -> int | None:
-    """From the OME-XML of a CQ1."""
+    """How many columns the plate has, from the OME-XML of a CQ1."""
     match = re.search(
         r'<(?:\w+:)?Plate\s[^>]*Columns="(\d+)"', _head_of(request, image, CQ1_RESULT)
     )

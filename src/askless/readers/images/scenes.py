@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from askless.arrays import thinned
 from askless.errors import AsklessError, MissingExtra
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
@@ -18,28 +19,32 @@ from askless.sources.images import BadImage, Stack
 
 MAY_HOLD_MANY = (*TiffFile.endings, *ACQUISITION_ENDINGS, ".gif", ".apng")
 # Of more files, a sample is opened, and then any that is larger than all of those.
-MOST_OPENED, MOST_SMALL_ONES_OPENED, SMALL_FILE = 20_000, 500, 1 << 17
+MOST_OPENED = 20_000
+MOST_SMALL_ONES_OPENED = 500
+SMALL_FILE = 1 << 17
 SAMPLE = 200
+STACKS_SAMPLED = 40
 STACKS_COMPARED = 5
 # So few pages may well be channels that look alike.
 FEWEST_PLANES = 5
 
 
-def guess_stack(request: Request, paths: Sequence[str]) -> Stack:
-    """What the pages are, in files of many that do not say."""
+def kind_of_stack(request: Request, paths: Sequence[str]) -> Stack:
+    """What the pages are, in files that have several and do not say."""
     earlier = request.context.earlier
     if given := request.options.stack or (earlier and earlier.stack):
         return given
     tiffs = [path for path in paths if path.lower().endswith(TiffFile.endings)]
     pages = {}
-    for path in spread(tiffs, SAMPLE // 5):
+    for path in thinned(tiffs, STACKS_SAMPLED):
         with suppress(AsklessError):
             scene = scenes_of(request.root / path)[0]
             if scene.is_plain_stack and not scene.are_slices:
                 pages[path] = scene.planes
     if not pages:
         return "depth"
-    counts, some = set(pages.values()), spread(list(pages), STACKS_COMPARED)
+    counts = set(pages.values())
+    some = thinned(list(pages), STACKS_COMPARED)
     stack: Stack = "depth"
     with suppress(BadImage):
         if len(counts) > 1:
@@ -51,7 +56,8 @@ def guess_stack(request: Request, paths: Sequence[str]) -> Stack:
         ):
             reason = "as each is much like the next"
         else:
-            stack, reason = "channels", f"as each file has {max(counts)} that are few or unlike"
+            stack = "channels"
+            reason = f"as each file has {max(counts)} that are few or unlike"
         what = "channels" if stack == "channels" else "depth planes, to be projected"
         request.account.assume(f"the pages of a TIFF are {what}", reason, "--stack")
     return stack
@@ -60,7 +66,8 @@ def guess_stack(request: Request, paths: Sequence[str]) -> Stack:
 def with_scenes(
     fields: list[Field], stack: Stack, request: Request
 ) -> tuple[list[Field], dict[str, list[str]]]:
-    """Also gives, for each image that is spread over several files, the others."""
+    """A field for each scene and time point of each file. Also gives, for the first file of each
+    image that is spread over several, the other files."""
     candidates = [f for f in fields if f.name.path.lower().endswith(MAY_HOLD_MANY)]
     scenes: dict[int, list[Scene]] = {}
     parts: dict[str, list[str]] = {}
@@ -78,25 +85,19 @@ def with_scenes(
                 raise
             request.account.leave_out(field.paths, Reason.UNREADABLE, str(error))
             scenes[id(field)] = []
-    found = [
-        each
-        for field in fields
-        if field.name.path not in taken
-        for each in (_split(field, scenes[id(field)]) if id(field) in scenes else [field])
-    ]
+    found: list[Field] = []
+    for field in fields:
+        if field.name.path not in taken:
+            found += _split(field, scenes[id(field)]) if id(field) in scenes else [field]
     described = [scene for each in scenes.values() for scene in each]
-    is_said = any(guess.option == "--stack" for guess in request.account.assumptions)
+    is_said = any(each.option == "--stack" for each in request.account.assumptions)
     if deep := [s for s in described if s.planes > 1 and not (s.is_plain_stack and is_said)]:
-        option = " (--stack)" * any(scene.is_plain_stack for scene in deep)
+        option = " (--stack)" if any(scene.is_plain_stack for scene in deep) else ""
         most = max(scene.planes for scene in deep)
         request.account.notes.append(
             f"Up to {most} depth planes become their brightest projection{option}."
         )
     return found, parts
-
-
-def spread(values: Sequence[str], count: int) -> list[str]:
-    return list(values[:: -(-len(values) // count) or 1])
 
 
 def _within(root: Path, files: set[Path]) -> list[str]:
@@ -108,7 +109,7 @@ def _worth_opening(fields: list[Field], stack: Stack, root: Path) -> list[Field]
     if (count := sum(len(field.layers) for field in fields)) <= MOST_SMALL_ONES_OPENED:
         return fields
     largest = 0
-    for path in spread([field.name.path for field in fields], SAMPLE):
+    for path in thinned([field.name.path for field in fields], SAMPLE):
         with suppress(AsklessError):
             scenes = scenes_of(root / path, stack)
             first = scenes[0]
@@ -126,7 +127,7 @@ def _worth_opening(fields: list[Field], stack: Stack, root: Path) -> list[Field]
 
 
 def _split(field: Field, scenes: list[Scene]) -> Iterator[Field]:
-    """Their `site` and `time` number them within the file, where it has several."""
+    """The fields in one file. Where it has several, their `site` and `time` number them."""
     seen: Counter[tuple[str | None, str | None]] = Counter()
     plates = {scene.plate for scene in scenes}
     for at, scene in enumerate(scenes):
@@ -134,8 +135,11 @@ def _split(field: Field, scenes: list[Scene]) -> Iterator[Field]:
         site = str(seen[scene.plate, scene.well]) if len(scenes) > 1 else None
         for time in range(scene.times):
             moment = str(time + 1) if scene.times > 1 else None
-            marks = [len(plates) > 1 and scene.plate, site and scene.well, site and f"s{site}"]
-            marks.append(moment and f"t{moment}")
+            marks = [scene.plate] if len(plates) > 1 else []
+            if site:
+                marks += [scene.well, f"s{site}"]
+            if moment:
+                marks.append(f"t{moment}")
             layers = tuple(
                 tuple(part._replace(scene=at, time=time if moment else None) for part in layer)
                 for layer in field.layers

@@ -27,10 +27,15 @@ def read_h5ad_matrix(file: Path, options: ReadOptions) -> Source | None:
         name = _matrix_name(store, file, options.table)
         if _shape(store[name])[1] <= MOST_NAMED_VARIABLES:
             return None
-        matrix, variables, beside = _element(store[name]), _variables(store, name), _cells(store)
+        matrix = _element(store[name])
+        variables = _variables(store, name)
+        beside = _cells(store)
     # In name order, so that the same genes in another order are the same columns.
-    order, is_sparse = np.argsort(variables, kind="stable"), hasattr(matrix, "tocsr")
-    kind, matrix = (SparseSource, matrix.tocsr()) if is_sparse else (MatrixSource, matrix)
+    order = np.argsort(variables, kind="stable")
+    kind = MatrixSource
+    if hasattr(matrix, "tocsr"):
+        kind = SparseSource
+        matrix = matrix.tocsr()
     beside = beside.rename(lambda n: f"{n} (obs)" if n[:1] == "x" and n[1:].isdecimal() else n)
     source = kind(matrix[:, order], file.name, beside, [variables[at] for at in order])
     _say_which(source, name, options.table)
@@ -40,7 +45,9 @@ def read_h5ad_matrix(file: Path, options: ReadOptions) -> Source | None:
 def read_h5ad(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     with explaining(file, KeyError), require("microscopy", "h5py", file.name).File(file) as store:
         name = _matrix_name(store, file, options.table)
-        matrix, variables, beside = store[name], _variables(store, name), _cells(store)
+        matrix = store[name]
+        variables = _variables(store, name)
+        beside = _cells(store)
         variables = [f"{each} (var)" if each == "id" else each for each in variables]
         beside = beside.rename(lambda n: f"{n} (obs)" if n in variables else n)
         matrix = matrix if hasattr(matrix, "shape") else _element(matrix).tocsr()
@@ -61,7 +68,8 @@ def _matrix_name(store: Any, file: Path, wanted: str | None) -> str:
         names |= {n: f"{group}/{n}" for n in store.get(group, ()) if _shape(store[group][n])}
     if not names:
         raise AsklessError(f"{file.name} holds no matrix; save it with its X.")
-    check_choice("matrix", wanted := wanted or next(iter(names)), names)
+    wanted = wanted or next(iter(names))
+    check_choice("matrix", wanted, names)
     return names[wanted]
 
 
@@ -77,7 +85,7 @@ def _element(stored: Any) -> Any:
 
 def _variables(store: Any, name: str) -> list[str]:
     if name.startswith("obsm/"):
-        return [f"{name[5:]}_{at}" for at in range(_shape(store[name])[1])]
+        return [f"{name.removeprefix('obsm/')}_{at}" for at in range(_shape(store[name])[1])]
     names = pl.Series("name", list(map(str, _element(store["var"]).index)), pl.String).to_frame()
     copy = pl.int_range(pl.len()).over("name")  # A repeated name is numbered as scanpy does.
     return (

@@ -23,29 +23,31 @@ TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 BLOCK = 1 << 25
 LONGEST_LINE = 1 << 24
 MOST_LINES_IN_A_CELL = 10_000
+ROWS_IN_A_BATCH = 20_000
 
 
 def read_delimited(file: Path, options: ReadOptions) -> Iterator[TableSource]:
-    guessed = Account()
-    for part in read_blocks(_blocks(file, options, guessed), file, options):
-        part.account.include(guessed)
+    assumed = Account()
+    for part in read_blocks(_blocks(file, options, assumed), file, options):
+        part.account.include(assumed)
         yield part
 
 
 def read_blocks(blocks: Iterable[str], file: Path, options: ReadOptions) -> Iterator[TableSource]:
     """A part for each block of whole records."""
-    layout, lines_before = None, 0
+    layout: Layout | None = None
+    lines_before = 0
     for text, following in pairwise(chain(blocks, [None])):
-        text = text or ""
-        layout = (
-            replace(layout, first_line=1, account=Account())
-            if layout
-            else find_layout(text, file, options)
-        )
+        assert text is not None
+        if layout is None:
+            layout = find_layout(text, file, options)
+        else:
+            layout = replace(layout, first_line=1, account=Account())
         frame = _read_quickly(text, layout)
         if frame is None:
             frame = _read_strictly(text, layout, file, lines_before)
-        account, rows = layout.account, frame.height
+        account = layout.account
+        rows = frame.height
         if (frame.to_series().str.strip_chars().fill_null("") == "").any():
             frame = frame.filter(pl.any_horizontal(pl.all().str.strip_chars() != ""))
         account.rows_left_out += Counter(empty=rows - frame.height)
@@ -60,12 +62,13 @@ def read_blocks(blocks: Iterable[str], file: Path, options: ReadOptions) -> Iter
                 n for n in layout.names if n.startswith("Unnamed: ") and not frame[n].count()
             ]
         part = TableSource(frame.drop(padding), file.name, layout.decimal_mark)
-        part.named, part.account = layout.named, account
+        part.named = layout.named
+        part.account = account
         yield part
         lines_before += text.count("\n")
 
 
-def _blocks(file: Path, options: ReadOptions, guessed: Account) -> Iterator[str]:
+def _blocks(file: Path, options: ReadOptions, assumed: Account) -> Iterator[str]:
     try:
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as raw:
             head = raw.read(BLOCK)
@@ -74,7 +77,7 @@ def _blocks(file: Path, options: ReadOptions, guessed: Account) -> Iterator[str]
             raw.seek(0)
             encoding = options.encoding or options.rules.find_encoding(head, file.name)
             if not options.encoding:
-                say_encoding(encoding, guessed)
+                say_encoding(encoding, assumed)
             stream = io.TextIOWrapper(raw, encoding)
             text = stream.read(BLOCK).removeprefix("\ufeff")
             while True:
@@ -96,7 +99,8 @@ def _rest_of_record(stream: io.TextIOWrapper, text: str, file: Path) -> str:
         if len(line) == LONGEST_LINE:
             raise AsklessError(f"{file.name} has a line of over 16 million characters; split it.")
         lines.append(line)
-        if (quotes := quotes + line.count('"')) % 2 == 0:
+        quotes += line.count('"')
+        if quotes % 2 == 0:
             break
     return "".join(lines)
 
@@ -104,7 +108,7 @@ def _rest_of_record(stream: io.TextIOWrapper, text: str, file: Path) -> str:
 def _footer(frame: pl.DataFrame) -> str | None:
     """The first words of the last row, if it is a spreadsheet's total or a closing comment."""
     name, cell = next((name, cell) for name, cell in frame.row(-1, named=True).items() if cell)
-    alone = sum(map(bool, frame.row(-1))) == 1 < frame.width
+    alone = frame.width > 1 and sum(map(bool, frame.row(-1))) == 1
     total = TOTAL.fullmatch(cell.strip()) and (frame[name] == cell).sum() == 1
     return cell[:40] if total or (alone and cell.startswith(("# ", "```"))) else None
 
@@ -124,7 +128,9 @@ def _read_quickly(text: str, layout: Layout) -> pl.DataFrame | None:
         )
     except pl.exceptions.PolarsError:
         return None
-    lines = text.count("\n") + (not text.endswith("\n"))
+    lines = text.count("\n")
+    if not text.endswith("\n"):
+        lines += 1
     return frame if frame.height == lines - first_line + 1 else None
 
 
@@ -145,7 +151,7 @@ def _read_strictly(text: str, layout: Layout, file: Path, lines_before: int) -> 
     rows = (cells(each) for each in found if each.line >= lines_before + layout.first_line)
     schema = dict.fromkeys(names, pl.String)
     frames = [pl.DataFrame(schema=schema)]
-    while batch := list(islice(rows, 20_000)):
+    while batch := list(islice(rows, ROWS_IN_A_BATCH)):
         frames.append(pl.DataFrame(batch, schema=schema, orient="row"))
     return pl.concat(frames)
 
@@ -154,7 +160,8 @@ def _check_quotes(record: Record, width: int, file: Path) -> None:
     """Many files with tabs are written with no quoting, so a text may start with a quote."""
     for cell in record.cells:
         _, *later = cell.split("\n")
-        if later and len(cell) > 20 and all(line.count("\t") == width - 1 > 0 for line in later):
+        are_rows = width > 1 and all(line.count("\t") == width - 1 for line in later)
+        if later and len(cell) > 20 and are_rows:
             raise AsklessError(
                 f"Line {record.line} of {file.name} opens a quote that takes in the rows below it;"
                 " close it or remove it."

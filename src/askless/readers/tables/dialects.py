@@ -16,9 +16,14 @@ from askless.sources import Source
 from askless.sources.images import EMBEDDED
 from askless.sources.unused import Unused
 
+ROWS_LOOKED_AT = 20
+
 
 def with_embedded_images(source: Source, options: ReadOptions) -> Source | None:
-    if EMBEDDED not in source.columns or not source.take(slice(20)).column(EMBEDDED).count():
+    if (
+        EMBEDDED not in source.columns
+        or not source.take(slice(ROWS_LOOKED_AT)).column(EMBEDDED).count()
+    ):
         return None
     source.images = EmbeddedImages(source.files[0].parent, [EMBEDDED])
     return source
@@ -31,9 +36,9 @@ def as_labelling_tool(source: Source, options: ReadOptions) -> None:
 
 
 def with_image_paths(source: Source, options: ReadOptions) -> Source | None:
-    """With images from the first column of image paths whose files are there."""
+    """The source with images from the first column of image paths whose files are there."""
     beside = [file.parent for file in source.files[:1]]
-    for series in source.take(slice(20)).frame().select(pl.col(pl.String)):
+    for series in source.take(slice(ROWS_LOOKED_AT)).frame().select(pl.col(pl.String)):
         paths = [cell.strip().replace("\\", "/") for cell in series.drop_nulls()]
         if paths and all(path.lower().endswith(IMAGE_ENDINGS) for path in paths):
             for root in [options.images] if options.images else [*beside, Path()]:
@@ -41,7 +46,7 @@ def with_image_paths(source: Source, options: ReadOptions) -> Source | None:
                     source.images = FileImages(root, [series.name], learn=False)
                     return source
             source.account.notes.append(
-                f"The pictures in {series.name} were not found; --images names their folder."
+                f"The images in {series.name} were not found; --images names their folder."
             )
     return None
 
@@ -63,5 +68,7 @@ DIALECTS = (
 
 
 def recognise(source: Source, options: ReadOptions) -> Source:
+    """The source as the first dialect to return one sees it. A dialect that returns None may still
+    have marked some columns."""
     found = (dialect(source, options) for dialect in DIALECTS)
     return next((each for each in found if each is not None), source)

@@ -34,9 +34,12 @@ def read_fcs(file: Path, options: ReadOptions) -> Iterator[TableSource]:
         file.open("rb") as stream,
     ):
         data = flowio.FlowData(stream)
-        events, detectors = data.as_array(), list(data.pnn_labels)
+        events = data.as_array()
+        detectors = list(data.pnn_labels)
         spill = data.text.get("spillover") or data.text.get("spill")
-        is_compensated = table != "raw" and spill and _compensate(events, detectors, spill)
+        is_compensated = False
+        if spill and table != "raw":
+            is_compensated = _compensate(events, detectors, spill)
     markers = [marker.strip() for marker in data.pns_labels]
     names = [
         marker if marker and [*markers, *detectors].count(marker) == 1 else detector
@@ -52,7 +55,8 @@ def read_fcs(file: Path, options: ReadOptions) -> Iterator[TableSource]:
 
 
 def _compensate(events: Floats, detectors: list[str], spill: str) -> bool:
-    """In place. The keyword holds a count, that many detectors, and their matrix row by row."""
+    """Undo the spillover in place, and say whether that changed anything. `spill` holds a count,
+    that many detectors, and their matrix row by row."""
     count, *rest = (each.strip() for each in spill.split(","))
     named, values = rest[: int(count)], rest[int(count) :]
     if not set(named) <= set(detectors):

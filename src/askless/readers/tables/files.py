@@ -58,6 +58,7 @@ FORMATS = (
 )
 # In a folder, a .json file is far more often settings than a table.
 TABLE_ENDINGS = tuple(ending for each in FORMATS for ending in each.endings if ending != ".json")
+EMPTY_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 NOT_TABLES = re.compile(r"_seg\.npy$|(^|/)cache-\w+\.arrow$|\.(nii|tar)\.gz$", re.IGNORECASE)
 
 
@@ -82,10 +83,9 @@ def open_files(files: Sequence[Path], options: ReadOptions, shelf: Shelf | None 
         with explaining(file):
             if (matrix := _format_of(file).matrix(file, options)) is not None:
                 return [matrix]
-            folder = shelf and shelf(file, partial(shelve, read_table(file, options)))
-            parts: list[Source] = (
-                unshelve(folder, file.name) if folder else [*read_table(file, options)]
-            )
+            folder = shelf(file, partial(shelve, read_table(file, options))) if shelf else None
+            parts: list[Source]
+            parts = unshelve(folder, file.name) if folder else list(read_table(file, options))
             if _format_of(file).is_a_sample:
                 return list(map(_with_its_name, parts))
             is_partitioned = len(files) > 1 and options.rules.reads_partitions
@@ -94,11 +94,14 @@ def open_files(files: Sequence[Path], options: ReadOptions, shelf: Shelf | None 
     parts = [part for each in run_tasks(parts_of, files, "Reading") for part in each]
     name = files[0].name if len(files) == 1 else files[0].resolve().parent.name
     parts = parts or [TableSource(pl.DataFrame(), name)]
-    is_one = len(parts) == 1 and not _format_of(files[0]).is_a_sample
-    source = parts[0] if is_one else Stacked(parts, name)
-    for part in () if is_one else parts:
-        source.account.include(part.account)
-    source.files, source.reserved = files, parts[0].reserved
+    if len(parts) == 1 and not _format_of(files[0]).is_a_sample:
+        source = parts[0]
+    else:
+        source = Stacked(parts, name)
+        for part in parts:
+            source.account.include(part.account)
+    source.files = files
+    source.reserved = parts[0].reserved
     return source
 
 
@@ -109,17 +112,18 @@ def _with_its_name(part: Source) -> Source:
 
 def _with_its_partition(part: Source, file: Path) -> Source:
     """Spark and Arrow keep some columns only in the names of folders, as in plate=3/well=B02."""
-    pairs = takewhile(lambda pair: pair[1], (name.partition("=") for name in file.parts[-2::-1]))
-    values = {
-        unquote(name): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
-        for name, _, value in list(pairs)[::-1]
-        if name not in part.columns
-    }
+    innermost_first = takewhile(lambda folder: "=" in folder, reversed(file.parts[:-1]))
+    values = {}
+    for folder in reversed(list(innermost_first)):
+        name, _, value = folder.partition("=")
+        if name not in part.columns:
+            values[unquote(name)] = None if value == EMPTY_PARTITION else unquote(value)
     if not values:
         return part
     columns = (pl.repeat(v, len(part), dtype=pl.String).alias(n) for n, v in values.items())
     extended = Extended(part, pl.select(columns))
-    extended.account, extended.reserved = part.account, part.reserved
+    extended.account = part.account
+    extended.reserved = part.reserved
     return extended
 
 
@@ -130,7 +134,9 @@ def read_table(file: Path, options: ReadOptions) -> Iterator[TableSource]:
 
 
 def whole_table(file: Path, table: str | None = None, encoding: str | None = None) -> pl.DataFrame:
-    frames = [part.frame() for part in read_table(file, ReadOptions(table, encoding))]
+    frames = [
+        part.frame() for part in read_table(file, ReadOptions(table=table, encoding=encoding))
+    ]
     return pl.concat(frames, how="vertical_relaxed") if frames else pl.DataFrame()
 
 

@@ -12,7 +12,7 @@ from askless.sources.unused import Unused
 
 
 def features_beside(file: Path) -> dict[str, Any]:
-    """As `save_to_disk` describes them."""
+    """The description of the columns that `save_to_disk` writes beside a file, if there is one."""
     about = file.with_name("dataset_info.json")
     return json.loads(about.read_bytes()).get("features", {}) if about.is_file() else {}
 
@@ -24,7 +24,8 @@ def as_described(frame: pl.DataFrame, features: dict[str, Any], name: str) -> Ta
         if isinstance(described, dict) and described.get("_type") == "ClassLabel":
             names = dict(enumerate(described["names"]))  # An item with no label has -1.
             named = pl.col(column).replace_strict(names, default=None, return_dtype=pl.String)
-            frame, reserved[column] = frame.with_columns(named), Unused.LIKE_ANSWERS
+            frame = frame.with_columns(named)
+            reserved[column] = Unused.LIKE_ANSWERS
         elif _holds_images(kind, described) and EMBEDDED not in reserved:
             held = pl.col(column).struct
             content = held.field("bytes").cast(pl.Binary).bin.encode("base64").alias(EMBEDDED)

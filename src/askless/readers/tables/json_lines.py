@@ -8,10 +8,12 @@ import polars as pl
 from askless.readers.options import ReadOptions
 from askless.sources.table import TableSource
 
+BYTES_IN_A_PART = 1 << 25
+
 
 def read_json_lines(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     with file.open(encoding="utf-8-sig") as stream:
-        blocks = iter(lambda: "".join(stream.readlines(1 << 25)).strip(), "")
+        blocks = iter(lambda: "".join(stream.readlines(BYTES_IN_A_PART)).strip(), "")
         columns: dict[str, None] = {}
         for block in blocks:
             part = TableSource(pl.read_ndjson(block.encode(), infer_schema_length=None), file.name)

@@ -7,7 +7,8 @@ import polars as pl
 from askless.sources import Source
 
 # A copy of the id that no spreadsheet takes for a number or a date, as in id:007.
-EXACT_ID, EXACT_ID_PREFIX = "exact id", "id:"
+EXACT_ID = "exact id"
+EXACT_ID_PREFIX = "id:"
 OWN = re.compile(
     r"confidence|source|who|promised|conflict|guess|overruled|predicted|expert note|p\(.*\)"
     f"|{EXACT_ID}"
@@ -31,12 +32,12 @@ def is_prodigys(source: Source) -> bool:
 
 
 def is_label_studios(source: Source) -> bool:
-    """Its CSV and its JSON-MIN, in which `id` is its own number for the task."""
+    """Whether it is Label Studio's CSV or JSON-MIN, in which `id` only numbers the task."""
     return {"annotation_id", "annotator"} <= set(source.columns)
 
 
 def is_doccanos(source: Source) -> bool:
-    """Its `id` is its own number for the example."""
+    """Whether it is doccano's export, in which `id` only numbers the example."""
     names = set(source.columns)
     return {"id", "text", "label", "Comments"} <= names or names == {"id", "data", "label"}
 

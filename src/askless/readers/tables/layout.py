@@ -82,9 +82,7 @@ def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
     separator = options.separator or _find_separator(text, file, options, account)
     head = _head(text, separator)
     if not head:
-        any(
-            record.filled for record in records(text, separator, file)
-        )  # Names the line of a stray quote.
+        _refuse_a_stray_quote(text, separator, file)
         raise AsklessError(f"{file.name} is empty; give it a header and a row for each item.")
     if max(len(record.cells) for record in head) > MOST_COLUMNS:
         raise AsklessError(f"{file.name} has over {MOST_COLUMNS:,} columns; give it fewer.")
@@ -96,7 +94,8 @@ def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
     elif named and options.rules.words_may_be_an_item and _is_an_item(header, head, separator):
         has_header = False
     names = _distinct(header.cells) if has_header else [f"x{at}" for at in range(len(header.cells))]
-    names = ["text"] if named and not has_header and len(names) == 1 else names
+    if named and not has_header and len(names) == 1:
+        names = ["text"]
     first_line = header.next_line if has_header else header.line
     if not has_header and options.header is None and separator != LINES:
         account.assume("the first row is an item", "as it is like the others", "--header")
@@ -110,10 +109,26 @@ def find_layout(text: str, file: Path, options: ReadOptions) -> Layout:
             pairs = zip(header.cells, below.cells, strict=False)
             names = _distinct(["_".join(filter(None, pair)) for pair in pairs])
         account.notes.append(f"Line {below.line} was read as part of the header.")
-    as_written = (cell for record in _head(text, separator, False) for cell in record.cells)
+    as_written = (
+        cell for record in _head(text, separator, is_padded=False) for cell in record.cells
+    )
     is_padded = options.rules.is_always_padded or any(cell.startswith(' "') for cell in as_written)
-    mark = _decimal_mark(body, separator)
-    return Layout(separator, names, named, first_line, mark, is_padded, account)
+    return Layout(
+        separator=separator,
+        names=names,
+        named=named,
+        first_line=first_line,
+        decimal_mark=_decimal_mark(body, separator),
+        is_padded=is_padded,
+        account=account,
+    )
+
+
+def _refuse_a_stray_quote(text: str, separator: str, file: Path) -> None:
+    """Read as far as the first filled record, so that an unclosed quote raises its own error."""
+    for record in records(text, separator, file):
+        if record.filled:
+            return
 
 
 def _find_separator(text: str, file: Path, options: ReadOptions, account: Account) -> str:
@@ -137,20 +152,22 @@ def _find_separator(text: str, file: Path, options: ReadOptions, account: Accoun
 def _is_a_table(separator: str, head: list[Record], is_prose: bool) -> bool:
     """Texts have commas and semicolons too, but not as many in each, or with numbers between."""
     titles = next((at for at, record in enumerate(head) if len(record.cells) > 1), len(head))
-    if len(body := [record.cells for record in head[titles:]]) <= titles:
+    body = [record.cells for record in head[titles:]]
+    if len(body) <= titles:
         return False
     if not titles and not is_prose and not any(map(SENTENCE.search, body[0])):
         return True
     split = [cells for cells in body if len(cells) > 1]
     columns = islice(zip_longest(*split, fillvalue=""), RECORDS_TO_SNIFF)
     has_numbers = any(2 * sum(are_numbers(list(cells))) >= len(split) for cells in columns)
-    is_even = Counter(map(len, body)).most_common(1)[0][1] >= 0.9 * len(body) <= len(split)
+    of_usual_width = Counter(map(len, body)).most_common(1)[0][1]
+    is_even = min(of_usual_width, len(split)) >= 0.9 * len(body)
     has_one_heading = titles and separator != "," and head[0].cells[0].isidentifier()
     if has_one_heading and not has_numbers:
         return False
-    return (has_numbers and len(split) >= 0.75 * len(body)) or (
-        is_even and (separator == "\t" or not is_prose)
-    )
+    if has_numbers and len(split) >= 0.75 * len(body):
+        return True
+    return is_even and (separator == "\t" or not is_prose)
 
 
 def _is_an_item(first: Record, head: list[Record], separator: str) -> bool:
@@ -162,20 +179,18 @@ def _is_an_item(first: Record, head: list[Record], separator: str) -> bool:
     below = [r.cells for r in head if r.line > first.line and len(r.cells) == len(first.cells)]
     if len(below) < 5 or first.cells in below or not first.cells[0].strip():
         return False
-    numbers, is_recurring = [], False
+    numbers: list[float] = []
+    is_recurring = False
     columns = islice(zip(first.cells, *below, strict=True), RECORDS_TO_SNIFF)
     for cell, *others in columns:
         is_number, *others_are = are_numbers([cell, *others])
-        if (
-            2 * sum(others_are) > len(others)
-            and not is_number
-            and cell.strip().lower() not in MISSING
-        ):
+        is_word = not is_number and cell.strip().lower() not in MISSING
+        if is_word and 2 * sum(others_are) > len(others):
             return False
-        numbers += (
-            [float(found[0])] if is_number and (found := re.search(r"-?\d+\.?\d*", cell)) else []
-        )
-        is_recurring |= not is_number and others.count(cell) >= 2 and bool(cell.strip())
+        if is_number:
+            numbers += map(float, re.findall(r"-?\d+\.?\d*", cell)[:1])
+        elif cell.strip() and others.count(cell) >= 2:
+            is_recurring = True
     # Numbers that head columns, such as years or wavelengths, are in order.
     return is_recurring or sorted(numbers) not in (numbers, numbers[::-1])
 
@@ -193,9 +208,11 @@ def _head(text: str, separator: str, is_padded: bool = True) -> list[Record]:
 def _regularity(separator: str, head: list[Record]) -> tuple[int, bool, int]:
     """How many lines lie in records with the same number of cells. A tie goes against the comma,
     which also marks decimals."""
-    lines = (r for r in head if len(r.cells) > 1 for _ in range(r.line, r.next_line))
-    widths = Counter(len(record.cells) for record in lines)
-    width, count = max(widths.items(), key=lambda pair: pair[::-1], default=(1, 0))
+    lines: Counter[int] = Counter()
+    for record in head:
+        if len(record.cells) > 1:
+            lines[len(record.cells)] += record.next_line - record.line
+    count, width = max(((count, width) for width, count in lines.items()), default=(0, 1))
     return count, count > 0 and separator != ",", width
 
 
@@ -248,8 +265,9 @@ def _decimal_mark(body: list[Record], separator: str) -> str | None:
     if len(shown) == 1:
         return shown[0]
     # Where 1,234 could be either, a file separated by semicolons is one with decimal commas.
-    commas = separator == ";" and cells.str.contains(r"\d,\d").any()
-    return "," if commas else "." if separator == "," else None
+    if separator == ";" and cells.str.contains(r"\d,\d").any():
+        return ","
+    return "." if separator == "," else None
 
 
 def _distinct(written: list[str]) -> list[str]:

@@ -35,11 +35,9 @@ def _parts(
 ) -> Iterator[TableSource]:
     def part(span: slice) -> TableSource:
         frame = scan[span].collect()
-        return (
-            TableSource(frame, file.name)
-            if features is None
-            else as_described(frame, features, file.name)
-        )
+        if features is None:
+            return TableSource(frame, file.name)
+        return as_described(frame, features, file.name)
 
     rows = scan.select(pl.len()).collect().item()
     step = VALUES_IN_A_PART // max(len(part(slice(0, 1)).columns), 1)

@@ -32,10 +32,11 @@ def sqlite_columns(file: Path, table: str) -> list[str]:
 
 
 def read_sqlite(file: Path, options: ReadOptions) -> Iterator[TableSource]:
-    table, tables = options.table, sqlite_tables(file)
-    if table is None and len(tables) != 1:
+    tables = sqlite_tables(file)
+    if options.table is None and len(tables) != 1:
         raise AsklessError(f"{file.name} has the tables {listing(tables)}; name one with --table.")
-    check_choice("table", table := table or tables[0], tables)
+    table = options.table or tables[0]
+    check_choice("table", table, tables)
     with connect(file) as database:
         quoted = table.replace('"', '""')
         cursor = database.execute(f'SELECT * FROM "{quoted}"')

@@ -42,10 +42,10 @@ def _unmerged(sheet: Any, merges: bool) -> list[list[Any]]:
 
 def read_workbook(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     """By way of CSV text, so that titles, units and totals are found as they are there. Its
-    separator and its quotes are known, and so never guessed."""
+    separator and its quotes are known, and so never assumed."""
     from python_calamine import CalamineError, CalamineWorkbook
 
-    table, is_guess = options.table, options.table is None
+    table = options.table
     try:
         with CalamineWorkbook.from_path(file) as book:
             sheets = {
@@ -66,7 +66,7 @@ def read_workbook(file: Path, options: ReadOptions) -> Iterator[TableSource]:
     else:
         as_written = ReadOptions(separator=",", header=options.header)
     for part in read_blocks([text.getvalue()], file, as_written):
-        if is_guess and sum(sheet.height > 0 for sheet in sheets.values()) > 1:
+        if options.table is None and sum(sheet.height > 0 for sheet in sheets.values()) > 1:
             part.account.assume(f"read the sheet {table!r}", "which is the largest", "--table")
         yield part
 

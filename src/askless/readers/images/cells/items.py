@@ -166,7 +166,7 @@ def _crop_side(cells: pl.DataFrame, lengths: float) -> int:
 
 
 def _note_on_counts(cells: int, fields_read: int, all_fields: int) -> str:
-    note = f"Cut {counted(fields_read, 'field')} into {counted(cells, 'cell')}"
+    note = f"Segmented {counted(fields_read, 'field')} into {counted(cells, 'cell')}"
     if fields_read < all_fields:
         note += f", as a sample; all of them will give about {cells * all_fields // fields_read:,}"
     return f"{note}."

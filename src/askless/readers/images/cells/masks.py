@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from askless.arrays import Array, Mask
+from askless.arrays import Array, Mask, thinned
 from askless.errors import AsklessError
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
@@ -31,7 +31,7 @@ MOST_CLASSES_OF_PIXELS = 4
 
 
 def find_masks(paths: Sequence[str], request: Request) -> tuple[list[str], dict[Path, str]]:
-    """The paths that are no masks; and the masks to use, each with its path from its folder."""
+    """The paths that are not masks, and the masks to use, each with its path from its folder."""
     root, options, earlier = request.root, request.options, request.context.earlier
     place = options.masks
     beside = _masks_among(paths, Evidence(root))
@@ -61,7 +61,7 @@ def find_masks(paths: Sequence[str], request: Request) -> tuple[list[str], dict[
 
 
 def _masks_in(place: Path, root: Path) -> dict[Path, str]:
-    """Without any of the images, if their folder lies within this one."""
+    """The masks at `place`, without the images, whose folder may lie within it."""
     folder, starts = (place, [""]) if place.is_dir() else (place.parent, [place.name])
     paths = [p for p in scan(folder, starts, Account()) if p.lower().endswith(IMAGE_ENDINGS)]
     if root.resolve().is_relative_to(folder.resolve()) and place.is_dir():
@@ -94,13 +94,15 @@ def _masks_among(paths: Sequence[str], evidence: Evidence) -> list[str]:
     marked = set(filter(is_marked, hinted))
     others = [PurePosixPath(stem_of(path)).name for path in paths if path not in marked]
     # A mask may be named after a field, whose files' names go on with their channels.
-    starts = {name[:at] for name in others for at, c in enumerate(f"{name}_") if c in "_ .-"}
+    starts = set(others)
+    for name in others:
+        starts.update(name[: match.start()] for match in re.finditer(r"[_ .-]", name))
     found = [
         path
         for path in hinted
         if path in marked and MASK_WORDS.sub("", PurePosixPath(stem_of(path)).name) in starts
     ]
-    some = found[:: -(-len(found) // MASKS_CHECKED) or 1]
+    some = thinned(found, MASKS_CHECKED)
     return found if 2 * sum(map(evidence.is_mask, some)) > len(some) else []
 
 
@@ -134,10 +136,12 @@ def assign_masks(fields: Sequence[Field], masks: dict[Path, str]) -> list[Path |
 
 
 def _names_of(field: Field) -> list[tuple[set[str], str]]:
-    """A file of several scenes or times has no one mask."""
+    """The folders and names that the field's mask may go by. A file of several scenes or times has
+    no one mask, so each of its fields goes only by its id, such as scan_s2 for scan.czi:s2."""
     part = field.layers[0][0]
-    if field.scene and (part.time is not None or field.id.count(":") > part.path.count(":")):
-        head, *marks = field.id.rsplit(":", field.id.count(":") - part.path.count(":"))
+    added = field.id.count(":") - part.path.count(":")
+    if field.scene and (part.time is not None or added > 0):
+        head, *marks = field.id.rsplit(":", added)
         return [_split("_".join([stem_of(head) if head == part.path else head, *marks]))]
     return [_split(text) for text in (field.id, *map(stem_of, field.paths))]
 
@@ -155,8 +159,10 @@ def read_mask(file: Path, shape: tuple[int, ...]) -> tuple[Array, Array]:
     if values.shape[:2] != shape[:2]:
         raise AsklessError(f"{file.name} is not the size of its field; match them.")
     is_numbered = values.shape[2] == 1 or not np.ptp(values.astype(float), axis=2).any()
+    # Otherwise each object has a colour. With powers of pi as weights, each has its own sum.
     flat = values[:, :, 0] if is_numbered else values @ np.pi ** np.arange(values.shape[2])
-    inside, mask = _foreground(flat), np.zeros(flat.shape, "i4")
+    inside = _foreground(flat)
+    mask = np.zeros(flat.shape, "i4")
     numbers, codes = np.unique(flat[inside], return_inverse=True)
     mask[inside] = codes + 1
     if len(numbers) == 1:  # Foreground and background, unless that is one object with its number.
@@ -176,7 +182,8 @@ def _foreground(flat: Array) -> Mask:
     ilastik's masks and inverted ones."""
     edge = np.concatenate([flat[0], flat[-1], flat[:, 0], flat[:, -1]])
     values, counts = np.unique(edge, return_counts=True)
-    if (usual := values[counts.argmax()]) > 0 and 2 * counts.max() > len(edge):
+    usual = values[counts.argmax()]
+    if usual > 0 and 2 * counts.max() > len(edge):
         rest = flat != usual
         if rest.any() and (flat.min() > 0 or _count_patches(rest) > MOST_CLASSES_OF_PIXELS):
             return rest

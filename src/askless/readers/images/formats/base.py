@@ -31,7 +31,8 @@ class Scene(NamedTuple):
     plate: str | None = None
     well: str | None = None
     are_slices: bool = False
-    """ImageJ calls the pages of any stack that, so they are depth unless the user says not."""
+    """Whether ImageJ calls its pages slices. It does that by default, so they are taken for depth
+    unless the user says otherwise."""
 
 
 class ImageFile(ABC):
@@ -60,7 +61,7 @@ class ImageFile(ABC):
 
 def check_size(height: int, width: int) -> None:
     if height * width > MOST_PIXELS:
-        raise AsklessError(f"has over {MOST_PIXELS:,} pixels; cut it into tiles")
+        raise AsklessError(f"has over {MOST_PIXELS:,} pixels; split it into tiles")
 
 
 def channels_last(pixels: Array, axes: str) -> Array:

@@ -8,14 +8,15 @@ import numpy as np
 from askless.arrays import Array
 from askless.readers.images.formats.base import MOST_PIXELS, ImageFile, Scene, check_size
 
+# An EXIF tag, whose values above 4 say that the image is stored on its side.
 ORIENTATION = 274
 
 
 class CommonFile(ImageFile):
     endings = (
-        *(".png", ".jpg", ".jpeg", ".jfif", ".jpe", ".bmp", ".webp", ".avif", ".gif", ".apng"),
-        *(".jp2", ".j2k", ".pgm", ".ppm", ".pbm", ".pnm", ".tga"),
-    )
+        ".png", ".jpg", ".jpeg", ".jfif", ".jpe", ".bmp", ".webp", ".avif", ".gif", ".apng",
+        ".jp2", ".j2k", ".pgm", ".ppm", ".pbm", ".pnm", ".tga",
+    )  # fmt: skip
 
     def __init__(self, file: Path | BinaryIO) -> None:
         from PIL import Image
@@ -23,7 +24,7 @@ class CommonFile(ImageFile):
         try:
             image = self._image = Image.open(file)
         except Image.DecompressionBombError:
-            check_size(MOST_PIXELS, 2)
+            check_size(MOST_PIXELS, 2)  # Refuses it in the usual words.
         width, height = image.size
         if image.format == "JPEG" and image.getexif().get(ORIENTATION, 1) > 4:
             width, height = height, width
@@ -52,7 +53,8 @@ class CommonFile(ImageFile):
 
     def stored_numbers(self) -> Array:
         values = np.atleast_3d(np.asarray(self._image))
-        return values[:, :, : 1 if values.shape[2] < 3 else 3]  # Without alpha.
+        without_alpha = 1 if values.shape[2] < 3 else 3
+        return values[:, :, :without_alpha]
 
     def close(self) -> None:
         self._image.close()

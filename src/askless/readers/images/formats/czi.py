@@ -26,10 +26,17 @@ class CziFile(ImageFile):
             for at, scene in enumerate(about.iterfind(".//Dimensions/S/Scenes/Scene"))
         }
         samples = sum(3 if kind.startswith("Bgr") else 1 for kind in czi.pixel_types.values())
-        times, planes = len(self._ranges["T"]), len(self._ranges["Z"])
-        is_colour = samples == 3 and len(self._ranges["C"]) == 1
         self.scenes = [
-            Scene(box.h, box.w, samples, times, planes, names, is_colour, name=wells.get(at, ""))
+            Scene(
+                box.h,
+                box.w,
+                channels=samples,
+                times=len(self._ranges["T"]),
+                planes=len(self._ranges["Z"]),
+                channel_names=names,
+                is_colour=samples == 3 and len(self._ranges["C"]) == 1,
+                name=wells.get(at, ""),
+            )
             for at, box in self._boxes
         ]
 

@@ -23,9 +23,11 @@ from askless.sources.images import BadImage, Reference, Stack
 MOST_CHANNELS = 64
 # A larger file stays open between reads, and its checksum is of blocks spread through it.
 LARGE_FILE = 1 << 25
-BLOCKS_CHECKED, BLOCK = 64, 1 << 16
+BLOCKS_CHECKED = 64
+BLOCK = 1 << 16
 
 Stamp = tuple[int, int]
+"""A file's size, and the time at which it was last changed."""
 
 
 def scenes_of(file: Path, stack: Stack = "depth") -> list[Scene]:
@@ -37,9 +39,8 @@ def scenes_of(file: Path, stack: Stack = "depth") -> list[Scene]:
 def parts_of(file: Path) -> set[Path]:
     """The other files that an image is spread over."""
     with _opened(file) as image:
-        return {part for at in range(len(image.scenes)) for part in image.parts(at)} - {
-            file.resolve()
-        }
+        parts = {part for at in range(len(image.scenes)) for part in image.parts(at)}
+    return parts - {file.resolve()}
 
 
 def read_pixels(file: Path, part: Reference | None = None, stack: Stack = "depth") -> Floats:
@@ -49,7 +50,8 @@ def read_pixels(file: Path, part: Reference | None = None, stack: Stack = "depth
         scene = image.scenes[at]
         check_size(scene.height, scene.width)
         if scene.is_plain_stack and stack == "time":
-            time, plane = None, time
+            plane = time  # The file holds its time points as planes.
+            time = None
         times = range(scene.times) if time is None else [time]
         planes = range(scene.planes) if plane is None else [plane]
         if scene.is_plain_stack and stack == "channels":
@@ -103,7 +105,8 @@ def stamp(files: Sequence[Path]) -> int:
 
 
 def stamp_and_checksum(files: Sequence[Path]) -> tuple[int, int]:
-    stamps, total = list(map(_stamp, files)), 0
+    stamps = list(map(_stamp, files))
+    total = 0
     for file, (size, _) in zip(files, stamps, strict=True):
         with (
             _explaining(file),
@@ -143,10 +146,10 @@ def _with_stack(scene: Scene, stack: Stack) -> Scene:
 
 @contextmanager
 def _opened(file: Path) -> Iterator[ImageFile]:
-    when = _stamp(file)
+    size, changed = _stamp(file)
     with _explaining(file):
-        if when[0] > LARGE_FILE or file.name.lower().endswith(ACQUISITION_ENDINGS):
-            kept = _kept_open(file, when)
+        if size > LARGE_FILE or file.name.lower().endswith(ACQUISITION_ENDINGS):
+            kept = _kept_open(file, (size, changed))
             with kept.lock:
                 yield kept.image
         else:
@@ -168,12 +171,13 @@ class _KeptOpen:
     """Opening a file of many scenes takes far longer than reading one of them."""
 
     def __init__(self, file: Path) -> None:
-        self.image, self.lock = _open(file), Lock()
+        self.image = _open(file)
+        self.lock = Lock()
         weakref.finalize(self, self.image.close)
 
 
 @lru_cache(maxsize=4)
-def _kept_open(file: Path, _when: Stamp) -> _KeptOpen:
+def _kept_open(file: Path, _version: Stamp) -> _KeptOpen:
     return _KeptOpen(file)
 
 

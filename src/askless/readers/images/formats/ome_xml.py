@@ -14,7 +14,8 @@ class OmeImage(NamedTuple):
 
 
 def read_ome_xml(text: str) -> list[OmeImage]:
-    root, places = ElementTree.fromstring(text), {}
+    root = ElementTree.fromstring(text)
+    places = {}
     for plate in root.iterfind("{*}Plate"):
         for well in plate.iterfind("{*}Well"):
             name = str(Well(int(well.attrib["Row"]) + 1, int(well.attrib["Column"]) + 1))

@@ -18,7 +18,9 @@ MINISWHITE, RGB, PALETTE, CMYK, YCBCR = 0, 2, 3, 5, 6
 YCBCR_TO_RGB = np.array([[1, 1, 1], [0, -0.344136, 1.772], [1.402, -0.714136, 0]], "f4")
 JPEG_COMPRESSIONS = (6, 7)
 # tifffile's letters: channels, samples and wavelengths; unnamed axes; positions and tiles.
-CHANNEL_AXES, UNNAMED_AXES, SCENE_AXES = "CSE", "QI", "RMP"
+CHANNEL_AXES = "CSE"
+UNNAMED_AXES = "QI"
+SCENE_AXES = "RMP"
 MOST_CHANNELS_LAST = 8
 LARGEST_SHARE_OF_A_THUMBNAIL = 0.3
 
@@ -65,8 +67,11 @@ class TiffFile(ImageFile):
 
 
 class _Series:
+    """One of tifffile's series, with a meaning given to each of its axes."""
+
     def __init__(self, series: Any) -> None:
-        self.series, self._page = series, series.keyframe
+        self.series = series
+        self._page = series.keyframe
         self._axes: str = series.axes
         # tifffile saves an array with its channels last as a great many pages of a few columns.
         shape = series.shape
@@ -82,6 +87,7 @@ class _Series:
         self._depth = "".join(set(self._axes) - set(f"YXT{CHANNEL_AXES}{SCENE_AXES}"))
 
     def count(self, axes: str) -> int:
+        """The product of the sizes of those of these axes that the series has."""
         sizes = zip(self._axes, self.series.shape, strict=True)
         return math.prod(size for axis, size in sizes if axis in axes)
 
@@ -95,16 +101,16 @@ class _Series:
         in_colour = page.photometric in (RGB, PALETTE, CMYK, YCBCR) and page.bitspersample <= 8
         stored = [axis if axis in "TC" else "Z" for axis in self._axes if axis not in "YXS"]
         is_slices = self.series.kind == "imagej" and self._axes == "ZYX"
+        planes = self.count(self._depth)
         return Scene(
-            self.count("Y"),
-            self.count("X"),
-            channels,
-            self.count("T"),
-            self.count(self._depth),
-            tuple(names) if len(names) == channels else (),
+            height=self.count("Y"),
+            width=self.count("X"),
+            channels=channels,
+            times=self.count("T"),
+            planes=planes,
+            channel_names=tuple(names) if len(names) == channels else (),
             is_colour=in_colour and channels == 3,
-            is_plain_stack=self.count(self._depth) > 1
-            and (is_slices or not self._names_its_depth()),
+            is_plain_stack=planes > 1 and (is_slices or not self._names_its_depth()),
             are_slices=is_slices,
             frame_order="".join(dict.fromkeys([*stored, *"TZC"])),
             name=about.name,
@@ -133,6 +139,7 @@ class _Series:
         return channels_last(pixels, axes)
 
     def as_seen(self, pixels: Array) -> Array:
+        """Stored values as the grey levels or colours that a viewer would show."""
         page = self._page
         if self._palette is not None:
             return self._palette.take(pixels, axis=0).reshape(*pixels.shape[:2], -1)
@@ -143,9 +150,10 @@ class _Series:
         if page.photometric == YCBCR and page.compression not in JPEG_COMPRESSIONS:
             centred = (pixels - np.array([0, 1, 1], "f4") * (top + 1) / 2) / np.float32(top)
             return (centred @ YCBCR_TO_RGB).clip(0, 1)
-        alpha, pixels = (
-            (pixels[:, :, -1:], pixels[:, :, :-1]) if self._has_alpha else (None, pixels)
-        )
+        alpha = None
+        if self._has_alpha:
+            alpha = pixels[:, :, -1:]
+            pixels = pixels[:, :, :-1]
         if page.photometric == MINISWHITE:
             pixels = ~pixels if pixels.dtype == bool else top - pixels
         if pixels.dtype == np.uint8 and page.bitspersample < 8:
@@ -178,14 +186,15 @@ class _Series:
         # Unless it is told otherwise, tifffile saves any four channels as colours and alpha.
         last = self.read(0, 0, 0)[:, :, -1]
         opaque = last == (np.iinfo(last.dtype).max if last.dtype.kind in "ui" else 1)
-        is_cut_out = opaque.mean() > 0.02 and (opaque | (last == 0)).mean() > 0.5
-        return bool(is_cut_out or (last.dtype == np.uint8 and not np.ptp(last)))
+        is_transparency = opaque.mean() > 0.02 and (opaque | (last == 0)).mean() > 0.5
+        return bool(is_transparency or (last.dtype == np.uint8 and not np.ptp(last)))
 
     def _names_its_depth(self) -> bool:
         return set(self._depth).isdisjoint(UNNAMED_AXES)
 
     def _channel_names(self) -> list[str]:
-        tiff, names = self.series.parent, None
+        tiff = self.series.parent
+        names = None
         if self.series.kind == "imagej":
             names = (tiff.imagej_metadata or {}).get("Labels")
         elif self.series.kind == "shaped":

@@ -1,4 +1,4 @@
-"""Files that come with a folder's images and are none themselves: thumbnails, and masks."""
+"""Files that come with a folder's images but are no items: thumbnails, and Cellpose's output."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,8 @@ def without_thumbnails(paths: Sequence[str], request: Request) -> list[str]:
         return list(paths)
     keys = {plain_name(path).key: path for path in paths}
     by_stem = {PurePosixPath(k).name: p for k, p in keys.items() if "thumb" not in k.lower()}
-    found, pairs = set(), {}
+    found = set()
+    pairs = {}  # Files in a folder of thumbnails, each with the image of the same name.
     for path in marked:
         text = plain_name(path).text
         has_original = THUMBNAIL.search(text) and tidy(THUMBNAIL.sub("", text)) in keys
@@ -31,8 +32,10 @@ def without_thumbnails(paths: Sequence[str], request: Request) -> list[str]:
             found.add(path)
         elif THUMBNAIL_FOLDER.search(text) and (name := PurePosixPath(tidy(text)).name) in by_stem:
             pairs[path] = by_stem[name]
-    if pairs and Evidence(request.root).is_smaller(*next(iter(pairs.items()))):
-        found.update(pairs)
+    if pairs:
+        thumbnail, original = next(iter(pairs.items()))
+        if Evidence(request.root).is_smaller(thumbnail, original):
+            found.update(pairs)
     request.account.leave_out(sorted(found), Reason.THUMBNAIL)
     return [path for path in paths if path not in found]
 

@@ -4,14 +4,24 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import multimode
 from typing import NamedTuple
 
+from askless.arrays import thinned
 from askless.errors import AsklessError, counted, listing
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
 from askless.readers.images.formats.files import MOST_CHANNELS
 from askless.readers.images.names.microscopes import Naming
-from askless.readers.images.names.name import NAMES_TRIED, STRUCK, Name, Span, natural, stem_of
+from askless.readers.images.names.name import (
+    NAMES_TRIED,
+    STRUCK,
+    Name,
+    Span,
+    natural,
+    sample_of,
+    stem_of,
+)
 from askless.readers.images.names.places import names_wells
 from askless.readers.images.names.stains import COLOUR, DYE, NUCLEAR_STAIN, STAIN
 from askless.sources.account import Account, Reason
@@ -32,9 +42,11 @@ COMPOSITE = re.compile(r"merge|overlay|composite|outline|montage|rgb|preview|mas
 LAST_WORD = re.compile(r"(?<=[_ -])[A-Za-z][A-Za-z0-9]*(?=\0*$)")
 PART = re.compile(r"[^_ ./\0-]+")
 FIELDS_CHECKED = 5
+NAMES_SEARCHED_FOR_LAST_WORDS = 2000
+MOST_CHANNELS_SUGGESTED = 8
 
 Files = dict[str, dict[str, list[Name]]]
-"""By field, and then by channel."""
+"""The files' names by field, and then by channel."""
 
 
 @dataclass
@@ -49,40 +61,46 @@ class _Reading(NamedTuple):
 
     names: list[Name]
     is_stated: bool = False
-    """By a microscope or the user, so that the pixels need not agree."""
+    """Whether a microscope's pattern or the user says so, so the pixels need not agree."""
     needs_proof: bool = False
     """Whether the words could as well name classes, as those of folders often do."""
-    most: int = MOST_CHANNELS
+    most_channels: int = MOST_CHANNELS
 
 
 def group(
     names: list[Name], naming: Naming | None, evidence: Evidence, given: list[str], account: Account
 ) -> Grouping:
-    """`given` are the names of the channels, if any are known; or "none", to keep files apart."""
+    """Group the files into fields. `given` has the channels' names, if any are known, or only
+    "none", to keep the files apart."""
+    if given == ["none"]:
+        return Grouping(_single_files(names, account))
     is_own = bool(naming and naming.is_own)
-    names = names if given == ["none"] else _with_planes(names, is_own, account)
-    for reading in () if given == ["none"] else _readings(names, naming, given):
-        files = _by_field(_without_echoes(reading.names))
-        channels, whole = _usual_channels(files)
-        share = sum(len(each[c]) for each in whole.values() for c in channels) / len(names)
-        if not 1 < len(channels) <= reading.most:
+    names = _with_planes(names, is_own, account)
+    for reading in _readings(names, naming, given):
+        files = _by_field(_without_repeats_of_channel(reading.names))
+        channels, complete = _usual_channels(files)
+        share = sum(len(each[c]) for each in complete.values() for c in channels) / len(names)
+        if not 1 < len(channels) <= reading.most_channels:
             continue
         if share <= 0.5 and not reading.is_stated:
-            _refuse_several_panels(reading, files, channels, whole, evidence)
+            _refuse_several_panels(reading, files, channels, complete, evidence)
             continue
-        if not reading.is_stated and (doubt := _doubt(reading, channels, whole, evidence)):
-            account.assume(f"{listing(channels)} in the names are no channels", doubt, "--pattern")
+        if not reading.is_stated and (why := _objection(reading, channels, complete, evidence)):
+            account.assume(f"{listing(channels)} in the names are no channels", why, "--pattern")
             continue
-        fields = [_field(key, [each[c] for c in channels], account) for key, each in whole.items()]
-        used = {name.path for each in whole.values() for c in channels for name in each[c]}
+        fields = [
+            _field(key, [each[c] for c in channels], account) for key, each in complete.items()
+        ]
+        used = {name.path for each in complete.values() for c in channels for name in each[c]}
         account.leave_out((n.path for n in names if n.path not in used), Reason.INCOMPLETE)
         if not is_own:
             why = "by their names"
-            if not (reading.is_stated or _names_wells(channels, whole)):
-                is_alike = evidence.show_the_same_things(_some_paths(channels, whole))
-                why += "" if is_alike else ", though the files of one name do not look alike"
+            is_certain = reading.is_stated or _names_wells(channels, complete)
+            paths = _some_paths(channels, complete)
+            if not is_certain and not evidence.show_the_same_things(paths):
+                why += ", though the files of one name do not look alike"
             account.assume(f"the channels are {listing(channels, 8)}", why, "--channels")
-        account.notes += _on_missing_planes(fields)
+        account.notes += _notes_on_missing_planes(fields)
         return Grouping(fields, channels)
     if not given and not is_own:
         _say_what_may_be_channels(names, evidence, account)
@@ -90,13 +108,13 @@ def group(
 
 
 def _refuse_several_panels(
-    reading: _Reading, files: Files, channels: list[str], whole: Files, evidence: Evidence
+    reading: _Reading, files: Files, channels: list[str], complete: Files, evidence: Evidence
 ) -> None:
     """Fields that were stained in different ways can't be measured alike."""
     panels = Counter(tuple(sorted(each, key=natural)) for each in files.values() if len(each) > 1)
     is_usual = 2 * sum(len(panel) * count for panel, count in panels.items()) > len(reading.names)
     is_stained = is_usual and all(any(map(NUCLEAR_STAIN.search, panel)) for panel in panels)
-    if is_stained and len(panels) > 1 and not _doubt(reading, channels, whole, evidence):
+    if is_stained and len(panels) > 1 and not _objection(reading, channels, complete, evidence):
         (one, _), (other, _) = panels.most_common(2)
         raise AsklessError(
             f"Some fields have the channels {listing(one)}, and others {listing(other)}; make a"
@@ -104,11 +122,10 @@ def _refuse_several_panels(
         )
 
 
-def _on_missing_planes(fields: list[Field]) -> list[str]:
+def _notes_on_missing_planes(fields: list[Field]) -> list[str]:
     depths = [tuple(map(len, each.layers)) for each in fields]
-    usual = [
-        max(Counter(each).items(), key=lambda p: p[::-1])[0] for each in zip(*depths, strict=True)
-    ]
+    # Each channel's commonest number of planes. A tie goes to the larger.
+    usual = [max(multimode(counts)) for counts in zip(*depths, strict=True)]
     short = [
         each.id
         for each, own in zip(fields, depths, strict=True)
@@ -119,12 +136,23 @@ def _on_missing_planes(fields: list[Field]) -> list[str]:
 
 def _say_what_may_be_channels(names: list[Name], evidence: Evidence, account: Account) -> None:
     """Names that end in the same few words may be channels, or two views, or before and after."""
-    files = _by_field([_with_channel(name, _last(LAST_WORD, name.text)) for name in names[:2000]])
-    channels, whole = _usual_channels({key: each for key, each in files.items() if "" not in each})
-    is_regular = 1 < len(channels) <= 8 and 2 * len(whole) > len(files) and not account.assumptions
-    if is_regular and not _doubt(_Reading([], needs_proof=True), channels, whole, evidence):
+    files = _by_field(
+        [
+            _with_channel(name, _last(LAST_WORD, name.text))
+            for name in names[:NAMES_SEARCHED_FOR_LAST_WORDS]
+        ]
+    )
+    channels, complete = _usual_channels(
+        {key: each for key, each in files.items() if "" not in each}
+    )
+    is_regular = (
+        1 < len(channels) <= MOST_CHANNELS_SUGGESTED
+        and 2 * len(complete) > len(files)
+        and not account.assumptions
+    )
+    if is_regular and not _objection(_Reading([], needs_proof=True), channels, complete, evidence):
         account.assume(
-            f"files that differ only in {listing(channels, 8)} are separate pictures",
+            f"files that differ only in {listing(channels, 8)} are separate images",
             "as those are no stains that askless knows",
             f"--channels {','.join(channels)}",
         )
@@ -134,12 +162,13 @@ def _single_files(names: list[Name], account: Account) -> list[Field]:
     stacks: dict[str, list[Name]] = defaultdict(list)
     for name in names:
         stacks[name.key if name.plane else name.path].append(name)
-    return [
-        _field(key, [planes], account)
-        if planes[0].plane
-        else Field(key, planes[0], ((Reference(key),),))
-        for key, planes in stacks.items()
-    ]
+    fields = []
+    for key, planes in stacks.items():
+        if planes[0].plane:
+            fields.append(_field(key, [planes], account))
+        else:
+            fields.append(Field(key, planes[0], layers=((Reference(key),),)))
+    return fields
 
 
 def _field(key: str, channels: list[list[Name]], account: Account) -> Field:
@@ -176,16 +205,15 @@ def _with_planes(names: list[Name], is_own: bool, account: Account) -> list[Name
     if not depths or max(depths.values()) == 1 or is_a_class:
         return names
     if not is_own:
-        reading = (
-            f"up to {counted(max(depths.values()), 'file')} are the depth planes of one picture"
-        )
+        reading = f"up to {counted(max(depths.values()), 'file')} are the depth planes of one image"
         account.assume(reading, "and become their brightest projection", "--pattern")
     return [new if new.key else old for old, new in zip(names, found, strict=True)]
 
 
 def _readings(names: list[Name], naming: Naming | None, given: list[str]) -> Iterator[_Reading]:
+    """The ways in which the names might give channels, with the surest first."""
     # Channels are in most names or in none. Neighbours are tried too, as only one may be known.
-    some = names[:NAMES_TRIED] + names[:: (len(names) // NAMES_TRIED) | 1]
+    some = names[:NAMES_TRIED] + sample_of(names)
 
     def by(find: Callable[[Name], Span | None]) -> list[Name]:
         return [_with_channel(name, find(name)) for name in names] if any(map(find, some)) else []
@@ -204,12 +232,12 @@ def _readings(names: list[Name], naming: Naming | None, given: list[str]) -> Ite
         if {name.channel for name in found} >= set(given):
             yield _Reading(found, is_stated=True)
     yield _Reading(_with_unknown_stains(in_name(STAIN)))
-    yield _Reading(in_name(NUMBERED), most=MOST_CHANNELS)
+    yield _Reading(in_name(NUMBERED))
     for pattern in (FIJI, LETTERED, METAMORPH, WAVELENGTH):
         found = in_name(pattern)
         days = sorted({n.channel for n in found if n.channel and n.channel[0] == "d"}, key=natural)
         if days == [f"d{at}" for at in range(len(days))]:  # Dyes count from 0; days have gaps.
-            yield _Reading(found, most=MOST_CHANNELS_BY_A_HINT)
+            yield _Reading(found, most_channels=MOST_CHANNELS_BY_A_HINT)
     for pattern in (STAIN, NUMBERED, LETTERED, WAVELENGTH):
         found = by(lambda name, pattern=pattern: _folder_named(pattern, name.text))  # type: ignore[misc]
         if not any(n.channel and re.fullmatch(r"d\d+", n.channel) for n in found):
@@ -225,13 +253,13 @@ def _with_channel(name: Name, span: Span | None) -> Name:
 
 
 def _last(pattern: re.Pattern[str], text: str, start: int = 0) -> Span | None:
-    *_, match = None, *pattern.finditer(text, start)
-    return match.span() if match else None
+    matches = list(pattern.finditer(text, start))
+    return matches[-1].span() if matches else None
 
 
 def _folder_named(pattern: re.Pattern[str], text: str) -> Span | None:
-    spans = (match.span() for match in pattern.finditer(text, 0, max(text.rfind("/"), 0)))
-    return next(reversed(list(spans)), None)
+    folders = text.rpartition("/")[0]
+    return _last(pattern, folders)
 
 
 def _apart_by_action(names: list[Name]) -> list[Name]:
@@ -242,12 +270,12 @@ def _apart_by_action(names: list[Name]) -> list[Name]:
             actions[name.key, name.channel, name.plane].add(name.groups["extra"])
     if all(len(each) == 1 for each in actions.values()):
         return names
-    return [replace(n, channel=n.channel and n.groups["extra"] + n.channel) for n in names]
+    return [replace(n, channel=n.groups["extra"] + n.channel) if n.channel else n for n in names]
 
 
 def _with_unknown_stains(names: list[Name]) -> list[Name]:
     """Whatever stands where DAPI does in a name that is otherwise alike is a channel too."""
-    frames = {
+    surroundings = {
         (name.text[: name.channel_span[0]], name.text[name.channel_span[1] :])
         for name in names
         if name.channel_span
@@ -259,29 +287,33 @@ def _with_unknown_stains(names: list[Name]) -> list[Name]:
         for start, stop in spans:
             word = name.text[start:stop]
             is_a_name = "/" not in word and not word.isdecimal() and not COMPOSITE.search(word)
-            if is_a_name and (name.text[:start], name.text[stop:]) in frames:
+            if is_a_name and (name.text[:start], name.text[stop:]) in surroundings:
                 return _with_channel(name, (start, stop))
         return name
 
-    return list(map(completed, names)) if frames else names
+    return list(map(completed, names)) if surroundings else names
 
 
-def _without_echoes(names: list[Name]) -> list[Name]:
-    """Other parts may follow the channel, as the folder does in DAPI/A01_w1 and GFP/A01_w2."""
+def _without_repeats_of_channel(names: list[Name]) -> list[Name]:
+    """The names that have a channel, without any other part that only changes with the channel, as
+    the folder does in DAPI/A01_w1 and GFP/A01_w2."""
     named = [name for name in names if name.channel]
     parts = [PART.findall(name.text) for name in named]
-    channels, echoes = {name.channel for name in named}, []
-    for at in range(min(map(len, parts), default=0) if len(channels) > 1 else 0):
+    channels = {name.channel for name in named}
+    if len(channels) < 2:
+        return named
+    repeats = []
+    for at in range(min(map(len, parts))):
         pairs = {(name.channel, own[at]) for name, own in zip(named, parts, strict=True)}
         if len(pairs) == len(channels) == len({part for _, part in pairs}):
-            echoes.append(at)
-    if not echoes:
+            repeats.append(at)
+    if not repeats:
         return named
 
     def struck(name: Name) -> Name:
         matches = list(PART.finditer(name.text))
-        found = name.without(matches[at].span() for at in echoes)
-        stains = [matches[at].group() for at in echoes if STAIN.search(matches[at].group())]
+        found = name.without(matches[at].span() for at in repeats)
+        stains = [matches[at].group() for at in repeats if STAIN.search(matches[at].group())]
         if stains and not STAIN.search(name.channel or ""):
             found.channel = stains[-1]
         return found
@@ -303,31 +335,38 @@ def _usual_channels(files: Files) -> tuple[list[str], Files]:
     sets = Counter(frozenset(each) for each in files.values() if len(each) > 1)
     if not sets:
         return [], {}
-    common = [each for each, _ in sets.most_common(8)]
-    usual = max(common, key=lambda some: len(some) * sum(sets[s] for s in sets if some <= s))
+
+    def files_taken_in(channels: frozenset[str]) -> int:
+        return len(channels) * sum(count for own, count in sets.items() if channels <= own)
+
+    usual = max((each for each, _ in sets.most_common(8)), key=files_taken_in)
     channels = sorted(usual, key=lambda name: (not NUCLEAR_STAIN.search(name), natural(name)))
     return channels, {key: files[key] for key in sorted(files) if usual <= files[key].keys()}
 
 
-def _doubt(reading: _Reading, channels: list[str], whole: Files, evidence: Evidence) -> str | None:
-    """Why files that are named like channels are none."""
+def _objection(
+    reading: _Reading, channels: list[str], complete: Files, evidence: Evidence
+) -> str | None:
+    """Why files that are named like channels are not channels, or None if they may be."""
     only_colours = all(COLOUR.fullmatch(channel) for channel in channels)
-    if only_colours and list(whole) == [""]:
+    if only_colours and list(complete) == [""]:
         return "as a colour is all that they say"
-    paths = _some_paths(channels, whole)
+    paths = _some_paths(channels, complete)
     if not evidence.are_single_stains(paths, needs_dark=only_colours):
-        return "as the files are colour pictures, or differ in size"
+        return "as the files are colour images, or differ in size"
     is_plain = any(DYE.search(channel) or NUMBERED.search(channel) for channel in channels)
-    needs_proof = reading.needs_proof and not is_plain and not _names_wells(channels, whole)
+    needs_proof = reading.needs_proof and not is_plain and not _names_wells(channels, complete)
     if needs_proof and not evidence.show_the_same_things(paths):
         return "as files of one name do not show the same things"
     return None
 
 
-def _some_paths(channels: list[str], whole: Files) -> list[list[str]]:
-    some = list(whole.values())[:: -(-len(whole) // FIELDS_CHECKED)]
+def _some_paths(channels: list[str], complete: Files) -> list[list[str]]:
+    some = thinned(list(complete.values()), FIELDS_CHECKED)
     return [[each[channel][0].path for channel in channels] for each in some]
 
 
-def _names_wells(channels: list[str], whole: Files) -> bool:
-    return names_wells([each[channels[0]][0].text.replace(STRUCK, "_") for each in whole.values()])
+def _names_wells(channels: list[str], complete: Files) -> bool:
+    return names_wells(
+        [each[channels[0]][0].text.replace(STRUCK, "_") for each in complete.values()]
+    )

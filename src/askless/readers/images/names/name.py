@@ -41,7 +41,7 @@ class Name:
 
     @property
     def key(self) -> str:
-        """What is left. The files of one field have it in common."""
+        """What is left of the name. The files of one field have it in common."""
         return tidy(self.text)
 
 
@@ -52,7 +52,7 @@ def strike(text: str, spans: Iterable[Span | None]) -> str:
 
 
 def tidy(text: str) -> str:
-    """Without what is struck out, or the separators that only led up to it."""
+    """The text without what is struck out, or the separators that only led up to it."""
     if STRUCK not in text:
         return text
     text = re.sub(r"[_ .-]*\0+(?=[_ ./-]|$)", "", text).replace(STRUCK, "")
@@ -71,6 +71,14 @@ def plain_name(path: str) -> Name:
     return Name(path, strike(text, [guid.span()]) if guid and is_added else text)
 
 
+def sample_of(names: list[Name]) -> list[Name]:
+    """About NAMES_TRIED of the names, evenly spaced."""
+    step = len(names) // NAMES_TRIED
+    if step % 2 == 0:  # An even step could meet only one channel of two.
+        step += 1
+    return names[::step]
+
+
 def read_names(paths: Sequence[str], pattern: str | None) -> tuple[list[Name], Naming | None]:
     """The names, and the user's pattern or else the microscope's that half of them follow."""
     names = list(map(plain_name, paths))
@@ -80,7 +88,7 @@ def read_names(paths: Sequence[str], pattern: str | None) -> tuple[list[Name], N
         if not any(name.span for name in names):
             raise AsklessError(f"--pattern matches no file, such as {paths[0]}; mend it.")
         return _by_groups_alone(names), naming
-    some = names[:: (len(names) // NAMES_TRIED) | 1]  # An odd step meets every channel of two.
+    some = sample_of(names)
     fits = [sum(bool(each.pattern.search(name.text)) for name in some) for each in MICROSCOPES]
     if 2 * max(fits) < len(some):
         return names, None
@@ -89,7 +97,8 @@ def read_names(paths: Sequence[str], pattern: str | None) -> tuple[list[Name], N
 
 
 def _matched(name: Name, naming: Naming) -> Name:
-    start, whole = name.text.rfind("/") + 1, unicodedata.normalize("NFC", name.path)
+    start = name.text.rfind("/") + 1
+    whole = unicodedata.normalize("NFC", name.path)
     # A user's pattern may be written for the file's name or its path, with its ending or without.
     stem = whole[: len(name.text)]
     own = [(stem[start:], start), (whole[start:], start), (stem, 0), (whole, 0)]
@@ -103,7 +112,8 @@ def _matched(name: Name, naming: Naming) -> Name:
             name.groups = {group: match[group] for group in spans}
             name.group_spans = list(spans.values())
             name.span = offset + match.start(), min(offset + match.end(), len(stem))
-            name.channel_span, name.plane_span = spans.get("channel"), spans.get("plane")
+            name.channel_span = spans.get("channel")
+            name.plane_span = spans.get("plane")
             name.text = strike(name.text, [s for n, s in spans.items() if n.startswith("extra")])
             break
     return name
@@ -114,7 +124,8 @@ def _by_groups_alone(names: list[Name]) -> list[Name]:
     struck out, unless it is what tells two files apart."""
 
     def bare(name: Name) -> Name:
-        text, start = name.text, name.text.rfind("/") + 1
+        text = name.text
+        start = text.rfind("/") + 1
         for stop, following in [*sorted(name.group_spans), (len(text), 0)]:
             if start < stop:
                 text = text[:start] + STRUCK * (stop - start - 1) + "_" + text[stop:]

@@ -28,7 +28,9 @@ TIME = re.compile(
 CROP = re.compile(r"\d")
 # Alone before a number, these more often mean a field, a plate, a channel or a day than a row.
 LIKELIER_TO_MEAN_ELSE = {"F": 3, "P": 2, "C": 1, "D": 1}
-LAST_USUAL_ROW, LAST_USUAL_COLUMN = 16, 24
+LAST_USUAL_ROW = 16
+LAST_USUAL_COLUMN = 24
+MOST_PARTS_LIKE_A_WELL = 6
 
 
 @dataclass(slots=True)
@@ -54,13 +56,13 @@ def place_fields(
     stated = _stated_wells(fields, request)
     spans = [field.name.span for field in fields]
     if not any(stated):
-        in_files, found = _wells_in_files(fields), _well_spans(texts)
-        is_in_file = 2 * sum(map(bool, in_files)) > len(fields)
-        spans = [None] * len(fields) if is_in_file else found
-        from_names = (
-            s and str(Well.parse(t[slice(*s)])) for t, s in zip(texts, spans, strict=True)
-        )
-        stated = in_files if is_in_file else list(from_names)
+        stated = _wells_in_files(fields)
+        spans = [None] * len(fields)
+        if 2 * sum(map(bool, stated)) <= len(fields):
+            spans = _well_spans(texts)
+            stated = [
+                str(well) if well else None for well in map(_well_at, texts, spans, strict=True)
+            ]
     remains = []
     for field, text, well, span in zip(fields, texts, stated, spans, strict=True):
         field.well = well
@@ -89,16 +91,30 @@ def place_fields(
         field.plate = names[plate]
     fields[:] = [field for field in fields if id(field) not in copies]
     _keep_from_earlier_plates(fields, aliases, request)
-    how = f"from {naming.maker} names" if naming else "from the files' names"
     if not (naming and naming.is_own):
-        first = next(field for field in fields if field.well)
-        where = f"site {first.site} of " * bool(first.site)
-        where += f'well {first.well} on the plate "{first.plate}"'
-        how = how if any(spans) else "from the files' metadata"
-        request.account.assume(
-            f"plates and wells come {how}", f"so {first.id} is {where}", "--pattern"
-        )
+        _say_where_from(fields, naming, any(spans), request)
     return aliases
+
+
+def _say_where_from(
+    fields: list[Field], naming: Naming | None, is_in_names: bool, request: Request
+) -> None:
+    if not is_in_names:
+        origin = "the files' metadata"
+    elif naming:
+        origin = f"{naming.maker} names"
+    else:
+        origin = "the files' names"
+    first = next(field for field in fields if field.well)
+    where = f'well {first.well} on the plate "{first.plate}"'
+    if first.site:
+        where = f"site {first.site} of {where}"
+    reading = f"plates and wells come from {origin}"
+    request.account.assume(reading, f"so {first.id} is {where}", "--pattern")
+
+
+def _well_at(text: str, span: Span | None) -> Well | None:
+    return Well.parse(text[slice(*span)]) if span else None
 
 
 def _without_guids(text: str) -> str:
@@ -106,18 +122,17 @@ def _without_guids(text: str) -> str:
 
 
 def _stated_wells(fields: list[Field], request: Request) -> list[str | None]:
-    """Those that a microscope's pattern, or the user's, gives."""
-    numbers = [
-        int(number)
-        for field in fields
-        if (
-            number := field.name.groups.get("index") or field.name.groups.get("well", "")
-        ).isdecimal()
-    ]
+    """Each field's well, as a microscope's pattern or the user's gives it."""
+
+    def as_written(groups: dict[str, str]) -> str:
+        return groups.get("index") or groups.get("well") or ""
+
+    written = (as_written(field.name.groups) for field in fields)
+    numbers = [int(text) for text in written if text.isdecimal()]
     columns = _plate_columns(max(numbers), fields[0].name.path, request) if numbers else 0
 
     def well_of(groups: dict[str, str]) -> str | None:
-        text = groups.get("index") or groups.get("well") or ""
+        text = as_written(groups)
         if text.isdecimal():
             row, column = divmod(int(text) - 1, columns)
             return str(Well(row + 1, column + 1))
@@ -151,13 +166,13 @@ def _plate_columns(last: int, path: str, request: Request) -> int:
 
 
 def _wells_in_files(fields: list[Field]) -> list[str | None]:
-    """From a plate's metadata, or from the names that its positions were given."""
+    """Each field's well, from a plate's metadata or from the names of a file's positions."""
     if any(field.scene and field.scene.well for field in fields):
-        return [field.scene and field.scene.well for field in fields]
+        return [field.scene.well if field.scene else None for field in fields]
     if not any(field.scene for field in fields):
         return [None] * len(fields)
-    names = [f"{field.scene.name}" if field.scene and field.site else "" for field in fields]
-    wells = [s and Well.parse(n[slice(*s)]) for n, s in zip(names, _well_spans(names), strict=True)]
+    names = [field.scene.name if field.scene and field.site else "" for field in fields]
+    wells = list(map(_well_at, names, _well_spans(names), strict=True))
     is_position = {well.row_name for well in wells if well} <= {"P", "F"}
     return [str(well) if well and not is_position else None for well in wells]
 
@@ -168,13 +183,15 @@ def _well_spans(texts: Sequence[str]) -> list[Span | None]:
     found = [list(WELL.finditer(text))[::-1] for text in texts]
 
     def merit(slot: int) -> tuple[float, ...] | None:
+        """How well the texts' `slot`th matches from the end make a plate; None if they don't."""
         matches = [each[slot] for each in found if len(each) > slot]
         written = Counter(match[1] for match in matches)
         wells = {text: well for text in written if (well := Well.parse(text))}
         valid = sum(written[text] for text in wells)
         if 2 * valid <= len(texts) or valid < 0.9 * len(matches):
             return None
-        rows, sample = {well.row for well in wells.values()}, next(iter(wells))
+        rows = {well.row for well in wells.values()}
+        sample = next(iter(wells))
         is_spelt_out = re.match(r"[rR]\d+[cC]", sample)
         if len(rows) == 1 and not is_spelt_out:
             is_folder = "/" in matches[0].string[matches[0].end() :]
@@ -185,7 +202,7 @@ def _well_spans(texts: Sequence[str]) -> list[Span | None]:
         doubt = LIKELIER_TO_MEAN_ELSE.get(sample[0], 0) if len(rows) == 1 else 0
         return len(rows), -doubt, len(wells), -slot
 
-    merits = {slot: score for slot in range(6) if (score := merit(slot))}
+    merits = {slot: score for slot in range(MOST_PARTS_LIKE_A_WELL) if (score := merit(slot))}
     if not merits:
         return [None] * len(texts)
     best = max(merits, key=merits.__getitem__)
@@ -196,18 +213,25 @@ def _well_spans(texts: Sequence[str]) -> list[Span | None]:
 
 
 def _read_site_and_time(field: Field, text: str, span: Span | None, naming: Naming | None) -> str:
-    """Gives the text without them. Any that the field has already come from within its file."""
-    groups, text = field.name.groups, strike(text, [span]) if span else text
+    """Fill in the field's site and time, and give the text without them. A site or time that the
+    field has already is a number within its file, and is joined on."""
+    if span:
+        text = strike(text, [span])
+    is_own_pattern = naming and naming.is_own
     for part, pattern in (("site", SITE), ("time", TIME)):
-        value = groups.get(part)
-        if not (naming and naming.is_own) and (matches := list(pattern.finditer(text))):
-            is_before_well = span and matches[-1].end() <= span[0] and part == "site"
-            is_folder = "/" in text[matches[-1].end() :]
-            if (value is None and not (is_before_well and field.name.span)) or (
-                is_folder and part == "time"
-            ):
-                named = next(filter(None, matches[-1].groups()))
-                value, text = _joined(named, value), strike(text, [matches[-1].span()])
+        value = field.name.groups.get(part)
+        matches = [] if is_own_pattern else list(pattern.finditer(text))
+        if matches:
+            last = matches[-1]
+            if part == "site":  # Text before a microscope's own pattern names the plate.
+                is_prefix = field.name.span and span and last.end() <= span[0]
+                counts = value is None and not is_prefix
+            else:  # A folder of time points counts even beside a time in the name.
+                counts = value is None or "/" in text[last.end() :]
+            if counts:
+                number = next(filter(None, last.groups()))
+                value = _joined(number, value)
+                text = strike(text, [last.span()])
         if value or getattr(field, part):
             setattr(field, part, _joined(value, getattr(field, part)))
     return text
@@ -221,7 +245,8 @@ def _rest_of(field: Field, text: str, span: Span | None, naming: Naming | None) 
     folders += filter(None, [groups.get("plate"), field.scene and field.scene.plate])
     prefix = re.sub(r"(?i)[_ -]*well$", "", tidy(prefix + STRUCK))
     if "plate" in groups:
-        folders, prefix = [part for part in folders if part != groups["plate"]], ""
+        prefix = ""
+        folders = [part for part in folders if part != groups["plate"]]
         folders.append(groups["plate"])
     counts = bool(naming and naming.is_prefix_the_plate and field.name.span)
     return _Rest(tuple(folders), prefix, tidy(text[start:] + STRUCK), counts or span is None)
@@ -233,7 +258,7 @@ def _joined(*parts: str | None) -> str | None:
 
 def _without_folders_of_treatments(placed: list[tuple[Field, _Rest]]) -> None:
     """Folders such as DMSO and taxol, which share no well, are parts of one plate."""
-    wells = {(plate_names.telling(rest.folders), field.well) for field, rest in placed}
+    wells = {(plate_names.without_containers(rest.folders), field.well) for field, rest in placed}
     folders = {own for own, _ in wells}
     are_words = all(
         len(own) == 1 and re.fullmatch(r"(?i)(?!.*plate)\D{2,}", own[0]) for own in folders
@@ -247,7 +272,7 @@ def _plates(placed: list[tuple[Field, _Rest]]) -> list[tuple[str, ...]]:
     """For each field, what sets its plate apart: its folders, and its prefix where that counts."""
     by_folder: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for at, (_, rest) in enumerate(placed):
-        by_folder[plate_names.telling(rest.folders)].append(at)
+        by_folder[plate_names.without_containers(rest.folders)].append(at)
     plates: list[tuple[str, ...]] = [()] * len(placed)
     for folders, members in by_folder.items():
         own = [placed[at] for at in members]
@@ -272,9 +297,11 @@ def _recurring(prefixes: list[str], wells: list[str | None]) -> list[str]:
     parts = {prefix: re.split(r"(?=[_ -])", prefix) for prefix, _ in pairs}
     least = min(1.5, len(set(wells)))
     for length in range(max(map(len, parts.values())), 0, -1):
-        cut = {prefix: "".join(each[:length]) for prefix, each in parts.items()}
-        if len({(cut[prefix], well) for prefix, well in pairs}) >= least * len(set(cut.values())):
-            return [cut[prefix] for prefix in prefixes]
+        starts = {prefix: "".join(each[:length]) for prefix, each in parts.items()}
+        if len({(starts[prefix], well) for prefix, well in pairs}) >= least * len(
+            set(starts.values())
+        ):
+            return [starts[prefix] for prefix in prefixes]
     return [""] * len(prefixes)
 
 
@@ -310,7 +337,7 @@ def _set_apart(
             for number, at in enumerate(ordered, 1):
                 placed[at][0].site = str(number)
         request.account.assume(
-            "the pictures of a well are numbered as its sites", "in name order", "--pattern"
+            "the images of a well are numbered as its sites", "in name order", "--pattern"
         )
         return copies
     shared = [placed[at] for members in groups if len(members) > 1 for at in members]
@@ -318,11 +345,12 @@ def _set_apart(
         return copies
     # What is left of the names must mark whole runs of the plate, as _before and _after do.
     rests = [
-        f"{r.prefix} {r.suffix}".strip() if r.prefix not in p else r.suffix
-        for (_, r), p in zip(placed, plates, strict=True)
+        rest.suffix if rest.prefix in plate else f"{rest.prefix} {rest.suffix}".strip()
+        for (_, rest), plate in zip(placed, plates, strict=True)
     ]
     runs = set(zip(rests, (field.well for field, _ in placed), strict=True))
-    wells, least = Counter(rest for rest, _ in runs), min(2, len({well for _, well in runs}))
+    wells = Counter(rest for rest, _ in runs)
+    least = min(2, len({well for _, well in runs}))
     if min(wells.values()) >= least:
         plates[:] = [
             (*plate, rest) if rest else plate for plate, rest in zip(plates, rests, strict=True)

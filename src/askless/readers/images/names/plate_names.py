@@ -15,8 +15,8 @@ DATE = re.compile(r"\d{4}-\d\d-\d\d")
 Plate = tuple[str, ...]
 
 
-def telling(folders: Sequence[str]) -> Plate:
-    """Without the innermost folders that every plate could have."""
+def without_containers(folders: Sequence[str]) -> Plate:
+    """The folders, without any innermost ones that every plate could have."""
     kept = list(folders)
     while kept and CONTAINER.fullmatch(kept[-1]):
         kept.pop()
@@ -43,8 +43,8 @@ def name_plates(
     def shortest(plate: Plate) -> str:
         worded = [part for part in (*plate, prefix_of[plate]) if PLATE.search(part)]
         if worded and not MEASUREMENT.search(worded[-1]):
-            match = PLATE.search(worded[-1])
-            return worded[-1] if worded[-1] in plate else match.group() if match else ""
+            is_a_folder = worded[-1] in plate
+            return worded[-1] if is_a_folder else PLATE.findall(worded[-1])[0]
         parts = plate or above
         is_run = len(parts) > 2 and DATE.fullmatch(parts[-2]) and parts[-1].isdecimal()
         return MEASUREMENT.sub("", parts[-3 if is_run else -1])
