@@ -12,6 +12,8 @@ from skimage.measure import regionprops_table
 
 from askless import AsklessError, AsklessWarning, Model, Project
 from askless.readers import open_source
+from askless.readers.images.cells.finding import BySegmenter
+from askless.segmentation import Masks
 from askless.segmentation.objects import Objects
 from askless.segmentation.watershed import find_nuclei, highest_near, usual_radius
 from askless.sources.outlines import Outline
@@ -307,3 +309,20 @@ def test_a_mask_of_classes_of_pixels_is_refused(tmp_path):
     save(tmp_path / "masks" / "A01.png", 1 + nuclei.astype("u1") + bodies)
     with pytest.raises(AsklessError, match="2 classes of pixels"):
         read(write_screen(tmp_path / "screen", DAPI=DNA, GFP=BODIES), masks=tmp_path / "masks")
+
+
+@pytest.mark.parametrize("has_nuclei", [False, True])
+def test_any_function_from_pixels_to_masks_gives_measured_cells(has_nuclei):
+    pixels = np.zeros((20, 30, 2), "f4")
+    pixels[2:8, 2:8, 0], pixels[10:18, 12:20, 0] = 0.25, 0.5
+    pixels[4:6, 4:6, 1] = pixels[12:15, 14:17, 1] = 1
+
+    def segment(pixels):
+        cells = (4 * pixels[:, :, 0]).astype("i4")
+        return Masks(cells, np.where(pixels[:, :, 1] > 0, cells, 0) if has_nuclei else None)
+
+    cells = BySegmenter(segment, ["actin", "dna"])(pixels, None)
+    assert cells["actin_intensity_mean"].to_list() == [0.25, 0.5]
+    assert cells["area"].to_list() == ([4, 9] if has_nuclei else [36, 64])
+    assert ("dna_cytoplasm_mean" in cells.columns) == has_nuclei
+    assert BySegmenter(segment, ["actin", "dna"])(0 * pixels, None).is_empty()

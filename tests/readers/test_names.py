@@ -249,7 +249,7 @@ def test_stains_that_askless_does_not_know(fields, tmp_path):
     for at, channels in enumerate(fields.values()):
         for name, pixels in zip("DF", channels, strict=True):
             save(tmp_path / "b" / f"pos{at}_{name}.png", pixels)
-    assert read(tmp_path / "b")[1].guesses[0].option == "--channels D,F"
+    assert read(tmp_path / "b")[1].assumptions[0].option == "--channels D,F"
     assert "nuclei from D" in read(tmp_path / "b", channels="D,F")[1].summary
     assert len(read(tmp_path / "a", channels="none")[0]) == 9
 
