@@ -13,6 +13,16 @@ from askless.features.transform import SavedTransform
 from askless.learners import Committee
 from askless.learners.committee.views import Views
 
+# What a saved model means if it is too old to have these facts.
+ADDED_SINCE_FORMAT_1: dict[str, Any] = {
+    "multi_label": False,
+    "names": None,
+    "guesses": None,
+    "guess_reader": None,
+    "picked": [],
+    "images": None,
+}
+
 
 def stored_transform(saved: SavedTransform, arrays: Arrays) -> Transform:
     """A project's or a model's transform, which may have encoders that are no longer fitted."""
@@ -20,9 +30,10 @@ def stored_transform(saved: SavedTransform, arrays: Arrays) -> Transform:
 
 
 def upgraded_facts(facts: dict[str, Any]) -> dict[str, Any]:
-    """A saved model's facts, with what its format did not record but the rest of them shows."""
+    """A saved model's facts, with every key that today's format has."""
+    facts = ADDED_SINCE_FORMAT_1 | facts
     if facts["version"] == 1:
-        return facts | {"images": asdict(settings_of(facts["transform"]["all_columns"]))}
+        facts["images"] = asdict(settings_of(facts["transform"]["all_columns"]))
     return facts
 
 

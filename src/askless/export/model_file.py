@@ -99,14 +99,14 @@ def load_model(content: bytes, name: str) -> FittedModel:
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise not_a_model(name) from error
     names = guesses = None
-    if facts.get("names"):
+    if facts["names"]:
         names = Names(facts["names"]["wordings"], slice(*facts["names"]["part"]))
-    if facts.get("guesses"):
+    if facts["guesses"]:
         guesses = Guesses(**facts["guesses"], **groups.pop("guesses"))
     pool.remembered = groups
     state = _state_of(facts)
     learner, answers = _learner_for(pool, facts, state.task, guesses, names), state.encoded()
-    if picked := facts.get("picked"):
+    if picked := facts["picked"]:
         answers = replace(answers, is_picked=np.isin(np.arange(len(answers)), picked))
     if len(learner.classes_for(answers)) > 1:
         learner.fit(answers)
@@ -117,8 +117,8 @@ def load_model(content: bytes, name: str) -> FittedModel:
         usual=Usual(pool, answers.rows) if USUAL in groups else None,
         classes=facts["classes"],
         id_column=facts["id_column"],
-        images=from_json(ImageSettings, facts.get("images")),
-        guess_reader=from_json(GuessReader, facts.get("guess_reader")),
+        images=from_json(ImageSettings, facts["images"]),
+        guess_reader=from_json(GuessReader, facts["guess_reader"]),
     )
 
 
@@ -137,7 +137,7 @@ def _groups_in(content: bytes) -> dict[str, Arrays]:
 
 def _state_of(facts: dict[str, Any]) -> State:
     """That of a project whose first rows have just the saved answers."""
-    state = State(task_for(facts.get("multi_label", False)))
+    state = State(task_for(facts["multi_label"]))
     entries = [Entry("class", value=label) for label in facts["classes"]]
     entries += [Entry("answer", row, label) for row, label in enumerate(facts["answers"])]
     state.apply(Step(0, "", None, None, entries))
