@@ -39,7 +39,8 @@ Each example starts afresh from this project of eight cells, whose ids are their
 
 {Project}
 
-The examples for a saved model also need these lines:
+The types of the dicts that methods give are in `askless.results`. A saved `Model` is a fitted
+scikit-learn classifier, which can be pickled. Its examples also need these lines:
 
 {Model}
 

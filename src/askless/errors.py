@@ -5,11 +5,17 @@ import warnings
 from collections.abc import Iterable
 from importlib import import_module
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
+
+from askless.callers import for_the_caller
 
 
 class AsklessError(ValueError):
     """Bad input. The message is one sentence that says what to do, and nothing has changed."""
+
+    def __str__(self) -> str:
+        return for_the_caller(super().__str__())
 
 
 class DataChanged(AsklessError):
@@ -24,13 +30,23 @@ class AsklessWarning(UserWarning):
     """A notice about data that was read for one call, and so has no project to keep its account."""
 
 
-class NetworkWarning(AsklessWarning):
-    """A project goes on without its network. No account has this, so commands show it too."""
+class UnrecordedWarning(AsklessWarning):
+    """A notice that no account has, so that commands show it too."""
+
+
+class NetworkWarning(UnrecordedWarning):
+    """A project goes on without its network."""
+
+
+class PluginWarning(UnrecordedWarning):
+    """askless goes on without a plug-in that does not work."""
 
 
 def warn(sentences: Iterable[str], kind: type[Warning] = AsklessWarning) -> None:
+    """The warning points at the line of the user's program that called askless."""
+    own_files = (str(Path(__file__).parent),)
     for sentence in sentences:
-        warnings.warn(sentence, kind, stacklevel=3)
+        warnings.warn(for_the_caller(sentence), kind, skip_file_prefixes=own_files)
 
 
 def check_number(
@@ -55,7 +71,7 @@ def check_count(name: str, value: object, low: int) -> None:
 def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
     choices = list(choices)
     if value not in choices:
-        raise AsklessError(f"There is no {name} {value!r}; choose from {listing(choices, 12)}.")
+        raise AsklessError(f"There is no {name} {value!r}; choose from {listing(choices, 20)}.")
 
 
 class MissingExtra(AsklessError):

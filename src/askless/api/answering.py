@@ -86,8 +86,8 @@ class Answering(Base):
     ) -> Told:
         """Save many answers as one step. Either all of them are saved, or none is.
 
-        :param answers: A dict from id to label, a table or file with the columns `id` and `label`,
-            or another labelling tool's file.
+        :param answers: A dict or a pandas series from id to label, a table or file with the columns
+            `id` and `label`, or another labelling tool's file.
         :param blind: Whether to treat each answer as `second_opinion` does.
         :param encoding: The file's text encoding, if it is misread.
         :param separator: The file's separator, if it is misread.

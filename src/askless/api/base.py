@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate
 
+from askless.callers import each_for_the_caller, for_the_caller
 from askless.project import OpenProject
 from askless.sharing import SharedProject
 
@@ -56,3 +57,13 @@ def predicts[Owner: Base, **P, T](method: Method[Owner, P, T]) -> Method[Owner, 
         return self._shared.predict(lambda _: method(self, *args, **kwargs))
 
     return run
+
+
+def with_callers_spelling[T](result: T) -> T:
+    """Respell the sentences in a dict that a method gives; see `askless.callers`."""
+    assert isinstance(result, dict)
+    for key in result.keys() & {"notes", "losses", "changes"}:
+        result[key] = each_for_the_caller(result[key])
+    if isinstance(result.get("advice"), str):
+        result["advice"] = for_the_caller(result["advice"])
+    return result

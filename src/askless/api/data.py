@@ -1,8 +1,9 @@
 """The members of `Project` that change its items."""
 
-from typing import Any
+from typing import Any, Unpack
 
-from askless.api.base import Base, changes
+from askless.api.base import Base, changes, with_callers_spelling
+from askless.api.options import ReadingOptions
 from askless.project.guesses.giving import GivenGuesses
 from askless.project.network import rejoining
 from askless.project.updates import adding, updating
@@ -22,7 +23,7 @@ class ChangingData(Base):
         guesses: Any = None,
         guess_confidence: Any = None,
         who: str | None = None,
-        **options: Any,
+        **options: Unpack[ReadingOptions],
     ) -> Added:
         """Add more items, and keep every answer.
 
@@ -42,7 +43,7 @@ class ChangingData(Base):
         with rejoining(self._open):
             added = adding.add(self._open, data, features, label_column, given, who, options)
             added["notes"] += drift_of_the_latest(self._open)
-        return added
+        return with_callers_spelling(added)
 
     @changes
     def update(
@@ -54,7 +55,7 @@ class ChangingData(Base):
         guesses: Any = None,
         guess_confidence: Any = None,
         who: str | None = None,
-        **options: Any,
+        **options: Unpack[ReadingOptions],
     ) -> Updated:
         """Move the answers over to edited data, or give the project a new plate map or guesses.
 
@@ -71,7 +72,9 @@ class ChangingData(Base):
         """
         given = GivenGuesses(guesses, guess_confidence)
         with rejoining(self._open):
-            return updating.update(self._open, data, features, given, who, options)
+            return with_callers_spelling(
+                updating.update(self._open, data, features, given, who, options)
+            )
 
     def prepare(self) -> None:
         """Finish computing every item's features now. Other threads can go on asking meanwhile.

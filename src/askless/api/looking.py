@@ -1,11 +1,12 @@
 """The members of `Project` that show and find items."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
 from askless.api.base import Base, reads
+from askless.api.options import Filters
 from askless.errors import AsklessError
 from askless.explore import browsing, display, finding
 from askless.explore.filters import Filter
@@ -114,7 +115,7 @@ class Looking(Base):
         *,
         listing: str | None = None,
         columns: Sequence[str] | None = None,
-        **wanted: Any,
+        **wanted: Unpack[Filters],
     ) -> FoundItems:
         """Filter and sort the items, as the page's Find view does.
 

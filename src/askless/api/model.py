@@ -1,18 +1,27 @@
 """`askless.Model`: a saved model."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Never, Self, Unpack
 
-from askless.api.base import PathLike
+import numpy as np
+
+from askless.api.base import PathLike, with_callers_spelling
+from askless.api.options import ReadingOptions
 from askless.arrays import Array, Floats
+from askless.callers import each_for_the_caller
+from askless.errors import AsklessError, listing
 from askless.export.model_file import load_model, not_a_model
 from askless.export.predictions import Columns
-from askless.labels import Label
+from askless.labels import Label, name_of
+from askless.labels.classes import label_array
+from askless.labels.spelling import with_equal_classes
 from askless.results import Hits
 
 
 class Model:
     """A saved model, which labels new data without its project.
+
+    It is a fitted scikit-learn classifier, which fitting never changes, and it can be pickled.
 
     >>> project.export_model("model.npz")
     >>> model = Model.load("model.npz")
@@ -51,6 +60,15 @@ class Model:
         return list(self._fitted.classes)
 
     @property
+    def classes_(self) -> Array:
+        """The same as an array, as scikit-learn expects.
+
+        >>> model.classes_.tolist()
+        ['small', 'large']
+        """
+        return label_array(self.classes)
+
+    @property
     def scheduler(self) -> str | None:
         """The address of a Dask scheduler that does the predicting. You can set it.
 
@@ -63,7 +81,7 @@ class Model:
     def scheduler(self, address: str | None) -> None:
         self._fitted.scheduler = address
 
-    def predict(self, data: Any, **reading: Any) -> Array:
+    def predict(self, data: Any, **reading: Unpack[ReadingOptions]) -> Array:
         """Label new items.
 
         :returns: An array with a label for each item, or a list if the project was multi-label.
@@ -73,7 +91,7 @@ class Model:
         """
         return self._fitted.predict(data, reading)
 
-    def predict_proba(self, data: Any, **reading: Any) -> Floats:
+    def predict_proba(self, data: Any, **reading: Unpack[ReadingOptions]) -> Floats:
         """Give each new item's probability of each class.
 
         :returns: An array of shape (items, classes).
@@ -90,7 +108,7 @@ class Model:
         *,
         columns: bool = False,
         probabilities: bool = False,
-        **reading: Any,
+        **reading: Unpack[ReadingOptions],
     ) -> list[str]:
         """Label new items, and write them to a table as `Project.export` does.
 
@@ -101,7 +119,9 @@ class Model:
 
         >>> notices = model.export("labels.csv", table, columns=True)
         """
-        return self._fitted.export(Path(file), data, Columns(columns, probabilities), reading)
+        return each_for_the_caller(
+            self._fitted.export(Path(file), data, Columns(columns, probabilities), reading)
+        )
 
     def hits(
         self,
@@ -110,7 +130,7 @@ class Model:
         *,
         control: str | None = None,
         fdr: float = 0.05,
-        **reading: Any,
+        **reading: Unpack[ReadingOptions],
     ) -> Hits:
         """Score each well of new plates against their controls.
 
@@ -125,4 +145,86 @@ class Model:
         >>> model.hits(plate, "large")["plates"][0]["hits"]
         1
         """
-        return self._fitted.hits(data, label, control, fdr, reading)
+        return with_callers_spelling(self._fitted.hits(data, label, control, fdr, reading))
+
+    # What scikit-learn needs. Inheriting it would make `import askless` load scikit-learn.
+
+    def score(self, data: Any, y: Any, sample_weight: Any = None) -> float:
+        """Measure the accuracy on items whose labels you know.
+
+        :param y: Their labels, in order.
+        :param sample_weight: How much each item counts.
+        :returns: The fraction of the items whose label, or whose whole list of labels, is right.
+
+        >>> model.score(table, ["small"] * 4 + ["large"] * 4)
+        1.0
+        """
+        predicted = self.predict(data).tolist()
+        true = with_equal_classes(map(self._fitted.task.check, y), self.classes)
+        if len(true) != len(predicted):
+            raise AsklessError(f"Give {len(predicted):,} labels, one for each item.")
+        is_right = [name_of(a) == name_of(b) for a, b in zip(predicted, true, strict=True)]
+        return float(np.average(is_right, weights=sample_weight))
+
+    def fit(self, data: Any, y: Any = None, **ignored: Any) -> Self:
+        """Do nothing, so that the model stays frozen when a pipeline around it is fitted.
+
+        :param y: It is not looked at.
+        :param ignored: Nor are these.
+        :returns: The model itself.
+
+        >>> model.fit(table) is model
+        True
+        """
+        return self
+
+    def get_params(self, deep: bool = True) -> dict[str, Never]:
+        """List the model's settings, as scikit-learn asks of any classifier.
+
+        :param deep: It makes no difference.
+        :returns: An empty dict, as a frozen model has none.
+
+        >>> model.get_params()
+        {}
+        """
+        return {}
+
+    def set_params(self, **settings: Never) -> Self:
+        """Change the model's settings, as scikit-learn asks of any classifier.
+
+        :param settings: There are none, so any is refused.
+        :returns: The model itself.
+
+        >>> model.set_params() is model
+        True
+        """
+        if settings:
+            raise AsklessError(f"A saved model is frozen; leave out {listing(settings)}.")
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="classifier",
+            target_tags=TargetTags(required=False),
+            classifier_tags=ClassifierTags(),
+            input_tags=InputTags(allow_nan=True, sparse=True, string=True),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # As the file's own bytes, which every later release can read.
+        return type(self), (self._content, self._name), self.scheduler
+
+    def __setstate__(self, scheduler: str) -> None:
+        self.scheduler = scheduler
+
+    def __repr__(self) -> str:
+        classes = listing((str(label)[:30] for label in self.classes), 4)
+        return f"<askless.Model from {Path(self._name).name}: {classes}>"

@@ -17,6 +17,7 @@ from askless.project import asking, starting
 from askless.project.guesses.giving import GivenGuesses
 from askless.project.learning.methods import Methods
 from askless.sharing import SharedProject
+from askless.sources.images import Stack
 from askless.strategies import Strategy
 
 
@@ -60,9 +61,27 @@ class Project(Answering, Describing, ChangingData, Predicting, Looking, Measurin
         show: Sequence[str] = (),
         hurry: bool = False,
         scheduler: str | None = None,
-        **options: Any,
+        use: Sequence[str] | None = None,
+        ignore: Sequence[str] | None = None,
+        normalise_by: str | None = None,
+        network: PathLike | None = None,
+        text_model: PathLike | None = None,
+        table: str | None = None,
+        encoding: str | None = None,
+        separator: str | None = None,
+        header: bool | None = None,
+        images: PathLike | None = None,
+        masks: PathLike | None = None,
+        cells: bool | None = None,
+        plate_map: PathLike | None = None,
+        nuclei: str | int | None = None,
+        diameter: float | None = None,
+        pattern: str | None = None,
+        channels: str | Sequence[str] | None = None,
+        stack: Stack | None = None,
+        wells: int | None = None,
     ) -> None:
-        """Start a project.
+        """Start a project. What you leave out, askless works out; see docs/data.md.
 
         :param data: An array, a DataFrame, a list of texts, one or more files, or a folder.
         :param path: A new folder to save the project in. Without it, nothing is saved.
@@ -81,7 +100,25 @@ class Project(Answering, Describing, ChangingData, Predicting, Looking, Measurin
         :param show: The columns that the expert sees.
         :param hurry: Whether a pool of over 300,000 items starts on a sample; see docs/scale.md.
         :param scheduler: The address of a Dask scheduler that does the long work.
-        :param options: Options for reading the data and choosing features; see docs/data.md.
+        :param use: The only columns to learn from. A `*` in a name matches anything.
+        :param ignore: Columns not to learn from.
+        :param normalise_by: A column of plates or batches whose effects are removed, or "none".
+        :param network: A pretrained network for images, its folder, or "none".
+        :param text_model: A sentence model, its folder, or "none".
+        :param table: The sheet, table, array or CellProfiler object to read.
+        :param encoding: The encoding of text files, such as "gbk".
+        :param separator: What stands between a text table's cells, or "none" for a text a line.
+        :param header: Whether a table's first row names its columns.
+        :param images: The folder of the images that a table names.
+        :param masks: A folder of your own masks of the cells; see docs/images.md.
+        :param cells: Whether to segment images into cells, or leave them whole.
+        :param plate_map: A table with a row for each well; see docs/screens.md.
+        :param nuclei: The channel with the nuclear stain, by name or number.
+        :param diameter: The width of a usual nucleus, in pixels.
+        :param pattern: A regular expression for file names, with groups such as `well`.
+        :param channels: The channels' names in order, or "none".
+        :param stack: What a plain TIFF's pages are: "depth", "time" or "channels".
+        :param wells: The plate's number of wells, where names only number them.
 
         >>> Project(table, ignore=["well"], classes=["small", "large"])
         <askless.Project: 0 of 8 items answered, 2 classes>
@@ -99,6 +136,27 @@ class Project(Answering, Describing, ChangingData, Predicting, Looking, Measurin
             multi_label=multi_label,
             use_names=use_names,
         )
+        options = {
+            "use": use,
+            "ignore": ignore,
+            "normalise_by": normalise_by,
+            "network": network,
+            "text_model": text_model,
+            "table": table,
+            "encoding": encoding,
+            "separator": separator,
+            "header": header,
+            "images": images,
+            "masks": masks,
+            "cells": cells,
+            "plate_map": plate_map,
+            "nuclei": nuclei,
+            "diameter": diameter,
+            "pattern": pattern,
+            "channels": channels,
+            "stack": stack,
+            "wells": wells,
+        }
         place = None if path is None else Path(path).resolve()
         methods = Methods(strategy, learner)
         opened = starting.create_project(data, place, methods, start, scheduler, options)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from askless.api.base import Base, reads
+from askless.api.base import Base, reads, with_callers_spelling
 from askless.labels import Answer, Label
 from askless.project import progress
 from askless.project.steps import notes, styles
@@ -44,7 +44,8 @@ class Describing(Base):
     @property
     @reads
     def classes(self) -> list[Label]:
-        """The classes in order of first mention, which is the order of `predict_proba`'s columns.
+        """The classes, in the order of `predict_proba`'s columns. They come in order of first
+        mention, but numbers and booleans that you did not declare ascend.
 
         >>> project.classes
         ['small', 'large']
@@ -151,7 +152,7 @@ class Describing(Base):
         >>> project.reading["features"]
         ['area']
         """
-        return reading(self._open)
+        return with_callers_spelling(reading(self._open))
 
     @reads
     def history(self) -> list[GivenAnswer]:
@@ -188,4 +189,4 @@ class Describing(Base):
         >>> project.status()["advice"]["stop"]
         False
         """
-        return status(self._open, advise)
+        return with_callers_spelling(status(self._open, advise))

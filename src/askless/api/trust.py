@@ -1,10 +1,11 @@
 """The members of `Project` that measure accuracy, and count classes and hits."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
-from askless.api.base import Base, changes, predicts, reads
+from askless.api.base import Base, changes, predicts, reads, with_callers_spelling
+from askless.api.options import ReadingOptions
 from askless.errors import AsklessError
 from askless.explore import fields
 from askless.export.new_data import FittedModel
@@ -177,7 +178,7 @@ class Measuring(Base):
         *,
         control: str | None = None,
         fdr: float = 0.05,
-        **reading: Any,
+        **reading: Unpack[ReadingOptions],
     ) -> Hits:
         """Score each well against its plate's controls; see docs/screens.md.
 
@@ -195,12 +196,14 @@ class Measuring(Base):
         ['A04']
         """
         if data is not None:
-            return FittedModel.of(self._open).hits(data, label, control, fdr, reading)
+            return with_callers_spelling(
+                FittedModel.of(self._open).hits(data, label, control, fdr, reading)
+            )
         if reading:
             raise AsklessError(
                 "Options for reading are for new data; `askless update` takes a new plate map."
             )
-        return hits(self._open, label, control, fdr)
+        return with_callers_spelling(hits(self._open, label, control, fdr))
 
     @predicts
     def field(

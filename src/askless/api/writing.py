@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from askless.api.base import Base, PathLike, predicts, reads
+from askless.api.options import ReadingOptions
+from askless.callers import each_for_the_caller
 from askless.export.answers import export_answers
 from askless.export.files import check_output
 from askless.export.model_file import save_model
@@ -36,7 +38,7 @@ class Writing(Base):
         >>> screen = Project("plate", labels={"B02_s1#1": "resting"})
         >>> notices = screen.overlay("overlays", wells=["B02"], masks=True)
         """
-        return write_overlays(self._open, Path(folder), wells, masks, geojson)
+        return each_for_the_caller(write_overlays(self._open, Path(folder), wells, masks, geojson))
 
     @predicts
     def export(
@@ -50,7 +52,7 @@ class Writing(Base):
         who: bool = False,
         overruled: bool = False,
         notes: bool = False,
-        **reading: Any,
+        **reading: Unpack[ReadingOptions],
     ) -> list[str]:
         """Write every item's label to a table; see docs/reference.md for its columns.
 
@@ -69,9 +71,11 @@ class Writing(Base):
         """
         wanted = Columns(columns, probabilities, who, notes)
         if data is None:
-            return export_pool(self._open, Path(file), wanted, overruled)
+            return each_for_the_caller(export_pool(self._open, Path(file), wanted, overruled))
         check_output(self._open, Path(file))
-        return FittedModel.of(self._open).export(Path(file), data, wanted, reading)
+        return each_for_the_caller(
+            FittedModel.of(self._open).export(Path(file), data, wanted, reading)
+        )
 
     @predicts
     def export_model(self, file: PathLike) -> None:

@@ -10,8 +10,9 @@ import warnings
 
 import typer
 
-from askless.cli import labelling, results, screens, simulating, starting
-from askless.errors import AsklessError, AsklessWarning, NetworkWarning
+from askless.callers import speak_as_the_command_line
+from askless.cli import labelling, plugins, results, screens, simulating, starting
+from askless.errors import AsklessError, AsklessWarning, UnrecordedWarning
 
 app = typer.Typer(
     help="Ask an expert the few questions that matter, and label the rest.",
@@ -24,6 +25,7 @@ for title, module in {
     "Results": results,
     "Screens": screens,
     "Research": simulating,
+    "Extending": plugins,
 }.items():
     for command in module.COMMANDS:
         app.command(rich_help_panel=title)(command)
@@ -31,10 +33,11 @@ for title, module in {
 
 def main() -> None:
     gc.set_threshold(50_000)  # Collecting as often as usual adds a fifth to the time of imports.
+    speak_as_the_command_line()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Windows would redirect in a legacy code page.
     warnings.simplefilter("ignore", AsklessWarning)  # Commands print the whole account instead.
-    warnings.simplefilter("always", NetworkWarning)
+    warnings.simplefilter("once", UnrecordedWarning)
     warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
     try:
         app(prog_name="askless")

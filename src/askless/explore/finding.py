@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from askless.arrays import Indices
-from askless.errors import check_choice, check_count
+from askless.errors import check_count
 from askless.labels import Chosen, Label, classes_in
-from askless.labels.classes import check_label
 from askless.pool.distances import nearest, squared_norms
 from askless.project import OpenProject
 from askless.project.predicting import chances
+from askless.project.steps.answering import existing_class
 from askless.strategies.auto.index import PoolIndex
 
 ROWS_FOR_SUGGESTIONS = 5000
@@ -43,8 +43,8 @@ def suggestions(
     project: OpenProject, label: Label, count: int, exclude: Iterable[Any]
 ) -> list[Any]:
     check_count("the number of items", count, 0)
-    state, ids, name = project.state, project.items.ids, str(check_label(label))
-    check_choice("class", name, state.classes)
+    state, ids = project.state, project.items.ids
+    name = str(existing_class(state, label))
     rows = project.loop.pool.sample(ROWS_FOR_SUGGESTIONS + 2 * len(state.closed))
     rows = np.setdiff1d(rows, [*state.closed, *map(ids.row, exclude)])
     if not len(rows):

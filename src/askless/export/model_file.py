@@ -148,6 +148,7 @@ def _learner_for(
     pool: Pool, facts: dict[str, Any], task: Task, guesses: Guesses | None, names: Names | None
 ) -> Learner:
     methods = Methods(None, None, facts["methods"])
+    methods.check_strategy()
     if not (guesses or names or methods.uses_committee(task)):
         return methods.strategy.default_learner(pool)
     committee = committee_for(facts["version"], Views(pool))

@@ -16,6 +16,7 @@ from askless.execution import run_tasks
 from askless.export.files import check_target
 from askless.export.predictions import Columns, Predictions
 from askless.export.tables import write_table
+from askless.export.typed_columns import TypedColumns, has_types
 from askless.labels import Label, Task
 from askless.learners.calibration import evened
 from askless.pool.usual import Usual
@@ -28,6 +29,7 @@ from askless.project.starting import split_options
 from askless.project.summary import undecoded_note
 from askless.quality.drift import Glance, drift_notes
 from askless.readers import Context
+from askless.readers.in_memory import as_texts
 from askless.results import Hits
 from askless.screen.hits import check_controls, judge_new_plates, score_screen
 from askless.screen.tallies import WellCounts, design_for_hits, places_in, unit_in
@@ -86,8 +88,11 @@ class FittedModel:
             check_target(file, [*source.files, *source.inputs], None)
             ids = find_ids(source, self.id_column if self.id_column in source.columns else None)
 
+            typed = TypedColumns([source]) if columns.of_the_data and has_types(file) else None
+
             def data_in(span: slice) -> pl.DataFrame:
-                return source.take(span).frame(source.user_columns)
+                part, names = source.take(span), source.user_columns
+                return typed.frame(part, names) if typed else part.frame(names)
 
             wanted = data_in if columns.of_the_data else None
             table = Predictions(ids, self.classes, self.task, columns.probabilities, wanted)
@@ -113,12 +118,16 @@ class FittedModel:
         return judge_new_plates(result, places, np.concatenate(unsure), source.account.sentences())
 
     def _shares(self, data: Any, options: Options) -> Floats:
+        if _is_empty(data):
+            return np.empty((0, len(self.task.columns(map(str, self.classes)))))
         return np.vstack([shares for _, shares in self._parts(self._read(data, options))])
 
     def _read(self, data: Any, options: Options, scratch: Path | None = None) -> Source:
         """With a `scratch` folder, a large table waits there and not in memory."""
         reading = split_options(options, choosing=False)[0]
         context = Context(TableShelf.of(scratch, reading.variant), self.images)
+        if self.predictor.transform.reads_one_text:
+            data = as_texts(data)
         source = open_like_earlier(data, reading, context)
         warn(source.account.losses())
         return source
@@ -157,3 +166,10 @@ class FittedModel:
             source.account.notes.append(note_on_missing_guesses(reader, source))
         source.account.notes += notes
         warn(notes)
+
+
+def _is_empty(data: Any) -> bool:
+    """Whether it is a list, an array or a table with no items."""
+    if isinstance(data, list | tuple):
+        return not data
+    return tuple(getattr(data, "shape", ()))[:1] == (0,)

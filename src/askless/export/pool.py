@@ -12,6 +12,7 @@ from askless.export.answers_table import NOTE, answers_table
 from askless.export.files import check_output
 from askless.export.predictions import Columns, Predictions
 from askless.export.tables import write_table
+from askless.export.typed_columns import TypedColumns, has_types
 from askless.project import OpenProject
 from askless.project.predicting import pool_parts, predictor
 from askless.project.steps.notes import as_one_text
@@ -26,7 +27,7 @@ def export_pool(
     """Gives notices. Where the data is gone or has changed, it writes the answers alone."""
     check_output(project, file)
     try:
-        table = PoolTable(project, columns, only_overruled)
+        table = PoolTable(project, columns, only_overruled, has_types(file))
     except DataChanged as error:
         if not project.state.all_answers:
             raise
@@ -37,13 +38,17 @@ def export_pool(
         warn([" ".join(notices)])
         return notices
     write_table(table.parts(), table.height, file)
+    warn(table.warnings())
     return table.notices()
 
 
 class PoolTable:
     """Making one refuses a project that can't predict, before any file is touched."""
 
-    def __init__(self, project: OpenProject, columns: Columns, only_overruled: bool) -> None:
+    def __init__(
+        self, project: OpenProject, columns: Columns, only_overruled: bool, with_types: bool
+    ) -> None:
+        """`with_types`, the data's columns have their own, and are not as they were written."""
         predictor(project)
         self._project, self._columns = project, columns
         state, items = project.state, project.items
@@ -52,6 +57,9 @@ class PoolTable:
         self._is_promised = is_promised(project)
         self._conflicts = {row: _as_text(state.conflict_over(row)) for row in state.conflicts}
         self._notes = {row: as_one_text(own) for row, own in state.notes.items()}
+        self._typed = None
+        if with_types and columns.of_the_data:
+            self._typed = TypedColumns([dataset.shown for dataset in items.datasets])
         self._predictions = Predictions(
             items.ids,
             list(state.classes.values()),
@@ -77,16 +85,18 @@ class PoolTable:
         ]
         return [pl.concat(wanted, how="diagonal_relaxed")[np.searchsorted(rising, self.rows)]]
 
+    def warnings(self) -> list[str]:
+        if not len(self._changed):
+            return []
+        ids = listing(self._project.items.ids[row] for row in self._changed)
+        return [
+            f"The images of {counted(len(self._changed), 'item')} have changed since the project"
+            f" was made, so the model gives them no label: {ids}."
+        ]
+
     def notices(self) -> list[str]:
-        """What the user should know of the table. The gravest is also given as a warning."""
-        state, notices = self._project.state, []
-        if len(self._changed):
-            ids = listing(self._project.items.ids[row] for row in self._changed)
-            notices.append(
-                f"The images of {counted(len(self._changed), 'item')} have changed since the"
-                f" project was made, so the model gives them no label: {ids}."
-            )
-            warn(notices)
+        """All that the user should know of the table, with the `warnings` first."""
+        state, notices = self._project.state, self.warnings()
         if self._conflicts:
             notices.append(
                 f"People differ about {counted(len(self._conflicts), 'item')}. Each has the answer"
@@ -96,7 +106,7 @@ class PoolTable:
             count = counted(len(self._notes), "item")
             notices.append(f"Left out the notes on {count}; --notes adds them.")
         if not state.all_answers:
-            notices.append("No answer has checked these labels yet, so their confidence is unsure.")
+            notices.append("No answer has checked these labels yet, so trust no confidence.")
         if state.aiming.share:
             notices.append(standing(self._project).reason)
         return notices
@@ -134,7 +144,8 @@ class PoolTable:
         return table.with_columns(more)
 
     def _data_in(self, span: slice) -> pl.DataFrame:
-        return self._project.items.frame(np.arange(span.start, span.stop))
+        items, rows = self._project.items, np.arange(span.start, span.stop)
+        return items.frame(rows, read=self._typed.frame) if self._typed else items.frame(rows)
 
 
 def _as_text(opinions: Mapping[str, str]) -> str:

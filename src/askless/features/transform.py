@@ -50,6 +50,12 @@ class Transform:
         return any(encoder.is_slow for encoder in self.encoders)
 
     @property
+    def reads_one_text(self) -> bool:
+        """Whether an item is one text, and nothing more."""
+        columns = {name for encoder in self.encoders for name in encoder.columns}
+        return len(columns) == 1 and all(isinstance(e, TextEncoder) for e in self.encoders)
+
+    @property
     def one_unit(self) -> bool | None:
         """Whether the features share a unit; None for plain numbers, which may or may not."""
         if [type(encoder) for encoder in self.encoders] == [Numbers]:

@@ -21,6 +21,7 @@ NO_ANSWER = re.compile(
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u2060\u00ad"))
 # In names this short, case may be all that there is to tell classes by, as in AA, Aa and aa.
 SHORTEST_WORD = 3
+TWINS = {"true": "1", "false": "0", "1": "True", "0": "False"}
 
 
 def read_labels(
@@ -49,7 +50,8 @@ def read_labels(
     def of(value: Any) -> Label | None:
         if value is None or isinstance(value, str):
             return meaning.get(value)  # type: ignore[arg-type]
-        found = spellings.class_for(str(label := check_label(value)))
+        label = check_label(value)
+        found = spellings.class_for(str(label))
         return label if found is None else found
 
     return list(map(of, values))
@@ -60,6 +62,33 @@ def typed_label(text: str, classes: Iterable[Label] = (), padded: bool = True) -
     text, known = str(check_label(text)), {str(label): label for label in classes}
     found = _Spellings(known, {*known, text}).class_for(text)
     return _as_typed(text, padded) if found is None else found
+
+
+def equal_class(label: Label, classes: Iterable[Label]) -> Label:
+    """As in Python, True is the class 1 and 1 is the class True, whichever is there."""
+    if isinstance(label, str):
+        return label
+    equal = [each for each in classes if each == label]
+    return label if not equal or str(label) in map(str, equal) else equal[0]
+
+
+def with_equal_classes(answers: Iterable[Answer], classes: Iterable[Label]) -> list[Answer]:
+    """The same for many answers, among which the first spelling of a new class counts."""
+    known = [each for each in classes if each in (0, 1)]
+
+    def meant(label: Label) -> Label:
+        if label in (0, 1) and label not in known:
+            known.append(label)
+        return equal_class(label, known)
+
+    return [list(map(meant, a)) if isinstance(a, list) else meant(a) for a in answers]
+
+
+def texts_like_numbers(values: Iterable[Any], classes: Iterable[Label]) -> list[Label]:
+    """The texts such as "1" among a program's labels, which must not be read as numbers."""
+    names = set(map(str, classes))
+    texts = dict.fromkeys(value.strip() for value in values if isinstance(value, str))
+    return [t for t in texts if t not in names and (WHOLE.fullmatch(t) or t in ("True", "False"))]
 
 
 def as_declared(answer: Answer, declared: Sequence[Label]) -> Answer:
@@ -78,7 +107,9 @@ def _as_declared(label: Label, declared: Sequence[Label]) -> Label:
 
 def spelling_notes(respelt: dict[str, Label]) -> list[str]:
     pairs = (f"{text!r} as {label!r}" for text, label in respelt.items())
-    return [f"Read {listing(pairs)}; declare both as classes to keep them apart."] * bool(respelt)
+    return (
+        [f"Read {listing(pairs)}; declare both as classes to keep them apart."] if respelt else []
+    )
 
 
 class _Spellings:
@@ -102,6 +133,9 @@ class _Spellings:
     def class_for(self, text: str) -> Label | None:
         if text in self._exact:
             return self._exact[text]
+        twin = self._exact.get(TWINS.get(text.lower(), ""))
+        if isinstance(twin, int):
+            return twin
         # A spreadsheet turns 01 into 1. It has not been at a file that still has the 01.
         equal = self._by_value.get(float(text), []) if NUMBER.fullmatch(text) else []
         found = self._alike.get(self._key(text)) or [

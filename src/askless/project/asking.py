@@ -10,6 +10,7 @@ import numpy as np
 from askless.errors import AsklessError, check_count
 from askless.labels import Chosen, Label
 from askless.labels.classes import check_label
+from askless.labels.spelling import equal_class
 from askless.project.folder import UNFINISHED
 from askless.project.open_project import OpenProject
 
@@ -18,7 +19,7 @@ def ask(project: OpenProject, count: int, like: Label | None, exclude: Iterable[
     check_count("the number of questions", count, 0)
     project.methods.check_strategy()
     state, ids = project.state, project.items.ids
-    name = None if like is None else str(check_label(like))
+    name = None if like is None else str(equal_class(check_label(like), state.classes.values()))
     if name is not None and name not in project.foreseen:
         if state.counts[name]:
             raise AsklessError("The model has yet to learn that class; end the aim, and it will.")

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from shutil import rmtree
 
@@ -16,6 +16,24 @@ TOKEN, PORT = "token", "port"
 NETWORK = "network.sqlite"
 # There until a new project has given its first question, so that an interrupted start can resume.
 UNFINISHED = "unfinished"
+# Git is to keep the answers and the project's copy of its items, and nothing else.
+NOT_FOR_GIT = f"""\
+# Whoever has the token can label on the page.
+/{TOKEN}
+# These belong to one machine, or can be made again.
+/{PORT}
+/{CACHE}/
+/{NETWORK}
+/{UNFINISHED}
+/*-journal
+/project.format-*.sqlite
+"""
+
+
+def keep_out_of_git(folder: Path) -> None:
+    """Write the project's .gitignore, unless it has one or can't be written to."""
+    with suppress(OSError), (folder / ".gitignore").open("x", encoding="utf-8") as file:
+        file.write(NOT_FOR_GIT)
 
 
 def is_project(folder: Path) -> bool:
@@ -38,6 +56,7 @@ def making(folder: Path) -> Iterator[None]:
         with _locked(folder):
             _check_is_new(folder)  # Another process may have finished before the lock was had.
             try:
+                keep_out_of_git(folder)
                 yield
             except AsklessError, OSError:
                 if not is_project(folder):

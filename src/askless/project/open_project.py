@@ -45,7 +45,7 @@ class OpenProject:
         self.store, self.place, self.methods, self.seed = store, place, methods, record.seed
         self.task, self._use_names = task_for(record.multi_label), record.use_names
         self.home = Home(place, record.identity, scheduler)
-        self.log = Log(store, self.task)
+        self.log = Log(store, State(self.task, record.numbers_ascend))
         self.lock = RLock()
         # In memory, every pool is kept: an undo may return to one, and it has no other copy.
         self._pools: dict[tuple[int, ...], Prepared] = {}

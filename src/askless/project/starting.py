@@ -11,12 +11,12 @@ import numpy as np
 
 from askless.cache import replacing
 from askless.compat.migration import migrated
-from askless.errors import AsklessError, check_count, counted, listing
+from askless.errors import AsklessError, check_count, counted, listing, warn
 from askless.features import Choices, fit_transform
 from askless.features.choosing import matching
 from askless.labels import Answer, Label, Task, classes_in, name_of, task_for
 from askless.labels.classes import check_class_count
-from askless.labels.spelling import spelling_notes
+from askless.labels.spelling import spelling_notes, with_equal_classes
 from askless.project import folder
 from askless.project.data.dataset import Dataset
 from askless.project.data.items import Home, Items
@@ -29,9 +29,11 @@ from askless.project.prepared import Prepared
 from askless.readers import ReadOptions
 from askless.readers.answers import PassedOver, answers_in
 from askless.readers.classes import read_classes
+from askless.readers.pandas_tables import is_missing, is_series, rows_of_series
 from askless.sources import Ids, Source, find_ids
+from askless.sources.id_column import id_columns
 from askless.sources.unused import Unused
-from askless.store import Entry, Store
+from askless.store import FORMAT_VERSION, Entry, Store
 
 MOST_SLOW_ITEMS_AT_ONCE = 20_000
 MOST_ITEMS_AT_ONCE_WHEN_HURRIED = 300_000
@@ -99,10 +101,12 @@ def create_project(
         methods=methods.to_json(),
         multi_label=bool(start.multi_label),
         use_names=bool(start.use_names),
+        numbers_ascend=True,
     )
     with folder.making(place) if place else nullcontext():
-        dataset = Dataset.read(data, start.features, reading, place)
+        dataset = Dataset.read(data, start.features, reading, place, id_column=start.id_column)
         ids = find_ids(dataset.shown, start.id_column)
+        _warn_of_rival_ids(dataset.shown, ids)
         given = _given_entries(dataset.shown, ids, start, task)
         home = Home(place, record.identity, scheduler)
         answers = {entry.row: name_of(entry.value) for entry in given if entry.row is not None}
@@ -150,7 +154,10 @@ def _new_store(place: Path | None) -> Iterator[Store]:
 def open_project(place: Path, strategy: Any, learner: Any, scheduler: str | None) -> OpenProject:
     if not folder.is_project(place):
         raise AsklessError(f"There is no project at {place}; make one with `askless init`.")
-    store = migrated(Store.open(place / folder.STORE), place)
+    store = Store.open(place / folder.STORE)
+    if store.version < FORMAT_VERSION:
+        folder.keep_out_of_git(place)
+    store = migrated(store, place)
     methods = Methods(strategy, learner, store.setting("project")["methods"])
     project = OpenProject(store, place, methods, scheduler)
     if strategy is not None or learner is not None:  # The saved ones were checked at the start.
@@ -179,9 +186,11 @@ def _given_entries(source: Source, ids: Ids, start: Start, task: Task) -> list[E
         raise AsklessError("Give the labels as a dict from id to label.")
     declared = read_classes(start.classes, task)
     given = labels_in(source, column, [label for label, _ in declared], task) if column else {}
-    if labels is not None and len(labels):
-        items, values = zip(*labels.items(), strict=True)
-        given |= dict(zip(ids.rows(items).tolist(), map(task.check, values), strict=True))
+    if labels is not None:
+        given |= _by_row(labels, ids, task)
+    known = [label for label, _ in declared]
+    answers = map(task.check, with_equal_classes(given.values(), known))
+    given = dict(zip(given, answers, strict=True))
     entries = [
         Entry("describe", value=[label, text]) if text else Entry("class", value=label)
         for label, text in declared
@@ -189,6 +198,25 @@ def _given_entries(source: Source, ids: Ids, start: Start, task: Task) -> list[E
     entries += [Entry("given", row, answer) for row, answer in given.items()]
     check_class_count(_classes_of(entries))
     return entries
+
+
+def _by_row(labels: Any, ids: Ids, task: Task) -> dict[int, Answer]:
+    """From a dict by id, or from a pandas series, in which a gap is no answer."""
+    if is_series(labels):
+        pairs = zip(rows_of_series(labels, ids).tolist(), labels, strict=True)
+        return {row: task.check(label) for row, label in pairs if not is_missing(label)}
+    rows = ids.rows(labels.keys()).tolist()
+    return {row: task.check(label) for row, label in zip(rows, labels.values(), strict=True)}
+
+
+def _warn_of_rival_ids(source: Source, ids: Ids) -> None:
+    """With pandas' own numbering as the ids, an answer for the id 1 may be meant for row 0."""
+    if ids.values is not None or not source.index:
+        return
+    for name, rival in id_columns(source).items():
+        rows = ids.find(rival.series(slice(None)))
+        if any(row not in (None, at) for at, row in enumerate(rows)):
+            warn([f"The ids are the table's index, and not its column {name}; --id chooses that."])
 
 
 def _classes_of(entries: list[Entry]) -> list[Label]:

@@ -11,7 +11,7 @@ from askless.project.guesses.giving import guess_notes
 from askless.project.network import network_notes
 from askless.project.open_project import OpenProject
 from askless.readers.scanning import scan
-from askless.readers.tables.files import TABLE_ENDINGS
+from askless.readers.tables.files import table_endings
 from askless.results import Reading
 from askless.sources.account import Account
 from askless.sources.settings import ImageSettings
@@ -100,8 +100,9 @@ def _files_beside(project: OpenProject) -> list[str]:
     if not folders or not datasets[0].can_change:
         return []
     had = {file.resolve() for dataset in datasets for file in dataset.inputs}
+    endings = table_endings()
     files = (each / path for each in folders for path in scan(each, [""], Account()))
-    new = [f.name for f in files if f.name.endswith(TABLE_ENDINGS) and f.resolve() not in had]
+    new = [f.name for f in files if f.name.endswith(endings) and f.resolve() not in had]
     if not new:
         return []
     return [f"New beside the data, and not in the project: {listing(new)}; see `askless add`."]

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,11 @@ from askless.errors import AsklessError, counted, listing
 from askless.labels import Answer, Label, Task, classes_in, name_of
 from askless.labels.classes import COLLECTIONS, MOST_CLASSES
 from askless.labels.lists import read_answers_as_written
+from askless.labels.spelling import texts_like_numbers
 from askless.readers.answers.identifying import KnownItems, rows_for
 from askless.readers.opening import open_source
 from askless.readers.options import ReadOptions
+from askless.readers.pandas_tables import is_missing, is_series, rows_of_series
 from askless.readers.tables.labelling_tools import EXACT_ID
 from askless.screen import Design
 from askless.sources import Source
@@ -70,14 +72,28 @@ def read_guesses(
     if isinstance(given, str | os.PathLike) or hasattr(given, "columns"):
         table = open_source(given, ReadOptions())
         rows, cells, sure = _in_a_table(table, confidence, items, start)
-        return sheet_of(table.name, rows, cells, sure, classes, task)
+        texts = given_as_text(table, cells.name)
+        return sheet_of(table.name, rows, cells, sure, classes, task, texts)
     rows, cells = _by_row(given, items, start, "guesses")
     sure = None
     if confidence is not None:
         own_rows, values = _by_row(confidence, items, start, "confidences")
         by_row = pl.repeat(None, items.ids.count, dtype=values.dtype, eager=True)
         sure = by_row.scatter(own_rows, values)[rows]
-    return sheet_of("Python", rows, cells, sure, classes, task)
+    return sheet_of("Python", rows, cells, sure, classes, task, _labels_in(given))
+
+
+def given_as_text(source: Source, column: str) -> Iterable[str]:
+    """A column's values, if they were text in a program's own table. A file's "1" is the number."""
+    return source.column(column).drop_nulls().unique() if source.holds_text(column) else ()
+
+
+def _labels_in(given: Any) -> Iterable[Any]:
+    if isinstance(given, np.ndarray) and given.dtype != object:
+        return np.unique(given).tolist()
+    values = given.values() if isinstance(given, Mapping) else given
+    lists = (each if isinstance(each, (*COLLECTIONS, pl.Series)) else [each] for each in values)
+    return (label for each in lists for label in each)
 
 
 def sheet_of(
@@ -87,8 +103,10 @@ def sheet_of(
     confidence: pl.Series | None,
     classes: Sequence[Label],
     task: Task,
+    as_given: Iterable[Any] = (),
 ) -> GuessSheet:
-    """Each distinct cell is read once, as there may be millions of them."""
+    """Each distinct cell is read once, as there may be millions of them. Any texts among the
+    labels `as_given` by a program stay texts."""
     cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
     distinct = cells.drop_nulls().alias("cell").value_counts(name="rows")
     distinct = distinct.sort(["rows", "cell"], descending=[True, False])
@@ -98,7 +116,8 @@ def sheet_of(
             f"The guesses from {name} are numbers such as {values[-1]}; give classes, and any"
             " confidence by --guess-confidence."
         )
-    read = read_answers_as_written(_undecorated(values, classes), task, classes)
+    known = [*classes, *texts_like_numbers(as_given, classes)]
+    read = read_answers_as_written(_undecorated(values, classes), task, known)
     read, notes = _without_strays(read, distinct["rows"].to_list(), classes, name)
     answers = {name_of(answer): answer for answer in read if answer is not None}
     code_of = {answer: code for code, answer in enumerate(answers)}
@@ -145,13 +164,17 @@ def _without_strays(
         return rest if rest or not answer else None
 
     examples = listing((repr(label[:40]) for label in others if label in strays), 4)
-    notes = [
-        f"Left out {counted(sum(others[label] for label in strays), 'guessed label')} outside the"
-        f" classes: {examples}; declare a class to keep its guesses."
-    ] * bool(strays)
-    notes += [
-        f"The guesses bring the classes {listing(new, 12)}; `askless rename` merges two."
-    ] * bool(new)
+    notes = []
+    if strays:
+        how_many = counted(sum(others[label] for label in strays), "guessed label")
+        notes.append(
+            f"Left out {how_many} outside the classes: {examples}; declare a class to keep its"
+            " guesses."
+        )
+    if new:
+        notes.append(
+            f"The guesses bring the classes {listing(new, 12)}; `askless rename` merges two."
+        )
     return list(map(kept, read)), notes
 
 
@@ -165,11 +188,12 @@ def _numbers(cells: pl.Series) -> Floats:
 
 
 def _by_row(given: Any, items: KnownItems, start: int, what: str) -> tuple[Indices, pl.Series]:
-    """A pandas Series goes by its index, unless that only counts the rows."""
-    count, index = items.ids.count - start, getattr(given, "index", None)
-    is_series = index is not None and not callable(index)
-    if isinstance(given, Mapping) or (is_series and list(index) != list(range(count))):  # type: ignore[arg-type]
-        rows, values = items.ids.rows(given.keys()), [value for _, value in given.items()]
+    """The rows that the values are about, and the values."""
+    count = items.ids.count - start
+    if isinstance(given, Mapping):
+        rows, values = items.ids.rows(given.keys()), list(given.values())
+    elif is_series(given):
+        rows, values = rows_of_series(given, items.ids, start), given.tolist()
     elif isinstance(given, str) or not hasattr(given, "__len__") or getattr(given, "ndim", 1) != 1:
         raise AsklessError(f"Give the {what} as a column's name, a list, or a dict by id.")
     elif len(given) != count:
@@ -180,17 +204,15 @@ def _by_row(given: Any, items: KnownItems, start: int, what: str) -> tuple[Indic
     elif isinstance(given, np.ndarray) and given.dtype != object:
         return start + np.arange(count), pl.Series(given)
     else:
-        rows, values = (
-            start + np.arange(count),
-            given.to_list() if hasattr(given, "to_list") else given,
-        )
+        rows = start + np.arange(count)
+        values = given.to_list() if isinstance(given, pl.Series) else given
     return rows, pl.Series([_cell(value) for value in values], dtype=pl.String)
 
 
 def _cell(value: Any) -> str | None:
     if isinstance(value, COLLECTIONS):
         return repr([str(each) for each in value])
-    return None if value is None else str(value)
+    return None if is_missing(value) else str(value)
 
 
 def _in_a_table(
@@ -210,18 +232,19 @@ def _in_a_table(
         )
     column = column or others[0]
     rows: Indices = np.arange(start, items.ids.count)
-    if not key and not shared and len(table) != len(rows):
+    index = table.index if table.index and table.index.values is not None else None
+    if not key and not index and not shared and len(table) != len(rows):
         raise AsklessError(
             f"{table.name} has {counted(len(table), 'row')} for {len(rows):,} items; give it"
             " a column id."
         )
-    if key or (shared and not _is_in_order(table, shared, items, rows)):
-        ids = (
-            [unguard_formula(v) if isinstance(v, str) else v for v in table.values(key)]
-            if key
-            else None
-        )
+    if key:
+        ids = [unguard_formula(v) if isinstance(v, str) else v for v in table.values(key)]
         rows = rows_for(table, ids, items)
+    elif index:
+        rows = rows_for(table, index.tolist(), items)
+    elif shared and not _is_in_order(table, shared, items, rows):
+        rows = rows_for(table, None, items)
     pairs = pl.DataFrame({"row": rows, "guess": table.column(column)}).drop_nulls().unique()
     if (twice := pairs["row"].filter(pairs["row"].is_duplicated())).len():
         raise AsklessError(

@@ -1,56 +1,51 @@
 """Data that Python already holds: DataFrames, arrays and lists."""
 
+import os
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from askless.errors import AsklessError
-from askless.sources import Ids, MatrixSource, Source, SparseSource, TableSource
-from askless.sources.table import column_of
+from askless.readers.pandas_tables import from_pandas, is_missing
+from askless.sources import MatrixSource, Source, SparseSource, TableSource
+from askless.sources.own_types import OwnTypes
+
+TEXT_COLUMN = "text"
 
 
 def from_memory(data: Any) -> Source:
     if isinstance(data, dict):
         raise AsklessError("askless does not read a dict; give polars.DataFrame(data) instead.")
-    if isinstance(data, pl.DataFrame):
-        source = TableSource(data)
-        source.index = Ids(data.height)
-        return source
     if hasattr(data, "iloc"):
         return from_pandas(data if data.ndim == 2 else data.to_frame())
     if isinstance(data, np.ndarray) and data.dtype.kind in "UOT" and data.ndim == 1:
         data = data.tolist()
-    if isinstance(data, list | tuple) and data and isinstance(data[0], str):
-        return TableSource(pl.DataFrame([pl.Series("text", data, pl.String, strict=False)]))
+    if isinstance(data, list | tuple):
+        first = next((each for each in data if not is_missing(each)), None)
+        if isinstance(first, str):
+            data = as_texts(data)
+    if hasattr(data, "__arrow_c_stream__"):  # Polars' tables and columns, and Arrow's.
+        table = data if isinstance(data, pl.DataFrame) else pl.DataFrame(data)
+        source = TableSource(table)
+        source.own_types = OwnTypes.of_schema(table.schema)
+        return source
     return from_array(data)
 
 
-def from_pandas(frame: Any) -> TableSource:
-    # Column by column, because Polars' own conversion needs pyarrow.
-    columns = []
-    for name, series in frame.items():
-        if series.dtype.kind not in "biuf":
-            values = series.astype(str).to_numpy(object, na_value=None).tolist()
-            # Each cell may hold an embedding, or several labels.
-            if isinstance(next(iter(series.dropna()), None), np.ndarray | list | tuple | set):
-                cells = zip(series, values, strict=True)
-                values = [None if text is None else _as_list(cell) for cell, text in cells]
-            columns.append(column_of(str(name), values))
-        elif series.hasnans:
-            columns.append(pl.Series(str(name), series.to_numpy(float, copy=True, na_value=np.nan)))
-        else:
-            columns.append(pl.Series(str(name), series.to_numpy(copy=True)))
-    if len({column.name for column in columns}) < len(columns):
-        raise AsklessError("Two of the table's columns have the same name; rename one.")
-    source, index = TableSource(pl.DataFrame(columns)), frame.index
-    numbered = not index.is_unique or np.array_equal(index, np.arange(len(frame)))
-    source.index = Ids(len(frame)) if numbered else Ids.of_index(index.tolist())
-    return source
-
-
-def _as_list(cell: Any) -> list[Any]:
-    return np.ravel(list(cell) if isinstance(cell, set) else cell).tolist()
+def as_texts(data: Any) -> Any:
+    """For a model of texts. A list is then texts, though one may look like a file's name or be
+    missing. Any other data, and a list of `Path`s, is given back as it is."""
+    if hasattr(data, "iloc") and data.ndim == 1:
+        return data.to_frame(TEXT_COLUMN)
+    if isinstance(data, np.ndarray) and data.dtype.kind in "UOT" and data.shape[1:] in ((), (1,)):
+        data = data.ravel().tolist()
+    if not isinstance(data, list | tuple | pl.Series):
+        return data
+    if any(isinstance(each, os.PathLike | list | tuple | np.ndarray) for each in data):
+        return data
+    texts = [None if is_missing(each) else str(each) for each in data]
+    return pl.DataFrame([pl.Series(TEXT_COLUMN, texts, pl.String, strict=False)])
 
 
 def from_array(data: Any) -> MatrixSource:

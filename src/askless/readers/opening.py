@@ -17,7 +17,8 @@ from askless.readers.registry import READERS, Reader
 from askless.readers.request import Context, Request
 from askless.readers.scanning import is_zarr, scan
 from askless.readers.tables.dialects import recognise
-from askless.readers.tables.files import TABLE_ENDINGS, open_files
+from askless.readers.tables.files import open_files, table_endings
+from askless.readers.tables.plugins import plugin_for
 from askless.readers.texts import TEXT_ENDINGS
 from askless.screen.plate_maps import join_plate_map
 from askless.sources import Source
@@ -60,8 +61,10 @@ def paths_in(data: Any) -> list[Path]:
     """The paths that `data` is, if any. Strings in a list are texts unless all name data files."""
     if isinstance(data, str | os.PathLike):
         return [Path(data)]
-    endings = (*TABLE_ENDINGS, *IMAGE_ENDINGS, *TEXT_ENDINGS)
-    if isinstance(data, list | tuple) and all(
+    if not isinstance(data, list | tuple):
+        return []
+    endings = (*table_endings(), *IMAGE_ENDINGS, *TEXT_ENDINGS)
+    if all(
         isinstance(each, os.PathLike) or (isinstance(each, str) and each.lower().endswith(endings))
         for each in data
     ):
@@ -113,7 +116,7 @@ def _request(paths: list[Path], options: ReadOptions, context: Context) -> Reque
 
 def _refuse_unsupported(paths: list[str]) -> None:
     for path in paths:
-        if advice := unsupported.advice_for(path):
+        if (advice := unsupported.advice_for(path)) and not plugin_for(Path(path)):
             raise AsklessError(f"askless does not read {path}, which is in a format for {advice}.")
 
 

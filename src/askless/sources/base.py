@@ -16,6 +16,7 @@ from askless.families import Family
 from askless.sources.account import Account
 from askless.sources.ids import Ids
 from askless.sources.images import INTERNAL_COLUMNS, Images, Item
+from askless.sources.own_types import OwnTypes, holds_text
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
 
@@ -36,6 +37,8 @@ class Source(ABC):
     """The data's own ids, such as a DataFrame's index."""
     reserved: Mapping[str, Unused] = MappingProxyType({})
     """Columns that describe an item but are no features, each with the reason."""
+    own_types: OwnTypes | None = None
+    """For a table from Python, the types that its columns had."""
     images: Images | None = None
     one_unit: bool | None = None
     """Whether the columns share a unit, where that is known."""
@@ -101,6 +104,10 @@ class Source(ABC):
             return alike[0]
         check_choice("column", name, self.columns)
         return name
+
+    def holds_text(self, column: str) -> bool:
+        """Whether a program gave this column as text. A file can't tell "1" from 1."""
+        return self.own_types is not None and holds_text(self.own_types.kinds.get(column))
 
     def non_numbers(self, column: str) -> int:
         """How many cells hold something other than a number or a mark for a missing one."""

@@ -70,6 +70,7 @@ def _described_as(source: Source, other: Source, reserved: dict[str, Unused]) ->
         "files",
         "inputs",
         "index",
+        "own_types",
         "images",
         "account",
         "plate_aliases",

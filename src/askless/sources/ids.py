@@ -36,7 +36,7 @@ class Ids:
 
     @classmethod
     def of_index(cls, index: Sequence[Any]) -> Ids:
-        values = [_plain(value) for value in index]
+        values = [plain_value(value) for value in index]
         if all(type(v) is str for v in values) or all(_is_small_int(v) for v in values):
             return cls(len(values), pl.Series("id", values))
         return cls(len(values), pl.Series("json", [json.dumps(value) for value in values]))
@@ -56,6 +56,12 @@ class Ids:
         if self.values is None:
             return False
         return bool(self.series(slice(None)).cast(pl.String).str.contains(FRAGILE).any())
+
+    def tolist(self, rows: slice = slice(None)) -> list[Any]:
+        """Each in its own type."""
+        if self.values is None:
+            return list(range(self.count)[rows])
+        return [self._decode(value) for value in self.values[rows]]
 
     def series(self, rows: slice) -> pl.Series:
         """For a table: whole numbers, or text."""
@@ -87,7 +93,7 @@ class Ids:
                 rows = rows.fill_null(plain._find(_without_variants(texts)))
         if rows.has_nulls():
             unknown = texts.filter(rows.is_null())[0][:80]
-            cause = ", which a spreadsheet may have rewritten" * self.are_fragile
+            cause = ", which a spreadsheet may have rewritten" if self.are_fragile else ""
             raise AsklessError(
                 f"No item has the id {unknown!r}{cause};"
                 f" use an id as `ask` gives it, such as {self[0]!r}."
@@ -136,13 +142,13 @@ def _is_small_int(value: Any) -> bool:
 
 
 def _text(item: Any) -> str:
-    return item if isinstance(item, str) else str(_plain(item))
+    return item if isinstance(item, str) else str(plain_value(item))
 
 
-def _plain(value: Any) -> Any:
+def plain_value(value: Any) -> Any:
     """An index's value as JSON can hold it."""
     if isinstance(value, tuple):
-        return tuple(_plain(part) for part in value)
+        return tuple(plain_value(part) for part in value)
     if isinstance(value, np.generic):
         value = value.item()
     return value if isinstance(value, str | Real) else str(value)

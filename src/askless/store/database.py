@@ -3,6 +3,7 @@
 import io
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -18,6 +19,8 @@ from askless.store.records import Entry, Step
 FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"askl")
 SECONDS_TO_WAIT_FOR_LOCK = 30
+# zlib's level. A higher one saves little more, and makes `init` wait.
+COMPRESSION = 3
 
 SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
@@ -108,14 +111,15 @@ class Store:
 
     def arrays(self, fit: int) -> Arrays:
         found = self._query("SELECT name, npy FROM arrays WHERE fit = ?", fit)
-        return {name: np.load(io.BytesIO(npy)) for name, npy in found}
+        with self.explaining_failures():
+            return {name: np.load(io.BytesIO(_unpacked(npy))) for name, npy in found}
 
     def add_arrays(self, fit: int, arrays: Arrays) -> None:
         for name, array in arrays.items():
-            np.save(npy := io.BytesIO(), array, allow_pickle=False)
-            self.connection.execute(
-                "INSERT INTO arrays VALUES (?, ?, ?)", (fit, name, npy.getvalue())
-            )
+            npy = io.BytesIO()
+            np.save(npy, array, allow_pickle=False)
+            packed = zlib.compress(npy.getvalue(), COMPRESSION)
+            self.connection.execute("INSERT INTO arrays VALUES (?, ?, ?)", (fit, name, packed))
 
     def fingerprints(self, dataset: int) -> dict[int, bytes]:
         return dict(self._query("SELECT row, hashes FROM fingerprints WHERE dataset = ?", dataset))
@@ -175,6 +179,16 @@ class Store:
         except sqlite3.OperationalError as error:
             advice = "check the disk's space and your permission to write, and try again"
             raise StorageError(f"{self.name} can't be used ({error}); {advice}.") from error
-        except (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError) as error:
+        except (
+            sqlite3.DatabaseError,
+            json.JSONDecodeError,
+            UnicodeDecodeError,
+            zlib.error,
+        ) as error:
             advice = "restore it from a backup"
             raise StorageError(f"{self.name} is damaged ({error}); {advice}.") from error
+
+
+def _unpacked(stored: bytes) -> bytes:
+    """An array is a .npy file, which may be compressed."""
+    return stored if stored.startswith(np.lib.format.MAGIC_PREFIX) else zlib.decompress(stored)

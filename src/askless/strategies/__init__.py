@@ -11,7 +11,7 @@ from askless.strategies.papers.representative_svm import RepresentativeSVM
 from askless.strategies.papers.synthesis import Synthesis
 from askless.strategies.papers.uncertainty import Uncertainty
 from askless.strategies.random import Random
-from askless.strategies.registry import DEFAULT, STRATEGIES, by_name
+from askless.strategies.registry import DEFAULT, STRATEGIES, by_name, names
 from askless.strategies.scanning import Scanning
 
 __all__ = [
@@ -31,4 +31,5 @@ __all__ = [
     "Turn",
     "Uncertainty",
     "by_name",
+    "names",
 ]

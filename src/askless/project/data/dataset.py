@@ -15,16 +15,18 @@ import polars as pl
 from askless.arrays import Indices
 from askless.cache import Cache
 from askless.compat.reading import open_like_earlier, stored_images, stored_options
-from askless.errors import AsklessError, DataChanged
+from askless.errors import DataChanged
 from askless.project import folder
 from askless.project.data.records import DatasetRecord, SavedImages, SavedSource
 from askless.project.data.ties import Tie, digest
 from askless.readers import Context, ReadOptions, open_files, open_source, paths_in
 from askless.readers.images.saving import images_to_json
+from askless.readers.own_features import in_order_of
 from askless.sources import Ids, Source, Stacked
 from askless.sources.account import Account
 from askless.sources.extended import Extended
 from askless.sources.images import BODY, EMBEDDED, NUCLEUS
+from askless.sources.own_types import OwnTypes
 from askless.sources.stacked import unshelve
 
 ROWS_PROBED = 1000
@@ -48,18 +50,13 @@ class Dataset:
         options: ReadOptions,
         place: Path | None = None,
         context: Context | None = None,
+        id_column: str | None = None,
     ) -> Self:
         context = replace(context or Context(), shelf=TableShelf.of(place, options.variant))
         shown = learnt = open_like_earlier(data, options, context)
         if features is not None:
-            learnt = open_source(
-                features, None, Context(TableShelf.of(place, ReadOptions().variant))
-            )
-            if len(learnt) != len(shown):
-                raise AsklessError(
-                    f"{learnt.name} has {len(learnt):,} rows and {shown.name} has {len(shown):,}"
-                    " items; give one row of features for each item, in the same order."
-                )
+            shelf = TableShelf.of(place, ReadOptions().variant)
+            learnt = in_order_of(shown, open_source(features, None, Context(shelf)), id_column)
         given = {name: value for name, value in vars(options).items() if value is not None}
         given["plate_map"] = options.plate_map or context.remembered_map
         given["features"] = next(iter(paths_in(features)), None)
@@ -176,6 +173,16 @@ class Dataset:
         record, place = self.record, self._place
         own_name = secrets.token_hex(4)
         record.id_column = ids.column
+        record.types = record.types or self.shown.own_types
+        pandas = record.types.pandas if record.types else None
+        if (
+            pandas
+            and pandas.index
+            and self.shown.index
+            and ids.values is not None
+            and not ids.column
+        ):
+            pandas.index, pandas.ids_are_the_index = None, True  # They need not be stored twice.
         if not record.shown:  # What was found since it was read belongs in its account too.
             record.account = self.shown.account.to_json()
         if place:
@@ -230,6 +237,8 @@ class Dataset:
         source.reserved = saved.reserved
         source.name = self.record.name
         source.plate_aliases = self.record.plate_aliases
+        if saved.is_copy:  # The types of the copy's own file are not the data's.
+            source.own_types = self.record.types or OwnTypes()
         source.inputs = [tie.locate(place) for tie in saved.inputs]
         if images := saved.pictures:
             root = images.root.locate(place, images.probe)

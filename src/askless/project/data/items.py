@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,7 @@ from askless.project import folder
 from askless.project.data.dataset import Dataset
 from askless.project.data.fingerprints import fingerprints
 from askless.project.data.records import Fit
+from askless.readers.in_memory import as_texts
 from askless.rows import Rows
 from askless.sources import Ids, Source
 from askless.sources.unused import Unused
@@ -131,7 +132,10 @@ class Items:
             yield self.datasets[at], rows[ends[at] : ends[at + 1]] - self.starts[at]
 
     def frame(
-        self, rows: Indices | Sequence[int], columns: Sequence[str] | None = None
+        self,
+        rows: Indices | Sequence[int],
+        columns: Sequence[str] | None = None,
+        read: Callable[[Source, list[str]], pl.DataFrame] = lambda part, names: part.frame(names),
     ) -> pl.DataFrame:
         """The rows' values, in the order given. A column that a dataset lacks is empty there."""
         wanted, order = np.unique(np.asarray(rows, int), return_inverse=True)
@@ -145,7 +149,7 @@ class Items:
                 ]
                 numbered = pl.int_range(len(taken), eager=True).alias(" ")
                 frames.append(
-                    taken.frame(names).with_columns(numbered) if names else numbered.to_frame()
+                    read(taken, names).with_columns(numbered) if names else numbered.to_frame()
                 )
         frame = pl.concat(frames, how="diagonal_relaxed").drop(" ")
         return frame[order] if frame.width else frame
@@ -153,6 +157,11 @@ class Items:
     @property
     def texts(self) -> list[str]:
         return [] if self.fit.has_own_features else self.fit.roles.kinds.get("text", [])
+
+    def as_more_items(self, data: Any) -> Any:
+        """Where the first items were a list of texts, another list is texts too, and not files."""
+        first = self.datasets[0].record
+        return as_texts(data) if first.columns == self.texts and not first.made_from else data
 
     @property
     def comparable(self) -> list[str]:

@@ -1,15 +1,25 @@
 """The settings that a project's store holds."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 from askless.families import Family
 from askless.features import ColumnRoles
 from askless.features.transform import SavedTransform
 from askless.project.data.ties import Tie
 from askless.sources.account import SavedAccount
+from askless.sources.own_types import OwnTypes
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
+
+
+class SavedMethods(TypedDict):
+    strategy: str
+    """Its name, or else the name of its class."""
+    settings: dict[str, Any] | None
+    """None for a strategy that is the user's own object."""
+    learner: str | None
+    """The name of the class of the user's own learner, if there is one."""
 
 
 @dataclass
@@ -17,10 +27,12 @@ class ProjectRecord:
     seed: int
     identity: str
     """Keeps a cache that was copied from another project from being used."""
-    methods: dict[str, Any]
+    methods: SavedMethods
     multi_label: bool = False
     use_names: bool = False
     """Whether classes' names and descriptions count, where the items are texts."""
+    numbers_ascend: bool = False
+    """See `ClassList`. A project keeps the order of classes that it was made with."""
 
 
 @dataclass
@@ -86,3 +98,5 @@ class DatasetRecord:
     """The ids of the whole pool, up to and with this dataset."""
     shown: SavedSource | None = None
     learnt: SavedSource | None = None
+    types: OwnTypes | None = None
+    """Those of a table that came from Python."""

@@ -1,6 +1,6 @@
 """Guesses in a column of the data: the project's own, or new data that is to be labelled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,7 +10,7 @@ from askless.labels import Answer, Label, Task, classes_in
 from askless.learners.guesses import NO_GUESS, Guesses
 from askless.project.guesses.record import GuessRecord
 from askless.project.guesses.table import StandingGuesses, sureness_of, targets_of
-from askless.readers.guesses import CONTROL, GuessSheet, column_meant, sheet_of
+from askless.readers.guesses import CONTROL, GuessSheet, column_meant, given_as_text, sheet_of
 from askless.screen import Design, controls_in
 from askless.sources import Source
 from askless.sources.unused import Unused
@@ -61,12 +61,14 @@ def guesses_in(
     confidence = None
     if where.confidence and where.confidence in source.columns:
         confidence = source.column(where.confidence)
+    texts: Iterable[str] = ()
     if controls := _column_of_controls(source, column):
         cells = controls_in(source.column(controls))  # "sample" or "empty" is no guess.
     else:
         cells = source.column(source.column_named(column))
+        texts = given_as_text(source, cells.name)
     known = [*classes, *where.renamed]
-    sheet = sheet_of(column, np.arange(len(source)), cells, confidence, known, task)
+    sheet = sheet_of(column, np.arange(len(source)), cells, confidence, known, task, texts)
     return _under_present_names(sheet, where.renamed, task)
 
 

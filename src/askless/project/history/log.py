@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from askless.errors import AsklessError
-from askless.labels import Task
 from askless.labels.givers import check_name, person_of
 from askless.project.data.items_change import ItemsChange
 from askless.project.history.class_places import Places
@@ -26,9 +25,10 @@ class _Effect(NamedTuple):
 class Log:
     """Nothing is ever erased: an undo or a redo is a step too, which names an earlier one."""
 
-    def __init__(self, store: Store, task: Task) -> None:
+    def __init__(self, store: Store, empty: State) -> None:
+        """`empty` is the state before the first step."""
         self._store = store
-        self.state = State(task)
+        self.state = empty
         self.places = Places()
         self.position = 0
         """The number of the latest step, which any change to the project raises."""
@@ -139,7 +139,7 @@ class Log:
             self._steps[number] = self._steps.pop(number)
 
     def _rebuild(self) -> None:
-        self.state = State(self.state.task)
+        self.state = self.state.emptied()
         for step in self.standing:
             self._effects[step.number] = self._effects[step.number]._replace(
                 outcomes=self.state.apply(step)
@@ -147,7 +147,7 @@ class Log:
 
     def _check(self, steps: Sequence[Step], changed: Step, verb: str) -> State:
         """Refuse what would leave a step about other items, or change what someone else's did."""
-        state = State(self.state.task)
+        state = self.state.emptied()
         for step in steps:
             before, fits = self._effects[step.number], self._fits(step, state.pool)
             outcomes = state.apply(step) if fits else []

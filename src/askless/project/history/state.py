@@ -15,6 +15,7 @@ from askless.learners import Answers
 from askless.project.data.items_change import ItemsChange, Place
 from askless.project.guesses.record import GuessRecord
 from askless.project.history.aims import Aiming, digest_of
+from askless.project.history.class_list import ClassList, Mention
 from askless.project.history.encoding import Choice, Choices, Encoding
 from askless.store import Entry, Step
 
@@ -64,7 +65,7 @@ class State:
     """A class is known by its name, which is its label as text. So is an answer, whose name
     joins its classes' names where it has several."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, numbers_ascend: bool = False) -> None:
         self.task = task
         self.pool = ItemsChange(0, [], [])
         self.latest_network: int | None = None
@@ -114,10 +115,18 @@ class State:
         self.merged_into: set[str] = set()
         self._guesses: GuessRecord | None = None
         self._settled: set[int] = set()
-        self._labels: dict[str, Label] = {}
+        self._class_list = ClassList(numbers_ascend)
         self._declared: set[str] = set()
         self._encoding: Encoding | None = None
         self._encoded: Answers | None = None
+
+    def emptied(self) -> State:
+        """The same project's state before its first step."""
+        return State(self.task, self._class_list.numbers_ascend)
+
+    @property
+    def _labels(self) -> dict[str, Label]:
+        return self._class_list.labels
 
     @property
     def classes(self) -> dict[str, Label]:
@@ -237,7 +246,7 @@ class State:
     def within(self, rows: Indices) -> State:
         """The state that a pool of only these rows would have."""
         part, position = State(self.task), {row: at for at, row in enumerate(rows.tolist())}
-        part._labels, part._declared = self._labels, set(self.classes)
+        part._class_list, part._declared = self._class_list, set(self.classes)
         for row, name in self.answers.items():
             if row in position:
                 part.choices[position[row]] = self.choices[row]
@@ -278,9 +287,10 @@ class State:
                 self.skipped, self.declined = {}, set()
                 self._reopen()
             case ("class", _, label):
-                self._declared.add(self._mention(label))
+                self._declared.add(self._mention(label, Mention.DECLARED))
             case ("describe", _, [label, text]):
-                self._declared.add(name := self._mention(label))
+                name = self._mention(label, Mention.DECLARED)
+                self._declared.add(name)
                 self.descriptions = {
                     n: t for n, t in (self.descriptions | {name: text}).items() if t
                 }
@@ -328,9 +338,10 @@ class State:
                     self.pool = replace(self.pool, is_whole=True, network=fit)
         return None
 
-    def _mention(self, answer: Answer) -> str:
+    def _mention(self, answer: Answer, how: Mention = Mention.ANSWERED) -> str:
+        """Gives the answer's name."""
         for label in classes_in(answer):
-            self._labels.setdefault(str(label), label)
+            self._class_list.mention(label, how)
             self.renamed.pop(str(label), None)
             self.mentioned.add(str(label))
         return name_of(answer) if isinstance(answer, list) else str(answer)
@@ -339,7 +350,7 @@ class State:
         self._guesses = record
         if record:
             record.names = [
-                self._mention(label) if self.task.is_a_class(label) else NO_LABEL
+                self._mention(label, Mention.GUESSED) if self.task.is_a_class(label) else NO_LABEL
                 for label in record.labels
             ]
 
@@ -425,16 +436,12 @@ class State:
             return Outcome.VOID
         if new != old and new in classes:
             self._end_attempt()
-            del self._labels[old]
+            self._class_list.remove(old)
             self.merged_into.add(new)
             self.keys.pop(old, None)
             self.colours.pop(old, None)
-        else:  # The class keeps its place in the order.
-            self._labels = dict(
-                (new, label) if name == old else (name, kept)
-                for name, kept in self._labels.items()
-                if name == old or name != new
-            )
+        else:
+            self._class_list.rename(old, label)
         self._declared = {new if name == old else name for name in self._declared}
         self._relabel(old, new)
         return None if old in classes else Outcome.VOID

@@ -1,20 +1,22 @@
 """The steps that give answers, skip items and edit classes."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from typing import Any, Self
 
+from askless.callers import each_for_the_caller
 from askless.errors import AsklessError, check_choice, counted, listing, warn
 from askless.labels import Answer, Chosen, Label, name_of
 from askless.labels.choices import check_chosen
 from askless.labels.classes import MOST_CLASSES, check_class_count, check_label
-from askless.labels.spelling import as_declared, spelling_notes
+from askless.labels.spelling import as_declared, equal_class, spelling_notes, with_equal_classes
 from askless.labels.wording import LONGEST_DESCRIPTION, check_description
 from askless.project.history.state import State
 from askless.project.open_project import OpenProject
 from askless.readers import ReadOptions
 from askless.readers.answers import AnswerSheet, PassedOver, read_answers
+from askless.readers.pandas_tables import is_missing, is_series, rows_of_series
 from askless.store import Entry
 
 
@@ -69,7 +71,8 @@ class Told(int):
                 f"{len(self.conflicts):,} differed from another person's, which still stands, and"
                 f" opened a conflict: {listing(self.conflicts)}. See `askless agreement`."
             )
-        return lines + [f"Passed over {n:,} ({why})." for why, n in self.passed_over.items()]
+        lines += [f"Passed over {n:,} ({why})." for why, n in self.passed_over.items()]
+        return each_for_the_caller(lines)
 
 
 def tell(
@@ -84,7 +87,7 @@ def tell(
     label, who, how = project.task.check(label), project.log.person(who), check_chosen(chosen)
     with project.writing():
         state, row = project.state, project.items.ids.row(item)
-        label = project.task.check(as_declared(label, state.declared))
+        (label,) = _as_the_classes_are(state, [label])
         if len(state.counts) >= MOST_CLASSES or isinstance(label, list) or state.guesses:
             check_class_count([*state.classes, label])
         how = how or project.questions.how_chosen(state, [row]).get(row)
@@ -115,10 +118,8 @@ def tell_all(
     who, stated = project.log.person(who), check_chosen(chosen)
     ids, classes, fit = project.items.ids, project.state.classes, project.state.pool.fit
     project.items.check()
-    if isinstance(answers, Mapping):
-        sheet, declared = AnswerSheet(None), project.state.declared
-        labels = (as_declared(project.task.check(each), declared) for each in answers.values())
-        sheet.take(zip(answers, ids.rows(answers).tolist(), labels, strict=True))
+    if isinstance(answers, Mapping) or is_series(answers):
+        sheet = _sheet_of(project, answers)
     else:
         known, options = list(classes.values()), options or ReadOptions()
         sheet = read_answers(answers, known, project.task, project.items, options)
@@ -144,6 +145,27 @@ def tell_all(
     ]
     told.respelt = sheet.respelt
     return told
+
+
+def _sheet_of(project: OpenProject, answers: Any) -> AnswerSheet:
+    """From a dict by id, or from a pandas series, in which a gap is no answer."""
+    sheet, ids = AnswerSheet(None), project.items.ids
+    if is_series(answers):
+        pairs = zip(rows_of_series(answers, ids).tolist(), answers, strict=True)
+        given = [(row, label) for row, label in pairs if not is_missing(label)]
+        sheet.passed_over[PassedOver.BLANK] = len(answers) - len(given)
+    else:
+        given = list(zip(ids.rows(answers).tolist(), answers.values(), strict=True))
+    labels = _as_the_classes_are(project.state, (label for _, label in given))
+    sheet.take((ids[row], row, label) for (row, _), label in zip(given, labels, strict=True))
+    return sheet
+
+
+def _as_the_classes_are(state: State, answers: Iterable[Any]) -> list[Answer]:
+    """A program's answers, checked, with each label spelt as the class that it stands for."""
+    task, declared = state.task, state.declared
+    respelt = (as_declared(task.check(answer), declared) for answer in answers)
+    return [task.check(each) for each in with_equal_classes(respelt, state.classes.values())]
 
 
 def _entry(
@@ -201,7 +223,8 @@ def unskip(project: OpenProject, who: str | None, key: str | None) -> None:
 
 def add_class(project: OpenProject, label: Label, who: str | None, key: str | None) -> None:
     def build(state: State) -> Entry:
-        check_class_count([*state.classes, checked := state.task.check_class(label)])
+        checked = equal_class(state.task.check_class(label), state.classes.values())
+        check_class_count([*state.classes, checked])
         return Entry("class", value=checked)
 
     take_step(project, build, who, key)
@@ -222,7 +245,9 @@ def rename(project: OpenProject, old: Label, new: Label, who: str | None, key: s
         if project.log.has(key):
             return
         state = project.state
-        old, new = existing_class(state, old), state.task.check_class(new)
+        old = existing_class(state, old)
+        others = [label for name, label in state.classes.items() if name != str(old)]
+        new = equal_class(state.task.check_class(new), others)
         entries = [Entry("rename", value=[old, new])]
         texts = dict.fromkeys(filter(None, map(state.descriptions.get, (str(new), str(old)))))
         if len(texts) > 1:  # A merged class holds what either of the two did.
@@ -237,5 +262,6 @@ def remove_class(project: OpenProject, label: Label, who: str | None, key: str |
 def existing_class(state: State, label: Label) -> Label:
     if not state.classes:
         raise AsklessError("There are no classes yet; answer a few items first.")
-    check_choice("class", str(check_label(label)), state.classes)
-    return check_label(label)
+    label = equal_class(check_label(label), state.classes.values())
+    check_choice("class", str(label), state.classes)
+    return label

@@ -52,7 +52,9 @@ def add(
     if plate_map and not plate_map.is_file():
         raise AsklessError(f"The plate map {plate_map} is missing; name one with --plate-map.")
     context = Context(None, old.datasets[0].record.images, places_of(old.datasets), plate_map)
-    dataset = Dataset.read(data, features, reading, project.place, context)
+    dataset = Dataset.read(
+        old.as_more_items(data), features, reading, project.place, context, old.ids.column
+    )
     source = dataset.shown
     if any(_repeats(dataset, earlier) for earlier in old.datasets):
         raise AsklessError(

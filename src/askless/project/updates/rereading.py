@@ -119,7 +119,8 @@ def _datasets(project: OpenProject, data: Any, features: Any, given: ReadOptions
         # Fields are segmented as before, so that their cells keep their numbers.
         settings = None if overruling.keys() - {"plate_map"} else old.datasets[0].record.images
         context = Context(None, settings, places_of(datasets))
-        datasets.append(Dataset.read(own_data, own_features, reading, project.place, context))
+        read = Dataset.read(own_data, own_features, reading, project.place, context, old.ids.column)
+        datasets.append(read)
     return datasets
 
 

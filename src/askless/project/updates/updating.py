@@ -51,7 +51,7 @@ def update(
         if plate_map:
             items = with_new_map(project, plate_map)
             return _carry_over(project, items, guesses, who, plate_map.name, are_the_same=True)
-    elif changed := read_again(project, data, features, reading):
+    elif changed := read_again(project, old.as_more_items(data), features, reading):
         return _carry_over(project, changed, guesses, who, changed.datasets[0].record.name)
     notes = _give_guesses(project, guesses, who) if guesses else ["The data has not changed."]
     return _reply(len(old), Matches(), [], notes)

@@ -10,6 +10,7 @@ import polars as pl
 
 from askless.labels import Answer, Label, Task
 from askless.labels.lists import read_answers_as_written
+from askless.labels.spelling import texts_like_numbers
 from askless.readers.tables.labelling_tools import is_own_export, is_prodigys
 from askless.sources import Source
 from askless.sources.spelling import unguard_formula
@@ -58,6 +59,9 @@ def answers_in(table: Source, column: str, classes: Iterable[Label], task: Task)
     values = [unguard_formula(v) if isinstance(v, str) else v for v in cells[rows].to_list()]
     # What askless wrote as an answer is one, whatever it looks like.
     marks_are_classes = is_exported is not None and is_own_export(table)
+    classes = list(classes)
+    if table.holds_text(column):
+        classes += texts_like_numbers(values, classes)
     labels = read_answers_as_written(values, task, classes, marks_are_classes)
     for row, value, label in zip(rows, values, labels, strict=True):
         if label is None:
@@ -88,8 +92,8 @@ def _what_the_tool_says(table: Source, column: str) -> _Marks:
     if is_prodigys(table) and "answer" in table.columns and column != "answer":
         return _Marks({PassedOver.REJECTED: _text(table.column("answer")) != "accept"}, None, none)
     names = {name.lower(): name for name in table.columns}
-    has_guesses = {"confidence", "predicted"} <= names.keys()
-    if column.lower() != "label" or not ("source" in names or has_guesses):
+    has_predictions = {"confidence", "predicted"} <= names.keys()
+    if column.lower() != "label" or not ("source" in names or has_predictions):
         return _Marks({}, None, none)
     source = pl.repeat("model", len(table), eager=True)
     if "source" in names:

@@ -30,7 +30,9 @@ def read_table_of_answers(
     column = names.get("accept", column) if is_prodigys(table) else column
     column = _label_studios_control(table, classes, items) if is_label_studios(table) else column
     is_by_others = is_prodigys(table) or is_label_studios(table)
-    if not column or not (keys or is_by_others or {"id", "text", EXACT_ID} & names.keys()):
+    if not column or not (
+        keys or is_by_others or table.index or {"id", "text", EXACT_ID} & names.keys()
+    ):
         raise AsklessError(
             f"{table.name} needs the columns id and label, but has {listing(table.columns)};"
             " fill in what `askless ask` prints."
@@ -43,6 +45,8 @@ def read_table_of_answers(
         return sheet
     answered = table.take(list(found.labels))
     ids = _ids_of_cells(answered, keys, items) if keys else _ids(answered, names)
+    if ids is None and table.index and not is_by_others and _goes_by_index(table, names, items):
+        ids = [table.index[row] for row in found.labels]
     rows = rows_for(answered, ids, items).tolist()
     answers = ((items.ids[r], r, a) for r, a in zip(rows, found.labels.values(), strict=True))
     sheet.take(answers, may_differ or is_by_others)
@@ -50,6 +54,19 @@ def read_table_of_answers(
     sheet.edited = {r for r, own in zip(rows, found.labels, strict=True) if own in found.edited}
     sheet.shows_edits = "predicted" in names
     return sheet
+
+
+def _goes_by_index(table: Source, names: dict[str, str], items: KnownItems) -> bool:
+    """For a pandas table with no column of ids. An index that only counts its rows is no evidence
+    of which items they are, unless it has a row for each."""
+    assert table.index
+    if table.index.values is not None:
+        return True
+    if {"text", EXACT_ID} & names.keys():
+        return False
+    if items.ids.values is None and len(table) == items.ids.count:
+        return True
+    raise AsklessError(f"{table.name} needs the items' ids, as its index or as a column id.")
 
 
 def _with_empty_choices(table: Source, column: str) -> Source:
@@ -78,14 +95,8 @@ def _label_studios_control(
     added = [name for name in filled if name.removesuffix(" (data)") not in own]
     known = set(map(str, classes))
     fitting = [name for name in added if known & set(map(str, table.values(name)))]
-    return next(
-        (
-            found[0]
-            for found in (added, ["label"] * ("label" in filled), fitting)
-            if len(found) == 1
-        ),
-        None,
-    )
+    usual = [name for name in filled if name == "label"]
+    return next((found[0] for found in (added, usual, fitting) if len(found) == 1), None)
 
 
 def _analysts_keys(table: Source) -> list[str]:

@@ -11,8 +11,8 @@ import polars as pl
 from askless.errors import AsklessError, check_choice, require
 from askless.execution import spans
 from askless.readers.explaining import explaining
-from askless.readers.in_memory import from_pandas
 from askless.readers.options import ReadOptions
+from askless.readers.pandas_tables import from_pandas
 from askless.sources import MatrixSource, Source, SparseSource, TableSource
 from askless.sources.table import VALUES_IN_A_PART
 from askless.sources.unused import Unused

@@ -21,6 +21,7 @@ from askless.readers.tables.delimited import read_delimited
 from askless.readers.tables.fcs import read_fcs
 from askless.readers.tables.json_lines import read_json, read_json_lines
 from askless.readers.tables.parquet import read_arrow, read_parquet
+from askless.readers.tables.plugins import plugin_endings, plugin_for, read_by_plugin
 from askless.readers.tables.qupath import is_qupath_file
 from askless.readers.tables.sqlite import SQLITE, read_sqlite
 from askless.readers.tables.workbook import WORKBOOK_ENDINGS, read_workbook
@@ -62,8 +63,16 @@ EMPTY_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 NOT_TABLES = re.compile(r"_seg\.npy$|(^|/)cache-\w+\.arrow$|\.(nii|tar)\.gz$", re.IGNORECASE)
 
 
+BY_PLUGIN = Format((), read_by_plugin)
+
+
+def table_endings() -> tuple[str, ...]:
+    """Those of the files in a folder that count as tables, with those of plug-ins."""
+    return (*TABLE_ENDINGS, *plugin_endings())
+
+
 def claim(request: Request) -> list[str]:
-    tables = [path for path in request.ending_with(TABLE_ENDINGS) if not NOT_TABLES.search(path)]
+    tables = [path for path in request.ending_with(table_endings()) if not NOT_TABLES.search(path)]
     texts = request.ending_with((".txt",))
     if texts and any(is_qupath_file(request.root / path) for path in (texts[0], texts[-1])):
         tables += [path for path in texts if is_qupath_file(request.root / path)]
@@ -141,5 +150,8 @@ def whole_table(file: Path, table: str | None = None, encoding: str | None = Non
 
 
 def _format_of(file: Path) -> Format:
-    """A file with an unknown ending is read as CSV."""
-    return next((each for each in FORMATS if file.suffix.lower() in each.endings), CSV)
+    """A file whose ending neither askless nor a plug-in knows is read as CSV."""
+    for each in FORMATS:
+        if file.suffix.lower() in each.endings:
+            return each
+    return BY_PLUGIN if plugin_for(file) else CSV
