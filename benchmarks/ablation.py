@@ -32,7 +32,7 @@ CHANGES: dict[str, dict[str, Any]] = {
     "no graph member": {MEMBERS: without("graph")},
     "no linear member": {MEMBERS: without("linear")},
     "no relevance member": {MEMBERS: without("relevance")},
-    "equal weights": {"askless.learners.committee.members.EQUAL_WEIGHTS_PRIOR": 1e9},
+    "equal weights": {"askless.learners.tuning.EQUAL_WEIGHTS_PRIOR": 1e9},
     "no whitening": {
         "askless.learners.committee.views.local_whitening": lambda p: np.eye(p.shape[1], dtype="f4")
     },

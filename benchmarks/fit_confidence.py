@@ -1,4 +1,4 @@
-"""Fits the weights of the signs behind the confidence, and prints them for `confidence.py`.
+"""Fits the weights of the signs behind the confidence, and prints them for `tuning.py`.
 
 Run it again whenever the committee changes. Each set is labelled in three ways: by questions, at
 random, and by questions after a weak model's guesses. A set with several classes is also labelled
@@ -14,7 +14,8 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from askless import Project
 from askless.arrays import Array
-from askless.learners.committee.confidence import WEIGHTS, chance_of_label
+from askless.learners.committee.confidence import chance_of_label
+from askless.learners.tuning import SIGN_WEIGHTS
 from benchmarks.common import class_gap, drive, fresh_file, parser, report, run_all, split_set
 
 # How much the labels count after so many answers.
@@ -82,7 +83,7 @@ def moments_of(job: tuple[Path, int, bool]) -> list[Moment]:
             rows = rng.permutation(np.setdiff1d(range(len(y)), list(project.labels)))[:ROWS_JUDGED]
             labels, others, signs = confidence.signs(committee._mix, committee.points(rows))
             names = np.array(committee.classes_for(project._open.state.encoded()))
-            weighed = confidence.trust * np.column_stack([signs[name] for name in WEIGHTS])
+            weighed = confidence.trust * np.column_stack([signs[name] for name in SIGN_WEIGHTS])
             odds = weighed, signs["rough"], np.log(others.max(axis=1))
             evening = 1 / len(names), confidence.kept
             found.append(Moment(file, budget, labels, names[labels] == y[rows], *odds, *evening))
@@ -98,7 +99,7 @@ def fitted(moments: list[Moment]) -> Array:
         losses = [each.log_loss(weights) for each in moments]
         return float(np.average(losses, weights=counts) + 1e-4 * weights @ weights)
 
-    return minimize(loss, list(WEIGHTS.values()), method="BFGS", options={"gtol": 2e-4}).x
+    return minimize(loss, list(SIGN_WEIGHTS.values()), method="BFGS", options={"gtol": 2e-4}).x
 
 
 def main() -> None:
@@ -123,7 +124,9 @@ def main() -> None:
             rows.append([budget, name, f"{np.mean(gaps):.3f}", f"{np.mean(losses):.3f}"])
     file = fresh_file(args.out, "fit_confidence.md")
     report(file, "The fit", ["Answers", "Confidence", "Gap in a class", "Log loss"], rows)
-    report(file, "The weights", ["Sign", "Weight"], zip(WEIGHTS, weights.round(2), strict=True))
+    report(
+        file, "The weights", ["Sign", "Weight"], zip(SIGN_WEIGHTS, weights.round(2), strict=True)
+    )
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from askless.learners.committee import committee, members
 from askless.learners.committee.kernels import BIAS, Blend, Laplace, Linear
 from askless.learners.committee.relevance import column_relevance
 from askless.learners.committee.strokes import image_width
+from askless.learners.tuning import EQUAL_WEIGHTS_PRIOR
 from askless.pool.neighbours import NeighbourLists
 
 POINTS = np.random.default_rng(0).normal(size=(300, 6)).astype("f4") / 2
@@ -56,7 +57,7 @@ def test_weights_are_non_negative_least_squares():
     rng = np.random.default_rng(0)
     predictions = rng.normal(size=(4, 200))
     targets = predictions[0] + 0.5 * predictions[1] - predictions[2]
-    root = members.EQUAL_WEIGHTS_PRIOR**0.5
+    root = EQUAL_WEIGHTS_PRIOR**0.5
     best = nnls(np.vstack([predictions.T, root * np.eye(4)]), np.r_[targets, [root / 4] * 4])[0]
     np.testing.assert_allclose(members.weigh(predictions, targets), best / best.sum(), atol=1e-6)
 

@@ -5,18 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
+from askless.learners import tuning
 
-# The prior on the sharpness is log-normal, with this deviation.
-SHARPNESS_SPREAD = 0.35
-# A class's log odds fall a little faster than its distance behind the best score.
-BEND = 1.3
-# Questions seek out new classes, so the pool has fewer of them than the answers suggest.
-UNSEEN_IN_THE_POOL = 0.4
-FORESEEN_AS_ANSWERS = 5
-# The doubt in guesses and names that no answer has checked.
-UNCHECKED = 0.3
-# For several labels: the weights of a label's score, of the row's best score, and of a constant.
-USUAL_LINE, SPREAD_OF_LINE = np.array([10.0, -3.5, -2.8]), np.array([2.0, 1.5, 1.0])
 MOST_FOR_A_LINE = 100_000
 
 
@@ -27,7 +17,7 @@ def softmax(scores: Floats) -> Floats:
 
 def usual_sharpness(classes: int) -> float:
     """The winner's odds must outweigh more rivals when there are more classes."""
-    return 2.5 + 1.3 * np.log(classes)
+    return tuning.USUAL_SHARPNESS + tuning.SHARPNESS_FOR_MORE_CLASSES * np.log(classes)
 
 
 class Calibration(NamedTuple):
@@ -45,19 +35,31 @@ class Calibration(NamedTuple):
         The only answer of a class can't be, and says instead how many classes are still unseen;
         unless the class is among those that guesses or names have `foreseen`."""
         steps, sizes = np.linspace(-3, 3, 19), np.bincount(codes)[codes]
-        sizes = sizes + (0 if foreseen is None else FORESEEN_AS_ANSWERS * np.isin(codes, foreseen))
+        sizes = sizes + (
+            0 if foreseen is None else tuning.FORESEEN_AS_ANSWERS * np.isin(codes, foreseen)
+        )
         has_fellows = sizes > 1
         usual = usual_sharpness(left_out.shape[1])
-        tried = usual * np.exp(SHARPNESS_SPREAD * steps)
+        tried = usual * np.exp(tuning.SHARPNESS_SPREAD * steps)
         bent, is_right = _bent(left_out[has_fellows]), (left_out.argmax(1) == codes)[has_fellows]
         confidence = np.array([softmax(factor * bent).max(axis=1) for factor in tried])
         fits = np.log(np.where(is_right, confidence, 1 - confidence) + 1e-9).sum(axis=1)
         sharpness = float(softmax(fits[None] - steps**2 / 2)[0] @ tried)
         # Leaving out one of a class's few answers changes the model, so the fit is trusted less.
-        trust = np.mean(1 - 1 / sizes[has_fellows]) ** 0.75 if has_fellows.any() else 0
+        trust = (
+            np.mean(1 - 1 / sizes[has_fellows]) ** tuning.TRUST_IN_SHARPNESS
+            if has_fellows.any()
+            else 0
+        )
         sharpness = float(usual * (sharpness / usual) ** trust)
-        unseen = UNSEEN_IN_THE_POOL * float(np.mean(~has_fellows)) if len(codes) else 0
-        return cls(sharpness, unseen, (foreseen is not None) * UNCHECKED / (1 + len(codes) / 8))
+        unseen = tuning.UNSEEN_IN_THE_POOL * float(np.mean(~has_fellows)) if len(codes) else 0
+        return cls(
+            sharpness,
+            unseen,
+            (foreseen is not None)
+            * tuning.UNCHECKED
+            / (1 + len(codes) / tuning.ANSWERS_TO_HALVE_UNCHECKED),
+        )
 
     def __call__(self, scores: Floats) -> Floats:
         return evened(softmax(self.logits(scores)), 1 - self.unseen - self.unchecked)
@@ -79,10 +81,11 @@ class LabelCalibration(NamedTuple):
     def fit(cls, left_out: Floats, targets: Floats) -> Self:
         some = slice(None, None, left_out.size // MOST_FOR_A_LINE + 1)
         inputs, targets = _line_inputs(left_out[some]).reshape(-1, 3), targets[some].ravel()
-        line, firmness = USUAL_LINE, SPREAD_OF_LINE**-2
+        line = usual = np.array(tuning.USUAL_LINE)
+        firmness = np.array(tuning.SPREAD_OF_LINE) ** -2
         for _ in range(12):  # Newton's steps, kept short.
             chance = logistic(inputs @ line)
-            slope = inputs.T @ (targets - chance) - firmness * (line - USUAL_LINE)
+            slope = inputs.T @ (targets - chance) - firmness * (line - usual)
             step = np.linalg.solve(
                 (inputs.T * chance * (1 - chance)) @ inputs + np.diag(firmness), slope
             )
@@ -119,5 +122,5 @@ def evened(shares: Floats, kept: Floats | float, even: Floats | float | None = N
 
 
 def _bent(scores: Floats) -> Floats:
-    behind = 2 * (scores.max(axis=1, keepdims=True) - scores) + 0.2
-    return behind**BEND / (-2 * BEND)
+    behind = 2 * (scores.max(axis=1, keepdims=True) - scores) + tuning.BEND_HEAD_START
+    return behind**tuning.BEND / (-2 * tuning.BEND)

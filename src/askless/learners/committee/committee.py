@@ -8,6 +8,7 @@ import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices, Mask
 from askless.execution import one_thread, stack_chunks
+from askless.learners import tuning
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
 from askless.learners.calibration import Calibration, LabelCalibration, evened
@@ -263,7 +264,7 @@ class Committee(Learner, Follower):
     ) -> list[Kernel]:
         """Settle its weights for this epoch, and give the kernels to use. Those of the guesses lead
         while the guesses are of use, if only by being wrong in a regular way."""
-        some = slice(None, None, len(codes) // lineup.ANSWERS_FOR_A_CHOICE + 1)
+        some = slice(None, None, len(codes) // tuning.ANSWERS_FOR_A_CHOICE + 1)
         guessed = prior.kernels(own)
         rivals = Members(own, len(codes[some]), points.shape[1])
         rivals.write(0, points[some], codes[some])

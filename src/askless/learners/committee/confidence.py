@@ -9,30 +9,15 @@ sets with known labels, by `benchmarks/fit_confidence.py`. The labels themselves
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
+from askless.learners import tuning
 from askless.learners.calibration import Calibration, evened, logistic, softmax, usual_sharpness
 from askless.learners.committee.members import KernelSum, Mix
 from askless.learners.committee.picked import evenly
 
 CONFIDENCE = "confidence"
 ROWS_DESCRIBED = 1000
-# Each is added to the rough log odds, times its sign. `ClassConfidence.signs` has the signs.
-WEIGHTS = {
-    "constant": -0.3,
-    "rough": -0.38,
-    "logistic": 0.26,
-    "sharpness": 0.81,
-    "separation": 0.62,
-    "rough * sharpness": 0.39,
-    "rough * scatter": -0.68,
-    "rough * answers": -0.4,
-    "rough * errors nearby": -1.01,
-    "logistic * errors": -0.23,
-}
-# With so many answers the signs count half, and with none, not at all.
-ANSWERS_FOR_HALF = 15
-MOST_IN_THE_BASIS, LOGISTIC_STEPS, LOGISTIC_PENALTY, ERRORS_PENALTY = 300, 25, 0.1, 3.0
-# What a unit of the scores from guesses, names and picked answers adds to the logistic model's.
-LOGITS_FOR_A_SCORE = 4.0
+MOST_IN_THE_BASIS = 300
+LOGISTIC_STEPS = 25
 LEAST_LEAD = 1e-3
 
 
@@ -42,7 +27,7 @@ class ClassConfidence:
 
     def __init__(self, mix: Mix, rough: Calibration) -> None:
         self._rough, count = rough, len(mix.points)
-        self.trust = count**2 / (count**2 + ANSWERS_FOR_HALF**2)
+        self.trust = count**2 / (count**2 + tuning.ANSWERS_TO_HALF_TRUST_SIGNS**2)
         self.kept = 1 - rough.unseen - (1 - self.trust) * rough.unchecked
         # A row's likeness to the answers is the costly part, so one pass gives all three functions.
         more = mix.with_points(mix.points, _second_opinions(mix)).duals
@@ -78,7 +63,9 @@ class ClassConfidence:
     def __call__(self, mix: Mix, points: Floats) -> Floats:
         """The probabilities of the classes. `mix` is the one that it was made from, or shifted."""
         labels, others, signs = self.signs(mix, points)
-        odds = signs["rough"] + self.trust * sum(WEIGHTS[name] * signs[name] for name in WEIGHTS)
+        odds = signs["rough"] + self.trust * sum(
+            tuning.SIGN_WEIGHTS[name] * signs[name] for name in tuning.SIGN_WEIGHTS
+        )
         chance = chance_of_label(odds, np.log(others.max(axis=1)))
         shares = others * (1 - chance)[:, None]
         shares[np.arange(len(labels)), labels] = chance
@@ -90,7 +77,7 @@ class ClassConfidence:
         scores, logits, errors_nearby = np.split(found, [width, 2 * width], axis=1)
         labels = (scores := scores + offset).argmax(axis=1)
         rough, others = _log_odds(self._rough.logits(scores), labels)
-        logistic_odds = _log_odds(logits + LOGITS_FOR_A_SCORE * offset, labels)[0]
+        logistic_odds = _log_odds(logits + tuning.LOGITS_FOR_A_SCORE * offset, labels)[0]
         own = {name: values[labels] for name, values in self.by_class.items()}
         sharpness = np.full(len(labels), np.log(self._rough.sharpness / usual_sharpness(width)))
         signs = {
@@ -133,16 +120,18 @@ def _second_opinions(mix: Mix) -> Floats:
         return duals
     likeness = mix.likeness(mix.points, mix.points[basis]).astype(float)
     gram, own = likeness.T @ likeness, likeness[basis] + 1e-3 * np.eye(len(basis))
-    offset = LOGITS_FOR_A_SCORE * mix.offset(mix.points)
+    offset = tuning.LOGITS_FOR_A_SCORE * mix.offset(mix.points)
     # Boehning's bound on the curvature lets all the steps share one inverse. They are Nesterov's.
-    inverse = np.linalg.inv(gram / 2 + LOGISTIC_PENALTY * own)
+    inverse = np.linalg.inv(gram / 2 + tuning.LOGISTIC_PENALTY * own)
     latest = ahead = np.zeros((len(basis), width))
     for step in range(LOGISTIC_STEPS):
         missed = mix.targets - softmax(likeness @ ahead + offset)
-        slope = likeness.T @ missed - LOGISTIC_PENALTY * own @ ahead
+        slope = likeness.T @ missed - tuning.LOGISTIC_PENALTY * own @ ahead
         before, latest = latest, ahead + inverse @ slope
         ahead = latest + step / (step + 3) * (latest - before)
     errors = ((mix.targets - mix.left_out) ** 2).sum(axis=1)
-    nearby = np.linalg.solve(gram + ERRORS_PENALTY * own, likeness.T @ (errors - errors.mean()))
+    nearby = np.linalg.solve(
+        gram + tuning.ERRORS_PENALTY * own, likeness.T @ (errors - errors.mean())
+    )
     duals[basis] = np.c_[latest, nearby]
     return duals

@@ -8,10 +8,10 @@ import numpy as np
 
 from askless.arrays import Floats, Indices
 from askless.execution import spans
+from askless.learners import tuning
 from askless.pool.distances import lift_left, lift_right, squared_norms, unit
 
-# Added to every kernel, so that a member can learn how common each class is.
-BIAS = np.float32(0.1)
+BIAS = np.float32(tuning.BIAS)
 NUMBERS_IN_CACHE = 1 << 17
 MOST_SCORED_EXACTLY = 1000
 LOG_OF_HALF = np.float32(np.log(0.5))
@@ -95,7 +95,7 @@ class OneFamily(Kernel):
     part: slice
 
     def against(self, fixed: Floats) -> Likeness:
-        scale = np.float32(0.5**0.5)
+        scale = np.float32(tuning.FAMILY_SHARPNESS**0.5)
         others = fixed[:, self.part] * scale
         lengths = squared_norms(others)
 
@@ -104,7 +104,7 @@ class OneFamily(Kernel):
             products = values @ others.T
             result = 2 * products - lengths - squared_norms(values)[:, None]
             np.exp(result.clip(LEAST_EXPONENT, 0, out=result), out=result)
-            return result + np.float32(0.7) * products + BIAS
+            return result + np.float32(tuning.FAMILY_LINE) * products + BIAS
 
         return likeness
 

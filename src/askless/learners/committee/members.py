@@ -9,13 +9,12 @@ import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
 from askless.execution import map_jobs, spans, stack_chunks
+from askless.learners import tuning
 from askless.learners.committee.kernels import Kernel, Likeness
 
 LARGEST_BLOCK, ROWS_IN_A_BAND = 128, 256
 ROWS_IN_CACHE, NUMBERS_IN_CACHE = 512, 1 << 18
 ANSWERS_WORTH_THREADS = 500
-# The mix is drawn towards equal weights as strongly as by this many answers.
-EQUAL_WEIGHTS_PRIOR = 8.0
 
 
 class Members:
@@ -202,8 +201,8 @@ def _extend(factor: Floats, likeness: Floats, noise: float) -> None:
 def weigh(predictions: Floats, targets: Floats) -> Floats:
     """The weights, none negative, under which the members best predict the answers left out."""
     count = len(predictions)
-    gram = predictions @ predictions.T + EQUAL_WEIGHTS_PRIOR * np.eye(count)
-    pull = predictions @ targets + EQUAL_WEIGHTS_PRIOR / count
+    gram = predictions @ predictions.T + tuning.EQUAL_WEIGHTS_PRIOR * np.eye(count)
+    pull = predictions @ targets + tuning.EQUAL_WEIGHTS_PRIOR / count
     weights, kept = np.zeros(count, "f4"), np.arange(count)
     while len(kept) > 1 and (solved := np.linalg.solve(gram[kept][:, kept], pull[kept])).min() <= 0:
         kept = np.delete(kept, solved.argmin())

@@ -3,6 +3,7 @@
 import numpy as np
 
 from askless.arrays import Floats, Indices
+from askless.learners import tuning
 from askless.learners.committee.spectrum import Nearest
 from askless.learners.committee.views import Views
 from askless.pool.clusters import span_order
@@ -13,9 +14,6 @@ ROWS_COMPARED = 20_000
 MARGIN = 1.5
 LEAST_SHARE = 0.01
 MOST_TO_ASK = 8
-# Confidence loses up to DOUBTED of itself between these quantiles of how strange the pool's own
-# rows are, and the rest by degrees beyond this quantile of their distances to a nearest neighbour.
-DOUBTED, DOUBTED_BETWEEN, FARTHEST = 0.25, (0.9, 0.945), 0.999
 NEAREST, AROUND = 3, 5
 FEWEST_NODES, ROUNDING = 50, 1e-3
 
@@ -23,7 +21,7 @@ FEWEST_NODES, ROUNDING = 50, 1e-3
 class Familiarity:
     """From a row's nearest nodes in one graph, to the share of its confidence that it keeps."""
 
-    _doubted_between = DOUBTED_BETWEEN
+    _doubted_between = tuning.DOUBTED_BETWEEN
     _nodes_measured: int | None = None
 
     def __init__(self, views: Views, graph: str) -> None:
@@ -31,13 +29,15 @@ class Familiarity:
         self._is_too_small = len(between.nodes) < FEWEST_NODES
         self._spacing = _distance(between)
         self._bounds = np.quantile(self._strangeness(between), self._doubted_between) + ROUNDING
-        self._farthest = np.quantile(between.squared[:, 0], FARTHEST) + ROUNDING
+        self._farthest = np.quantile(between.squared[:, 0], tuning.FARTHEST_FAMILIAR) + ROUNDING
 
     def __call__(self, nearest: Nearest) -> Floats:
         if self._is_too_small:
             return np.ones(len(nearest.nodes))
         low, high = self._bounds
-        doubted = np.interp(self._strangeness(nearest), [low, high + ROUNDING], [0, DOUBTED])
+        doubted = np.interp(
+            self._strangeness(nearest), [low, high + ROUNDING], [0, tuning.DOUBT_IF_STRANGE]
+        )
         beyond = self._farthest / np.maximum(nearest.squared[:, 0], self._farthest)
         return (1 - doubted) * np.sqrt(beyond).clip(1e-3)
 

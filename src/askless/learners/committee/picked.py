@@ -15,36 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from askless.arrays import Array, Floats, Indices, Mask
+from askless.learners import tuning
 from askless.learners.calibration import Calibration, LabelCalibration
 from askless.learners.committee.members import KernelSum, Mix, lead
 
 MOST_PICKED, MOST_FAIR = 1000, 600
 FEWEST_ANCHORS, ANCHORS_FOR_EACH, MOST_ANCHORS = 400, 3, 1200
-# The variance of an answer about its score, and what a fair answer weighs beside a picked one.
-NOISE, WEIGHT_OF_FAIR = 0.3, 2.0
-# The anchors together weigh as much as this many answers. Each mend adds this share of the right
-# labels that the model expects for every wrong one.
-WEIGHT_OF_ANCHORS, PASSED_OVER = 70.0, 0.7
-# With no guesses or names, they start from no more than this for each fair answer.
-WEIGHT_FOR_A_FAIR_ANSWER = 2.0
-# Confirmations may take the place of this much of their label's anchors.
-MOST_REPLACED = 0.8
-# Mends and confirmations match if there are at most so many times as many as the others foretell.
-MORE_MENDS, MORE_CONFIRMATIONS = 4.0, 8.0
-# A label that was left alone, or only confirmed, is moved this much of the way towards certainty.
-FIRMING = 0.25
-# A label is clear if its lead is this share of the clearest ones'. Its anchor gives way, down to
-# LEAST_KEPT of its weight, as the lead that mends take from it rises through this range.
-CLEAR, LEAD_LOST, LEAST_KEPT = 0.85, (0.3, 0.6), 0.1
-# An anchor counts as losing at most this many times what the mends take from each other's labels.
-BEYOND_THE_MENDS = 1.2
-# Among the items that are most like a class's mends, about this share are mistakes too.
-LIKEST, MISTAKES_AMONG_LIKEST = 0.4, 0.6
-# So many more unmended ones are imagined among them, as a few mends say little.
-IMAGINED = 2
-# An expert who has mended this share of the mistakes that the model expects has found all it can
-# foresee. The model expects so many at the least, and so much of its doubt in the mended classes.
-ALL_FOUND, FEWEST_MISTAKES, LEAST_OF_THE_DOUBT = 0.6, 30, 0.1
 
 
 class Picked(NamedTuple):
@@ -107,23 +83,31 @@ def fit_shift(
     is_mend = (own.labels != (picked.targets > 0)).any(axis=1)
     matched = _shares_matched(own, is_mend)
     doubt = float(np.clip(1 - anchors.chances.mean(), 0.02, 0.98)) if len(anchor_points) else 0.5
-    least = WEIGHT_OF_ANCHORS if mix.prior else WEIGHT_FOR_A_FAIR_ANSWER * (len(mix.points) + 1)
+    least = (
+        tuning.WEIGHT_OF_ANCHORS
+        if mix.prior
+        else tuning.WEIGHT_FOR_A_FAIR_ANSWER * (len(mix.points) + 1)
+    )
     gains = (picked.targets > 0) & ~own.labels
     covered = _share_of_doubt(anchors, gains.sum(axis=0) > 0)
-    passed_over = PASSED_OVER * np.sum(is_mend * (1 - matched)) * (1 - doubt) / (doubt * covered)
+    passed_over = (
+        tuning.PASSED_OVER * np.sum(is_mend * (1 - matched)) * (1 - doubt) / (doubt * covered)
+    )
     confirmed = np.bincount(own.strata, ~is_mend * matched, own.scores.shape[1]).astype(float)
-    total = min(least, WEIGHT_OF_ANCHORS) + float(passed_over)
+    total = min(least, tuning.WEIGHT_OF_ANCHORS) + float(passed_over)
     weights = _weights_of_anchors(anchors, total, confirmed)
 
     regression = _Regression(mix, picked.points, anchor_points)
-    pull = np.where(is_mend, 1, FIRMING + (1 - FIRMING) * matched)[:, None]
+    pull = np.where(is_mend, 1, tuning.FIRMING + (1 - tuning.FIRMING) * matched)[:, None]
     wanted, firmed = (
         pull * (picked.targets - own.scores),
-        FIRMING * (anchors.labels - anchors.scores),
+        tuning.FIRMING * (anchors.labels - anchors.scores),
     )
     regression.weigh_anchors(weights)
     own_shifts, anchor_shifts = regression.left_out(wanted, firmed)
-    clear = CLEAR * np.quantile(np.r_[own.leads(), anchors.leads()], 0.9)
+    clear = tuning.CLEAR_LEAD * np.quantile(
+        np.r_[own.leads(), anchors.leads()], tuning.CLEAREST_QUANTILE
+    )
     kept = _kept_by_anchors(own, own_shifts, is_mend, anchors, anchor_shifts, clear)
     if (kept < 1).any():
         regression.weigh_anchors(weights * kept)
@@ -137,8 +121,10 @@ def fit_shift(
     )
     is_foreseen = is_mend & (own.leads() < clear)
     mistakes = covered * _foreseen_doubt(calibration, anchors) * (unanswered + len(is_mend))
-    expected = max(mistakes, FEWEST_MISTAKES)
-    mended = np.maximum(mended, is_foreseen * min(is_foreseen.sum() / expected / ALL_FOUND, 1))
+    expected = max(mistakes, tuning.FEWEST_MISTAKES)
+    mended = np.maximum(
+        mended, is_foreseen * min(is_foreseen.sum() / expected / tuning.ALL_FOUND, 1)
+    )
     still_wanted = wanted * (1 - mended**2 * (1 - matched))[:, None]
     in_pool, for_new = (regression.shift(each, firmed) for each in (still_wanted, wanted))
     return Shift(in_pool, for_new, picked, own.scores + own_shifts, is_mend, doubt)
@@ -153,8 +139,11 @@ class _Regression:
         self._anchors = slice(len(picked), len(picked) + len(anchors))
 
     def weigh_anchors(self, weights: Floats) -> None:
-        noise = np.full(len(self._points), NOISE / WEIGHT_OF_FAIR, "f4")
-        noise[: self._anchors.start], noise[self._anchors] = NOISE, NOISE / weights
+        noise = np.full(len(self._points), tuning.PICKED_NOISE / tuning.WEIGHT_OF_FAIR, "f4")
+        noise[: self._anchors.start], noise[self._anchors] = (
+            tuning.PICKED_NOISE,
+            tuning.PICKED_NOISE / weights,
+        )
         self._inverse = np.linalg.inv(self._likeness + np.diag(noise))
 
     def shift(self, picked: Floats, anchors: Floats) -> KernelSum:
@@ -175,8 +164,8 @@ def _shares_matched(own: Labelled, is_mend: Mask) -> Floats:
     strata, chances = own.strata, own.chances
     mends = np.bincount(strata, is_mend)[strata]
     foretold = np.bincount(strata, ~is_mend * (1 - chances) / chances.clip(0.02))[strata]
-    mends_matched = MORE_MENDS * foretold / (mends + 1e-9)
-    confirmations_matched = MORE_CONFIRMATIONS * mends / (foretold + 1e-9)
+    mends_matched = tuning.MORE_MENDS * foretold / (mends + 1e-9)
+    confirmations_matched = tuning.MORE_CONFIRMATIONS * mends / (foretold + 1e-9)
     return np.where(is_mend, mends_matched, confirmations_matched).clip(0, 1)
 
 
@@ -193,7 +182,7 @@ def _share_of_doubt(anchors: Labelled, classes: Mask) -> float:
     if not classes.any() or not len(anchors.scores):
         return 1
     rivals, doubts = _rivals(anchors, 0).argmax(axis=1), 1 - anchors.chances + 1e-9
-    return max(float(doubts[classes[rivals]].sum() / doubts.sum()), LEAST_OF_THE_DOUBT)
+    return max(float(doubts[classes[rivals]].sum() / doubts.sum()), tuning.LEAST_OF_THE_DOUBT)
 
 
 def _weights_of_anchors(anchors: Labelled, total: float, confirmed: Floats) -> Floats:
@@ -201,7 +190,7 @@ def _weights_of_anchors(anchors: Labelled, total: float, confirmed: Floats) -> F
     strata, sureness = anchors.strata, anchors.chances**2 + 1e-3
     weights = total * sureness / max(float(sureness.sum()), 1e-9)
     replaced = confirmed[strata] / np.bincount(strata, weights)[strata]
-    return weights * (1 - replaced.clip(0, MOST_REPLACED))
+    return weights * (1 - replaced.clip(0, tuning.MOST_REPLACED))
 
 
 def _kept_by_anchors(
@@ -218,8 +207,8 @@ def _kept_by_anchors(
         np.where(each.leads() > clear, each.leads() - each.leads(shifts), 0)
         for each, shifts in ((own, own_shifts), (anchors, anchor_shifts))
     )
-    most = BEYOND_THE_MENDS * np.median(lost[is_mend]) if is_mend.any() else 0
-    return np.interp(np.minimum(anchors_lost, most), LEAD_LOST, [1, LEAST_KEPT])
+    most = tuning.BEYOND_THE_MENDS * np.median(lost[is_mend]) if is_mend.any() else 0
+    return np.interp(np.minimum(anchors_lost, most), tuning.LEAD_LOST, [1, tuning.LEAST_KEPT])
 
 
 def _rivals(points: Labelled, shifts: Floats | float) -> Floats:
@@ -239,7 +228,11 @@ def _shares_mended(gains: Mask, leads: Floats, anchors: Floats, stands_for: floa
     shares = np.zeros(gains.shape, "f4")
     for column in np.flatnonzero(gains.any(axis=0)):
         own = np.sort(leads[gains[:, column], column])
-        likest = math.ceil(LIKEST * len(own))
-        unmended = (np.sum(anchors[:, column] >= own[-likest]) + 1) * stands_for + IMAGINED
-        shares[gains[:, column], column] = likest / (likest + unmended) / MISTAKES_AMONG_LIKEST
+        likest = math.ceil(tuning.LIKEST * len(own))
+        unmended = (
+            np.sum(anchors[:, column] >= own[-likest]) + 1
+        ) * stands_for + tuning.IMAGINED_UNMENDED
+        shares[gains[:, column], column] = (
+            likest / (likest + unmended) / tuning.MISTAKES_AMONG_LIKEST
+        )
     return shares.max(axis=1).clip(0, 1)

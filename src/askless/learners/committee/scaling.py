@@ -6,19 +6,12 @@ import numpy as np
 
 from askless.arrays import Arrays, Floats
 from askless.families import Family, side_by_side
+from askless.learners import tuning
 from askless.learners.committee.strokes import image_width, strokes
 from askless.pool.distances import squared_norms, unit
 from askless.pool.neighbours import NeighbourLists
 
-MOST_AXES = 64
-DETAILED_AXES = 256
-FLAG_SPREAD = 0.5
 QUANTILES = 64
-# Among all the families, an axis's spread is divided by this power of itself.
-WHITENING = 0.2
-FAMILY_AXES = 80
-# Among fewer rows, full whitening would put every one as far from every other.
-ROWS_TO_WHITEN = 300
 FARTHEST = 1e6
 
 
@@ -54,10 +47,10 @@ class Scaling:
         return unit(points @ self._fitted["axes"] if "axes" in self._fitted else points)
 
     def plain(self, columns: Floats) -> Floats:
-        """At most MOST_AXES coordinates, with a mean squared length of 1."""
+        """At most tuning.MOST_AXES coordinates, with a mean squared length of 1."""
         points = columns - self._fitted["middle"]
         if "axes" in self._fitted:
-            points = points @ self._fitted["axes"][:, :MOST_AXES]
+            points = points @ self._fitted["axes"][:, : tuning.MOST_AXES]
         is_by_angle = self.one_unit or len(self._fitted.get("by_angle", ()))
         return unit(points) if is_by_angle else points / self._fitted["radius"]
 
@@ -90,7 +83,7 @@ def fit_scaling(
         spread[:] = np.sqrt(np.mean(spread**2))
     else:  # A flag that is rarely set matters no more than one that often is.
         is_flag = ((sample == low) | (sample == high)).all(axis=0)
-        spread[is_flag] = FLAG_SPREAD * (high - low)[is_flag]
+        spread[is_flag] = tuning.FLAG_SPREAD * (high - low)[is_flag]
     fitted: Arrays = {
         "one_unit": np.array(one_unit),
         "picture_width": np.array(0),
@@ -110,9 +103,11 @@ def fit_scaling(
         fitted["by_angle"] = np.array(even, int)
         fitted["axes"] = by_family @ _balanced_axes(points @ by_family, families, rng)
         points = points @ fitted["axes"]
-    elif points.shape[1] > MOST_AXES:
-        fitted["axes"] = principal_axes(points, DETAILED_AXES if one_unit else MOST_AXES, rng)
-        points = points @ fitted["axes"][:, :MOST_AXES]
+    elif points.shape[1] > tuning.MOST_AXES:
+        fitted["axes"] = principal_axes(
+            points, tuning.DETAILED_AXES if one_unit else tuning.MOST_AXES, rng
+        )
+        points = points @ fitted["axes"][:, : tuning.MOST_AXES]
     fitted["radius"] = np.array(np.sqrt(squared_norms(points).mean()) or 1, "f4")
     if not one_unit and not families:
         knots = np.quantile(columns, np.linspace(0, 1, QUANTILES), axis=0, method="nearest").T
@@ -124,7 +119,7 @@ def fit_scaling(
 
 def family_parts(families: Sequence[Family], start: int = 0) -> list[slice]:
     """Where each family's axes lie."""
-    return side_by_side((min(family.width, FAMILY_AXES) for family in families), start)
+    return side_by_side((min(family.width, tuning.FAMILY_AXES) for family in families), start)
 
 
 def _family_axes(
@@ -138,10 +133,10 @@ def _family_axes(
     ):
         sizes = spread[own] if family.one_unit else np.ones(family.width)
         sizes = (sizes / np.sqrt(np.mean(sizes**2) + 1e-30)).astype("f4")
-        axes = sizes[:, None] * principal_axes(points[:, own] * sizes, FAMILY_AXES, rng)
+        axes = sizes[:, None] * principal_axes(points[:, own] * sizes, tuning.FAMILY_AXES, rng)
         variances = (points[:, own] @ axes).var(axis=0)
-        factors = (variances + 0.1) ** (
-            -family.whitening / 2 * min(len(points) / ROWS_TO_WHITEN, 1)
+        factors = (variances + tuning.WHITENING_FLOOR) ** (
+            -family.whitening / 2 * min(len(points) / tuning.ROWS_TO_WHITEN, 1)
         )
         factors[_axes_for(points) if family.whitening else len(factors) :] = 0
         result[own, part] = axes * factors / np.sqrt(variances @ factors**2 + 1e-9)
@@ -153,10 +148,10 @@ def _balanced_axes(points: Floats, families: Sequence[Family], rng: np.random.Ge
     widths = [part.stop - part.start for part in family_parts(families)]
     weights = np.repeat(np.sqrt([family.weight for family in families], dtype="f4"), widths)
     axes = weights[:, None] * principal_axes(
-        points * weights, min(MOST_AXES, _axes_for(points)), rng
+        points * weights, min(tuning.MOST_AXES, _axes_for(points)), rng
     )
     spread = (points @ axes).std(axis=0)
-    return axes / np.maximum(spread, 1e-3 * spread.max() + 1e-9) ** WHITENING
+    return axes / np.maximum(spread, 1e-3 * spread.max() + 1e-9) ** tuning.WHITENING_OF_FAMILIES
 
 
 def _axes_for(points: Floats) -> int:
@@ -166,7 +161,7 @@ def _axes_for(points: Floats) -> int:
 
 def _look_alike(ranges: Floats) -> bool:
     """Whether there are many columns, all with about the same range."""
-    if len(ranges) <= MOST_AXES:
+    if len(ranges) <= tuning.MOST_AXES:
         return False
     low, high = np.quantile(ranges, [0.25, 0.95])
     return bool(high < 4 * low and ranges.max() < 30 * low)
@@ -174,7 +169,7 @@ def _look_alike(ranges: Floats) -> bool:
 
 def _are_principal_components(sample: Floats) -> bool:
     """Whether the columns fall in variance from first to last, and none goes with another."""
-    leading = sample[:, :MOST_AXES].astype(float)
+    leading = sample[:, : tuning.MOST_AXES].astype(float)
     spread = leading.std(axis=0)
     if len(spread) < 10 or not spread.all() or (spread[1:] > 1.2 * spread[:-1]).any():
         return False
@@ -202,9 +197,11 @@ def local_whitening(points: Floats) -> Floats:
     result = np.eye(points.shape[1], dtype="f4")
     for _ in range(3):
         seen = points @ result
-        near = NeighbourLists(seen).search(seen[:1500], 7)[0]
+        near = NeighbourLists(seen).search(seen[:1500], tuning.NEIGHBOURS_FOR_WHITENING)[0]
         steps = (points[near] - points[:1500, None]).reshape(-1, points.shape[1]).astype(float)
         variances, axes = np.linalg.eigh(steps.T @ steps)
-        result = (axes / np.sqrt(variances + 0.1 * variances.mean() + 1e-9)).astype("f4")
+        result = (
+            axes / np.sqrt(variances + tuning.WHITENING_FLOOR * variances.mean() + 1e-9)
+        ).astype("f4")
         result /= np.sqrt(squared_norms(points @ result).mean()) or 1
     return result

@@ -6,13 +6,10 @@ import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
 from askless.execution import spans
+from askless.learners import tuning
 from askless.pool.distances import unit
 from askless.pool.neighbours import NeighbourLists
 
-NEIGHBOURS = 10
-MOST_EIGENVECTORS = 200
-# An eigenvector with the Laplacian's eigenvalue v weighs 1 / (v + SMOOTHING).
-SMOOTHING = 0.02
 ROWS_IN_CACHE, VECTORS_IN_CACHE = 96, 72
 
 
@@ -55,15 +52,19 @@ def fit_spectrum(nodes: Floats, rng: np.random.Generator) -> Arrays:
     graph = sparse.csr_array((weights.ravel(), near.ravel(), starts), shape=(count, count))
     graph = graph + graph.T
     scale = graph.sum(axis=1)[:, None] ** -0.5
-    wanted = max(1, min(MOST_EIGENVECTORS, count // 3))
+    wanted = max(1, min(tuning.MOST_EIGENVECTORS, count // 3))
     values, vectors = _top_eigenpairs((graph * scale * scale.T).tocsr(), wanted, rng)
-    vectors = scale * vectors / (np.maximum(1 - values, 0) + SMOOTHING)
+    vectors = scale * vectors / (np.maximum(1 - values, 0) + tuning.GRAPH_SMOOTHING)
     return {"nodes": nodes, "vectors": unit(vectors.astype("f4")), **index.lists}
 
 
 def _affinity(index: NeighbourLists, points: Floats) -> tuple[Indices, Floats, Floats]:
-    near, squared = index.search(points, NEIGHBOURS + 1)
-    return near, np.exp(-4 * squared / (squared[:, -1:] + np.float32(1e-6))), squared
+    near, squared = index.search(points, tuning.GRAPH_NEIGHBOURS + 1)
+    return (
+        near,
+        np.exp(-tuning.GRAPH_FALL * squared / (squared[:, -1:] + np.float32(1e-6))),
+        squared,
+    )
 
 
 def _top_eigenpairs(matrix: Any, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices, Mask, find_sorted
+from askless.learners import tuning
 from askless.learners.committee.members import weigh
 from askless.learners.committee.views import MOST_NODES, Views
 from askless.learners.guesses import FOLDS, NO_GUESS, Guesses
 from askless.pool.distances import squared_norms
 from askless.pool.neighbours import NeighbourLists
 
-NEIGHBOURS, NEARNESS = 20, (2, 6)
 MOST_NUMBERS = 1 << 23
 RIDGE_VIEWS = (("columns", "graph", "whitened_graph"), ("columns",))
 
@@ -36,7 +36,7 @@ class Consensus:
             folds = folds if self._folds is None else self._folds[rows]
         for fold in np.unique(folds[~is_taught]).tolist():
             own = points[is_own := ~is_taught & (folds == fold)]
-            near, squared = self._index.search(own[:, self._whitened], NEIGHBOURS)
+            near, squared = self._index.search(own[:, self._whitened], tuning.CONSENSUS_NEIGHBOURS)
             weights = _nearness(squared, fitted["folds"][near] != fold)
             votes = _vote(np.tensordot(fitted["mixes"][fold], weights, 1), near, fitted["flags"])
             line = fitted["lines"][fold]
@@ -46,7 +46,7 @@ class Consensus:
     @property
     def has_skill(self) -> bool:
         """Whether it foretells the guesses better than their mean does."""
-        return bool(self._fitted["skill"] > 0.005)
+        return bool(self._fitted["skill"] > tuning.LEAST_SKILL)
 
     def standardised(self, scores: Floats) -> Floats:
         return (scores - self._fitted["middle"]) / self._fitted["radius"]
@@ -64,7 +64,7 @@ def _fit(views: Views, guesses: Guesses) -> Arrays:
     points = views.in_chunks(lambda chunk: views.rows(rows[chunk]), len(rows))
     whitened = np.ascontiguousarray(points[:, views.parts["whitened"]])
     index = NeighbourLists(whitened)
-    near, squared = index.search(whitened, NEIGHBOURS + 1)
+    near, squared = index.search(whitened, tuning.CONSENSUS_NEIGHBOURS + 1)
     folds = None if guesses.folds is None else guesses.folds[rows]
     apart = np.arange(len(rows)) if folds is None else folds
     votes = [_vote(each, near, flags) for each in _nearness(squared, apart[near] != apart[:, None])]
@@ -125,7 +125,7 @@ def _ridge(
 def _nearness(squared: Floats, counts: Mask) -> Floats:
     """Each neighbour's weight, on a wide and on a narrow scale."""
     relative = squared / (squared[:, -1:] + np.float32(1e-6))
-    weights = np.stack([np.exp(-each * relative) * counts for each in NEARNESS])
+    weights = np.stack([np.exp(-each * relative) * counts for each in tuning.CONSENSUS_FALLS])
     return weights / (weights.sum(axis=2, keepdims=True) + np.float32(1e-9))
 
 

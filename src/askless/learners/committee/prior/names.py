@@ -6,25 +6,13 @@ import json
 import numpy as np
 
 from askless.arrays import Arrays, Floats
+from askless.learners import tuning
 from askless.learners.calibration import softmax
 from askless.learners.committee.views import Views
 from askless.learners.guesses import Names
 from askless.pool.distances import unit
 
-MOST_TEXTS, ROUNDS = 6000, 5
-# What a unit of cosine similarity, and a whole vote of the neighbour graph, add to a class's logit.
-SHARPNESS, GRAPH_VOTE = 25.0, 3.0
-# The part of a class's direction that comes from its texts, and not from its name.
-FROM_TEXTS = 0.55
-# From 0 to 1: how far the classes are pressed towards equal sizes.
-BALANCE = 0.6
-# Words that a text shares with a name count for this much beside their meaning. One of
-# several labels often rests on a single word, so there they count in full.
-SHARED_WORDS = 0.45
-# This much of what all the names share is taken away.
-SHARED_BY_NAMES = 0.7
-# The logits are softened, so that answers can move a text to its second class.
-SOFTENING, USUAL_BEST = 0.24, 0.7
+MOST_TEXTS = 6000
 
 
 class NameScores:
@@ -55,22 +43,29 @@ def _fit(views: Views, names: Names, several: bool) -> Arrays:
     rows = np.sort(views.nodes[:MOST_TEXTS])
     texts, graph = views.pool.matrix[rows][:, names.part], views.rows(rows)[:, views.parts["graph"]]
     middle, blocks = texts.mean(axis=0), names.embed(list(names.wordings.values()))
-    weights = np.full(len(middle), 1 if several else SHARED_WORDS, "f4")
+    weights = np.full(len(middle), 1 if several else tuning.SHARED_WORDS, "f4")
     weights[-blocks[-1].shape[1] :] = 1
     named = np.hstack(blocks) * weights
     texts, named = (
         unit((texts - middle) * weights),
-        unit(named - SHARED_BY_NAMES * named.mean(axis=0)).T,
+        unit(named - tuning.SHARED_BY_NAMES * named.mean(axis=0)).T,
     )
     smoother = np.linalg.solve(graph.T @ graph + np.eye(graph.shape[1], dtype="f4"), graph.T)
-    directions, votes = SHARPNESS * named, np.zeros((graph.shape[1], named.shape[1]), "f4")
+    directions, votes = (
+        tuning.NAME_SHARPNESS * named,
+        np.zeros((graph.shape[1], named.shape[1]), "f4"),
+    )
     # Labels that go together, and are mostly rare, are no clusters for self-training to find.
-    for _ in range(1 if several else ROUNDS):
-        shares = _balanced(texts @ directions + graph @ votes, 0 if several else BALANCE)
-        moved = FROM_TEXTS / (1 + several)
-        directions = SHARPNESS * ((1 - moved) * named + moved * unit(shares.T @ texts).T)
-        votes = GRAPH_VOTE * smoother @ shares * (not several)
-    softening = SOFTENING * (1 + several)
+    for _ in range(1 if several else tuning.NAME_ROUNDS):
+        shares = _balanced(
+            texts @ directions + graph @ votes, 0 if several else tuning.NAME_BALANCE
+        )
+        moved = tuning.FROM_TEXTS / (1 + several)
+        directions = tuning.NAME_SHARPNESS * (
+            (1 - moved) * named + moved * unit(shares.T @ texts).T
+        )
+        votes = tuning.NAME_GRAPH_VOTE * smoother @ shares * (not several)
+    softening = tuning.NAME_SOFTENING * (1 + several)
     best = softmax(softening * (texts @ directions + graph @ votes)).max(axis=1).mean()
     return {
         "middle": middle,
@@ -78,7 +73,7 @@ def _fit(views: Views, names: Names, several: bool) -> Arrays:
         "names": named,
         "directions": (softening * directions).astype("f4"),
         "votes": (softening * votes).astype("f4"),
-        "scale": np.array(USUAL_BEST / best, "f4"),
+        "scale": np.array(tuning.USUAL_BEST_SHARE / best, "f4"),
     }
 
 

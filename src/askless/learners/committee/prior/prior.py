@@ -8,6 +8,7 @@ import numpy as np
 
 from askless.arrays import Array, Arrays, Floats, Indices
 from askless.families import side_by_side
+from askless.learners import tuning
 from askless.learners.calibration import softmax
 from askless.learners.committee.kernels import ByGuess, Kernel
 from askless.learners.committee.members import Members
@@ -16,16 +17,6 @@ from askless.learners.committee.prior.names import NameScores
 from askless.learners.committee.views import Views
 from askless.learners.guesses import Guesses, Names
 
-# The variance of an answer about its score, in weighing the terms.
-NOISE = 0.2
-# The chance beforehand that guesses, or names, are useless; their weights then stay this near 0.
-CHANCE_OF_USELESS, SPREAD_IF_USELESS = 0.15, 0.03
-# The same for guesses that have nothing to do with the features.
-CHANCE_IF_UNRELATED = 0.6
-# How far answers may move all the items with one guess: alike, by sureness, and by consensus.
-OFFSET, SURENESS, UNUSUAL = 0.45, 0.9, 0.4
-LOG_ODDS_OF_REGULAR = 3
-
 
 class Term(NamedTuple):
     """A score for each class. Its weight has a normal prior."""
@@ -33,14 +24,6 @@ class Term(NamedTuple):
     source: str
     usual: float
     spread: float
-
-
-# With no answers, an item's own guess outweighs its consensus, however little its sureness.
-GUESS_TERMS = [Term("guesses", 0.55, 0.15), Term("guesses", 0.1, 0.15), Term("guesses", 0.44, 0.25)]
-GUESS_TERMS_OF_SEVERAL = [
-    term._replace(usual=usual) for term, usual in zip(GUESS_TERMS, (0.73, 0.07, 0.26), strict=True)
-]
-NAME_TERMS = [Term("names", 0.8, 0.3), Term("names", 0.1, 0.2)]
 
 
 class Weighing(NamedTuple):
@@ -65,9 +48,15 @@ class Prior:
                 [*(guesses.classes if guesses else ()), *(names.wordings if names else ())]
             )
         )
-        trust = 0.4 if guesses or several else 1
-        self._terms = (GUESS_TERMS_OF_SEVERAL if several else GUESS_TERMS) * bool(guesses)
-        self._terms += [term._replace(usual=trust * term.usual) for term in NAME_TERMS if names]
+        self._terms: list[Term] = []
+        if guesses:
+            tuned = tuning.GUESS_TERMS_OF_SEVERAL if several else tuning.GUESS_TERMS
+            self._terms += [Term("guesses", usual, spread) for usual, spread in tuned.values()]
+        if names:
+            trust = tuning.LESSER_TRUST_IN_NAMES if guesses or several else 1
+            self._terms += [
+                Term("names", trust * usual, spread) for usual, spread in tuning.NAME_TERMS.values()
+            ]
         widths = [len(self.classes)] * len(self._terms) + [len(self.classes) + 2] * bool(guesses)
         self._parts = side_by_side(widths, max(part.stop for part in views.parts.values()))
 
@@ -98,7 +87,11 @@ class Prior:
                 for each in (self._consensus.standardised(others), others)
             )
             columns += [np.where(is_guessed, own, others), own * sureness, others]
-            context = [np.full_like(sureness, OFFSET), SURENESS * sureness, UNUSUAL * unusual]
+            context = [
+                np.full_like(sureness, tuning.MOVE_ALIKE),
+                tuning.MOVE_BY_SURENESS * sureness,
+                tuning.MOVE_BY_CONSENSUS * unusual,
+            ]
         if self._names:
             scores = self._names(features(), points)
             columns += [self._spread(each, self._names.classes) * ~is_guessed for each in scores]
@@ -116,8 +109,15 @@ class Prior:
             return []
         broad = next(kernel for kernel in own if kernel.view.endswith("columns"))
         return [
-            ByGuess(0.5, own[0].view, own[0], self._parts[0]),
-            ByGuess(2.5, broad.view, broad, self._parts[0], 0.5, self._parts[-1]),
+            ByGuess(tuning.SAME_GUESS_NOISE, own[0].view, own[0], self._parts[0]),
+            ByGuess(
+                tuning.SAME_GUESS_BROAD_NOISE,
+                broad.view,
+                broad,
+                self._parts[0],
+                tuning.SHARED_ACROSS_GUESSES,
+                self._parts[-1],
+            ),
         ]
 
     def weigh(
@@ -134,17 +134,19 @@ class Prior:
         inputs = np.stack(
             [(missed @ members.points[:, p]).ravel() for p in self._parts[: len(terms)]]
         )
-        gram = (inputs @ inputs.T).astype(float) / NOISE
-        pull = inputs @ (missed @ targets[:, columns]).ravel() / NOISE
+        gram = (inputs @ inputs.T).astype(float) / tuning.PRIOR_NOISE
+        pull = inputs @ (missed @ targets[:, columns]).ravel() / tuning.PRIOR_NOISE
         sources = list(dict.fromkeys(term.source for term in terms))
         cases = np.array(list(product((True, False), repeat=len(sources))))
-        useless, found, evidence = np.full(len(sources), CHANCE_OF_USELESS), [], []
+        useless, found, evidence = np.full(len(sources), tuning.CHANCE_OF_USELESS), [], []
         if self.has_unrelated_guesses:
-            useless[0] = CHANCE_IF_UNRELATED
+            useless[0] = tuning.CHANCE_IF_UNRELATED
         for case in cases:
             counts = np.array([case[sources.index(term.source)] for term in terms])
             usual = np.where(counts, [term.usual for term in terms], 0)
-            firmness = np.where(counts, [term.spread for term in terms], SPREAD_IF_USELESS) ** -2.0
+            firmness = (
+                np.where(counts, [term.spread for term in terms], tuning.SPREAD_IF_USELESS) ** -2.0
+            )
             precision, total = gram + np.diag(firmness), pull + firmness * usual
             found.append(np.linalg.solve(precision, total))
             fit = found[-1] @ total - firmness @ usual**2
@@ -164,7 +166,7 @@ class Prior:
             is_alike, is_same = guesses[:at] == guess, codes[:at] == code
             overall = (is_same.sum() + 2 * share) / (at + 2)
             gain += np.log(((is_alike & is_same).sum() / overall + 2) / (is_alike.sum() + 2))
-        return gain > LOG_ODDS_OF_REGULAR
+        return gain > tuning.LOG_ODDS_OF_REGULAR
 
     def saved(self, answered: Indices) -> dict[str, Arrays]:
         saved = self._views.pool.recall(self._names.key) if self._names else {}
