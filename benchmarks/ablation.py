@@ -36,7 +36,7 @@ CHANGES: dict[str, dict[str, Any]] = {
     "no whitening": {
         "askless.learners.committee.views.local_whitening": lambda p: np.eye(p.shape[1], dtype="f4")
     },
-    "no strokes": {"askless.learners.committee.scaling.image_width": lambda _: 0},
+    "no strokes": {"askless.learners.committee.strokes.image_width": lambda _: 0},
     "coverage without doubt": {f"{AUTO}.working_set.ANSWERS_BEFORE_DOUBT": 10**9},
     "doubt without coverage": {
         f"{AUTO}.working_set.ODDS_POWER": 15,

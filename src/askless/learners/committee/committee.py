@@ -186,7 +186,7 @@ class Committee(Learner, Follower):
         return self._predict(features, None, guesses, self._familiarity())
 
     def _familiarity(self) -> Familiarity:
-        """By the graph of the member that leads, which for flattened images is their strokes'."""
+        """It is judged by the graph of the member that leads."""
         graph = self._mix.kernels[0].view
         if graph not in self._familiarities:
             self._familiarities[graph] = Familiarity(self.views, graph)

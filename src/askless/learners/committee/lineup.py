@@ -8,71 +8,92 @@ from askless.learners.committee.kernels import Blend, Kernel, Laplace, Linear, O
 from askless.learners.committee.members import Members
 from askless.learners.committee.relevance import column_relevance, separation
 from askless.learners.committee.scaling import family_parts
-from askless.learners.committee.views import PARTS, STROKES, Views
+from askless.learners.committee.views import PARTS, Views
 
 
 def kernels_for(views: Views, points: Floats, codes: Indices, has_prior: bool) -> list[Kernel]:
-    parts, one_unit = views.parts, views.plain.scaling.one_unit
-    columns = points[:, parts["columns"]]
-    width = columns.shape[1]
+    """A kernel for each member. The first one leads, which means that it chooses the questions."""
+    usual, columns = _usual_kernels(views), views.parts["columns"]
+    if views.second_prefix:
+        return _of_two_descriptions(
+            usual, _usual_kernels(views, views.second_prefix), points, codes
+        )
+    if views.plain.scaling.one_unit:
+        if has_prior:  # Beside a prior, what is left to learn is finer than the graph.
+            return [*usual, OneFamily(tuning.FAMILY_NOISE, "columns", columns)]
+        return usual
+    if views.pool.families:
+        return _for_families(views, usual, points, codes)
+    chosen, weights = _relevant(views, points, np.arange(columns.start, columns.stop), codes)
+    return [*usual, Laplace(tuning.RELEVANCE_NOISE, "columns", chosen, weights)]
 
-    def usual(prefix: str) -> list[Kernel]:
-        linear, whitened, graph, blend = (prefix + name for name in PARTS)
-        return [
-            Blend(tuning.BLEND_NOISE, blend, parts[blend], parts[whitened], tuning.BLEND_SHARPNESS),
-            Linear(tuning.GRAPH_NOISE, graph, parts[graph]),
-            Linear(
-                tuning.LINEAR_NOISE,
-                linear,
-                parts[linear],
-                1 if one_unit else tuning.LINEAR_STRENGTH / width,
-            ),
-        ]
 
-    kernels = usual("")
-    if f"{STROKES}graph" in parts:
-        return _with_a_guess(kernels, usual(STROKES), points, codes)
-    if one_unit:  # Beside a prior, what is left to learn is finer than the graph.
-        return kernels + [OneFamily(tuning.FAMILY_NOISE, "columns", parts["columns"])] * has_prior
-    tried = np.arange(width)
-    if families := views.pool.families:
-        columns = columns[:, : views.pool.width]
-        own_axes = family_parts(families, parts["columns"].start + columns.shape[1])
-        kernels[-1:] = [OneFamily(tuning.FAMILY_NOISE, "columns", part) for part in own_axes]
-        # Trees try only a few columns at each split, which among hundreds are seldom the best.
-        tried = np.argsort(-separation(columns, codes), kind="stable")[: tuning.MOST_COLUMNS_TRIED]
+def _usual_kernels(views: Views, prefix: str = "") -> list[Kernel]:
+    """The blend, graph and linear members, on the views whose names start with `prefix`."""
+    parts = views.parts
+    columns, whitened, graph, blend = (prefix + name for name in PARTS)
+    width = parts[columns].stop - parts[columns].start
+    # Rows of one unit have been scaled to a length of 1 already.
+    scale = 1 if views.plain.scaling.one_unit else tuning.LINEAR_STRENGTH / width
+    return [
+        Blend(tuning.BLEND_NOISE, blend, parts[blend], parts[whitened], tuning.BLEND_SHARPNESS),
+        Linear(tuning.GRAPH_NOISE, graph, parts[graph]),
+        Linear(tuning.LINEAR_NOISE, columns, parts[columns], scale),
+    ]
+
+
+def _for_families(
+    views: Views, usual: list[Kernel], points: Floats, codes: Indices
+) -> list[Kernel]:
+    """A member for each family takes the place of the linear one."""
+    blend, graph, _ = usual
+    first = views.parts["columns"].start
+    stop = first + views.pool.width
+    by_family = [
+        OneFamily(tuning.FAMILY_NOISE, "columns", part)
+        for part in family_parts(views.pool.families, stop)
+    ]
+    # Trees try only a few columns at each split, which among hundreds are seldom the best.
+    best_first = np.argsort(-separation(points[:, first:stop], codes), kind="stable")
+    tried = first + best_first[: tuning.MOST_COLUMNS_TRIED]
+    chosen, weights = _relevant(views, points, tried, codes)
+    relevance = Laplace(tuning.RELEVANCE_NOISE, "columns", chosen, weights)
+    # One measure may carry the class, as a total stain does the cell cycle.
+    few = slice(tuning.FEW_COLUMNS)
+    peaked = weights[few] ** 2
+    peaked = peaked / peaked.sum() / tuning.FEW_COLUMNS_LENGTH
+    few_columns = Laplace(tuning.FEW_COLUMNS_NOISE, "columns", chosen[few], peaked)
+    return [blend, graph, *by_family, relevance, few_columns]
+
+
+def _relevant(
+    views: Views, points: Floats, tried: Indices, codes: Indices
+) -> tuple[Indices, Floats]:
+    """The most useful of the `tried` columns of the points, best first, and their weights."""
     relevance: Floats = np.ones(len(tried))
     if len(codes) >= tuning.ANSWERS_FOR_RELEVANCE:
         rng = views.pool.rng("relevance", len(codes))
-        relevance = column_relevance(columns[:, tried], codes, rng) ** 2
+        relevance = column_relevance(points[:, tried], codes, rng) ** 2
     relevance = relevance / relevance.sum() + tuning.SPARE_RELEVANCE / len(tried)
     best = np.argsort(-relevance, kind="stable")[: tuning.MOST_RELEVANT_COLUMNS]
-    weights = (relevance[best] / relevance[best].sum() / tuning.RELEVANCE_LENGTH).astype("f4")
-    chosen = parts["columns"].start + tried[best]
-    kernels.append(Laplace(tuning.RELEVANCE_NOISE, "columns", chosen, weights))
-    if families:  # One measure may carry the class, as a total stain does the cell cycle.
-        few = weights[: tuning.FEW_COLUMNS] ** 2
-        kernels.append(
-            Laplace(
-                tuning.FEW_COLUMNS_NOISE,
-                "columns",
-                chosen[: tuning.FEW_COLUMNS],
-                few / few.sum() / tuning.FEW_COLUMNS_LENGTH,
-            )
-        )
-    return kernels
+    weights = relevance[best] / relevance[best].sum() / tuning.RELEVANCE_LENGTH
+    return tried[best], weights.astype("f4")
 
 
-def _with_a_guess(
-    own: list[Kernel], guessed: list[Kernel], points: Floats, codes: Indices
+def _of_two_descriptions(
+    own: list[Kernel], second: list[Kernel], points: Floats, codes: Indices
 ) -> list[Kernel]:
-    """The kernels of a guessed view lead, and choose the questions, unless the answers favour the
-    rows' own values. Those sit out an epoch in which they would have next to no weight, or in which
-    too few answers share a class to weigh anything by."""
+    """The kernels of the rows' second description lead, unless the answers favour their own values.
+
+    Those sit out an epoch in which they would have next to no weight, or in which too few answers
+    share a class to weigh anything by.
+    """
     count = min(len(codes), tuning.ANSWERS_FOR_A_CHOICE)
     if count - len(np.unique(codes[:count])) < tuning.FEWEST_REPEATS_TO_WEIGH_BY:
-        return guessed
-    rivals = Members(own + guessed, count, points.shape[1])
+        return second
+    rivals = Members(own + second, count, points.shape[1])
     rivals.write(0, points[:count], codes[:count])
-    share = rivals.mix(count).weights[: len(own)].sum()
-    return own + guessed if share > 0.5 else guessed + own * bool(share > tuning.NEXT_TO_NO_WEIGHT)
+    own_share = rivals.mix(count).weights[: len(own)].sum()
+    if own_share > 0.5:
+        return own + second
+    return second + own if own_share > tuning.NEXT_TO_NO_WEIGHT else second

@@ -7,7 +7,6 @@ import numpy as np
 from askless.arrays import Arrays, Floats
 from askless.families import Family, side_by_side
 from askless.learners import tuning
-from askless.learners.committee.strokes import image_width, strokes
 from askless.pool.distances import squared_norms, unit
 from askless.pool.neighbours import NeighbourLists
 
@@ -22,13 +21,10 @@ class Scaling:
     def __init__(self, fitted: Arrays) -> None:
         self._fitted = fitted
         self.one_unit = bool(fitted["one_unit"])
-        self.likely_width = int(fitted.get("likely_width", 0))
-        """If the rows look like flattened images. In format 1, strokes then took their place."""
 
     def columns(self, features: Floats) -> Floats:
-        """A column for each feature, or for each stroke of an image."""
-        width = int(self._fitted["picture_width"])
-        scaled = (strokes(features, width) if width else features) - self._fitted["centre"]
+        """The features, centred and scaled, each in its own column."""
+        scaled = features - self._fitted["centre"]
         with np.errstate(over="ignore"):
             scaled *= self._fitted["factor"]
         scaled.clip(-FARTHEST, FARTHEST, out=scaled)
@@ -65,35 +61,26 @@ class Scaling:
 
 
 def fit_scaling(
-    sample: Floats,
-    one_unit: bool | None,
-    rng: np.random.Generator,
-    width: int = 0,
-    families: Sequence[Family] = (),
+    sample: Floats, one_unit: bool | None, rng: np.random.Generator, families: Sequence[Family] = ()
 ) -> Arrays:
-    """With a `width`, of the strokes in images of that width."""
-    low, high, likely_width = sample.min(axis=0), sample.max(axis=0), 0
+    """The arrays of a `Scaling`. If `one_unit` is None, it is judged from the sample."""
     if one_unit is None:
-        one_unit = _look_alike((high - low)[high > low])
-        likely_width = image_width(sample[:500]) if one_unit else 0
-        one_unit = one_unit or _are_principal_components(sample)
-    values = strokes(sample, width) if width else sample
-    spread = values.std(axis=0, dtype=float)
+        one_unit = have_like_ranges(sample) or _are_principal_components(sample)
+    spread = sample.std(axis=0, dtype=float)
     if one_unit:
         spread[:] = np.sqrt(np.mean(spread**2))
     else:  # A flag that is rarely set matters no more than one that often is.
+        low, high = sample.min(axis=0), sample.max(axis=0)
         is_flag = ((sample == low) | (sample == high)).all(axis=0)
         spread[is_flag] = tuning.FLAG_SPREAD * (high - low)[is_flag]
     fitted: Arrays = {
         "one_unit": np.array(one_unit),
-        "picture_width": np.array(0),
-        "likely_width": np.array(likely_width),
-        "centre": values.mean(axis=0, dtype=float).astype("f4"),
+        "centre": sample.mean(axis=0, dtype=float).astype("f4"),
         # A column that is constant in the sample still sets apart the rare rows where it is not.
         "factor": (1 / np.where(spread > 1e-20, spread, 1)).astype("f4"),
     }
-    columns = Scaling(fitted).columns(values)
-    fitted |= {"picture_width": np.array(width), "middle": columns.mean(axis=0)}
+    columns = Scaling(fitted).columns(sample)
+    fitted["middle"] = columns.mean(axis=0)
     points = columns - fitted["middle"]
     if families:
         fitted["family_axes"] = by_family = _family_axes(points, spread, families, rng)
@@ -159,8 +146,10 @@ def _axes_for(points: Floats) -> int:
     return max(len(points) // 4, 4)
 
 
-def _look_alike(ranges: Floats) -> bool:
-    """Whether there are many columns, all with about the same range."""
+def have_like_ranges(sample: Floats) -> bool:
+    """Whether there are many columns that vary, all with about the same range."""
+    ranges = np.ptp(sample, axis=0)
+    ranges = ranges[ranges > 0]
     if len(ranges) <= tuning.MOST_AXES:
         return False
     low, high = np.quantile(ranges, [0.25, 0.95])

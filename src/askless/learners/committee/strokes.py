@@ -1,16 +1,67 @@
 """Rows that are flattened grey images, described by the directions of their edges.
 
-A stroke that moves by a pixel changes every raw value but few of these.
+A stroke that moves by a pixel changes every raw value but few of these. That the rows are images is
+only an assumption, so the strokes are a second description of them: they get views and members of
+their own beside the others, and the answers weigh the two.
+
+The width of the images is stored among the arrays of a scaling, under two names. "likely_width"
+says that the rows look like images, and "picture_width" that the scaling is that of their strokes.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from askless.arrays import Floats
+from askless.arrays import Arrays, Floats
+from askless.learners.committee.scaling import Scaling, fit_scaling, have_like_ranges
 
 DIRECTIONS = 8
 PATCHES_PER_SIDE = 7
+# A patch's weights are a Gaussian with this deviation, as a share of the step between patches.
+PATCH_SPREAD = 0.6
+ROWS_JUDGED = 500
 SHORTEST_SIDE = 12
+# In an image, neighbouring pixels have at least this correlation, and those half a line apart have
+# at least this much less.
 LEAST_CORRELATION = 0.4
+LEAST_DIP = 0.2
+
+
+@dataclass(frozen=True)
+class Strokes:
+    """The second description of rows that look like images of this `width`."""
+
+    width: int
+
+    prefix = "strokes_"
+    """The names of its views, and of what the pool remembers for them, start with this."""
+
+    def fit_scaling(self, sample: Floats, rng: np.random.Generator) -> Arrays:
+        fitted = fit_scaling(strokes(sample, self.width), True, rng)
+        return fitted | {"picture_width": np.array(self.width), "likely_width": np.array(0)}
+
+
+class _ScalingOfStrokes(Scaling):
+    def columns(self, features: Floats) -> Floats:
+        return super().columns(strokes(features, int(self._fitted["picture_width"])))
+
+
+def look_for_images(sample: Floats, one_unit: bool | None) -> Arrays:
+    """What to store with the scaling of the rows' own values. Features are no raw pixels if it is
+    known whether they have `one_unit`."""
+    may_be_pixels = one_unit is None and have_like_ranges(sample)
+    width = image_width(sample[:ROWS_JUDGED]) if may_be_pixels else 0
+    return {"picture_width": np.array(0), "likely_width": np.array(width)}
+
+
+def second_description(fitted: Arrays) -> Strokes | None:
+    """The strokes, if `look_for_images` found images for this scaling."""
+    width = int(fitted.get("likely_width", 0))
+    return Strokes(width) if width else None
+
+
+def load_scaling(fitted: Arrays) -> Scaling:
+    return _ScalingOfStrokes(fitted) if fitted["picture_width"] else Scaling(fitted)
 
 
 def image_width(sample: Floats) -> int:
@@ -30,7 +81,7 @@ def image_width(sample: Floats) -> int:
     width = max(sides, key=likeness, default=0)
     if not width or min(likeness(1), likeness(width)) < LEAST_CORRELATION:
         return 0
-    return width if likeness(width) > likeness(width // 2) + 0.2 else 0
+    return width if likeness(width) > likeness(width // 2) + LEAST_DIP else 0
 
 
 def strokes(rows: Floats, width: int) -> Floats:
@@ -54,4 +105,4 @@ def _patches(side: int) -> Floats:
     """Each patch's Gaussian weights on the pixels of a line."""
     positions = (np.arange(side) + 0.5) * PATCHES_PER_SIDE / side - 0.5
     offsets = positions - np.arange(PATCHES_PER_SIDE)[:, None]
-    return np.exp(-((offsets / 0.6) ** 2) / 2).astype("f4")
+    return np.exp(-((offsets / PATCH_SPREAD) ** 2) / 2).astype("f4")

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Collection
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices, find_sorted, under
 from askless.execution import map_jobs, spans, stack_chunks
 from askless.execution.local import CHUNK_NUMBERS
-from askless.learners.committee.scaling import Scaling, fit_scaling, local_whitening
+from askless.families import side_by_side
+from askless.learners.committee import strokes
+from askless.learners.committee.scaling import fit_scaling, local_whitening
 from askless.learners.committee.spectrum import Nearest, Spectrum, fit_spectrum
 from askless.pool.pool import Pool
 from askless.rows import Rows
@@ -18,8 +21,16 @@ NUMBERS_FOR_SCALING = 10**7
 MOST_NODES = 16_000
 GRAPHS = ("graph", "whitened_graph")
 PARTS = ("columns", "whitened", *GRAPHS)
-STROKES = "strokes_"
 NUMBERS_IN_CACHE = 1 << 17
+
+
+class Description(Protocol):
+    """Another way to describe the rows than by their own values, with views of its own."""
+
+    @property
+    def prefix(self) -> str: ...
+
+    def fit_scaling(self, sample: Floats, rng: np.random.Generator) -> Arrays: ...
 
 
 class PlainSpace:
@@ -27,12 +38,17 @@ class PlainSpace:
 
     name = "plain"
 
-    def __init__(self, pool: Pool, image_width: int = 0, fitted_to: Pool | None = None) -> None:
-        """With a `image_width`, the coordinates are those of the rows' strokes."""
-        self.pool, self._image_width = pool, image_width
+    def __init__(
+        self, pool: Pool, description: Description | None = None, fitted_to: Pool | None = None
+    ) -> None:
+        """With a `description`, the coordinates are of that, and not of the rows' own values."""
+        self.pool = pool
         self.fitted_to = pool if fitted_to is None else fitted_to
-        self.prefix = STROKES if image_width else ""
-        self.scaling = Scaling(self.fitted_to.remember(f"{self.prefix}scaling", self._fit))
+        self.prefix = description.prefix if description else ""
+        self._description = description
+        fitted = self.fitted_to.remember(f"{self.prefix}scaling", self._fit)
+        self.scaling = strokes.load_scaling(fitted)
+        self.second_description: Description | None = strokes.second_description(fitted)
 
     def of(self, features: Floats) -> Floats:
         return self.scaling.plain(self.scaling.columns(features))
@@ -62,8 +78,11 @@ class PlainSpace:
     def _fit(self) -> Arrays:
         pool = self.fitted_to
         size = min(ROWS_FOR_SCALING, max(NUMBERS_FOR_SCALING // pool.width, 500))
-        sample, one_unit = pool.matrix[pool.sample(size)], bool(self.prefix) or pool.one_unit
-        return fit_scaling(sample, one_unit, pool.rng("scaling"), self._image_width, pool.families)
+        sample, rng = pool.matrix[pool.sample(size)], pool.rng("scaling")
+        if self._description:
+            return self._description.fit_scaling(sample, rng)
+        fitted = fit_scaling(sample, pool.one_unit, rng, pool.families)
+        return fitted | strokes.look_for_images(sample, pool.one_unit)
 
 
 class Views:
@@ -75,25 +94,28 @@ class Views:
     graph           the row's place in the neighbour graph of a sample, the nodes
     whitened_graph  the same, with neighbours found in the whitened view
 
-    Rows that look like flattened images have the same four again for their strokes. That is
-    only a guess, so these come beside the others, and the answers weigh them.
+    If the rows have a second description, the same four views of that come after these, and their
+    names start with `second_prefix`.
     """
 
-    def __init__(self, pool: Pool, image_width: int = 0) -> None:
-        self.pool, self.plain = pool, PlainSpace(pool, image_width)
+    def __init__(self, pool: Pool, description: Description | None = None) -> None:
+        self.pool = pool
+        self.plain = PlainSpace(pool, description)
         self.nodes = pool.shuffled()[:MOST_NODES]
         fitted = pool.remember(f"{self.plain.prefix}graphs", self._fit)
         self._whitening = fitted["whitening"]
         self._spectra = [Spectrum(under(f"{name}.", fitted)) for name in GRAPHS]
         columns = self.plain.scaling.detailed(self.plain.scaling.columns(pool.matrix[:1]))
         widths = [columns.shape[1], len(self._whitening), *(each.width for each in self._spectra)]
-        ends = np.cumsum([0, *widths]).tolist()
-        self.parts = {name: slice(*ends[at : at + 2]) for at, name in enumerate(PARTS)}
-        self._strokes = None
-        if width := self.plain.scaling.likely_width:
-            self._strokes = Views(pool, width)
-            for name, part in self._strokes.parts.items():
-                self.parts[STROKES + name] = slice(ends[-1] + part.start, ends[-1] + part.stop)
+        self.parts = dict(zip(PARTS, side_by_side(widths), strict=True))
+        self._second: Views | None = None
+        self.second_prefix = ""
+        if second := self.plain.second_description:
+            self._second = Views(pool, second)
+            self.second_prefix = second.prefix
+            start = sum(widths)
+            for name, part in self._second.parts.items():
+                self.parts[second.prefix + name] = slice(start + part.start, start + part.stop)
         self._by_row = np.argsort(self.nodes)
         self._sorted_nodes = self.nodes[self._by_row]
 
@@ -119,16 +141,17 @@ class Views:
             for name, spectrum, points in zip(GRAPHS, self._spectra, (plain, whitened), strict=True)
             if name in wanted
         }
-        if not self._strokes:
+        if not self._second:
             return result, nearest
-        own = [name.removeprefix(STROKES) for name in wanted if name.startswith(STROKES)]
-        strokes, more = self._strokes.with_nearest(features, own)
-        nearest |= {STROKES + name: each for name, each in more.items()}
-        return np.hstack([result, strokes]), nearest
+        prefix = self.second_prefix
+        wanted = [name.removeprefix(prefix) for name in wanted if name.startswith(prefix)]
+        more, more_nearest = self._second.with_nearest(features, wanted)
+        nearest |= {prefix + name: each for name, each in more_nearest.items()}
+        return np.hstack([result, more]), nearest
 
     def saved(self) -> dict[str, Arrays]:
         own = self.pool.recall(f"{self.plain.prefix}scaling", f"{self.plain.prefix}graphs")
-        return own | (self._strokes.saved() if self._strokes else {})
+        return own | (self._second.saved() if self._second else {})
 
     def in_chunks(self, function: Callable[[slice], Floats], count: int) -> Floats:
         """For a function that views rows. Many rows at once share the lists that they search."""
@@ -154,8 +177,8 @@ class Views:
 
     def between_nodes(self, graph: str, count: int | None, others: int) -> Nearest:
         """For the first `count` nodes of one of the graphs, so many of the others."""
-        if self._strokes and graph.startswith(STROKES):
-            return self._strokes.between_nodes(graph.removeprefix(STROKES), count, others)
+        if self._second and graph.startswith(self.second_prefix):
+            return self._second.between_nodes(graph.removeprefix(self.second_prefix), count, others)
         return self._spectra[GRAPHS.index(graph)].between_nodes(count, others)
 
     def isolation(self, rows: Indices, rank: int) -> Floats:
@@ -176,11 +199,10 @@ class Views:
         def of_nodes(chunk: slice) -> Floats:
             return self.plain.of(self.pool.matrix[self.nodes[chunk]])
 
-        # Nothing else needs the strokes of every row.
-        is_kept = not self.plain.prefix
-        plain = (
-            self.plain.rows(self.nodes) if is_kept else self.in_chunks(of_nodes, len(self.nodes))
-        )
+        if self.plain.prefix:  # Nothing else needs a second description of every row.
+            plain = self.in_chunks(of_nodes, len(self.nodes))
+        else:
+            plain = self.plain.rows(self.nodes)
 
         def fit(name: str) -> Arrays:
             own = {"whitening": local_whitening(plain)} if name == "whitened_graph" else {}
