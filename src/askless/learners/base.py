@@ -2,12 +2,18 @@
 
 import copy
 from abc import ABC, abstractmethod
+from typing import Protocol, Self
 
 import numpy as np
 
 from askless.arrays import Arrays, Floats, Indices
 from askless.learners.answers import Answers
-from askless.learners.guesses import Guesses
+
+
+class PriorInput(Protocol):
+    """What is known of some new rows besides their features. Only a prior can read it."""
+
+    def take(self, rows: Indices | slice) -> Self: ...
 
 
 class Learner(ABC):
@@ -23,7 +29,7 @@ class Learner(ABC):
         """The same for these rows of the pool, of which more may be known than their features."""
         return self.predict_proba(features)
 
-    def predict_new(self, features: Floats, guesses: Guesses | None = None) -> Floats:
+    def predict_new(self, features: Floats, known: PriorInput | None = None) -> Floats:
         """The same for rows from outside the pool, which may be like nothing in it."""
         return self.predict_proba(features)
 

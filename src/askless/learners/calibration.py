@@ -27,13 +27,13 @@ class Calibration(NamedTuple):
     unseen: float
     """The chance that an item is of a class with no answer, after Good and Turing."""
     unchecked: float
-    """The doubt in guesses and names that answers have yet to check."""
+    """The doubt in a prior that answers have yet to check."""
 
     @classmethod
     def fit(cls, left_out: Floats, codes: Indices, foreseen: Indices | None = None) -> Self:
         """So that confidence best foretells which answers are predicted, each left out in turn.
         The only answer of a class can't be, and says instead how many classes are still unseen;
-        unless the class is among those that guesses or names have `foreseen`."""
+        unless the class is among those that a prior has `foreseen`."""
         steps, sizes = np.linspace(-3, 3, 19), np.bincount(codes)[codes]
         sizes = sizes + (
             0 if foreseen is None else tuning.FORESEEN_AS_ANSWERS * np.isin(codes, foreseen)

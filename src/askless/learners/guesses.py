@@ -1,19 +1,19 @@
-"""Another model's guesses, and classes' names, as learning sees them."""
+"""Another model's guesses, as learning sees them. `committee/prior/prior.py` makes use of them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from askless.arrays import Floats, Indices
 
-NO_GUESS, FOLDS = -1, 4
+NO_GUESS = -1
+FOLDS = 4
 
 
 @dataclass(frozen=True)
 class Guesses:
-    """For each of some rows."""
+    """The guess for each of some rows."""
 
     codes: Indices
     """Each row's guess, as a row of `targets`; or NO_GUESS."""
@@ -40,15 +40,3 @@ class Guesses:
         shared = [at for at, name in enumerate(self.classes) if name in column]
         table[:-1, [column[self.classes[at]] for at in shared]] = self.targets[:, shared]
         return table[self.codes]
-
-
-class Names(NamedTuple):
-    """Classes whose names or descriptions can be compared with the pool's texts."""
-
-    wordings: dict[str, str]
-    """By the class's name."""
-    part: slice
-    """Where a text's embedding lies among the features."""
-    embed: Callable[[list[str]], list[Floats]] | None = None
-    """Gives those features in blocks, of which the last is the sentence model's. It is None where
-    the pool remembers all that was made of them, as a bundle's does."""

@@ -38,9 +38,9 @@ def learning_curve(
 def measure(truth: Array, predicted: Array) -> Point:
     """Balanced accuracy and macro-F1 are means over the classes that `truth` has."""
     classes, codes = np.unique(np.r_[truth, predicted].astype(str), return_inverse=True)
-    true, guessed = np.split(codes, 2)
+    true, found = np.split(codes, 2)
     hits, members, claimed = (
-        np.bincount(each, minlength=len(classes)) for each in (true[true == guessed], true, guessed)
+        np.bincount(each, minlength=len(classes)) for each in (true[true == found], true, found)
     )
     present = members > 0
     return {

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from askless.arrays import Arrays, Floats, Indices, Mask
 from askless.execution import one_thread, stack_chunks
 from askless.learners import tuning
 from askless.learners.answers import Answers, Follower
-from askless.learners.base import Learner
+from askless.learners.base import Learner, PriorInput
 from askless.learners.calibration import Calibration, LabelCalibration, evened
 from askless.learners.committee import lineup, picked
 from askless.learners.committee.confidence import CONFIDENCE, ROWS_DESCRIBED, ClassConfidence
@@ -20,7 +21,6 @@ from askless.learners.committee.novelty import Familiarity
 from askless.learners.committee.prior import Prior
 from askless.learners.committee.schedule import epoch, stride
 from askless.learners.committee.views import Views
-from askless.learners.guesses import Guesses
 
 EXPLAINING_SHARPNESS = 10
 MOST_KEPT = 3000
@@ -182,8 +182,8 @@ class Committee(Learner, Follower):
     def predict_pool(self, features: Floats, rows: Indices) -> Floats:
         return self._predict(features, rows)
 
-    def predict_new(self, features: Floats, guesses: Guesses | None = None) -> Floats:
-        return self._predict(features, None, guesses, self._familiarity())
+    def predict_new(self, features: Floats, known: PriorInput | None = None) -> Floats:
+        return self._predict(features, known=known, familiarity=self._familiarity())
 
     def _familiarity(self) -> Familiarity:
         """It is judged by the graph of the member that leads."""
@@ -196,7 +196,7 @@ class Committee(Learner, Follower):
         self,
         features: Floats,
         rows: Indices | None = None,
-        guesses: Guesses | None = None,
+        known: PriorInput | None = None,
         familiarity: Familiarity | None = None,
     ) -> Floats:
         mix, prior = self._mix_for_new if rows is None else self._mix, self.prior
@@ -206,8 +206,9 @@ class Committee(Learner, Follower):
         def shares(some: slice) -> Floats:
             points, nearest = self.views.with_nearest(features[some], None if prior else wanted)
             if prior:
-                known = None if rows is None else rows[some], guesses and guesses.take(some)
-                points = prior.beside(points, lambda: features[some], *known)
+                own_rows = None if rows is None else rows[some]
+                own_known = known.take(some) if known else None
+                points = prior.beside(points, lambda: features[some], own_rows, own_known)
             if self.confidence:
                 found = self.confidence(mix, points)
             else:
@@ -262,34 +263,24 @@ class Committee(Learner, Follower):
     def _weigh_prior(
         self, prior: Prior, own: list[Kernel], points: Floats, codes: Indices, answers: Answers
     ) -> list[Kernel]:
-        """Settle its weights for this epoch, and give the kernels to use. Those of the guesses lead
-        while the guesses are of use, if only by being wrong in a regular way."""
+        """Settle its weights for this epoch, and give the kernels to use: any that the prior
+        brings, which lead, and then the committee's `own`."""
         some = slice(None, None, len(codes) // tuning.ANSWERS_FOR_A_CHOICE + 1)
-        guessed = prior.kernels(own)
         rivals = Members(own, len(codes[some]), points.shape[1])
         rivals.write(0, points[some], codes[some])
         targets, columns = self._targets(answers)[codes[some]], self._prior_columns(answers)
-        self._prior_weights, self.useful = prior.weigh(
-            rivals, targets, columns, self._shares_in_weighing(codes[some])
-        )
-        if guessed and ("guesses" in self.useful or prior.are_regular(points[some], codes[some])):
-            return guessed + own
-        return own
+        shares = self._shares_in_weighing(codes[some])
+        self._prior_weights, self.useful = prior.weigh(rivals, targets, columns, shares)
+        return prior.kernels(own, self.useful, points[some], codes[some]) + own
 
     def _shares_in_weighing(self, codes: Indices) -> Floats:
         return np.ones(len(codes), "f4")
 
     def _mix_of(self, members: Members, count: int, answers: Answers) -> Mix:
-        if not (prior := self.prior):
+        if not self.prior:
             return members.mix(count, answers.targets)
         table, columns = self._targets(answers), self._prior_columns(answers)
-        weights = self._prior_weights
-
-        def scores(points: Floats) -> Floats:
-            result = np.zeros((len(points), table.shape[1]), "f4")
-            result[:, columns] = prior.scores(points, weights)
-            return result
-
+        scores = partial(self.prior.scores, self._prior_weights, columns, table.shape[1])
         return members.mix(count, table, scores, self._shares_in_learning)
 
     def _targets(self, answers: Answers) -> Floats:

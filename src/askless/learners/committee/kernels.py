@@ -165,22 +165,23 @@ class Laplace(Kernel):
 
 
 @dataclass
-class ByGuess(Kernel):
-    """Another kernel, between rows that have the same guess."""
+class WithinGroups(Kernel):
+    """Another kernel, between rows that are in the same group."""
 
     inner: Kernel
-    guess: slice
+    group: slice
+    """Where a row's share in each group lies."""
     shared: float = 0.0
     """The part of it that holds between any two rows."""
     context: slice | None = None
-    """More coordinates, in which rows with the same guess are compared by a line."""
+    """More coordinates, in which the rows of a group are compared by a line."""
 
     def against(self, fixed: Floats) -> Likeness:
-        inner, guesses = self.inner.against(fixed), unit(fixed[:, self.guess]).T
+        inner, groups = self.inner.against(fixed), unit(fixed[:, self.group]).T
         context, shared = self.context, np.float32(self.shared)
 
         def likeness(rows: Floats) -> Floats:
-            plain, same = inner(rows), unit(rows[:, self.guess]) @ guesses
+            plain, same = inner(rows), unit(rows[:, self.group]) @ groups
             if context is None:
                 return np.multiply(plain, same, out=plain)
             own = (1 - shared) * plain + rows[:, context] @ fixed[:, context].T

@@ -170,7 +170,7 @@ def _shares_matched(own: Labelled, is_mend: Mask) -> Floats:
 
 
 def _foreseen_doubt(calibration: Calibration | LabelCalibration, anchors: Labelled) -> float:
-    """Without the part that all labels share while guesses or names are unchecked."""
+    """Without the part that all labels share while a prior is unchecked."""
     if isinstance(calibration, Calibration):
         calibration = calibration._replace(unchecked=0)
     return float(np.sum(1 - calibration.labels(anchors.scores)[1]) / max(len(anchors.scores), 1))

@@ -56,7 +56,7 @@ class Auto(Strategy):
         taken = answers.fair.rows[: self._committee.taken]
         answered = self._copies.first_of(np.r_[taken, answers.rows[answers.picked]])
         useful = working.most_useful(answered, turn.free)
-        # Guesses and names point to rare classes already, and sets of labels are no classes.
+        # A useful prior points to rare classes already, and sets of labels are no classes.
         may_hunt = answers.sets is None and not self._committee.useful
         batch: list[int] = []
         for position in range(len(answers), len(answers) + BATCH_WITH_SCOUTING):
@@ -74,7 +74,7 @@ class Auto(Strategy):
         answers = turn.answers
         examples, committee = answers.rows[answers.are_of(code)], self._committee
         mix = committee.mix(answers) if len(committee.classes_for(answers)) > 1 else None
-        if mix and not len(examples):  # Only guesses or its name tell of the class.
+        if mix and not len(examples):  # Only the prior tells of the class.
             yield from self._likeliest(mix, code, turn, examples)
             return
         for step in count():

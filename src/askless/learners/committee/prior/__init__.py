@@ -1,4 +1,4 @@
-"""What the committee believes before any answer, from guesses and from classes' names."""
+"""What the committee believes before any answer. `prior.py` says where that comes from."""
 
 from askless.learners.committee.prior.prior import Prior
 

@@ -9,7 +9,7 @@ from askless.arrays import Arrays, Floats
 from askless.learners import tuning
 from askless.learners.calibration import softmax
 from askless.learners.committee.views import Views
-from askless.learners.guesses import Names
+from askless.learners.names import Names
 from askless.pool.distances import unit
 
 MOST_TEXTS = 6000

@@ -25,8 +25,8 @@ STEP_BY_ITSELF, GROUP = 12, 24
 # Groups are compared with one model until the fair answers have grown by this share.
 GROWTH = 0.15
 MOST_IN_THE_MODEL, MOST_COMPARED = 1000, 200
-# The chance beforehand that labels tell nothing: from answers, from guesses or names, and from
-# guesses that have nothing to do with the features.
+# The chance beforehand that labels tell nothing: from answers, from a prior, and from a prior
+# that has nothing to do with the features.
 USELESS_ANSWERS, USELESS_PRIOR, USELESS_IF_UNRELATED = 0.002, 0.02, 0.9
 # Against answers being a sample, where the expert is known to have had the labels in sight, or
 # picked the group before. Mends of what earlier mends did can look like one to the fair answers.
@@ -69,7 +69,7 @@ class Sorter:
         """The groups of the answers that were `_seen` last, each with the progress after it."""
 
     def sorted(self, answers: Answers, choices: Choices) -> Answers:
-        # Only guesses and names are misled by a run of one class that askless offered.
+        # Only a prior is misled by a run of one class that askless offered.
         offered = [] if self._committee.prior else [Chosen.SOUGHT]
         is_fair = choices.are(Chosen.ASKED, Chosen.RANDOM, *offered)
         if is_fair.all():
@@ -127,7 +127,7 @@ class Sorter:
         if verdict is Verdict.FAIR:
             is_fair[group[is_open]] = True
         elif verdict is Verdict.LOPSIDED:
-            # Without guesses or names, all that the model can know of a class are its answers.
+            # Without a prior, all that the model can know of a class are its answers.
             usual = max(len(before) // len(model.names), FEWEST_OF_A_NEW_CLASS)
             is_fair[_firsts(answers, group[is_open & is_new], usual)] = True
             waiting = progress.lopsided = np.r_[progress.lopsided, group[is_open]]
@@ -153,7 +153,7 @@ class Sorter:
         if not _is_in_other_words(model, group):
             useless = USELESS_ANSWERS
             if prior and fair_before < GROUP:
-                useless = USELESS_IF_UNRELATED if prior.has_unrelated_guesses else USELESS_PRIOR
+                useless = USELESS_IF_UNRELATED if prior.is_unrelated_to_features else USELESS_PRIOR
             is_outnumbered = not prior and size > OUTNUMBERED * fair_before
             may_be_questions = is_outnumbered or bool(choices.are(Chosen.UNRECORDED).all())
             odds = evidence.odds_of_fair(model.compare(group), useless, may_be_questions)
