@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from askless.arrays import Floats
-from askless.errors import AsklessError
 from askless.features.base import Choices, Encoder
 from askless.features.choosing import (
     SAMPLE_VALUES,
@@ -15,7 +14,7 @@ from askless.features.choosing import (
     stays_sparse,
 )
 from askless.features.leaks import Given
-from askless.features.network.choice import choose_network, is_named
+from askless.features.network.choice import choose_network
 from askless.features.normalising import Normaliser
 from askless.features.registry import ENCODERS
 from askless.features.to_controls import ToControls
@@ -31,9 +30,7 @@ def fit_transform(
     source: Source, reserved: Mapping[str, Unused], choices: Choices, given: Given
 ) -> tuple[Transform, ColumnRoles]:
     sample, roles = choose_columns(source, reserved, choices, given)
-    if is_named(choices) and "pictures" not in roles.kinds:
-        raise AsklessError(f"{sample.name} has no pictures for a network; leave --network out.")
-    roles.network = choose_network(choices) if "pictures" in roles.kinds else None
+    roles.network = choose_network(choices, sample, has_images="pictures" in roles.kinds)
     encoders = [
         encoder
         for each in ENCODERS

@@ -78,8 +78,8 @@ def _file_checksum(file: Path, _modified: int) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def load_network(files: ModelFiles) -> Any:
-    """Through transformers, on a GPU if there is one."""
+def load_with_transformers(files: ModelFiles) -> Any:
+    """A model for images or for texts, on a GPU if there is one."""
     torch, transformers = require("images", "torch"), require("images", "transformers")
     transformers.logging.set_verbosity_error()  # It would list the weights of an unused head.
     transformers.logging.disable_progress_bar()

@@ -13,7 +13,7 @@ from askless.arrays import Array, Floats
 from askless.errors import AsklessError, require
 from askless.execution.local import cores
 from askless.features.base import Choices
-from askless.features.pretrained import ModelFiles, load_network
+from askless.features.pretrained import ModelFiles, load_with_transformers
 from askless.features.text import TextEncoder, sentence_model, texts_of
 from askless.sources import Source
 
@@ -126,7 +126,7 @@ def _through_torch(files: ModelFiles) -> Run:
             f"The text model {files.name} has no ONNX file; name one that has, or install the"
             " images extra, whose PyTorch can run it."
         )
-    torch, network = require("images", "torch"), load_network(files)
+    torch, network = require("images", "torch"), load_with_transformers(files)
 
     def run(inputs: dict[str, Array]) -> Floats:
         torch.set_num_threads(cores())

@@ -9,11 +9,9 @@ import numpy as np
 from askless.api import Project
 from askless.arrays import Array
 from askless.errors import AsklessError
-from askless.execution import Progress
 from askless.families import Family
 from askless.features import fit_transform
-from askless.features.network.fitting import can_be_had, fit_network
-from askless.features.network.kept import KeptVectors
+from askless.features.network.fitting import join_at_once
 from askless.labels.classes import label_array
 from askless.labels.spelling import read_labels
 from askless.project.data.dataset import Dataset
@@ -58,11 +56,8 @@ def read_labelled(
     transform, roles = fit_transform(dataset.learnt, reserved, choices, {})
     sources = [dataset.learnt, *others]
     blocks = [encode(transform.adapted_to(source), source)["rows"] for source in sources]
-    if roles.network and can_be_had(roles.network):
-        progress, cheap = Progress(f"Running {roles.network.name}"), np.vstack(blocks)
-        network = fit_network(roles.network, transform, sources, cheap, KeptVectors(), progress)
-        pairs, transform.network = zip(sources, blocks, strict=True), network
-        blocks = [network.adapted_to(source)(source, own, progress) for source, own in pairs]
+    if roles.network:
+        blocks = join_at_once(roles.network, transform, sources, blocks)
     matrix, families = np.vstack(blocks), transform.families(dataset.learnt)
     rows = np.flatnonzero([each is not None for each in labels])
     given = label_array([each for each in labels if each is not None])

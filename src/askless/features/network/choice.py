@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from askless.errors import AsklessError, require
 from askless.features.base import Choices
 from askless.features.pretrained import ModelFiles
+from askless.sources import Source
 
 DEFAULT_NETWORK, NONE = "facebook/dinov2-small", "none"
 
@@ -28,11 +29,14 @@ def is_installed() -> bool:
     return bool(find_spec("torch") and find_spec("transformers"))
 
 
-def choose_network(choices: Choices) -> NetworkChoice | None:
+def choose_network(choices: Choices, source: Source, has_images: bool) -> NetworkChoice | None:
+    """`has_images` says whether images are among what is learnt from the `source`."""
     if not is_named(choices):
-        is_declined = choices.network or os.environ.get("ASKLESS_NETWORK", "").lower() == NONE
-        is_wanted = not is_declined and is_installed()
+        is_declined = bool(choices.network) or os.environ.get("ASKLESS_NETWORK", "").lower() == NONE
+        is_wanted = has_images and not is_declined and is_installed()
         return NetworkChoice(DEFAULT_NETWORK, is_default=True) if is_wanted else None
+    if not has_images:
+        raise AsklessError(f"{source.name} has no pictures for a network; leave --network out.")
     if not is_installed():
         require("images", "torch", "A network")
         require("images", "transformers", "A network")

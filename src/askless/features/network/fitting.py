@@ -114,6 +114,24 @@ def fit_network(
     return joined
 
 
+def join_at_once(
+    choice: NetworkChoice, transform: Transform, sources: Sequence[Source], cheap: list[Floats]
+) -> list[Floats]:
+    """Join the network to the `transform` of data that no project keeps, if it can be had.
+
+    `cheap` has each source's features so far, and the result has the network's beside them.
+    """
+    if not can_be_had(choice):
+        return cheap
+    progress = Progress(f"Running {choice.name}")
+    joined = fit_network(choice, transform, sources, np.vstack(cheap), KeptVectors(), progress)
+    transform.network = joined
+    return [
+        joined.adapted_to(source)(source, features, progress)
+        for source, features in zip(sources, cheap, strict=True)
+    ]
+
+
 def _as_sent(
     files: ModelFiles, largest: int, transform: Transform, source: Source, earlier: Joined | None
 ) -> NetworkVectors:

@@ -10,7 +10,7 @@ from askless.arrays import Array, Floats
 from askless.errors import AsklessError, require
 from askless.execution.local import cores
 from askless.features.network.choice import unloadable
-from askless.features.pretrained import ModelFiles, load_network
+from askless.features.pretrained import ModelFiles, load_with_transformers
 
 SIDE, IMAGENET_MEAN, IMAGENET_SPREAD = 224, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 PASSES_AT_ONCE_ON_A_CPU, PASSES_AT_ONCE_ON_A_GPU = 16, 256
@@ -18,7 +18,10 @@ PASSES_AT_ONCE_ON_A_CPU, PASSES_AT_ONCE_ON_A_GPU = 16, 256
 
 class Runner:
     def __init__(self, files: ModelFiles) -> None:
-        self._torch, self._network = require("images", "torch", "A network"), load_network(files)
+        self._torch, self._network = (
+            require("images", "torch", "A network"),
+            load_with_transformers(files),
+        )
         self.device: str = self._network.device.type
         own = files.settings("preprocessor_config.json")
         side = own.get("crop_size") if own.get("do_center_crop") else own.get("size")
