@@ -17,4 +17,5 @@ class Family:
 
 
 def side_by_side(widths: Iterable[int], start: int = 0) -> list[slice]:
+    """A slice for each width, each beginning where the one before it ends."""
     return [slice(*ends) for ends in pairwise(accumulate(widths, initial=start))]

@@ -9,6 +9,8 @@ import numpy as np
 
 from askless.arrays import Array, Indices
 
+MOST_BYTES_MAPPED = 1 << 27
+
 
 class DiskRows:
     """The rows of some .npy files, one file after another, indexed as an array's rows are.
@@ -17,7 +19,9 @@ class DiskRows:
     """
 
     def __init__(self, files: Sequence[Path]) -> None:
-        self._files, self._offsets, lengths = [file.absolute() for file in files], [], []
+        self._files = [file.absolute() for file in files]
+        self._offsets = []
+        lengths = []
         for file in files:
             mapped = np.load(file, "r")
             self._offsets.append(mapped.offset)
@@ -42,6 +46,7 @@ class DiskRows:
         rows = np.asarray(rows, int)
         order = np.argsort(rows, axis=None, kind="stable")
         wanted = rows.ravel()[order]
+        # A run of consecutive rows is read at once. One opens after a gap, or where a file starts.
         opens = np.diff(wanted, prepend=-2) != 1
         if not opens.all():
             opens |= np.isin(wanted, self._starts)
@@ -52,18 +57,21 @@ class DiskRows:
         return found.reshape(*rows.shape, *self.shape[1:])
 
     def _read(self, firsts: Indices, lengths: Indices) -> Array:
-        """Rising runs of rows, each of which lies within one file."""
+        """Read rising runs of rows, each of which lies within one file."""
         found = np.empty((lengths.sum(), *self.shape[1:]), self.dtype)
-        size, raw = found[:1].nbytes, found.reshape(-1).view(np.uint8).data
-        bounds, ends = [0, *(lengths.cumsum() * size).tolist()], firsts.searchsorted(self._starts)
-        for at in np.flatnonzero(np.diff(ends)):
-            places = self._offsets[at] + (firsts[ends[at] : ends[at + 1]] - self._starts[at]) * size
-            with io.BufferedReader(io.FileIO(self._files[at]), 64) as stream:
-                for run, place in enumerate(places.tolist(), ends[at]):
+        raw = found.reshape(-1).view(np.uint8).data
+        row_bytes = found[:1].nbytes
+        bounds = [0, *(lengths.cumsum() * row_bytes).tolist()]
+        first_runs = firsts.searchsorted(self._starts)
+        for file in np.flatnonzero(np.diff(first_runs)):
+            rows_in_file = firsts[first_runs[file] : first_runs[file + 1]] - self._starts[file]
+            places = self._offsets[file] + rows_in_file * row_bytes
+            with io.BufferedReader(io.FileIO(self._files[file]), buffer_size=64) as stream:
+                for run, place in enumerate(places.tolist(), first_runs[file]):
                     start, stop = bounds[run], bounds[run + 1]
                     stream.seek(place)
                     if stream.readinto(raw[start:stop]) < stop - start:
-                        raise OSError(0, "it was cut short", str(self._files[at]))
+                        raise OSError(0, "it was cut short", str(self._files[file]))
         return found
 
 
@@ -72,6 +80,6 @@ type Rows = Array | DiskRows
 
 def open_rows(files: Sequence[Path]) -> Rows:
     """One small file is mapped, which is quicker to read."""
-    if len(files) == 1 and files[0].stat().st_size < 1 << 27:
+    if len(files) == 1 and files[0].stat().st_size < MOST_BYTES_MAPPED:
         return np.asarray(np.load(files[0], "r"))
     return DiskRows(files)

@@ -24,6 +24,6 @@ def replacing(target: Path) -> Iterator[Path]:
 
 
 def stamp_of(file: Path) -> list[int]:
-    """While this is the same, the file is taken to be."""
+    """The file's size and time. While those are unchanged, the file is taken to be unchanged."""
     status = file.stat()
     return [status.st_size, status.st_mtime_ns]

@@ -33,12 +33,15 @@ class Cache:
         """Whether the group is there, and every file of it as it was written."""
         place = self.place(key)
         with suppress(OSError, ValueError, TypeError, AttributeError):
-            contents, moved = json.loads((place / CONTENTS).read_text()), False
+            contents = json.loads((place / CONTENTS).read_text())
+            moved = False
             for name, (stamp, checksum) in contents.items():
-                if (now := stamp_of(place / name)) != stamp:
+                now = stamp_of(place / name)
+                if now != stamp:
                     if _checksum(place / name) != checksum:
                         return False
-                    contents[name], moved = [now, checksum], True
+                    contents[name] = [now, checksum]
+                    moved = True
             if moved:  # A copied project is read through once, and not at every start.
                 with suppress(OSError), replacing(place / CONTENTS) as draft:
                     draft.write_text(json.dumps(contents))
@@ -82,9 +85,12 @@ class Cache:
 
         def fill(folder: Path) -> None:
             for name, array in built().items():
-                np.save(folder / f"{name}.npy", np.require(array, requirements="C"), False)
+                np.save(
+                    folder / f"{name}.npy", np.require(array, requirements="C"), allow_pickle=False
+                )
 
-        if (folder := self.folder(key, fill)) is None:
+        folder = self.folder(key, fill)
+        if folder is None:
             return built()
         return {file.stem: np.asarray(np.load(file, "r")) for file in folder.glob("*.npy")}
 

@@ -1,4 +1,4 @@
-"""A cache for long work, which is cut into shards that are kept as each is finished."""
+"""A cache for long work, which is divided into shards that are kept as each is finished."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,9 +25,11 @@ class ShardedCache(Cache):
     """The first row and the identity of each dataset that has come since the cache was made."""
 
     def rows(self, key: str, build: Callable[[slice], Array], count: int, width: int) -> Rows:
+        def build_shard(span: slice) -> Arrays:
+            return {"rows": build(span)}
+
         jobs = spans(count, shard_rows(width))
-        shards = self.shards(key, lambda: lambda span: {"rows": build(span)}, jobs, "Indexing")
-        return rows_of(shards)
+        return rows_of(self.shards(key, lambda: build_shard, jobs, "Indexing"))
 
     def shards(
         self,
@@ -36,8 +38,8 @@ class ShardedCache(Cache):
         jobs: list[slice],
         title: str,
     ) -> list[Shard]:
-        """One for each span of rows. The missing ones are built, by the function that `builder`
-        gives: it may be slow to set up, and is mostly not needed."""
+        """A shard for each span of rows. The missing ones are built by the function that
+        `builder` gives: it may be slow to set up, and is mostly not needed."""
 
         def name(span: slice) -> str:
             later = (identity for start, identity in self.additions if start < span.stop)

@@ -5,13 +5,21 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from multiprocessing import current_process
+from typing import NamedTuple
 
 import numpy as np
 
 from askless.execution.local import cores, map_jobs, on_this_thread
 
-MOST_WORKERS, JOBS_FOR_A_WORKER, IDLE_SECONDS = 31, 3, 10
+MOST_WORKERS = 31
+JOBS_FOR_A_WORKER = 3
+IDLE_SECONDS = 10
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
+
+
+class _Started[T](NamedTuple):
+    future: Future[T]
+    was_sent: bool
 
 
 def map_in_processes[Job, T](
@@ -21,28 +29,34 @@ def map_in_processes[Job, T](
 
     A process takes half a second to start, so work that is not long is done on threads.
     """
-    count = min(cores() - 1, MOST_WORKERS)
-    if not is_long or not (workers := _workers(count)):
-        yield from (_run(function, job) for job in jobs) if is_long else map_jobs(function, [*jobs])
+    if not is_long:
+        yield from map_jobs(function, list(jobs))
         return
-    started: deque[tuple[Future[T], bool]] = deque()
-    sent = 0
+    count = min(cores() - 1, MOST_WORKERS)
+    workers = _workers(count)
+    if workers is None:
+        yield from (_run(function, job) for job in jobs)
+        return
+    started: deque[_Started[T]] = deque()
+    sent, most_sent = 0, JOBS_FOR_A_WORKER * count
     for job in jobs:
-        while started and started[0][0].done() and sent >= JOBS_FOR_A_WORKER * count:
-            result, was_sent = started.popleft()
-            sent -= was_sent
-            yield result.result()
-        if sent < JOBS_FOR_A_WORKER * count:
-            started.append((workers.submit(_run, function, job), True))
+        while sent >= most_sent and started[0].future.done():
+            oldest = started.popleft()
+            if oldest.was_sent:
+                sent -= 1
+            yield oldest.future.result()
+        if sent < most_sent:
+            started.append(_Started(workers.submit(_run, function, job), was_sent=True))
             sent += 1
         else:
-            started.append((own := Future[T](), False))
-            own.set_result(_run(function, job))
-    yield from (result.result() for result, _ in started)
+            done_here = Future[T]()
+            done_here.set_result(_run(function, job))
+            started.append(_Started(done_here, was_sent=False))
+    yield from (each.future.result() for each in started)
 
 
 def _workers(count: int) -> Executor | None:
-    """Loky's, unlike the standard library's, never run the user's script again."""
+    """Loky's workers, unlike the standard library's, never run the user's script again."""
     from loky import get_reusable_executor
 
     if not count or current_process().daemon:
@@ -61,7 +75,7 @@ def _leave_interrupts() -> None:
 
 def _run[Job, T](function: Callable[[Job], T], job: Job) -> T:
     # Once glibc has freed a block this large, it keeps smaller ones in place of asking the system
-    # again for each. Measuring pictures is then a fifth quicker.
+    # again for each. Measuring images is then a fifth quicker.
     np.empty(30 << 20, "u1")
     with on_this_thread():
         return function(job)

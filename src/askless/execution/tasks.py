@@ -13,10 +13,12 @@ def spans(rows: int, step: int) -> list[slice]:
 
 
 class Progress:
-    """With no title, it says nothing."""
+    """How much of some work is done, which is reported now and then if it has a title."""
 
     def __init__(self, title: str, total: int = 1) -> None:
-        self.title, self.total, self.done = title, total, 0
+        self.title = title
+        self.total = total
+        self.done = 0
         self._start = self._reported = time.monotonic()
 
     @property
@@ -24,9 +26,11 @@ class Progress:
         return min(self.done / self.total, 1)
 
     def advance(self, count: int = 1) -> None:
-        self.done, now = self.done + count, time.monotonic()
+        self.done += count
+        now = time.monotonic()
         if self.title and now - self._reported > SECONDS_BETWEEN_REPORTS and 0 < self.share < 1:
-            left, self._reported = (now - self._start) * (1 / self.share - 1), now
+            self._reported = now
+            left = (now - self._start) * (1 / self.share - 1)
             print(f"{self.title}: {self.share:.0%}, about {left:.0f} s to go.", file=sys.stderr)
 
 

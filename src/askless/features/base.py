@@ -20,7 +20,7 @@ class Choices:
     """What the user says about features. Everything here is optional."""
 
     use: Sequence[str] = ()
-    """Only these columns. A * in a name stands for anything."""
+    """The only columns to learn from. A * in a name stands for anything."""
     ignore: Sequence[str] = ()
     normalise_by: str | None = None
     """A column of plates or batches, or "none". By default, plates that have controls."""
@@ -33,7 +33,7 @@ class Choices:
 class FeatureName(NamedTuple):
     name: str
     has_direction: bool = False
-    """Whether the feature is higher when that is."""
+    """Whether the feature rises when the thing that it is named for does."""
     slack: float = 0.0
     """How far even like data may differ in it, as it was fitted to the pool's own rows."""
 
@@ -53,7 +53,7 @@ class Saveable:
 
 
 def save_steps(steps: Sequence[Saveable | None]) -> tuple[list[Any], Arrays]:
-    """As JSON and as arrays, neither of which can hold code."""
+    """Each step's class name and plain fields, and all their arrays. Neither can hold code."""
     saved = []
     arrays: Arrays = {}
     for at, step in enumerate(filter(None, steps)):
@@ -105,7 +105,7 @@ class Encoder(Saveable, ABC):
 
     def families(self, width: int) -> list[Family]:
         """How its `width` features divide into groups that the answers weigh by themselves."""
-        return [Family(width, one_unit=True)] * self.is_embedding
+        return [Family(width, one_unit=True)] if self.is_embedding else []
 
     def feature_names(self, width: int, source: Source) -> list[FeatureName]:
         """For each of its `width` features, what the user knows it by."""
@@ -130,6 +130,7 @@ class Encoder(Saveable, ABC):
         return features if self.axes is None else features @ self.axes
 
     def compress(self, sample: Source, count: int) -> None:
+        """From now on, give only the `count` principal axes of its features."""
         features = np.nan_to_num(self.encode(sample))
         axes = np.linalg.svd(features - features.mean(axis=0), full_matrices=False)[2]
         self.axes = axes[:count].T.astype("f4")

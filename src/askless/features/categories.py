@@ -12,12 +12,13 @@ from askless.sources import Source
 from askless.sources.unused import Unused
 
 MOST_FLAGS = 32
+MOST_SHARE_DIFFERENT = 0.9
 
 
 @dataclass
 class Categories(Encoder):
     values: list[str]
-    """The commonest. Any other value, or a blank, sets no flag."""
+    """The commonest values. Any other value, or a blank, sets no flag."""
 
     kind = "categories"
     precedence = -1
@@ -25,7 +26,9 @@ class Categories(Encoder):
     @classmethod
     def suits(cls, sample: Source, column: str) -> bool | Unused:
         words = filled(sample.column(column))
-        return words.n_unique() < 0.9 * len(words) or Unused.ALL_DIFFERENT
+        if words.n_unique() < MOST_SHARE_DIFFERENT * len(words):
+            return True
+        return Unused.ALL_DIFFERENT
 
     @classmethod
     def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:

@@ -41,10 +41,10 @@ class ColumnRoles:
     left_out: dict[str, Unused]
     normalised_by: str | None = None
     models: list[str] = field(default_factory=list)
-    """The pretrained ones that read them."""
+    """The pretrained models that read them."""
     notes: list[str] = field(default_factory=list)
     network: NetworkChoice | None = None
-    """The one that is to join them, for images."""
+    """The network whose features are to join the others, for images."""
     controls: str | None = None
     """The column that marks the controls, where plates are normalised to those."""
     is_never_normalised: bool = False
@@ -54,7 +54,7 @@ class ColumnRoles:
         return [name for names in self.kinds.values() for name in names]
 
     def leave_out(self, columns: list[str], why: Unused) -> None:
-        """Unless nothing would be left to learn from."""
+        """Leave these columns out, unless nothing would be left to learn from."""
         if len(columns) < len(self.features):
             kept = {kind: [n for n in own if n not in columns] for kind, own in self.kinds.items()}
             self.kinds = {kind: names for kind, names in kept.items() if names}
@@ -64,18 +64,23 @@ class ColumnRoles:
 def choose_columns(
     source: Source, reserved: Mapping[str, Unused], choices: Choices, given: Given
 ) -> tuple[Source, ColumnRoles]:
-    """Also gives the sample that they are judged on. `reserved` can't be features."""
+    """A sample of the source, and its columns' roles as judged on that.
+
+    The `reserved` columns can't be features.
+    """
     width = 1 if stays_sparse(source) else len(source.columns)
     sample = sample_of(source, int(np.clip(SAMPLE_VALUES // width, 100, SAMPLE_ROWS)))
     is_never = choices.normalise_by == "none"
-    group = None if is_never else choices.normalise_by and source.column_named(choices.normalise_by)
+    group = None
+    if choices.normalise_by and not is_never:
+        group = source.column_named(choices.normalise_by)
     if stays_sparse(sample):
         kinds = {Sparse.kind: [f"{sample.width:,} columns"]}
         return sample, ColumnRoles(kinds, dict(source.reserved), group)
-    reserved = {**reserved, **({group: Unused.GROUPS} if group else {})}
-    roles = ColumnRoles(
-        *_sort_columns(sample, reserved, choices), group, is_never_normalised=is_never
-    )
+    if group:
+        reserved = {**reserved, group: Unused.GROUPS}
+    kinds, left_out = _sort_columns(sample, reserved, choices)
+    roles = ColumnRoles(kinds, left_out, group, is_never_normalised=is_never)
     if source.named and not choices.use:
         roles.leave_out(_about_the_wells(source, roles.features), Unused.TREATMENT)
         plain = [n for kind in ("numbers", "categories") for n in roles.kinds.get(kind, [])]
@@ -90,8 +95,10 @@ def choose_columns(
 
 
 def _about_the_wells(source: Source, features: list[str]) -> list[str]:
-    """In a screen with controls. A model that saw these would tell the controls apart by them."""
-    if not (design := Design.of(source)) or not design.control:
+    """The columns that describe the wells of a screen with controls. A model that saw these would
+    tell the controls apart by them."""
+    design = Design.of(source)
+    if not design or not design.control:
         return []
     return [n for n in features if n in design or n.lower() in ("row", "column", "col")]
 
@@ -101,7 +108,7 @@ def stays_sparse(source: Source) -> TypeGuard[SparseSource]:
 
 
 def sample_of(source: Source, size: int) -> Source:
-    """From all over the source, which may be sorted by class."""
+    """Up to `size` rows from all over the source, which may be sorted by class."""
     rows = np.random.default_rng(0).choice(len(source), min(size, len(source)), replace=False)
     return source.take(np.sort(rows))
 
@@ -122,10 +129,17 @@ def _sort_columns(
     kinds: dict[str, list[str]] = {}
     left_out: dict[str, Unused] = {}
     for name in sample.user_columns:
-        why = reserved.get(name) or (Unused.IGNORED if name in ignored else None)
-        if not why and name not in used:
-            why = Unused.NOT_CHOSEN if used else _other_job(sample, name)
-        kind = why or _kind_of(sample, name)
+        kind: str | Unused
+        if name in reserved:
+            kind = reserved[name]
+        elif name in ignored:
+            kind = Unused.IGNORED
+        elif name in used:
+            kind = _kind_of(sample, name)
+        elif used:
+            kind = Unused.NOT_CHOSEN
+        else:
+            kind = _other_job(sample, name) or _kind_of(sample, name)
         if kind is Unused.ALL_DIFFERENT and name in used:
             kind = "text"
         if isinstance(kind, Unused):
@@ -138,10 +152,10 @@ def _sort_columns(
             kinds["pictures"] = images.files
         for name in [*kinds.get("pictures", []), *set(images.columns) - set(images.files)]:
             left_out.pop(name, None)
-    if not kinds and (
-        words := [name for name, why in left_out.items() if why == Unused.ALL_DIFFERENT]
-    ):
-        kinds["text"], left_out = words, {n: why for n, why in left_out.items() if n not in words}
+    words = [name for name, why in left_out.items() if why == Unused.ALL_DIFFERENT]
+    if not kinds and words:  # With nothing else to learn from, these are read as text.
+        kinds["text"] = words
+        left_out = {name: why for name, why in left_out.items() if name not in words}
     if not kinds:
         reasons = listing(f"{name}: {why}" for name, why in left_out.items())
         raise AsklessError(f"{sample.name} has no column to learn from ({reasons}); add one.")

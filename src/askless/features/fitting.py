@@ -39,25 +39,34 @@ def fit_transform(
     ]
     roles.notes += [note for encoder in encoders for note in encoder.notes(sample)]
     embeddings = [encoder for encoder in encoders if encoder.is_embedding]
-    for embedding in embeddings if len(embeddings) < len(encoders) else ():
-        embedding.compress(sample_of(sample, SLOW_SAMPLE_ROWS), AXES_BESIDE_COLUMNS)
+    if len(embeddings) < len(encoders):
+        for embedding in embeddings:
+            embedding.compress(sample_of(sample, SLOW_SAMPLE_ROWS), AXES_BESIDE_COLUMNS)
     offered = (n for n in source.user_columns if source.named or n not in source.reserved)
     fill = np.concatenate([_medians(encoder, sample) for encoder in encoders])
     transform = Transform(encoders, fill, [] if stays_sparse(source) else list(offered))
-    if not roles.is_never_normalised:
-        transform.normaliser = ToControls.fit_to(source, roles.normalised_by, transform.filled)
-    if isinstance(own := transform.normaliser, ToControls):
-        roles.controls = own.controls
+    transform.normaliser = _fit_normaliser(source, transform, roles)
+    roles.models = [encoder.pretrained for encoder in encoders if encoder.pretrained]
+    if roles.network:
+        roles.models.append(roles.network.name)
+    return transform, roles
+
+
+def _fit_normaliser(source: Source, transform: Transform, roles: ColumnRoles) -> Normaliser | None:
+    """Normalise to controls where there are some, which is noted in `roles`, or else by groups."""
+    if roles.is_never_normalised:
+        return None
+    if to_controls := ToControls.fit_to(source, roles.normalised_by, transform.filled):
+        roles.controls = to_controls.controls
         roles.notes += [
             f"Each {roles.normalised_by or 'plate'} is normalised to its negative controls,"
-            f" by the column {own.controls} (--normalise-by none).",
-            *own.notes(),
+            f" by the column {to_controls.controls} (--normalise-by none).",
+            *to_controls.notes(),
         ]
-    elif roles.normalised_by:
-        transform.normaliser = Normaliser.fit(source, roles.normalised_by, transform.filled)
-    roles.models = [encoder.pretrained for encoder in encoders if encoder.pretrained]
-    roles.models += [roles.network.name] if roles.network else []
-    return transform, roles
+        return to_controls
+    if roles.normalised_by:
+        return Normaliser.fit(source, roles.normalised_by, transform.filled)
+    return None
 
 
 def _medians(encoder: Encoder, sample: Source) -> Floats:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askless.arrays import Floats
+from askless.arrays import Floats, thinning
 from askless.errors import AsklessError
 from askless.execution import map_in_processes, spans
 from askless.features.base import Encoder, FeatureName
@@ -97,11 +97,11 @@ def _fitted(pixels: Floats, side: int, keeps_proportions: bool) -> Floats:
     from PIL import Image
 
     planes, longest = pixels.transpose(2, 0, 1), max(pixels.shape[:2])
-    top, left = (
-        min(round(side * (1 - own / longest) / 2), side // 2 - 1) * keeps_proportions
-        for own in pixels.shape[:2]
-    )
-    size, result = (side - 2 * left, side - 2 * top), np.empty((len(planes), side, side), "f4")
+    top = left = 0
+    if keeps_proportions:
+        top, left = (_margin(length, longest, side) for length in pixels.shape[:2])
+    size = side - 2 * left, side - 2 * top
+    result = np.empty((len(planes), side, side), "f4")
     inside = result[:, top : side - top, left : side - left]
     if planes.shape == inside.shape:
         inside[:] = planes
@@ -109,25 +109,31 @@ def _fitted(pixels: Floats, side: int, keeps_proportions: bool) -> Floats:
         for plane, out in zip(planes, inside, strict=True):
             out[:] = Image.fromarray(plane.copy()).resize(size, Image.Resampling.BILINEAR)
     if top or left:
-        result[:, :top], result[:, side - top :] = result[:, [top]], result[:, [-1 - top]]
-        result[..., :left], result[..., side - left :] = (
-            result[..., [left]],
-            result[..., [-1 - left]],
-        )
+        result[:, :top] = result[:, [top]]
+        result[:, side - top :] = result[:, [-1 - top]]
+        result[..., :left] = result[..., [left]]
+        result[..., side - left :] = result[..., [-1 - left]]
     return result
 
 
+def _margin(length: int, longest: int, side: int) -> int:
+    """What is left on each side of `length`, when the image's `longest` fills the square."""
+    return min(round(side * (1 - length / longest) / 2), side // 2 - 1)
+
+
 def some_of(sample: Source) -> Source:
-    return sample.take(slice(0, None, -(-len(sample) // IMAGES_FOR_FITTING)))
+    return sample.take(thinning(len(sample), IMAGES_FOR_FITTING))
 
 
 def white_of(sample: Source, most_channels: int = MOST_CHANNELS) -> Floats:
+    """`ImageEncoder.white` for images like these."""
     images = [pixels for pixels in Batch.of(some_of(sample)).each(thinned) if pixels is not None]
     if not images:
         raise AsklessError(f"No picture of {sample.name} can be read; check the files.")
     counts = np.bincount([pixels.shape[2] for pixels in images])
     # A folder with some colour images among grey ones is in colour.
-    channels = min(int(counts[2:].argmax()) + 2 if counts[2:].any() else 1, most_channels)
+    channels = int(counts[2:].argmax()) + 2 if counts[2:].any() else 1
+    channels = min(channels, most_channels)
     tops = [np.quantile(with_channels(p, channels), 0.999, axis=(0, 1)) for p in images]
     white = np.quantile(tops, 0.9, axis=0)
     if channels == 3 and white.min() > white.max() / 2:
@@ -136,8 +142,10 @@ def white_of(sample: Source, most_channels: int = MOST_CHANNELS) -> Floats:
 
 
 def correlations(values: Floats, focus: Floats) -> Floats:
-    """Between each pair of planes in (images, planes, pixels), with `focus` as the weights: the
-    same for all, or of shape (images, 1, pixels)."""
+    """The correlation of each pair of planes, for `values` of shape (images, planes, pixels).
+
+    `focus` weighs the pixels. It is the same for all images, or has shape (images, 1, pixels).
+    """
     centred = values - values @ np.atleast_2d(focus).swapaxes(-1, -2)
     covariance = (centred * focus) @ centred.transpose(0, 2, 1)
     spread = np.sqrt(np.einsum("nii->ni", covariance)) + 1e-4

@@ -19,7 +19,8 @@ ANSWER_NAME = re.compile(
     r"([ _.]?(names?|ids?|text|idx|code))?|(ground[ _.]?)?truth|gt|y[ _.]?(true|pred)",
     re.IGNORECASE,
 )
-MOST_ANSWERS_COMPARED, MOST_VALUES_OF_Y = 2000, 30
+MOST_ANSWERS_COMPARED = 2000
+MOST_VALUES_OF_Y = 30
 # By chance, a column matches answers that hold this much information once in 250 times.
 FEWEST_BITS = 8
 ROWS_THAT_SHOW_A_COUNT = 30
@@ -37,18 +38,19 @@ def recodings(source: Source, columns: list[str], given: Given) -> list[str]:
     """The columns with one value for each class and one class for each value. A measurement that
     merely separates the classes has many values in each."""
     rows = sorted(given)[:: len(given) // MOST_ANSWERS_COMPARED + 1]
-    counts = Counter(labels := [given[row] for row in rows])
+    labels = [given[row] for row in rows]
+    counts = Counter(labels)
     bits = sum(-n * math.log2(n / len(rows)) for n in counts.values())
     bits -= math.log2(math.factorial(len(counts)))
     if not columns or bits < FEWEST_BITS + math.log2(len(columns)):
         return []
-    return [
-        cells.name
-        for cells in source.take(rows).frame(columns)
-        if cells.n_unique()
-        == len(counts)
-        == pl.DataFrame([cells.alias("cell"), pl.Series(labels)]).n_unique()
-    ]
+
+    def is_recoding(cells: pl.Series) -> bool:
+        if cells.n_unique() != len(counts):
+            return False
+        return pl.DataFrame([cells.alias("cell"), pl.Series(labels)]).n_unique() == len(counts)
+
+    return [cells.name for cells in source.take(rows).frame(columns) if is_recoding(cells)]
 
 
 def running_numbers(source: Source, columns: list[str]) -> list[str]:

@@ -15,13 +15,13 @@ PREFIXES = {"p": 1e-12, "n": 1e-9, "u": 1e-6, "\u03bc": 1e-6, "m": 1e-3, "c": 1e
 
 
 def usual_unit(source: Source, column: str) -> str:
-    """The commonest one that its numbers have, if they have any."""
+    """The commonest unit among the column's numbers, or "" if they have none."""
     units = _parts(source, column)["unit"].drop_nulls()
     return min(units.filter(units != "").mode(), default="")
 
 
 def marked_numbers(source: Source, column: str, unit: str) -> Floats:
-    """With NaN for a cell that has no number, or has one in a unit of another kind."""
+    """The column in this `unit`, with NaN where a cell has no number or another kind of unit."""
     plain, parts = source.numbers([column])[:, 0], _parts(source, column)
     factors = parts["unit"].replace_strict(_factors(unit), default=None, return_dtype=pl.Float64)
     written = parts["number"].set(factors.is_null(), None)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 import numpy as np
 import polars as pl
@@ -15,7 +15,18 @@ from askless.features.text import TextEncoder, sentence_model, texts_of
 from askless.sources import Source
 
 WEIGHT_BESIDE_SENTENCES = 0.6
-ANALYSERS: list[dict[str, Any]] = [
+
+
+class Analyser(TypedDict, total=False):
+    """Settings of scikit-learn's CountVectorizer."""
+
+    analyzer: str
+    ngram_range: tuple[int, int]
+    token_pattern: str
+    max_features: int
+
+
+ANALYSERS: list[Analyser] = [
     {"ngram_range": (1, 2), "token_pattern": r"\w+|[^\w\s]", "max_features": 15_000},
     {"analyzer": "char_wb", "ngram_range": (2, 5), "max_features": 25_000},
 ]

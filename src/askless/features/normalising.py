@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from askless.arrays import Floats, Indices
+from askless.arrays import Floats, thinned
 from askless.errors import AsklessError, listing
 from askless.features.base import Saveable
 from askless.sources import Source
@@ -15,8 +15,13 @@ from askless.sources import Source
 ROWS_PER_GROUP = 1000
 # A small group's own figures count against the usual ones as its rows do against this many.
 PRIOR_ROWS = 5
-# A shift is in median deviations. A skew's standard error is this over the root of the rows.
-LEAST_SHIFT, LEAST_SKEW, SKEW_ERROR, GROUPS_COMPARED = 1.5, 0.2, 0.9, 30
+# A group is another mix of classes if it is shifted by so many median deviations, and its skew
+# differs by this much.
+LEAST_SHIFT = 1.5
+LEAST_SKEW = 0.2
+# A skew's standard error is this over the root of the rows.
+SKEW_ERROR = 0.9
+GROUPS_COMPARED = 30
 
 
 class _Groups(NamedTuple):
@@ -24,9 +29,11 @@ class _Groups(NamedTuple):
     sizes: list[int]
     """How many rows each was judged by."""
     centres: Floats
-    """The medians, and then the median deviations, and the skews by quantiles."""
+    """Each group's medians."""
     spreads: Floats
+    """Each group's median deviations."""
     skews: Floats
+    """Each group's skews, by quantiles."""
 
 
 @dataclass
@@ -37,15 +44,17 @@ class Normaliser(Saveable):
     """Shape (1 + groups, features). The first row is the usual one, and so in `spreads`."""
     spreads: Floats
     skews: Floats | None = None
-    """The usual ones, if groups are checked against them."""
+    """The usual skews, if groups are checked against them."""
 
     @classmethod
     def fit(
         cls, source: Source, column: str, encode: Callable[[Source], Floats], checks: bool = True
     ) -> Self:
         found = _describe(source, column, encode, [])
-        centres, spreads, skews = (np.median(each, 0) for each in found[2:])
-        return cls(column, [], centres[None], spreads[None], skews if checks else None)._with(found)
+        centres = np.median(found.centres, axis=0)
+        spreads = np.median(found.spreads, axis=0)
+        skews = np.median(found.skews, axis=0) if checks else None
+        return cls(column, [], centres[None], spreads[None], skews)._with(found)
 
     @property
     def needed_columns(self) -> list[str]:
@@ -59,7 +68,7 @@ class Normaliser(Saveable):
         return []
 
     def adapted_to(self, source: Source, encode: Callable[[Source], Floats]) -> Self:
-        """With figures for the groups that are new in `source`, from their own rows."""
+        """A copy with figures for the groups that are new in `source`, from their own rows."""
         return self._with(_describe(source, self.column, encode, self.groups))
 
     def __call__(self, source: Source, features: Floats) -> Floats:
@@ -86,20 +95,18 @@ class Normaliser(Saveable):
         Each group is compared with the usual figures, and with each one before it."""
         if self.skews is None:
             return
-        sizes, spread = (
-            np.array(found.sizes),
-            np.where(self.spreads[0] > 0, self.spreads[0], np.inf),
-        )
+        sizes = np.array(found.sizes)
+        spread = np.where(self.spreads[0] > 0, self.spreads[0], np.inf)
         deviations = np.sqrt(2 * np.log(found.skews.size + 1)) + 2
         references = [(self.centres[0], self.skews, sizes.sum() if self.groups else sizes.max())]
         references += list(zip(found.centres, found.skews, sizes, strict=True))[:GROUPS_COMPARED]
         for centres, skews, size in references:
             shift = (found.centres - centres) / spread
             error = SKEW_ERROR * np.sqrt(1 / sizes + 1 / size)[:, None]
-            tail = -np.sign(shift) * (found.skews - skews) - np.maximum(
-                deviations * error, LEAST_SKEW
-            )
-            if (differs := ((np.abs(shift) > LEAST_SHIFT) & (tail > 0)).any(axis=1)).any():
+            bar = np.maximum(deviations * error, LEAST_SKEW)
+            has_tail = -np.sign(shift) * (found.skews - skews) > bar
+            differs = ((np.abs(shift) > LEAST_SHIFT) & has_tail).any(axis=1)
+            if differs.any():
                 raise AsklessError(
                     f"The items with {self.column} {listing(np.array(found.names)[differs])} are"
                     " another mix of classes than some others, and normalising would erase that;"
@@ -107,24 +114,26 @@ class Normaliser(Saveable):
                 )
 
     def _with(self, found: _Groups) -> Self:
-        groups, sizes, centres, spreads, _ = found
-        if not groups:
+        if not found.names:
             return self
         self._check(found)
-        trust = (np.array(sizes, "f4") - 1)[:, None] / (np.array(sizes, "f4")[:, None] + PRIOR_ROWS)
-        centres, spreads = (
-            np.vstack([earlier, earlier[0] + np.minimum(1.05 * trust, 1) * (new - earlier[0])])
-            for earlier, new in ((self.centres, centres), (self.spreads, spreads))
+        sizes = np.array(found.sizes, "f4")[:, None]
+        trust = np.minimum(1.05 * ((sizes - 1) / (sizes + PRIOR_ROWS)), 1)
+
+        def extended(earlier: Floats, new: Floats) -> Floats:
+            usual = earlier[0]
+            return np.vstack([earlier, usual + trust * (new - usual)])
+
+        return replace(
+            self,
+            groups=self.groups + found.names,
+            centres=extended(self.centres, found.centres),
+            spreads=extended(self.spreads, found.spreads),
         )
-        return replace(self, groups=self.groups + groups, centres=centres, spreads=spreads)
-
-
-def spread_evenly(rows: Indices, most: int) -> Indices:
-    return rows[:: -(-len(rows) // most)]
 
 
 def groups_in(source: Source, column: str) -> pl.Series:
-    """With no column, all the items are one group."""
+    """Each item's group. With no column, all the items are one group."""
     if not column:
         return pl.repeat("", len(source), eager=True)
     return source.column(column).cast(pl.String).fill_null("").str.strip_chars()
@@ -133,14 +142,14 @@ def groups_in(source: Source, column: str) -> pl.Series:
 def _describe(
     source: Source, column: str, encode: Callable[[Source], Floats], earlier: list[str]
 ) -> _Groups:
-    """Those that are not `earlier` ones."""
+    """The figures of the source's groups, other than the `earlier` ones."""
     table = groups_in(source, column).to_frame("group").with_row_index("row")
     members = (
         table.filter(~pl.col("group").is_in(earlier)).group_by("group").agg("row").sort("group")
     )
     groups, sizes, centres, spreads, skews = [], [], [], [], []
     for group, rows in zip(members["group"], members["row"], strict=True):
-        features = encode(source.take(spread_evenly(rows.to_numpy(), ROWS_PER_GROUP)))
+        features = encode(source.take(thinned(rows.to_numpy(), ROWS_PER_GROUP)))
         groups.append(group)
         sizes.append(len(features))
         centres.append(np.median(features, axis=0))

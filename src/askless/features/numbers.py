@@ -1,5 +1,6 @@
 """Numeric columns, fitted into float32."""
 
+import math
 import warnings
 from dataclasses import dataclass
 from itertools import compress
@@ -17,10 +18,15 @@ from askless.sources.spelling import MISSING
 
 # A column with at most this share of other text is numeric with gaps. So is one with more, if that
 # is the same few words, such as "<LOD", among many different numbers.
-STRAY_TEXT_SHARE, MOST_STRAY_WORDS, FEWEST_DIFFERENT_NUMBERS = 0.1, 5, 12
+STRAY_TEXT_SHARE = 0.1
+MOST_STRAY_WORDS = 5
+FEWEST_DIFFERENT_NUMBERS = 12
+MOST_CENSORED_FOR_A_NUMBER = 4
 # A few values are wild if they lie this many times as far from the median as all the others. It
 # takes more in a column that is mostly one value, where the rest are often far apart.
-WILD_GAP, WILD_GAP_IF_SPARSE, LARGEST_WILD_SHARE = 8, 1000, 0.05
+WILD_GAP = 8
+WILD_GAP_IF_SPARSE = 1000
+LARGEST_WILD_SHARE = 0.05
 FEWEST_ROWS_TO_JUDGE = 20
 # Columns keep their units, which a user's own learner may rely on, unless float32 can't hold them.
 SAFE_MAGNITUDE = 1e12
@@ -52,28 +58,29 @@ class Numbers(Encoder):
         values = marked_numbers(sample, column, usual_unit(sample, column))
         words, numbers = _stray_words(sample, column, values), values[np.isfinite(values)]
         is_varied = len(np.unique(numbers)) >= FEWEST_DIFFERENT_NUMBERS
-        if (
-            not is_varied
-            and sample.column(column).cast(pl.String).str.contains("[<>≤≥]").sum()
-            > len(numbers) / 2
-        ):
-            return False  # These are bands, such as <65 and >=65.
+        if not is_varied:
+            bounds = sample.column(column).cast(pl.String).str.contains("[<>≤≥]").sum()
+            if bounds > len(numbers) / 2:
+                return False  # These are bands, such as <65 and >=65.
         is_censored = words.n_unique() <= MOST_STRAY_WORDS and is_varied
-        return len(words) <= (4 if is_censored else STRAY_TEXT_SHARE) * len(numbers)
+        words_for_a_number = MOST_CENSORED_FOR_A_NUMBER if is_censored else STRAY_TEXT_SHARE
+        return len(words) <= words_for_a_number * len(numbers)
 
     @classmethod
     def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
         units = {name: usual_unit(sample, name) for name in columns if sample.non_numbers(name)}
         values = _values(sample, columns, units)
-        values = values[:: -(-values.size // NUMBERS_FOR_FITTING)].astype(float)
+        values = values[:: math.ceil(values.size / NUMBERS_FOR_FITTING)].astype(float)
         values[~np.isfinite(values)] = np.nan
-        values = _drawn_in(values, usual := _usual_values(values))
+        usual = _usual_values(values)
+        values = _drawn_in(values, usual)
         low, high = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)])
         middle, spread = low / 2 + high / 2, high / 2 - low / 2
         far_from_zero = (np.abs(middle) / SAFE_OFFSET_IN_SPREADS > spread) & (spread > 0)
         size = np.where(spread > 0, spread, np.abs(middle))
         safe = (size == 0) | ((size > 1 / SAFE_MAGNITUDE) & (size < SAFE_MAGNITUDE))
-        return [cls(columns, middle * far_from_zero, np.where(safe, 1.0, size), units, usual)]
+        offset = np.where(far_from_zero, middle, 0.0)
+        return [cls(columns, offset, np.where(safe, 1.0, size), units, usual)]
 
     def feature_names(self, width: int, source: Source) -> list[FeatureName]:
         return [FeatureName(name, has_direction=True) for name in self.columns]
@@ -93,8 +100,9 @@ class Numbers(Encoder):
 
     def check(self, sample: Source) -> None:
         """Refuse new data that has text where the project's had numbers."""
+        most = max(1, STRAY_TEXT_SHARE * len(sample))
         for name in self.columns:
-            if sample.non_numbers(name) <= (most := max(1, STRAY_TEXT_SHARE * len(sample))):
+            if sample.non_numbers(name) <= most:
                 continue
             words = _stray_words(sample, name, _values(sample, [name], self.units)[:, 0])
             is_censored = name in (self.units or ()) and words.n_unique() <= MOST_STRAY_WORDS
@@ -106,18 +114,19 @@ class Numbers(Encoder):
 
     def notes(self, sample: Source) -> list[str]:
         assert self.units is not None and self.usual is not None
-        marked = (
-            f"{name} ({unit})" if unit else name
-            for name, unit in self.units.items()
-            if np.isnan(marked_numbers(sample, name, unit)).sum()
-            < np.isnan(sample.numbers([name])).sum()
-        )
-        is_wild = (self.usual[2] == self.usual[1]).tolist()
-        found = {
-            "Read numbers with marks or units as numbers in": listing(marked),
-            "Drew in a few wild values in": listing(compress(self.columns, is_wild)),
-        }
-        return [f"{what} {where}." for what, where in found.items() if where]
+        marked = []
+        for name, unit in self.units.items():
+            gaps = np.isnan(marked_numbers(sample, name, unit)).sum()
+            if gaps < np.isnan(sample.numbers([name])).sum():
+                marked.append(f"{name} ({unit})" if unit else name)
+        _, reach, limit = self.usual
+        wild = list(compress(self.columns, (limit == reach).tolist()))
+        notes = []
+        if marked:
+            notes.append(f"Read numbers with marks or units as numbers in {listing(marked)}.")
+        if wild:
+            notes.append(f"Drew in a few wild values in {listing(wild)}.")
+        return notes
 
 
 def _values(source: Source, columns: list[str], units: dict[str, str] | None) -> Floats:
@@ -140,15 +149,17 @@ def _stray_words(source: Source, column: str, values: Floats) -> pl.Series:
 
 
 def _usual_values(values: Floats) -> Floats:
+    """`Numbers.usual` for these values. Those beyond the last wide gap are wild."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         some = values[:: len(values) // 300 + 1]
-        middle = np.nan_to_num((np.nanmedian if np.isnan(some).any() else np.median)(some, axis=0))
+        median = np.nanmedian if np.isnan(some).any() else np.median  # The second is quicker.
+        middle = np.nan_to_num(median(some, axis=0))
         away = np.nan_to_num(np.abs(values - middle), copy=False).T.copy()
     count = min(int(LARGEST_WILD_SHARE * len(values)) + 2, len(values))
     farthest = -np.sort(np.partition(-away, count - 1)[:, :count])
     gap = np.where(2 * np.count_nonzero(away, axis=1) > len(values), WILD_GAP, WILD_GAP_IF_SPARSE)
     is_gap = (farthest[:, :-1] / gap[:, None] > farthest[:, 1:]) & (farthest[:, 1:] > 0)
-    wild = (is_gap * np.arange(1, count)).max(axis=1, initial=0)
+    wild = np.where(is_gap, np.arange(1, count), 0).max(axis=1, initial=0)
     reach = farthest[np.arange(len(wild)), wild]
     limit = np.where(wild > 0, reach, np.minimum(reach, 1e300) * gap)
     is_judged = (reach > 0) & (len(values) >= FEWEST_ROWS_TO_JUDGE)

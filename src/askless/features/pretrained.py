@@ -16,7 +16,7 @@ CHECKED_ENDINGS = (".onnx", ".onnx_data", ".safetensors", ".json")
 @dataclass(frozen=True)
 class ModelFiles:
     name: str
-    """On the hub, or of a folder."""
+    """Its name on the hub, or the path of its folder."""
     version: str | None
     """The hub's revision, or the folder's checksum. Format 1 did not record one."""
     extra: str
@@ -47,7 +47,8 @@ class ModelFiles:
 
     def settings(self, path: str) -> Any:
         """A JSON file's content, which is empty if there is none."""
-        return json.loads(found.read_bytes()) if (found := self.find(path)) else {}
+        file = self.find(path)
+        return json.loads(file.read_bytes()) if file else {}
 
     def _fetch(self, path: str) -> Path | None:
         if Path(self.name).is_dir():

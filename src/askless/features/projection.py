@@ -1,7 +1,7 @@
 """Very wide sparse rows, as their leading singular directions."""
 
 from dataclasses import dataclass
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 
@@ -26,7 +26,8 @@ def singular_directions(matrix: Any) -> Floats:
 
 def names_of_directions(name: str, width: int) -> list[FeatureName]:
     """New rows have less along the later directions, and so relatively more along the first."""
-    return [FeatureName(name, slack=slack) for slack in [1, 0.2, *[0.1] * width][:width]]
+    slacks = [1, 0.2] + [0.1] * (width - 2)
+    return [FeatureName(name, slack=slack) for slack in slacks[:width]]
 
 
 @dataclass
@@ -55,8 +56,9 @@ class Sparse(Encoder):
 
         if getattr(source, "width", None) != self.width:
             raise AsklessError(f"Give {source.name} as a matrix of {self.width:,} columns.")
-        is_sparse = isinstance(source, SparseSource)
-        matrix = cast(SparseSource, source).matrix if is_sparse else source.numbers(source.columns)
+        matrix = (
+            source.matrix if isinstance(source, SparseSource) else source.numbers(source.columns)
+        )
         return _finite(csr_array(matrix)[:, self.kept]) @ self.directions.astype("f4")
 
 

@@ -1,6 +1,7 @@
 """Free text as sentence embeddings, made as the model's own files say."""
 
 import json
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,6 +21,7 @@ from askless.sources import Source
 LONGEST_IN_TOKENS = 256
 TEXTS_AT_ONCE = 32
 ONNX_FILES = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
+PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")
 # By their names in sentence-transformers. Each takes the states (texts, tokens, width), and a mask.
 POOLINGS: dict[str, Callable[[Floats, Array], Floats]] = {
     "mean": lambda states, mask: (states * mask[:, :, None].astype("f4")).sum(axis=1),
@@ -50,6 +52,7 @@ class Sentences(TextEncoder):
             (m["type"].rpartition(".")[2], m["path"]) for m in files.settings("modules.json")
         ]
         pooling = files.settings(f"{dict(modules).get('Pooling', '1_Pooling')}/config.json")
+        # A mode is either the value of "pooling_mode", or in the name of a flag that is set.
         modes = " ".join(str(v) if n == "pooling_mode" else n for n, v in pooling.items() if v)
         mode = next((name for name in POOLINGS if name in modes), "mean")
         longest = files.settings("sentence_bert_config.json").get("max_seq_length")
@@ -62,18 +65,23 @@ class Sentences(TextEncoder):
         return self.model
 
     def encode(self, source: Source) -> Floats:
-        (files := ModelFiles(self.model, self.version, "text")).check()
+        files = ModelFiles(self.model, self.version, "text")
+        files.check()
         tokenizer, run = load(files, self.longest)
         texts = texts_of(source, self.columns)
         tokens = [each.ids for each in tokenizer.encode_batch(texts)]
         # Texts of a length share a batch, so that little of it is padding.
-        order, found = np.argsort([len(each) for each in tokens], kind="stable"), []
-        for rows in np.array_split(order, -(-len(order) // TEXTS_AT_ONCE)):
+        order = np.argsort([len(each) for each in tokens], kind="stable")
+        found = []
+        for rows in np.array_split(order, math.ceil(len(order) / TEXTS_AT_ONCE)):
             ids = np.zeros((len(rows), len(tokens[rows[-1]])), np.int64)
             mask = ids.copy()
             for at, row in enumerate(rows):
-                ids[at, : len(tokens[row])], mask[at, : len(tokens[row])] = tokens[row], 1
-            states = run({"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})
+                ids[at, : len(tokens[row])] = tokens[row]
+                mask[at, : len(tokens[row])] = 1
+            states = run(
+                {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+            )
             pooled = POOLINGS[self.pooling](states, mask) if states.ndim == 3 else states
             if self.dense and self.pooling == "mean":  # Otherwise its length does not matter.
                 pooled /= mask.sum(axis=1, keepdims=True)
@@ -90,8 +98,13 @@ def load(files: ModelFiles, longest: int) -> tuple[Any, Run]:
     tokenizers = require("text", "tokenizers")
     try:
         settings = files.settings("tokenizer.json")
-        cut = {"max_length": longest, "strategy": "LongestFirst", "stride": 0}
-        settings |= {"padding": None, "truncation": cut | {"direction": "Right"}}
+        settings["padding"] = None
+        settings["truncation"] = {
+            "max_length": longest,
+            "strategy": "LongestFirst",
+            "stride": 0,
+            "direction": "Right",
+        }
         tokenizer = tokenizers.Tokenizer.from_str(json.dumps(settings))
         run = _through_onnx(files) or _through_torch(files)
     except AsklessError:
@@ -114,7 +127,7 @@ def _through_onnx(files: ModelFiles) -> Run | None:
     options = runtime.SessionOptions()
     options.intra_op_num_threads = cores()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    providers = [name for name in runtime.get_available_providers() if name[:4] in ("CUDA", "CPUE")]
+    providers = [name for name in runtime.get_available_providers() if name in PROVIDERS]
     session = runtime.InferenceSession(str(file), options, providers)
     names = [each.name for each in session.get_inputs()]
     return lambda inputs: session.run(None, {name: inputs[name] for name in names})[0]
@@ -130,7 +143,8 @@ def _through_torch(files: ModelFiles) -> Run:
 
     def run(inputs: dict[str, Array]) -> Floats:
         torch.set_num_threads(cores())
-        ids, mask = (torch.from_numpy(inputs[n]).to(network.device) for n in list(inputs)[:2])
+        ids = torch.from_numpy(inputs["input_ids"]).to(network.device)
+        mask = torch.from_numpy(inputs["attention_mask"]).to(network.device)
         with torch.inference_mode():
             return network(input_ids=ids, attention_mask=mask).last_hidden_state.cpu().numpy()
 

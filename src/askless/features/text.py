@@ -55,7 +55,9 @@ def texts_of(source: Source, columns: list[str]) -> list[str]:
 def blank_texts_note(source: Source, columns: list[str]) -> list[str]:
     is_blank = (source.column(name).cast(pl.String).str.strip_chars() == "" for name in columns)
     count = int(reduce(and_, (each.fill_null(True) for each in is_blank)).sum())
-    return [f"The text is blank in {counted(count, 'item')}, which askless keeps."] * bool(count)
+    if not count:
+        return []
+    return [f"The text is blank in {counted(count, 'item')}, which askless keeps."]
 
 
 def _mean(counts: pl.Series) -> float:

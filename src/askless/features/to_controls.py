@@ -8,13 +8,14 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from askless.arrays import Floats, Indices
+from askless.arrays import Floats, Indices, thinned
 from askless.errors import listing
-from askless.features.normalising import Normaliser, groups_in, spread_evenly
+from askless.features.normalising import Normaliser, groups_in
 from askless.screen import Control, Design, controls_in
 from askless.sources import Source
 
-FEWEST_CELLS, MOST_CELLS = 20, 1200
+FEWEST_CELLS = 20
+MOST_CELLS = 1200
 
 Encode = Callable[[Source], Floats]
 
@@ -26,14 +27,15 @@ class ToControls(Normaliser):
 
     controls: str = ""
     marks: list[int] = field(default_factory=list)
-    """For each group, by which its controls are known again. Another plate may have its name."""
+    """For each group, a checksum of its controls, as another plate may have the same name."""
     lacking: list[str] = field(default_factory=list)
     """The plates that have too few controls, in the data that it was last adapted to."""
 
     @classmethod
     def fit_to(cls, source: Source, column: str | None, encode: Encode) -> Self | None:
-        """By the groups in `column`, or else by plate; if most of them have negative controls."""
-        if not (design := Design.of(source)) or not design.control:
+        """Fit to the groups in `column`, or else to plates, if most have negative controls."""
+        design = Design.of(source)
+        if not design or not design.control:
             return None
         empty = np.empty((0, 0), "f4")
         blank = cls(column or design.plate or "", [], empty, empty, controls=design.control)
@@ -53,13 +55,13 @@ class ToControls(Normaliser):
         )
 
     def adapted_to(self, source: Source, encode: Encode) -> Self:
-        design, present = Design.of(source), source.columns
+        design = Design.of(source)
+        plate = design.plate if design else None
+        control = design.control if design else None
         own = replace(
             self,
-            column=self.column if self.column in present else (design and design.plate) or "",
-            controls=self.controls
-            if self.controls in present
-            else (design and design.control) or "",
+            column=self.column if self.column in source.columns else plate or "",
+            controls=self.controls if self.controls in source.columns else control or "",
         )
         members = own._negatives(source)
         usable = {name: rows for name, rows in members.items() if len(rows) >= FEWEST_CELLS}
@@ -78,10 +80,12 @@ class ToControls(Normaliser):
         )
 
     def notes(self) -> list[str]:
+        if not self.lacking:
+            return []
         return [
             f"With no negative controls to go by, {listing(self.lacking)} could not be normalised;"
             " mark some in --plate-map."
-        ] * bool(self.lacking)
+        ]
 
     def _figures(
         self, source: Source, rows: Indices, mark: int, encode: Encode
@@ -89,7 +93,7 @@ class ToControls(Normaliser):
         if mark in self.marks:
             at = 1 + self.marks.index(mark)
             return self.centres[at], self.spreads[at]
-        features = encode(source.take(spread_evenly(rows, MOST_CELLS)))
+        features = encode(source.take(thinned(rows, MOST_CELLS)))
         centre = np.median(features, axis=0)
         return centre, np.median(np.abs(features - centre), axis=0)
 
@@ -103,7 +107,7 @@ class ToControls(Normaliser):
 
 
 def _mark(source: Source, rows: Indices) -> int:
-    some = source.take(spread_evenly(rows, 5))
+    some = source.take(thinned(rows, 5))
     return zlib.crc32(
         repr(some.frame(some.columns[:200]).rows()).encode(), zlib.crc32(rows.tobytes())
     )

@@ -12,7 +12,7 @@ from askless.errors import AsklessError, listing
 from askless.families import Family
 from askless.features.base import Encoder, FeatureName, load_steps, save_steps
 from askless.features.images import ImageEncoder
-from askless.features.network.joined import Joined
+from askless.features.network.joined import Joined, SavedNetwork
 from askless.features.normalising import Normaliser
 from askless.features.numbers import Numbers
 from askless.features.registry import ENCODERS
@@ -30,7 +30,7 @@ class SavedTransform(TypedDict):
     steps: list[Any]
     """The class name and plain fields of each encoder, and then of any normaliser."""
     all_columns: list[str]
-    network: NotRequired[dict[str, Any]]
+    network: NotRequired[SavedNetwork]
 
 
 @dataclass

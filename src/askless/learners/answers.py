@@ -21,23 +21,23 @@ class Answers:
     given: int = 0
     """How many of the first ones came with the data and were never questions."""
     names: Sequence[str] = ()
-    """Of the classes, by first appearance."""
+    """The names of the classes, in order of first appearance."""
     sets: Mask | None = None
     """With several labels an item, the classes of each code: shape (codes, names)."""
     is_picked: Mask | None = None
-    """Which were chosen by what they are, as mends are, if any were. The others are fair."""
+    """Which answers are picked ones, such as mends. It is None if all of them are fair."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @cached_property
     def picked(self) -> Indices:
-        """Their positions."""
+        """The positions of the picked answers."""
         return np.flatnonzero(self.is_picked if self.is_picked is not None else [])
 
     @property
     def fair(self) -> Answers:
-        """Without the picked ones. The codes stay as they are."""
+        """The answers without the picked ones. The codes stay as they are."""
         return self if self.is_picked is None else self._without_picked
 
     @cached_property
@@ -61,23 +61,33 @@ class Answers:
 
     @property
     def classes(self) -> list[str]:
-        """The names of those that have answers."""
+        """The names of the classes that have answers."""
         count = self.class_count if self.sets is None else self.targets.shape[1]
         return list(self.names[:count] or map(str, range(count)))
 
     def are_of(self, column: int) -> Mask:
         """Which answers have the class at this place among the `classes`."""
-        if self.sets is None or column >= self.sets.shape[1]:
-            return (self.codes == column) & (self.sets is None)
+        if self.sets is None:
+            return self.codes == column
+        if column >= self.sets.shape[1]:
+            return np.zeros(len(self), bool)
         return self.sets[self.codes, column]
 
     def first(self, count: int) -> Answers:
-        rows, codes, given = self.rows[:count], self.codes[:count], min(self.given, count)
-        return Answers(rows, codes, given, self.names, self.sets, self._picked_at(slice(count)))
+        some = slice(count)
+        return replace(
+            self,
+            rows=self.rows[some],
+            codes=self.codes[some],
+            given=min(self.given, count),
+            is_picked=self._picked_at(some),
+        )
 
     def at(self, positions: Indices) -> Answers:
         """Some of the answers, in this order, with their classes numbered afresh."""
-        old, firsts, codes = np.unique(self.codes[positions], True, True)
+        old, firsts, codes = np.unique(
+            self.codes[positions], return_index=True, return_inverse=True
+        )
         order, classes = np.argsort(firsts), self.classes
         is_picked = self._picked_at(positions)
         some = Answers(self.rows[positions], np.argsort(order)[codes], is_picked=is_picked)
@@ -111,7 +121,8 @@ class Follower(ABC):
     def follow(self, answers: Answers) -> None:
         if answers is self._followed:
             return
-        earlier, self._followed = self._followed, None  # An interrupted update starts again.
+        earlier = self._followed
+        self._followed = None  # An interrupted update starts again.
         base = self.checkpoint(answers)
         if earlier is not None and len(earlier) >= base and answers.extends(earlier):
             base = len(earlier)

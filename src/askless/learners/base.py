@@ -26,11 +26,11 @@ class Learner(ABC):
         """Shape (rows, classes), with a column for each class code."""
 
     def predict_pool(self, features: Floats, rows: Indices) -> Floats:
-        """The same for these rows of the pool, of which more may be known than their features."""
+        """The probabilities for rows of the pool, of which more may be known than the features."""
         return self.predict_proba(features)
 
     def predict_new(self, features: Floats, known: PriorInput | None = None) -> Floats:
-        """The same for rows from outside the pool, which may be like nothing in it."""
+        """The probabilities for rows from outside the pool, which may be like nothing in it."""
         return self.predict_proba(features)
 
     def classes_for(self, answers: Answers) -> list[str]:
@@ -38,7 +38,7 @@ class Learner(ABC):
         return answers.classes
 
     def twin(self) -> Learner:
-        """One that can be fitted to other answers, and leave this one as it is."""
+        """A like learner, which can be fitted to other answers without changing this one."""
         twin = copy.copy(self)
         vars(twin).pop("_followed", None)
         return twin
@@ -53,11 +53,13 @@ class Learner(ABC):
         shares = np.zeros((len(features), len(column)))
         if len(own) > 1:
             twin.fit(some)
-        shares[:, own] = twin.predict_pool(features, rows) if len(own) > 1 else 1
+            shares[:, own] = twin.predict_pool(features, rows)
+        else:
+            shares[:, own] = 1
         return shares
 
     def rows_to_save(self, answers: Answers) -> Indices:
-        """Those of the pool that it needs, starting with the answers'."""
+        """The rows of the pool that a saved model needs, starting with the answers'."""
         return answers.rows
 
     def saved(self, answered: Indices) -> dict[str, Arrays]:

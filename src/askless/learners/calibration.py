@@ -8,6 +8,7 @@ from askless.arrays import Floats, Indices, Mask
 from askless.learners import tuning
 
 MOST_FOR_A_LINE = 100_000
+NEWTON_STEPS = 12
 
 
 def softmax(scores: Floats) -> Floats:
@@ -31,35 +32,24 @@ class Calibration(NamedTuple):
 
     @classmethod
     def fit(cls, left_out: Floats, codes: Indices, foreseen: Indices | None = None) -> Self:
-        """So that confidence best foretells which answers are predicted, each left out in turn.
-        The only answer of a class can't be, and says instead how many classes are still unseen;
-        unless the class is among those that a prior has `foreseen`."""
-        steps, sizes = np.linspace(-3, 3, 19), np.bincount(codes)[codes]
-        sizes = sizes + (
-            0 if foreseen is None else tuning.FORESEEN_AS_ANSWERS * np.isin(codes, foreseen)
-        )
+        """Fit it so that confidence best foretells which answers are predicted, each left out.
+
+        The only answer of a class can't be predicted, and says instead how many classes are still
+        unseen; unless the class is among those that a prior has `foreseen`.
+        """
+        sizes, unchecked = np.bincount(codes)[codes], 0.0
+        if foreseen is not None:
+            sizes = sizes + tuning.FORESEEN_AS_ANSWERS * np.isin(codes, foreseen)
+            unchecked = tuning.UNCHECKED / (1 + len(codes) / tuning.ANSWERS_TO_HALVE_UNCHECKED)
         has_fellows = sizes > 1
         usual = usual_sharpness(left_out.shape[1])
-        tried = usual * np.exp(tuning.SHARPNESS_SPREAD * steps)
-        bent, is_right = _bent(left_out[has_fellows]), (left_out.argmax(1) == codes)[has_fellows]
-        confidence = np.array([softmax(factor * bent).max(axis=1) for factor in tried])
-        fits = np.log(np.where(is_right, confidence, 1 - confidence) + 1e-9).sum(axis=1)
-        sharpness = float(softmax(fits[None] - steps**2 / 2)[0] @ tried)
+        fitted = _likeliest_sharpness(left_out[has_fellows], codes[has_fellows], usual)
         # Leaving out one of a class's few answers changes the model, so the fit is trusted less.
-        trust = (
-            np.mean(1 - 1 / sizes[has_fellows]) ** tuning.TRUST_IN_SHARPNESS
-            if has_fellows.any()
-            else 0
-        )
-        sharpness = float(usual * (sharpness / usual) ** trust)
+        trust = 0.0
+        if has_fellows.any():
+            trust = np.mean(1 - 1 / sizes[has_fellows]) ** tuning.TRUST_IN_SHARPNESS
         unseen = tuning.UNSEEN_IN_THE_POOL * float(np.mean(~has_fellows)) if len(codes) else 0
-        return cls(
-            sharpness,
-            unseen,
-            (foreseen is not None)
-            * tuning.UNCHECKED
-            / (1 + len(codes) / tuning.ANSWERS_TO_HALVE_UNCHECKED),
-        )
+        return cls(float(usual * (fitted / usual) ** trust), unseen, unchecked)
 
     def __call__(self, scores: Floats) -> Floats:
         return evened(softmax(self.logits(scores)), 1 - self.unseen - self.unchecked)
@@ -80,15 +70,17 @@ class LabelCalibration(NamedTuple):
     @classmethod
     def fit(cls, left_out: Floats, targets: Floats) -> Self:
         some = slice(None, None, left_out.size // MOST_FOR_A_LINE + 1)
-        inputs, targets = _line_inputs(left_out[some]).reshape(-1, 3), targets[some].ravel()
+        inputs = _line_inputs(left_out[some]).reshape(-1, 3)
+        targets = targets[some].ravel()
         line = usual = np.array(tuning.USUAL_LINE)
         firmness = np.array(tuning.SPREAD_OF_LINE) ** -2
-        for _ in range(12):  # Newton's steps, kept short.
+        for _ in range(NEWTON_STEPS):
             chance = logistic(inputs @ line)
             slope = inputs.T @ (targets - chance) - firmness * (line - usual)
             step = np.linalg.solve(
                 (inputs.T * chance * (1 - chance)) @ inputs + np.diag(firmness), slope
             )
+            # A step is kept short, so that it can't overshoot.
             line = line + step / max(np.abs(step).max() / 2, 1)
         return cls(line.astype("f4"))
 
@@ -100,6 +92,16 @@ class LabelCalibration(NamedTuple):
         chances = self(scores)
         flags = (chances > 0.5) | _is_best(scores)
         return flags, np.where(flags, chances, 1 - chances).prod(axis=1)
+
+
+def _likeliest_sharpness(left_out: Floats, codes: Indices, usual: float) -> float:
+    """Its posterior mean, on a grid of three deviations to either side of the `usual` one."""
+    deviations = np.linspace(-3, 3, 19)
+    tried = usual * np.exp(tuning.SHARPNESS_SPREAD * deviations)
+    bent, is_right = _bent(left_out), left_out.argmax(axis=1) == codes
+    confidence = np.array([softmax(sharpness * bent).max(axis=1) for sharpness in tried])
+    fits = np.log(np.where(is_right, confidence, 1 - confidence) + 1e-9).sum(axis=1)
+    return float(softmax(fits[None] - deviations**2 / 2)[0] @ tried)
 
 
 def _is_best(scores: Floats) -> Mask:

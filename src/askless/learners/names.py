@@ -10,7 +10,7 @@ class Names(NamedTuple):
     """Classes whose names or descriptions can be compared with the pool's texts."""
 
     wordings: dict[str, str]
-    """By the class's name."""
+    """The text that stands for each class, by the class's name."""
     part: slice
     """Where a text's embedding lies among the features."""
     embed: Callable[[list[str]], list[Floats]] | None = None

@@ -12,6 +12,7 @@ from askless.pool.distances import nearest, squared_distances, squared_norms
 MOST_CLUSTERED = 8000
 # The usual exponent of 2 draws every centre to the mean once there are many columns.
 FUZZINESS = 1.05
+FUZZY_ROUNDS = 30
 
 
 class Quantiser(NearestNeighbour, Follower):
@@ -19,7 +20,8 @@ class Quantiser(NearestNeighbour, Follower):
 
     def __init__(self, cube: UnitCube, clusters: int, rate: float) -> None:
         super().__init__(cube)
-        self._rate, self._key = rate, f"fuzzy-clusters {clusters}"
+        self._rate = rate
+        self._key = f"fuzzy-clusters {clusters}"
         built = cube.pool.remember(self._key, lambda: self._cluster(clusters))
         self._centres, self._parents = built["centres"], built["parents"]
         self.cluster_rows = built["rows"]
@@ -28,10 +30,8 @@ class Quantiser(NearestNeighbour, Follower):
     def fit(self, answers: Answers) -> None:
         self.follow(answers)
         order = np.argsort(self._classes, kind="stable")
-        self._points, self._codes = (
-            np.array(self._prototypes)[order],
-            np.array(self._classes)[order],
-        )
+        self._points = np.array(self._prototypes)[order]
+        self._codes = np.array(self._classes)[order]
         self._positions = np.array(self._founders)[order]
 
     def saved(self, answered: Indices) -> dict[str, Arrays]:
@@ -84,7 +84,7 @@ class Quantiser(NearestNeighbour, Follower):
 
 def fuzzy_c_means(points: Floats, count: int, rng: np.random.Generator) -> Floats:
     centres = kmeans(points, count, rng)
-    for _ in range(30):
+    for _ in range(FUZZY_ROUNDS):
         squared = squared_distances(points, centres).astype(float) + 1e-12
         membership = (squared.min(axis=1, keepdims=True) / squared) ** (1 / (FUZZINESS - 1))
         pull = (membership / membership.sum(axis=1, keepdims=True)) ** FUZZINESS

@@ -32,7 +32,8 @@ class SupportVectors(Learner):
     """One machine for each two classes. It is refitted whenever the answers change."""
 
     def __init__(self, pool: Pool, settings: SVMSettings) -> None:
-        self._kernel, self._penalty = CubeKernel(UnitCube(pool), settings), settings.penalty
+        self._kernel = CubeKernel(UnitCube(pool), settings)
+        self._penalty = settings.penalty
 
     def fit(self, answers: Answers) -> None:
         from sklearn.svm import SVC
@@ -41,7 +42,8 @@ class SupportVectors(Learner):
         with one_thread():
             gram = self._kernel(points, points)
         model = SVC(kernel="precomputed", C=self._penalty).fit(gram, answers.codes)
-        self._support, self._class_count = points[model.support_], answers.class_count
+        self._support = points[model.support_]
+        self._class_count = answers.class_count
         self._pairs = np.triu_indices(self._class_count, 1)
         # libsvm keeps, for each support vector, a coefficient against each other class.
         owner = answers.codes[model.support_][:, None]
@@ -63,7 +65,8 @@ class SupportVectors(Learner):
 
     def _standing(self, features: Floats) -> Floats:
         """For each row and class, its worst decision value against any other class."""
-        count, (low, high) = self._class_count, self._pairs
+        count = self._class_count
+        low, high = self._pairs
 
         def standing(rows: slice) -> Floats:
             likeness = self._kernel(self._kernel.cube(features[rows]), self._support)

@@ -46,7 +46,8 @@ class ScikitLearner(Learner):
             # An SVM predicts the same either way, but "ovo" gives scores for pairs of classes.
             shapes = [n for n in model.get_params() if n.endswith("decision_function_shape")]
             model.set_params(**dict.fromkeys(shapes, "ovr"))
-        self._class_count, features = answers.class_count, self._pool.matrix[answers.rows]
+        self._class_count = answers.class_count
+        features = self._pool.matrix[answers.rows]
         try:
             model.fit(features, answers.codes)
             model.predict(features[:1])

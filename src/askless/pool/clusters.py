@@ -73,9 +73,11 @@ def kmeans(points: Floats, count: int, rng: np.random.Generator) -> Floats:
 
 
 def rough_kmeans(points: Floats, count: int, rng: np.random.Generator, rounds: int) -> Floats:
-    """Seeded as by k-means++. For 10,000 rows, importing scikit-learn's takes ten times as long as
-    all the calls of this."""
-    measured, seeds, squared = Points(points), [], np.full(len(points), 1e30, "f4")
+    """k-means, seeded as by k-means++. For 10,000 rows, importing scikit-learn's takes ten times
+    as long as all the calls of this."""
+    measured = Points(points)
+    seeds = []
+    squared = np.full(len(points), 1e30, "f4")
     for draw in rng.random(min(count, len(points))):
         total = squared.cumsum(dtype=float)
         seeds.append(total.searchsorted(draw * total[-1]))
@@ -130,7 +132,8 @@ def _build(space: Space, count: int, key: str, roughly_from: Pool | None) -> Arr
 def _sort_by_place(places: Rows, count: int) -> tuple[Indices, Indices]:
     """From each row's cluster and its distance from the centre, the rows in that order and the
     clusters' sizes. It is a counting sort, which needs no memory but the result's."""
-    parts, kind = spans(len(places), ROWS_SORTED_AT_ONCE), np.min_scalar_type(count)
+    parts = spans(len(places), ROWS_SORTED_AT_ONCE)
+    kind = np.min_scalar_type(count)
     counts = np.array([np.bincount(places[s][:, 0].astype(kind), minlength=count) for s in parts])
     sizes, members = counts.sum(axis=0), np.empty(len(places), np.int64)
     ends = np.cumsum(sizes)
@@ -139,7 +142,9 @@ def _sort_by_place(places: Rows, count: int) -> tuple[Indices, Indices]:
         order = np.argsort(cluster.astype(kind), kind="stable")
         # Distances sort as their bits do, so each row's number can ride below them.
         keys = distance[order].view(np.int32).astype(np.int64) << 32 | (part.start + order)
-        members[np.repeat(ends - sizes + filled - own.cumsum(), own) + np.arange(len(keys))] = keys
+        # Within each cluster, this part's rows go after those of the earlier parts.
+        offsets = ends - sizes + filled - own.cumsum()
+        members[np.repeat(offsets, own) + np.arange(len(keys))] = keys
     for cluster in np.split(members, ends[:-1]):
         cluster.sort()
     members &= 2**32 - 1
@@ -148,7 +153,8 @@ def _sort_by_place(places: Rows, count: int) -> tuple[Indices, Indices]:
 
 def _two_levels(space: Space, count: int, pool: Pool) -> Arrays:
     """Branches, and each one's clusters. Placing a row then costs about 2 sqrt(count) distances."""
-    rng, sample = pool.rng("cells"), space.rows(pool.shuffled()[: count * SAMPLE_ROWS_PER_CLUSTER])
+    rng = pool.rng("cells")
+    sample = space.rows(pool.shuffled()[: count * SAMPLE_ROWS_PER_CLUSTER])
     branches = rough_kmeans(sample[: max(len(sample) // 4, count)], math.isqrt(count), rng, 10)
     branch = nearest(sample, branches)
     used, sizes = np.unique(branch, return_counts=True)
@@ -162,7 +168,7 @@ def _two_levels(space: Space, count: int, pool: Pool) -> Arrays:
 
 
 def cluster_count(rows: int, size: float = 0.1) -> int:
-    """`size` is a share of the rows if below 1, else a count."""
+    """How many clusters to make. `size` is a share of the rows if below 1, else a count."""
     if size < 1:
         size = np.clip(rows * size + 1e-9, FEWEST_CLUSTERS, MOST_CLUSTERS)
     return min(int(size), rows)

@@ -15,9 +15,12 @@ class Copies:
 
     def of(self, row: int) -> Indices:
         """The rows equal to `row`, itself included."""
-        if not len(self._rows) or not (found := find_sorted(self._rows, row))[1]:
+        if not len(self._rows):  # This is the usual case, and is asked of every question.
             return np.array([row])
-        group = self._groups[found[0]]
+        at, has_copies = find_sorted(self._rows, row)
+        if not has_copies:
+            return np.array([row])
+        group = self._groups[at]
         return self._by_group[self._starts[group] : self._starts[group + 1]]
 
     def first_of(self, rows: Indices) -> Indices:

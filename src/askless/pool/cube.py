@@ -13,6 +13,8 @@ from askless.pool.pool import Pool
 
 # New data may lie far outside the pool's range; this keeps its squares finite.
 FARTHEST = 1e6
+ROWS_FOR_THE_CENTRE = 2000
+ROWS_FOR_A_FINGERPRINT = 64
 
 Pairwise = Callable[[Floats, Floats], Floats]
 """From two arrays of rows, with columns from 0 to 1, to a value for each pair."""
@@ -28,9 +30,9 @@ class UnitCube:
         """`distance` replaces the Euclidean one: a function, or the name of one of SciPy's."""
         self.pool, self.distance = pool, distance
         fitted = pool.remember("cube", self._fit)
-        self._centre, self._factor, self._middle = (
-            fitted[n] for n in ("centre", "factor", "middle")
-        )
+        self._centre = fitted["centre"]
+        self._factor = fitted["factor"]
+        self._middle = fitted["middle"]
 
     def __call__(self, features: Floats) -> Floats:
         points = features - self._centre
@@ -55,7 +57,7 @@ class UnitCube:
 
     def fingerprint(self, function: Callable[[Floats], Floats]) -> str:
         """Tells a user's functions apart in a cache's key, by what they give on some points."""
-        result = np.ascontiguousarray(function(self.rows(self.pool.sample(64))))
+        result = np.ascontiguousarray(function(self.rows(self.pool.sample(ROWS_FOR_A_FINGERPRINT))))
         return hashlib.sha256(result.tobytes()).hexdigest()[:16]
 
     def _fit(self) -> Arrays:
@@ -65,7 +67,9 @@ class UnitCube:
         )
         extent = np.ptp(ends, axis=0).astype(float)
         factor = np.divide(1, extent, out=np.zeros_like(extent), where=extent > 1e-20)
-        centre = matrix[self.pool.sample(2000)].mean(axis=0, dtype=float).astype("f4")
+        centre = (
+            matrix[self.pool.sample(ROWS_FOR_THE_CENTRE)].mean(axis=0, dtype=float).astype("f4")
+        )
         return {
             "centre": centre,
             "factor": (factor / len(extent) ** 0.5).astype("f4"),

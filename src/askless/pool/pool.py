@@ -33,7 +33,9 @@ class Pool:
         share a unit, as an embedding's do, where that is known. `families` are its columns'
         groups, if the answers are to weigh those."""
         self.families = list(families)
-        self.matrix, self.seed, self.one_unit = matrix, seed, one_unit
+        self.matrix = matrix
+        self.seed = seed
+        self.one_unit = one_unit
         self._cache = cache
         self.remembered: dict[str, Arrays] = {}
         self._size = len(matrix)

@@ -8,10 +8,14 @@ from askless.pool.distances import squared_norms
 from askless.pool.pool import Pool
 
 USUAL = "usual"
-ROWS, NUMBERS = 8000, 10**7
+MOST_ROWS = 8000
+FEWEST_ROWS = 500
+MOST_NUMBERS = 10**7
 LEVELS = np.array([0.01, *np.arange(0.05, 0.96, 0.1), 0.99])
 # A row is far out at this many times the distance of the farthest that is known.
 FAR = 1.5
+# At so many times the squared distance that is far within one family, so much is kept.
+TIMES_FAR_IN_A_FAMILY = (1, 2, 20)
 KEPT_BEYOND_A_FAMILY = (1, 0.6, 0.3)
 # The chance that a fresh sample of the same data is said to have drifted, in any of its features.
 FALSE_ALARMS = 0.01
@@ -22,7 +26,7 @@ LEAST_DIFFERENCE = 0.15
 class Usual:
     def __init__(self, pool: Pool, answered: Indices) -> None:
         self.saved = pool.remember(USUAL, lambda: _describe(pool))
-        known = _squared_distances(pool.matrix[answered[-ROWS:]], self.saved).sum(axis=1)
+        known = _squared_distances(pool.matrix[answered[-MOST_ROWS:]], self.saved).sum(axis=1)
         self._limit = FAR**2 * max(float(self.saved["farthest"]), float(known.max(initial=1e-6)))
 
     def familiarity(self, features: Floats) -> Floats:
@@ -31,11 +35,11 @@ class Usual:
         kept = self._limit / np.maximum(squared.sum(axis=1), self._limit)
         if squared.shape[1] > 1:  # A change in one family, such as brightness, is lost among all.
             beyond = (squared / self.saved["far_in_each"]).max(axis=1)
-            kept *= np.interp(beyond, [1, 2, 20], KEPT_BEYOND_A_FAMILY)
+            kept *= np.interp(beyond, TIMES_FAR_IN_A_FAMILY, KEPT_BEYOND_A_FAMILY)
         return kept
 
     def shares_below(self, features: Floats) -> Floats:
-        """Shape (levels, features). Those of several batches can be averaged."""
+        """The share of the rows below each level of each feature. Batches' can be averaged."""
         return _shares_below(features, self.saved["cuts"])
 
     def drifted(self, shares_below: Floats, count: int) -> tuple[Indices, Floats]:
@@ -51,9 +55,10 @@ class Usual:
 
 
 def _describe(pool: Pool) -> Arrays:
-    sample = pool.matrix[pool.sample(min(ROWS, max(NUMBERS // pool.width, 500)))]
+    sample = pool.matrix[pool.sample(min(MOST_ROWS, max(MOST_NUMBERS // pool.width, FEWEST_ROWS)))]
     spread = sample.std(axis=0, dtype=float)
-    spread[:] = np.sqrt(np.mean(spread**2)) if pool.one_unit else spread
+    if pool.one_unit:
+        spread[:] = np.sqrt(np.mean(spread**2))
     # A column that seldom varies, such as an image's corner, would set the farthest row by itself.
     spread = np.maximum(spread, np.ptp(sample, axis=0) / 8)
     ordered = np.sort(sample, axis=0)

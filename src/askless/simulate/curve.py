@@ -22,10 +22,11 @@ def learning_curve(
     check_count("the budget", budget, 1)
     check_count("the batch size", batch, 1)
     if every is None:
-        every = 1 if budget <= 50 else 5 * 10 ** max(0, len(str(budget - 1)) - 3)
+        every = _usual_step(budget)
     check_count("the answers between tests", every, 1)
     with data.project(**options) as project:
-        answered, budget = 0, min(budget, len(data.pool) - len(project.labels))
+        answered = 0
+        budget = min(budget, len(data.pool) - len(project.labels))
         while answered < budget:
             for item in project.ask(min(batch, budget - answered)):
                 project.tell(item, data.pool_labels[item])
@@ -35,13 +36,23 @@ def learning_curve(
                     yield {"labels": answered, **measure(data.test_labels, predicted)}
 
 
+def _usual_step(budget: int) -> int:
+    """Every answer up to a budget of 50, every 5 up to 1,000, every 50 up to 10,000, and so on."""
+    if budget <= 50:
+        return 1
+    step = 5
+    while budget > 200 * step:
+        step *= 10
+    return step
+
+
 def measure(truth: Array, predicted: Array) -> Point:
     """Balanced accuracy and macro-F1 are means over the classes that `truth` has."""
     classes, codes = np.unique(np.r_[truth, predicted].astype(str), return_inverse=True)
     true, found = np.split(codes, 2)
-    hits, members, claimed = (
-        np.bincount(each, minlength=len(classes)) for each in (true[true == found], true, found)
-    )
+    hits = np.bincount(true[true == found], minlength=len(classes))
+    members = np.bincount(true, minlength=len(classes))
+    claimed = np.bincount(found, minlength=len(classes))
     present = members > 0
     return {
         "accuracy": float(hits.sum() / len(true)),
@@ -51,6 +62,7 @@ def measure(truth: Array, predicted: Array) -> Point:
 
 
 def average(runs: Sequence[Sequence[Point]]) -> list[Point]:
+    """The mean of some runs that were tested after the same numbers of answers."""
     if len(runs) == 1:
         return list(runs[0])
     curve = []

@@ -40,17 +40,17 @@ class LabelledData:
 def read_labelled(
     data: Any, label: str, test: Any = None, features: Any = None, **options: Any
 ) -> Callable[[int], LabelledData]:
-    """From a seed to the rows that have a label. With no `test`, a quarter is held out.
+    """Read data, and give a function from a seed to its labelled rows, as a pool and a test set.
+
+    With no `test`, a quarter of the rows is held out.
 
     Features are made once, by a transform that sees all of `data` but none of its labels.
     """
     reading, choices = split_options(options)
     dataset = Dataset.read(data, features, reading)
-    others: list[Source] = (
-        []
-        if test is None
-        else [open_source(test, reading, Context(earlier=dataset.shown.settings))]
-    )
+    others: list[Source] = []
+    if test is not None:
+        others.append(open_source(test, reading, Context(earlier=dataset.shown.settings)))
     labels = read_labels([cell for each in (dataset.shown, *others) for cell in each.values(label)])
     reserved = {dataset.shown.column_named(label): Unused.ANSWERS} if features is None else {}
     transform, roles = fit_transform(dataset.learnt, reserved, choices, {})
@@ -68,7 +68,13 @@ def read_labelled(
             held = np.random.default_rng(seed).permutation(len(rows)) < len(rows) // 4
         if held.all() or not held.any():
             raise AsklessError(f"Too few rows have a value in {label!r}; give at least four.")
-        parts = matrix[rows[~held]], given[~held], matrix[rows[held]], given[held]
-        return LabelledData(*parts, transform.one_unit, families)
+        return LabelledData(
+            pool=matrix[rows[~held]],
+            pool_labels=given[~held],
+            test=matrix[rows[held]],
+            test_labels=given[held],
+            one_unit=transform.one_unit,
+            families=families,
+        )
 
     return split

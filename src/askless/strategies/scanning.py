@@ -1,5 +1,6 @@
 """Strategies that score every row after every answer, as the papers' rivals do."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
 
@@ -46,5 +47,5 @@ class Scanning(Strategy):
     def scanned(self, position: int) -> Indices:
         """Every row in a seeded order; of a large pool, a different part for each question."""
         order = self.pool.shuffled()
-        parts = -(-len(order) // MOST_SCANNED)
+        parts = math.ceil(len(order) / MOST_SCANNED)
         return order[position % parts :: parts]

@@ -23,7 +23,10 @@ MOST_CHANNELS = 40
 ROUNDING = 3e-4
 GREEN = 1
 WHITENING = 0.9
-PLANES_AT_ONCE, IMAGES_FOR_MEDIANS = 48, 15
+PLANES_AT_ONCE = 48
+IMAGES_FOR_MEDIANS = 15
+# Three planes are red, green and blue if every pair of them has at least this correlation.
+LEAST_CORRELATION_OF_COLOURS = 0.55
 
 
 @dataclass
@@ -41,8 +44,9 @@ class Morphology(ImageEncoder):
 
     @classmethod
     def fit(cls, sample: Source, columns: list[str], choices: Choices) -> list[Self]:
-        images, sample = sample.images, some_of(sample)
+        images = sample.images
         assert images
+        sample = some_of(sample)
         own = cls(columns, white_of(sample, MOST_CHANNELS))
         squares, sizes = own.squares(Batch.of(sample), SIDE, keeps_proportions=True)
         readable = np.flatnonzero(np.isfinite(sizes[:, 0]))
@@ -67,20 +71,22 @@ class Morphology(ImageEncoder):
         return [Family(own, whitening=WHITENING) for own in self.widths]
 
     def feature_names(self, width: int, source: Source) -> list[FeatureName]:
-        count, named = len(self.white), source.images.names if source.images else []
-        channels = named if len(named) == count else [f"channel {n + 1}" for n in range(count)]
+        count = len(self.white)
+        channels = source.images.names if source.images else []
+        if len(channels) != count:
+            channels = [f"channel {n + 1}" for n in range(count)]
         planes = [f"the brightness of {name}" for name in channels]
-        planes = ["brightness", "colour", "colour"] if self.is_colour else planes
+        if self.is_colour:
+            planes = ["brightness", "colour", "colour"]
+        # The first family starts with each plane's own measures of brightness.
         levels = [
-            FeatureName(name, name != "colour" and rises)
+            FeatureName(name, has_direction=name != "colour" and rises)
             for name in planes
             for rises in RISES_WITH_BRIGHTNESS
         ]
-        names = [name.split()[0].replace("regions", "the parts' brightness") for name in FAMILIES]
-        names[0] = "how the channels go together"
-        rest = [
-            FeatureName(n) for n, own in zip(names, self.widths, strict=True) for _ in range(own)
-        ]
+        rest = []
+        for name, family_width in zip(FAMILIES.values(), self.widths, strict=True):
+            rest += [FeatureName(name)] * family_width
         return levels + rest[len(levels) :]
 
     def medians(self, sample: Source) -> Floats:
@@ -122,4 +128,4 @@ def _are_colours(squares: Floats) -> bool:
     values = flat(squares - squares.mean(axis=(2, 3), keepdims=True))
     products = np.einsum("nip,njp->ij", values, values)
     spread = np.sqrt(np.diag(products)) + 1e-20
-    return bool((products / np.outer(spread, spread)).min() > 0.55)
+    return bool((products / np.outer(spread, spread)).min() > LEAST_CORRELATION_OF_COLOURS)

@@ -15,17 +15,28 @@ from askless.features.morphology.filters import (
 from askless.features.morphology.shape import shapes
 from askless.features.morphology.spots import fine_detail, peaks, spottiness, strongest_blob
 
-FAMILIES = (
-    *("brightness", "texture by ring", "texture by region", "texture by level"),
-    *("texture together", "spots", "regions", "shape"),
-)
+# Each family, and what its features are called when the user is told that they have changed.
+FAMILIES = {
+    "brightness": "how the channels go together",
+    "texture by ring": "texture",
+    "texture by region": "texture",
+    "texture by level": "texture",
+    "texture together": "texture",
+    "spots": "spots",
+    "regions": "the parts' brightness",
+    "shape": "shape",
+}
 TEXTURE_WIDTHS = (0.7, 1.3, 2.4, 4.5)
-LEVELS, LEVELS_OF_OTHER_PLANES, MOST_PLANES_WITH_SHAPES = (0.25, 0.45, 0.65, 0.82), (0.5,), 3
+# Objects are outlined at these shares of the way from dark to bright.
+LEVELS = (0.25, 0.45, 0.65, 0.82)
+LEVELS_OF_OTHER_PLANES = (0.5,)
+MOST_PLANES_WITH_SHAPES = 3
 MOST_PLANES_COMPARED = 8
 QUANTILES = np.array([0.005, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97, 0.995])
 # For each of a plane's measures of brightness, in order.
 RISES_WITH_BRIGHTNESS = [True] * 4 + [False] * (2 + 2 * len(QUANTILES))
-BANDS, BAND_WIDTH = np.array([0, 0.3, 0.6, 0.9, 1.2], "f4"), 0.18
+BANDS = np.array([0, 0.3, 0.6, 0.9, 1.2], "f4")
+BAND_WIDTH = 0.18
 
 _AWAY = places(HALF)[2]
 _FOCUS = np.exp(-((_AWAY / 0.55) ** 4)).clip(1e-9)
@@ -41,15 +52,17 @@ def measure(
     signs: list[int],
     parts: Floats | None = None,
 ) -> list[Floats]:
-    """In the order of FAMILIES. `detailed` is the first shaping plane at its full size.
+    """The measures of each of the FAMILIES, in order.
 
+    `detailed` is the first shaping plane at its full size.
     `shaping` are the planes whose objects are found, of which the first gives the regions; `signs`
     say whether each plane's objects are bright or dark. `parts` are three regions that are known,
     of shape (images, HALF * HALF, 3), which take the place of the first three that are found.
     """
     first = shaping[0]
-    count, coarse, main = len(planes), flat(blurred(planes, 1.0)), planes[:, first] * signs[first]
-    outlines, masks = shapes(main, LEVELS)
+    count = len(planes)
+    coarse = flat(blurred(planes, 1.0))
+    outlines, masks = shapes(planes[:, first] * signs[first], LEVELS)
     others = [shapes(planes[:, at] * signs[at], LEVELS_OF_OTHER_PLANES) for at in shaping[1:]]
     # The whole object, its edge and its core; then other levels, and other planes' objects.
     regions = np.stack(
@@ -72,7 +85,10 @@ def measure(
     variances = np.maximum((above * above) @ regions - (above @ regions) ** 2, 0)
     levels = np.concatenate([coarse @ regions, np.log(variances + 1e-6), coarse @ rings()], axis=2)
     # Where the contrast is the stain's own, texture at its true strength tells too.
-    strength = texture.reshape(count, len(TEXTURE_WIDTHS), -1, 6, 6)[:, :3, :, [0, 2, 3], 3:]
+    # The axes are images, widths, planes, kinds of texture and places. This takes the three finest
+    # widths, edges and both kinds of line, and the three regions that follow the rings.
+    by_kind = texture.reshape(count, len(TEXTURE_WIDTHS), -1, 6, 6)
+    strength = by_kind[:, :3, :, [0, 2, 3], 3:]
     strength = strength + np.log(contrast)[:, None, :, None, None]
     height = above[:, first] / contrast[:, [first]] * signs[first]
     found = [

@@ -12,7 +12,7 @@ HALF = SIDE // 2
 
 
 def blurred(planes: Floats, width: float, side: int = HALF) -> Floats:
-    """`width` is in the pixels of `planes`, and `side` is that of the result."""
+    """Gaussian blur. `width` is in the pixels of `planes`, and `side` is that of the result."""
     blur = _filters(planes.shape[-1], side, width)[0]
     return blur @ _along_rows(planes, blur)
 
@@ -27,15 +27,22 @@ def local_shapes(planes: Floats, width: float) -> Floats:
     dark line and a bright line, and how its contour bends outwards and inwards."""
     blur, slope, bend = filters = _filters(planes.shape[-1], HALF, width)
     level, rising, bending = (_along_rows(planes, each) for each in filters)
-    x, y, xx, yy, xy = blur @ rising, slope @ level, blur @ bending, bend @ level, slope @ rising
+    x, y = blur @ rising, slope @ level
+    xx, yy, xy = blur @ bending, bend @ level, slope @ rising
     across, down = x * x, y * y
     steepness, total = across + down, xx + yy
     difference = np.sqrt(np.square(xx - yy) + 4 * xy * xy)  # Between the Hessian's eigenvalues.
     along_contour = (xx * down - 2 * xy * x * y + yy * across) / (steepness + 1e-7)
     maps = np.empty((*x.shape[:2], 6, HALF, HALF), "f4")
     np.sqrt(steepness, out=maps[:, :, 0])
-    signed = (-total - difference, total + difference, difference - total, -along_contour)
-    for at, values in enumerate((*signed, along_contour), 1):
+    signed = (
+        -total - difference,
+        total + difference,
+        difference - total,
+        -along_contour,
+        along_contour,
+    )
+    for at, values in enumerate(signed, 1):
         np.maximum(values, 0, out=maps[:, :, at])
     return maps
 

@@ -14,7 +14,8 @@ _NEARNESS = np.exp(-((_AWAY[_NEAR] / 0.3) ** 2) / 2)
 # An image that is flipped or given a quarter turn has the same pixels among these.
 _IS_EVEN = (np.abs(_DOWN) * SIDE // 2 + np.abs(_ACROSS) * SIDE // 2) % 4 == 0
 _JUDGED = np.flatnonzero((_AWAY < 0.6) & _IS_EVEN | (_AWAY < 1.2) & _IS_EVEN & (_AWAY * 16 % 2 < 1))
-_WITHIN_A_IMAGE = np.array([np.zeros((3, 3)), [[0, 1, 0], [1, 1, 1], [0, 1, 0]], np.zeros((3, 3))])
+# Pixels join those beside them, but not those of the next image in the stack.
+_WITHIN_AN_IMAGE = np.array([np.zeros((3, 3)), [[0, 1, 0], [1, 1, 1], [0, 1, 0]], np.zeros((3, 3))])
 
 
 def shapes(plane: Floats, levels: Sequence[float]) -> tuple[Floats, list[Floats]]:
@@ -37,8 +38,9 @@ def shapes(plane: Floats, levels: Sequence[float]) -> tuple[Floats, list[Floats]
 def _middle_object(bright: Mask) -> Mask:
     from scipy import ndimage
 
-    labels, count = ndimage.label(bright.reshape(-1, SIDE, SIDE), _WITHIN_A_IMAGE)
-    near = (labels := flat(labels))[:, _NEAR]
+    labels, count = ndimage.label(bright.reshape(-1, SIDE, SIDE), _WITHIN_AN_IMAGE)
+    labels = flat(labels)
+    near = labels[:, _NEAR]
     nearness = np.bincount(near.ravel(), np.tile(_NEARNESS, len(near)), count + 1)
     nearness[0] = 0
     best = near[np.arange(len(near)), nearness[near].argmax(axis=1)]

@@ -46,8 +46,8 @@ def _grain(plane: Floats) -> Floats:
 
 
 def strongest_blob(height: Floats, coarse: Floats) -> Floats:
-    """Its width and strength, and each plane's level in rings around it. It may be a nucleus that
-    lies to one side, or a parasite."""
+    """The strongest blob's width and strength, and each plane's level in rings around it. It may be
+    a nucleus that lies to one side, or a parasite."""
     plane, each = height.reshape(-1, HALF, HALF), np.arange(len(height))
     smooth = np.stack([flat(blurred(plane, width)) for width in BLOB_WIDTHS], axis=1)
     blobs = (smooth[:, :-1] - smooth[:, 1:]) * _WINDOW

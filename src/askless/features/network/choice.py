@@ -15,10 +15,10 @@ DEFAULT_NETWORK, NONE = "facebook/dinov2-small", "none"
 @dataclass
 class NetworkChoice:
     name: str
-    """On the hub, or of a folder."""
+    """Its name on the hub, or the path of its folder."""
     version: str | None = None
     is_default: bool = False
-    """If so, it keeps to a budget, and the project goes without it if it can't be had."""
+    """The default network keeps to a budget, and a project goes without it if it can't be had."""
 
 
 def is_named(choices: Choices) -> bool:

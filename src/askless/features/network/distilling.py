@@ -9,7 +9,10 @@ from askless.arrays import Floats
 from askless.execution import one_thread, stack_chunks
 from askless.features.base import Saveable
 
-AXES, WAVES, RIDGE = 192, 1024, 0.1
+AXES = 192
+WAVES = 1024
+RIDGE = 0.1
+FULL_TURN = 6.283
 
 
 @dataclass
@@ -29,13 +32,16 @@ class Distilled(Saveable):
 
         rng, spread = np.random.default_rng(0), cheap.std(axis=0)
         factor = np.divide(1, spread, np.zeros_like(spread), where=spread > 1e-12)
-        own = cls(cheap.mean(axis=0), factor, *[np.zeros(0, "f4")] * 3)
+        unset = np.zeros(0, "f4")
+        own = cls(cheap.mean(axis=0), factor, axes=unset, waves=unset, weights=unset)
         with one_thread():
             scaled = own._scaled(cheap)
             _, sizes, axes = randomized_svd(scaled, min(AXES, *scaled.shape), random_state=0)
             evened = (sizes**2 / len(cheap) + 1) ** -0.25
             length = np.linalg.norm(sizes * evened) / len(cheap) ** 0.5 + 1e-9
-            waves = np.vstack([rng.normal(size=(len(axes), WAVES)), rng.uniform(0, 6.283, WAVES)])
+            waves = np.vstack(
+                [rng.normal(size=(len(axes), WAVES)), rng.uniform(0, FULL_TURN, WAVES)]
+            )
             own = replace(
                 own, axes=(axes.T * evened / length).astype("f4"), waves=waves.astype("f4")
             )

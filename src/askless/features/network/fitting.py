@@ -25,8 +25,12 @@ from askless.sources import Source
 # The patches that the default network may look at. Two cores take under three minutes over these.
 BUDGETS = {"cpu": 360_000, "cuda": 10**15}
 BUDGET_OF_OTHER_GPUS = 4_000_000
-ALL_PATCHES, FEWEST_PATCHES = 256, 64
-IMAGES_TURNED, IMAGES_FOR_AXES, AXES = 200, 1500, 80
+ALL_PATCHES = 256
+FEWEST_PATCHES = 64
+# So many images are run a second time, turned, to learn how turning changes a vector.
+IMAGES_TURNED = 200
+IMAGES_FOR_AXES = 1500
+AXES = 80
 # With fewer, an axis fits the pool's own images alone, and new ones look strange on it.
 ROWS_FOR_AN_AXIS = 4
 
@@ -38,8 +42,12 @@ class Plan(NamedTuple):
 
 
 def plan(count: int, passes: int, device: str, earlier: Joined | None = None) -> Plan:
-    """For the default network. What an `earlier` one of the project's made costs nothing again."""
-    budget, turned_too = BUDGETS.get(device, BUDGET_OF_OTHER_GPUS), min(count, IMAGES_TURNED)
+    """What the default network can afford for `count` images.
+
+    The vectors that an `earlier` network of the project has made cost nothing again.
+    """
+    budget = BUDGETS.get(device, BUDGET_OF_OTHER_GPUS)
+    turned_too = min(count, IMAGES_TURNED)
     patches = int(np.clip(budget // (passes * (count + turned_too)), FEWEST_PATCHES, ALL_PATCHES))
     if earlier and not earlier.distilled:
         own = earlier.vectors.patches
@@ -51,7 +59,7 @@ def plan(count: int, passes: int, device: str, earlier: Joined | None = None) ->
 
 
 def can_be_had(choice: NetworkChoice) -> bool:
-    """A network that was named must be; of the default there is only a warning."""
+    """Whether the network loads. If not, that is an error if it was named, and else a warning."""
     try:
         running.load_runner(_files(choice))
     except AsklessError as error:
@@ -68,7 +76,8 @@ def can_be_had(choice: NetworkChoice) -> bool:
 def _files(choice: NetworkChoice) -> ModelFiles:
     if not choice.version:
         return ModelFiles.as_they_are(choice.name, "images")
-    (files := ModelFiles(choice.name, choice.version, "images")).check()
+    files = ModelFiles(choice.name, choice.version, "images")
+    files.check()
     return files
 
 
@@ -81,9 +90,13 @@ def fit_network(
     progress: Progress,
     earlier: Joined | None = None,
 ) -> Joined:
-    """`cheap` has the `transform`'s features for all the sources. Sets the total of `progress`."""
-    runner = running.load_runner(files := _files(choice))
-    vectors = _as_sent(files, runner.side, transform, sources[0], earlier)
+    """Run the network, and fit what turns its vectors into features.
+
+    `cheap` has the `transform`'s features for all the sources. This sets the total of `progress`.
+    """
+    files = _files(choice)
+    runner = running.load_runner(files)
+    vectors = _vectors_for(files, runner.side, transform, sources[0], earlier)
     chosen = Plan(None, len(cheap))
     if choice.is_default:
         chosen = plan(len(cheap), vectors.passes, runner.device, earlier)
@@ -109,8 +122,10 @@ def fit_network(
     joined = Joined(vectors, found.mean(axis=0), np.stack(axes), chosen.images, kept=kept)
     if is_distilled:
         joined.distilled = Distilled.fit(cheap[rows], joined.projected(found))
-    elif own := transform.normaliser:
-        joined.normaliser = own.like(sources[0], lambda part: joined.encode(part, progress))
+    elif transform.normaliser:
+        joined.normaliser = transform.normaliser.like(
+            sources[0], lambda part: joined.encode(part, progress)
+        )
     return joined
 
 
@@ -132,14 +147,18 @@ def join_at_once(
     ]
 
 
-def _as_sent(
+def _vectors_for(
     files: ModelFiles, largest: int, transform: Transform, source: Source, earlier: Joined | None
 ) -> NetworkVectors:
-    """An `earlier` network's settings hold if they still suit, so that what it kept is of use."""
+    """How the images are prepared for the network, with a side of at most `largest`.
+
+    An `earlier` network's settings hold if they still suit, so that what it kept is of use.
+    """
     own = next(encoder for encoder in transform.encoders if isinstance(encoder, Morphology))
     sides = filter(None, Batch.of(some_of(source)).each(lambda pixels: max(pixels.shape[:2])))
     side = int(np.clip(2 * np.ceil(np.quantile(list(sides), 0.75) / 2), 16, largest))
-    if earlier and (was := earlier.vectors).white.shape == own.white.shape:
+    if earlier and earlier.vectors.white.shape == own.white.shape:
+        was = earlier.vectors
         is_alike = was.is_colour == own.is_colour and np.allclose(was.white, own.white, rtol=0.3)
         if is_alike and 1 / 1.5 < side / was.side < 1.5 and was.model == files.name:
             return was
@@ -147,9 +166,10 @@ def _as_sent(
 
 
 def _taken(sources: Sequence[Source], rows: Indices) -> Iterator[Source]:
-    """Rising rows, counted through all the sources."""
+    """The part of each source that has some of these rising rows, counted through them all."""
     for source in sources:
-        if len(own := rows[(rows >= 0) & (rows < len(source))]):
+        own = rows[(rows >= 0) & (rows < len(source))]
+        if len(own):
             yield source.take(own)
         rows = rows - len(source)
 

@@ -18,7 +18,7 @@ class Inputs(NamedTuple):
     keys: list[bytes]
     """A digest of each pass's pixels."""
     is_readable: Mask
-    """For each image."""
+    """Whether each image could be decoded."""
 
 
 def passes(squares: Floats, is_colour: bool) -> Floats:
@@ -37,12 +37,14 @@ def as_inputs(planes: Floats, is_readable: Mask, recipe: bytes) -> Inputs:
 
 
 def upright(pixels: Array) -> Array:
-    """Each flipped and turned by quarters, so that the result is the same however it lay."""
+    """Flip each image and turn it by quarters, so that the result is the same however it lay."""
     side = pixels.shape[-1]
     line = (np.arange(side) + 0.5) * 2 / side - 1
     focus, grey = np.exp(-2 * line**2), pixels.sum(axis=1, dtype="f4")
     rows, columns = (grey @ focus) * focus, (focus @ grey) * focus
-    is_high, is_left, is_wide = rows @ line < 0, columns @ line < 0, (rows - columns) @ line**2 < 0
+    is_high = rows @ line < 0
+    is_left = columns @ line < 0
+    is_wide = (rows - columns) @ line**2 < 0
     result = pixels.copy()
     result[is_high] = result[is_high, :, ::-1]
     result[is_left] = result[is_left, :, :, ::-1]
@@ -51,7 +53,7 @@ def upright(pixels: Array) -> Array:
 
 
 def turned(squares: Floats) -> Floats:
-    """Each by an angle and a small shift that depend on its own pixels alone."""
+    """Turn each image by an angle, and shift it a little. Both depend on its own pixels alone."""
     from scipy.ndimage import affine_transform
 
     result, side = np.empty_like(squares), squares.shape[-1]

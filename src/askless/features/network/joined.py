@@ -1,7 +1,7 @@
 """The features that a network adds to a transform."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 import numpy as np
 
@@ -17,7 +17,14 @@ from askless.features.to_controls import ToControls
 from askless.sources import Source
 
 # In finding neighbours, the network counts a little more than all the measures together.
-WEIGHT, WEIGHT_WHEN_DISTILLED, WHITENING = 10.0, 5.0, 0.35
+WEIGHT = 10.0
+WEIGHT_WHEN_DISTILLED = 5.0
+WHITENING = 0.35
+
+
+class SavedNetwork(TypedDict):
+    steps: list[Any]
+    pictures: int
 
 
 @dataclass
@@ -42,7 +49,10 @@ class Joined:
     def __call__(self, source: Source, cheap: Floats, progress: Progress | None = None) -> Floats:
         """The `cheap` features of `source`, and the network's beside them."""
         own = self.distilled(cheap) if self.distilled else self.encode(source, progress)
-        return np.hstack([cheap, (self.normaliser(source, own) if self.normaliser else own) + 0])
+        if self.normaliser:
+            own = self.normaliser(source, own)
+        # Adding zero turns -0.0 into 0.0, so that equal rows have equal bits.
+        return np.hstack([cheap, own + 0])
 
     def encode(self, source: Source, progress: Progress | None = None) -> Floats:
         return self.projected(self.vectors.encode(source, self.kept, progress))
@@ -53,20 +63,23 @@ class Joined:
         return np.hstack(centred.swapaxes(0, 1) @ self.axes, dtype="f4")
 
     def adapted_to(self, source: Source) -> Self:
-        normaliser = self.normaliser and self.normaliser.adapted_to(source, self.encode)
+        normaliser = self.normaliser.adapted_to(source, self.encode) if self.normaliser else None
         return replace(self, normaliser=normaliser)
 
-    def to_parts(self) -> tuple[dict[str, Any], Arrays]:
+    def to_parts(self) -> tuple[SavedNetwork, Arrays]:
         steps, arrays = save_steps([self.vectors, self.distilled or self.normaliser])
         own = {"centres": self.centres, "axes": self.axes}
         return {"steps": steps, "pictures": self.images}, arrays | own
 
     @classmethod
-    def from_parts(cls, saved: dict[str, Any], arrays: Arrays) -> Self:
+    def from_parts(cls, saved: SavedNetwork, arrays: Arrays) -> Self:
         vectors, *rest = load_steps(
             saved["steps"], arrays, [NetworkVectors, Distilled, Normaliser, ToControls]
         )
-        named = {
-            "distilled" if isinstance(step, Distilled) else "normaliser": step for step in rest
-        }
-        return cls(vectors, arrays["centres"], arrays["axes"], saved["pictures"], **named)
+        joined = cls(vectors, arrays["centres"], arrays["axes"], images=saved["pictures"])
+        for step in rest:
+            if isinstance(step, Distilled):
+                joined.distilled = step
+            else:
+                joined.normaliser = step
+        return joined

@@ -14,11 +14,12 @@ from askless.arrays import Floats
 
 
 class KeptVectors:
-    """With no file, they last as long as this does. They can always be made again, so a file that
-    can't be read or written only costs time."""
+    """With no file, the vectors last as long as this object. They can always be made again, so a
+    file that can't be read or written only costs time."""
 
     def __init__(self, file: Path | None = None) -> None:
-        self._file, self._lock = file, Lock()
+        self._file = file
+        self._lock = Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._file,)

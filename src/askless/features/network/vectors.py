@@ -28,7 +28,7 @@ class NetworkVectors(ImageEncoder):
     version: str | None
     is_colour: bool
     side: int
-    """Of the images as they are sent; the network enlarges them."""
+    """The side of the images as they are sent. The runner enlarges them."""
     patches: int | None = None
     """How many of an image's patches the network looks at, if not all."""
 
@@ -48,8 +48,10 @@ class NetworkVectors(ImageEncoder):
         turn: bool = False,
     ) -> Floats:
         """`progress` counts the passes that had to be made. With `turn`, each image is turned."""
-        (files := ModelFiles(self.model, self.version, "images")).check()
-        store, keys = kept or KeptVectors(), []
+        files = ModelFiles(self.model, self.version, "images")
+        files.check()
+        store = kept or KeptVectors()
+        keys: list[bytes] = []
         is_readable: list[bool] = []
         vectors: dict[bytes, Floats] = {}
 

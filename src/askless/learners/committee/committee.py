@@ -48,7 +48,8 @@ class Committee(Learner, Follower):
 
     def __init__(self, views: Views, is_rough: bool = False) -> None:
         """If it `is_rough`, one sharpness serves all the classes, which is quicker to fit."""
-        self.views, self._is_rough = views, is_rough
+        self.views = views
+        self._is_rough = is_rough
         self._familiarities: dict[str, Familiarity] = {}
 
     def twin(self) -> Committee:
@@ -57,7 +58,8 @@ class Committee(Learner, Follower):
         return twin
 
     def start_from(self, prior: Prior | None) -> None:
-        self.prior, self._followed = prior, None
+        self.prior = prior
+        self._followed = None  # All the answers are taken in afresh.
 
     def classes_for(self, answers: Answers) -> list[str]:
         return list(dict.fromkeys([*answers.classes, *(self.prior.classes if self.prior else ())]))
@@ -78,7 +80,8 @@ class Committee(Learner, Follower):
         self._epoch_start = len(answers)
         self.members = self._train(answers, kept, room=len(epoch(len(answers))))
         self.blocks = [slice(0, len(kept))]
-        self.taken, self._stride = len(answers), stride(len(answers))
+        self.taken = len(answers)
+        self._stride = stride(len(answers))
 
     def absorb(self, answers: Answers) -> None:
         if len(answers) - self.taken == self._stride:
@@ -86,22 +89,22 @@ class Committee(Learner, Follower):
             self.taken = len(answers)
 
     def fair_mix(self, answers: Answers) -> Mix:
-        """From all the fair answers, including those that still wait for their block to fill."""
+        """The mix of all the fair answers, including those that wait for their block to fill."""
         self.follow(answers)
         return self._mix_of(self.members, self._write_rest(answers.fair).stop, answers)
 
     def mix(self, answers: Answers) -> Mix:
-        """From the picked answers too, for rows of the pool."""
+        """The mix for rows of the pool, shifted by the picked answers."""
         return self._shifted(self.fair_mix(answers), answers)
 
     def mix_of_blocks(self, answers: Answers) -> Mix:
-        """From the fair answers that it has taken in, which it has followed already."""
+        """The mix of the fair answers that have been taken in. Call `follow` first."""
         if answers.is_picked is None:
             answers = answers.first(self.taken)
         return self._mix_of(self.members, self.blocks[-1].stop, answers)
 
     def shift_of(self, fair_mix: Mix, answers: Answers) -> picked.Shift | None:
-        """What the picked answers add to it, if there are any."""
+        """What the picked answers add to the `fair_mix`, if there are any."""
         return self._shift(fair_mix, answers, answers.rows)
 
     def shift_of_epoch(self, answers: Answers) -> Callable[[Floats], Floats] | None:
@@ -111,23 +114,30 @@ class Committee(Learner, Follower):
         mix = self._mix_of(self.members, self.blocks[0].stop, answers)
         later = np.delete(np.arange(len(answers)), answers.picked)[self._epoch_start :]
         shift = self._shift(mix, answers, np.delete(answers.rows, later))
-        return shift and shift.in_pool
+        return shift.in_pool if shift else None
 
     def fit(self, answers: Answers) -> None:
         with one_thread():
             mix = self.fair_mix(answers)
-            self.calibration, self._answers = self._calibrate(mix, answers), answers
+            self._answers = answers
+            self.calibration = self._calibrate(mix, answers)
             self.shift = self.shift_of(mix, answers)
-            self._mix = replace(mix, shift=self.shift and self.shift.in_pool)
-            self._mix_for_new = replace(mix, shift=self.shift and self.shift.for_new)
-            self.confidence = None
-            is_fine = not self._is_rough and mix.targets.shape[1] > 1
-            if is_fine and isinstance(self.calibration, Calibration):
-                self.confidence = ClassConfidence(mix, self.calibration)
-                described = self.views.pool.remembered.get(CONFIDENCE)  # A saved model has it.
-                self.confidence.by_class = described or self.confidence.describe(
-                    self._mix, self.points(self._rows_besides(answers.rows, ROWS_DESCRIBED))
-                )
+            self._mix = replace(mix, shift=self.shift.in_pool if self.shift else None)
+            self._mix_for_new = replace(mix, shift=self.shift.for_new if self.shift else None)
+            self.confidence = self._confidence_of(mix, answers)
+
+    def _confidence_of(self, fair_mix: Mix, answers: Answers) -> ClassConfidence | None:
+        """None means that the calibration alone gives the probabilities."""
+        class_count = fair_mix.targets.shape[1]
+        if self._is_rough or class_count < 2 or not isinstance(self.calibration, Calibration):
+            return None
+        confidence = ClassConfidence(fair_mix, self.calibration)
+        if saved := self.views.pool.remembered.get(CONFIDENCE):  # A saved model has it.
+            confidence.by_class = saved
+        else:
+            sample = self.points(self._rows_besides(answers.rows, ROWS_DESCRIBED))
+            confidence.by_class = confidence.describe(self._mix, sample)
+        return confidence
 
     def trials(
         self, answers: Answers, folds: Sequence[Mask], rows: Indices
@@ -137,8 +147,8 @@ class Committee(Learner, Follower):
         this gives may be called while more answers come in."""
         with one_thread():
             self.follow(answers)
-            members, mix = self.members, self._mix_of(self.members, self.blocks[-1].stop, answers)
-            mix = self._shifted(mix, answers)
+            members = self.members
+            mix = self._shifted(self._mix_of(members, self.blocks[-1].stop, answers), answers)
         kept = self.positions(answers, len(mix.points))
         calibration, points = self._calibrate(mix, answers), self.points(rows)
         own = [np.flatnonzero(fold[kept]) for fold in folds]
@@ -149,7 +159,7 @@ class Committee(Learner, Follower):
         return self._rows_besides(answered, picked.anchor_count(len(answers.picked)))
 
     def _rows_besides(self, answered: Indices, count: int) -> Indices:
-        """Up to `count` others, at random."""
+        """Up to `count` random rows that are not `answered`."""
         rows = self.views.pool.shuffled()[: count + len(answered)]
         return rows[~np.isin(rows, answered)][:count]
 
@@ -167,7 +177,7 @@ class Committee(Learner, Follower):
             self._calibrate(mix, answers),
             picked.Picked(some, self.points(answers.rows[some]), targets),
             self.points(self._anchors(answers, answered)),
-            (len(self.views.pool) - len(answered)) * len(some) / len(answers.picked),
+            unanswered=(len(self.views.pool) - len(answered)) * len(some) / len(answers.picked),
         )
 
     def _calibrate(self, mix: Mix, answers: Answers) -> Calibration | LabelCalibration:
@@ -199,9 +209,11 @@ class Committee(Learner, Follower):
         known: PriorInput | None = None,
         familiarity: Familiarity | None = None,
     ) -> Floats:
-        mix, prior = self._mix_for_new if rows is None else self._mix, self.prior
+        prior = self.prior
+        mix = self._mix_for_new if rows is None else self._mix
         wanted = {k.view for k, weight in zip(mix.kernels, mix.weights, strict=True) if weight}
-        wanted |= {familiarity.graph} if familiarity else set()
+        if familiarity:
+            wanted.add(familiarity.graph)
 
         def shares(some: slice) -> Floats:
             points, nearest = self.views.with_nearest(features[some], None if prior else wanted)
@@ -216,14 +228,16 @@ class Committee(Learner, Follower):
             if not familiarity:
                 return found
             kept = familiarity(nearest[familiarity.graph])
-            return evened(found, kept, None if self._answers.sets is None else 0)
+            # With several labels an item, doubt moves each label towards not being given.
+            return evened(found, kept, even=None if self._answers.sets is None else 0)
 
         return self.views.in_chunks(shares, len(features))
 
     def explain(self, features: Floats) -> Floats:
         """Every answer has some say. Those most like the row, as the mix sees it, have most."""
         point, mix = self.views(features[None]), self._mix
-        point = self.prior.beside(point, lambda: features[None]) if self.prior else point
+        if self.prior:
+            point = self.prior.beside(point, lambda: features[None])
         points, positions = mix.points, self.positions(self._answers, len(mix.points))
         if self.shift:
             points = np.vstack([points, self.shift.picked.points])
@@ -236,8 +250,12 @@ class Committee(Learner, Follower):
         return np.r_[answers.rows, self._anchors(answers, answers.rows)]
 
     def saved(self, answered: Indices) -> dict[str, Arrays]:
-        saved = self.views.saved() | (self.prior.saved(answered) if self.prior else {})
-        return saved | ({CONFIDENCE: self.confidence.by_class} if self.confidence else {})
+        saved = self.views.saved()
+        if self.prior:
+            saved |= self.prior.saved(answered)
+        if self.confidence:
+            saved[CONFIDENCE] = self.confidence.by_class
+        return saved
 
     def positions(self, answers: Answers, count: int) -> Indices:
         """Where among the answers the members' first `count` points come from."""
@@ -245,8 +263,10 @@ class Committee(Learner, Follower):
         return np.delete(np.arange(len(answers)), answers.picked)[np.r_[self._kept, later]]
 
     def _write_rest(self, answers: Answers) -> slice:
-        rest, start = slice(self.taken, None), self.blocks[-1].stop
-        if count := len(answers) - self.taken:
+        """Give the members the answers that are in no block yet, and say where those went."""
+        rest = slice(self.taken, None)
+        start, count = self.blocks[-1].stop, len(answers) - self.taken
+        if count:
             self.members.write(start, self.points(answers.rows[rest]), answers.codes[rest])
         return slice(start, start + count)
 
@@ -299,11 +319,13 @@ class Committee(Learner, Follower):
         if self.prior:
             return self._screen(answers)
         digest = hashlib.sha256(np.r_[answers.rows, answers.codes].data)
-        digest.update(answers.targets.tobytes() if answers.sets is not None else b"")
+        if answers.sets is not None:
+            digest.update(answers.targets.tobytes())
         key = f"kept {digest.hexdigest()}"
         return self.views.pool.remember(key, lambda: {"kept": self._screen(answers)})["kept"]
 
     def _screen(self, answers: Answers) -> Indices:
+        """Half are drawn from every class. The others lie nearest to that half's boundaries."""
         order = self.views.pool.rng("kept").permutation(len(answers))
         by_class = np.argsort(answers.codes[order], kind="stable")
         codes = answers.codes[order[by_class]]

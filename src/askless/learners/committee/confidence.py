@@ -26,7 +26,8 @@ class ClassConfidence:
     """What `describe` gives."""
 
     def __init__(self, mix: Mix, rough: Calibration) -> None:
-        self._rough, count = rough, len(mix.points)
+        self._rough = rough
+        count = len(mix.points)
         self.trust = count**2 / (count**2 + tuning.ANSWERS_TO_HALF_TRUST_SIGNS**2)
         self.kept = 1 - rough.unseen - (1 - self.trust) * rough.unchecked
         # A row's likeness to the answers is the costly part, so one pass gives all three functions.
@@ -73,9 +74,11 @@ class ClassConfidence:
 
     def signs(self, mix: Mix, points: Floats) -> tuple[Indices, Floats, Arrays]:
         """Each row's label, each other class's share of the doubt in it, and the signs."""
-        found, offset, width = self._functions(points), mix.offset(points), mix.targets.shape[1]
+        offset, width = mix.offset(points), mix.targets.shape[1]
+        found = self._functions(points)
         scores, logits, errors_nearby = np.split(found, [width, 2 * width], axis=1)
-        labels = (scores := scores + offset).argmax(axis=1)
+        scores = scores + offset
+        labels = scores.argmax(axis=1)
         rough, others = _log_odds(self._rough.logits(scores), labels)
         logistic_odds = _log_odds(logits + tuning.LOGITS_FOR_A_SCORE * offset, labels)[0]
         own = {name: values[labels] for name, values in self.by_class.items()}
@@ -96,12 +99,12 @@ class ClassConfidence:
 
 
 def chance_of_label(odds: Floats, tied: Floats) -> Floats:
-    """From its log `odds`, which are kept above those at which its nearest rival is `tied`."""
+    """The chance for these log `odds`, kept softly above those at which its rival is `tied`."""
     return logistic(tied + np.logaddexp(0, 4 * (odds - tied)) / 4 + LEAST_LEAD)
 
 
 def _log_odds(logits: Floats, labels: Indices) -> tuple[Floats, Floats]:
-    """Of each row's label against all other classes, and how those share the rest."""
+    """The log odds of each row's label against all other classes, and how those share the rest."""
     own, others = logits[np.arange(len(labels)), labels], logits.copy()
     others[np.arange(len(labels)), labels] = -np.inf
     best = others.max(axis=1, keepdims=True)
@@ -115,7 +118,8 @@ def _second_opinions(mix: Mix) -> Floats:
     class a logit which, unlike a score, goes on rising far from a boundary. The last column says
     how much larger than usual the left-out errors are near a row."""
     count, width = mix.targets.shape
-    duals, basis = np.zeros((count, width + 1)), evenly(np.arange(count), MOST_IN_THE_BASIS)
+    duals = np.zeros((count, width + 1))
+    basis = evenly(np.arange(count), MOST_IN_THE_BASIS)
     if not count:
         return duals
     likeness = mix.likeness(mix.points, mix.points[basis]).astype(float)
@@ -127,7 +131,8 @@ def _second_opinions(mix: Mix) -> Floats:
     for step in range(LOGISTIC_STEPS):
         missed = mix.targets - softmax(likeness @ ahead + offset)
         slope = likeness.T @ missed - tuning.LOGISTIC_PENALTY * own @ ahead
-        before, latest = latest, ahead + inverse @ slope
+        before = latest
+        latest = ahead + inverse @ slope
         ahead = latest + step / (step + 3) * (latest - before)
     errors = ((mix.targets - mix.left_out) ** 2).sum(axis=1)
     nearby = np.linalg.solve(

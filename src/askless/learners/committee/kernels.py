@@ -62,7 +62,8 @@ class Blend(Kernel):
     sharpness: float = 0.5
 
     def against(self, fixed: Floats) -> Likeness:
-        graph, gaussian = fixed[:, self.graph] * np.float32(0.5), self._half_gaussian(fixed)
+        graph = fixed[:, self.graph] * np.float32(0.5)
+        gaussian = self._half_gaussian(fixed)
 
         def likeness(rows: Floats) -> Floats:
             result = gaussian(rows)
@@ -118,7 +119,8 @@ class Laplace(Kernel):
 
     def against(self, fixed: Floats) -> Likeness:
         others = (fixed[:, self.columns] * self.weights).T.copy()
-        totals, step = others.sum(axis=0), max(NUMBERS_IN_CACHE // max(others.size, 1), 1)
+        totals = others.sum(axis=0)
+        step = max(NUMBERS_IN_CACHE // max(others.size, 1), 1)
 
         def likeness(rows: Floats) -> Floats:
             values = rows[:, self.columns] * self.weights

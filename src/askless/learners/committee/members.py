@@ -12,8 +12,10 @@ from askless.execution import map_jobs, spans, stack_chunks
 from askless.learners import tuning
 from askless.learners.committee.kernels import Kernel, Likeness
 
-LARGEST_BLOCK, ROWS_IN_A_BAND = 128, 256
-ROWS_IN_CACHE, NUMBERS_IN_CACHE = 512, 1 << 18
+LARGEST_BLOCK = 128
+ROWS_IN_A_BAND = 256
+ROWS_IN_CACHE = 512
+NUMBERS_IN_CACHE = 1 << 18
 ANSWERS_WORTH_THREADS = 500
 
 
@@ -52,7 +54,9 @@ class Members:
         not one class each. `prior` gives the scores that points have before any answer. `shares`
         says how much of each answer counts, from those scores, the targets and the codes."""
         codes, factors = self.codes[:count], self.factors[:, :count, :count]
-        targets = (np.eye(codes.max() + 1, dtype="f4") if table is None else table)[codes]
+        if table is None:
+            table = np.eye(codes.max() + 1, dtype="f4")
+        targets = table[codes]
         unexplained = aimed_at = targets
         if prior:
             foreseen = np.broadcast_to(prior(self.points[:count]), targets.shape)
@@ -65,13 +69,13 @@ class Members:
         left_out = aimed_at - duals / np.einsum("eij,eij->ej", factors, factors)[:, :, None]
         weights = weigh(left_out.reshape(len(factors), targets.size), targets.ravel())
         return Mix(
-            self.kernels,
-            self.points[:count],
-            weights,
-            duals * weights[:, None, None],
-            targets,
-            np.tensordot(weights, left_out, 1),
-            prior,
+            kernels=self.kernels,
+            points=self.points[:count],
+            weights=weights,
+            duals=duals * weights[:, None, None],
+            targets=targets,
+            left_out=np.tensordot(weights, left_out, 1),
+            prior=prior,
         )
 
     def scores_without(self, mix: Mix, folds: Sequence[Indices], points: Floats) -> list[Floats]:
@@ -79,7 +83,8 @@ class Members:
         count = len(mix.points)
 
         def duals_of(member: int) -> Floats:
-            factor, duals, found = self.factors[member, :count, :count], mix.duals[member], []
+            factor, duals = self.factors[member, :count, :count], mix.duals[member]
+            found = []
             for fold in folds:
                 columns = factor.take(fold, axis=1)
                 change = columns @ np.linalg.solve(columns.T @ columns, duals[fold])
@@ -113,7 +118,7 @@ class KernelSum:
         return result
 
     def likeness(self, rows: Floats, others: Floats) -> Floats:
-        """By all the members together: shape (rows, others)."""
+        """The weighted sum of all the members' kernels, of shape (rows, others)."""
         result = np.zeros((len(rows), len(others)), "f4")
         for kernel, weight in zip(self.kernels, self.weights, strict=True):
             if weight:
@@ -124,6 +129,10 @@ class KernelSum:
         """Another function by the same `likeness`. Its `duals` have shape (points, outputs)."""
         weighted = duals.astype("f4") * self.weights[:, None, None]
         return KernelSum(self.kernels, points, self.weights, weighted)
+
+    def __getstate__(self) -> dict[str, object]:
+        # The scorers are closures, which can't be pickled and are quick to make again.
+        return {name: value for name, value in vars(self).items() if name != "_scorers"}
 
     @cached_property
     def _scorers(self) -> list[Likeness]:
@@ -155,11 +164,12 @@ class Mix(KernelSum):
 
 def lead(scores: Floats, own: Mask) -> Floats:
     """By how much each row's scores for its `own` classes pass its best other score."""
+    # No score is as high as 2 or as low as -1, so those stand for the classes that do not count.
     return np.where(own, scores, 2).min(axis=1) - np.where(own, -1, scores).max(axis=1)
 
 
 def _bands(factor: Floats) -> list[Floats]:
-    """Its rows, a few at a time, without most of the zeros to the right of their own blocks."""
+    """The factor's rows, a few at a time, without most of the zeros to their right."""
     return [
         factor[rows, : rows.stop + LARGEST_BLOCK] for rows in spans(len(factor), ROWS_IN_A_BAND)
     ]
@@ -174,7 +184,7 @@ def _solve(factor: Floats, targets: Floats) -> Floats:
 
 
 def _whitening(unexplained: Floats, noise: float) -> Floats:
-    """Of a block of new answers. Any will do, and Cholesky's is the quickest."""
+    """A matrix that whitens a block of new answers. Any will do, and Cholesky's is quickest."""
     if len(unexplained) == 1:
         return (np.maximum(unexplained, 0) + noise) ** -0.5
     with suppress(np.linalg.LinAlgError):
@@ -204,7 +214,12 @@ def weigh(predictions: Floats, targets: Floats) -> Floats:
     gram = predictions @ predictions.T + tuning.EQUAL_WEIGHTS_PRIOR * np.eye(count)
     pull = predictions @ targets + tuning.EQUAL_WEIGHTS_PRIOR / count
     weights, kept = np.zeros(count, "f4"), np.arange(count)
-    while len(kept) > 1 and (solved := np.linalg.solve(gram[kept][:, kept], pull[kept])).min() <= 0:
-        kept = np.delete(kept, solved.argmin())
-    weights[kept] = solved / solved.sum() if len(kept) > 1 else 1
+    while len(kept) > 1:
+        solved = np.linalg.solve(gram[kept][:, kept], pull[kept])
+        if solved.min() <= 0:
+            kept = np.delete(kept, solved.argmin())
+        else:
+            weights[kept] = solved / solved.sum()
+            return weights
+    weights[kept] = 1
     return weights

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from askless.arrays import Floats, Indices
+from askless.arrays import Floats, Indices, thinned
 from askless.learners import tuning
 from askless.learners.committee.spectrum import Nearest
 from askless.learners.committee.views import Views
@@ -14,8 +14,13 @@ ROWS_COMPARED = 20_000
 MARGIN = 1.5
 LEAST_SHARE = 0.01
 MOST_TO_ASK = 8
-NEAREST, AROUND = 3, 5
-FEWEST_NODES, ROUNDING = 50, 1e-3
+ROWS_FOR_A_QUESTION = 10
+NODES_FOR_THE_USUAL = 4000
+# A row's distance is the mean of so many nearest nodes', and is set against the spacing of so many.
+NEAREST = 3
+AROUND = 5
+FEWEST_NODES = 50
+ROUNDING = 1e-3
 
 
 class Familiarity:
@@ -25,7 +30,8 @@ class Familiarity:
     _nodes_measured: int | None = None
 
     def __init__(self, views: Views, graph: str) -> None:
-        self.graph, between = graph, views.between_nodes(graph, self._nodes_measured, AROUND)
+        self.graph = graph
+        between = views.between_nodes(graph, self._nodes_measured, AROUND)
         self._is_too_small = len(between.nodes) < FEWEST_NODES
         self._spacing = _distance(between)
         self._bounds = np.quantile(self._strangeness(between), self._doubted_between) + ROUNDING
@@ -52,12 +58,11 @@ def _distance(nearest: Nearest) -> Floats:
 
 def unfamiliar_rows(old: Views, grown: Pool, first_new: int) -> tuple[float, Indices]:
     """The share of the new rows that are far from all the old, and a few that span those."""
-    new = np.arange(first_new, len(grown))
-    new = new[:: -(-len(new) // ROWS_COMPARED)]
-    usual = np.quantile(old.isolation(old.nodes[:4000], 1), 0.99)
+    new = thinned(np.arange(first_new, len(grown)), ROWS_COMPARED)
+    usual = np.quantile(old.isolation(old.nodes[:NODES_FOR_THE_USUAL], 1), 0.99)
     points = old.whiten(grown.matrix[new])
     far = old.squared_to_nodes(points, 1)[:, 0] > MARGIN * usual + 1e-5
     if far.mean() < LEAST_SHARE:
         return float(far.mean()), new[:0]
-    count = int(np.clip(far.sum() // 10, 1, MOST_TO_ASK))
+    count = int(np.clip(far.sum() // ROWS_FOR_A_QUESTION, 1, MOST_TO_ASK))
     return float(far.mean()), new[far][span_order(points[far], count)]

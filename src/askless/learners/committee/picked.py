@@ -19,13 +19,16 @@ from askless.learners import tuning
 from askless.learners.calibration import Calibration, LabelCalibration
 from askless.learners.committee.members import KernelSum, Mix, lead
 
-MOST_PICKED, MOST_FAIR = 1000, 600
-FEWEST_ANCHORS, ANCHORS_FOR_EACH, MOST_ANCHORS = 400, 3, 1200
+MOST_PICKED = 1000
+MOST_FAIR = 600
+FEWEST_ANCHORS = 400
+ANCHORS_FOR_EACH = 3
+MOST_ANCHORS = 1200
 
 
 class Picked(NamedTuple):
     positions: Indices
-    """Among the answers."""
+    """Where they are among all the answers."""
     points: Floats
     targets: Floats
 
@@ -33,7 +36,7 @@ class Picked(NamedTuple):
 class Shift(NamedTuple):
     in_pool: KernelSum
     for_new: KernelSum
-    """For items from outside the pool, of which the expert has mended none."""
+    """The shift for items from outside the pool, of which the expert has mended none."""
     picked: Picked
     left_out: Floats
     """Each picked answer's scores from all the other answers."""
@@ -47,7 +50,7 @@ def anchor_count(picked: int) -> int:
 
 
 def evenly(values: Array, most: int) -> Array:
-    """At most so many, spread over them all."""
+    """`most` of the values, spread evenly over them all; or all of them, if they are fewer."""
     count = min(most, len(values))
     return values[np.arange(count) * len(values) // max(count, 1)]
 
@@ -58,10 +61,11 @@ class Labelled(NamedTuple):
     scores: Floats
     labels: Mask
     chances: Floats
-    """That each point's labels are right."""
+    """The chance that each point's labels are right."""
 
     @property
     def strata(self) -> Indices:
+        """Each point's best class."""
         return self.scores.argmax(axis=1)
 
     def leads(self, shifts: Floats | float = 0) -> Floats:
@@ -75,11 +79,11 @@ def fit_shift(
     anchor_points: Floats,
     unanswered: float,
 ) -> Shift:
-    """The anchors stand for so many `unanswered` items."""
-    own, anchors = (
-        Labelled(scores, *calibration.labels(scores))
-        for scores in map(mix.scores, (picked.points, anchor_points))
-    )
+    """Fit the shift of the scores. The anchors stand for so many `unanswered` items."""
+    own = _labelled(mix, calibration, picked.points)
+    anchors = _labelled(mix, calibration, anchor_points)
+
+    # The anchors weigh as much as the right labels that the expert seems to have passed over.
     is_mend = (own.labels != (picked.targets > 0)).any(axis=1)
     matched = _shares_matched(own, is_mend)
     doubt = float(np.clip(1 - anchors.chances.mean(), 0.02, 0.98)) if len(anchor_points) else 0.5
@@ -97,12 +101,11 @@ def fit_shift(
     total = min(least, tuning.WEIGHT_OF_ANCHORS) + float(passed_over)
     weights = _weights_of_anchors(anchors, total, confirmed)
 
+    # Fit once, and again if the mends show that a whole cluster is wrong.
     regression = _Regression(mix, picked.points, anchor_points)
     pull = np.where(is_mend, 1, tuning.FIRMING + (1 - tuning.FIRMING) * matched)[:, None]
-    wanted, firmed = (
-        pull * (picked.targets - own.scores),
-        tuning.FIRMING * (anchors.labels - anchors.scores),
-    )
+    wanted = pull * (picked.targets - own.scores)
+    firmed = tuning.FIRMING * (anchors.labels - anchors.scores)
     regression.weigh_anchors(weights)
     own_shifts, anchor_shifts = regression.left_out(wanted, firmed)
     clear = tuning.CLEAR_LEAD * np.quantile(
@@ -113,6 +116,7 @@ def fit_shift(
         regression.weigh_anchors(weights * kept)
         own_shifts, anchor_shifts = regression.left_out(wanted, firmed)
 
+    # Where most mistakes of a kind have been mended, the rest of the pool is moved less.
     mended = _shares_mended(
         gains,
         _rivals(own, own_shifts),
@@ -130,20 +134,24 @@ def fit_shift(
     return Shift(in_pool, for_new, picked, own.scores + own_shifts, is_mend, doubt)
 
 
+def _labelled(mix: Mix, calibration: Calibration | LabelCalibration, points: Floats) -> Labelled:
+    scores = mix.scores(points)
+    return Labelled(scores, *calibration.labels(scores))
+
+
 class _Regression:
-    """On the shifts that picked answers and anchors want. The fair answers want none."""
+    """A regression on the shifts that picked answers and anchors want. Fair answers want none."""
 
     def __init__(self, mix: Mix, picked: Floats, anchors: Floats) -> None:
-        self._mix, self._points = mix, np.vstack([picked, anchors, evenly(mix.points, MOST_FAIR)])
+        self._mix = mix
+        self._points = np.vstack([picked, anchors, evenly(mix.points, MOST_FAIR)])
         self._likeness = mix.likeness(self._points, self._points)
         self._anchors = slice(len(picked), len(picked) + len(anchors))
 
     def weigh_anchors(self, weights: Floats) -> None:
         noise = np.full(len(self._points), tuning.PICKED_NOISE / tuning.WEIGHT_OF_FAIR, "f4")
-        noise[: self._anchors.start], noise[self._anchors] = (
-            tuning.PICKED_NOISE,
-            tuning.PICKED_NOISE / weights,
-        )
+        noise[: self._anchors.start] = tuning.PICKED_NOISE
+        noise[self._anchors] = tuning.PICKED_NOISE / weights
         self._inverse = np.linalg.inv(self._likeness + np.diag(noise))
 
     def shift(self, picked: Floats, anchors: Floats) -> KernelSum:
@@ -170,7 +178,7 @@ def _shares_matched(own: Labelled, is_mend: Mask) -> Floats:
 
 
 def _foreseen_doubt(calibration: Calibration | LabelCalibration, anchors: Labelled) -> float:
-    """Without the part that all labels share while a prior is unchecked."""
+    """The mean doubt in the anchors' labels, less the part that is due to an unchecked prior."""
     if isinstance(calibration, Calibration):
         calibration = calibration._replace(unchecked=0)
     return float(np.sum(1 - calibration.labels(anchors.scores)[1]) / max(len(anchors.scores), 1))
@@ -186,7 +194,7 @@ def _share_of_doubt(anchors: Labelled, classes: Mask) -> float:
 
 
 def _weights_of_anchors(anchors: Labelled, total: float, confirmed: Floats) -> Floats:
-    """The surer labels get more of the `total`, and those that were often `confirmed` less."""
+    """Share out the `total` weight: more to surer labels, and less to often `confirmed` ones."""
     strata, sureness = anchors.strata, anchors.chances**2 + 1e-3
     weights = total * sureness / max(float(sureness.sum()), 1e-9)
     replaced = confirmed[strata] / np.bincount(strata, weights)[strata]
@@ -203,12 +211,15 @@ def _kept_by_anchors(
 ) -> Floats:
     """The share of its weight that each keeps. Mends of clear labels that also foretell each other
     are no stray errors at a boundary: a whole cluster is wrong, and so are its anchors."""
-    lost, anchors_lost = (
-        np.where(each.leads() > clear, each.leads() - each.leads(shifts), 0)
-        for each, shifts in ((own, own_shifts), (anchors, anchor_shifts))
-    )
+    lost = _lead_lost(own, own_shifts, clear)
+    anchors_lost = _lead_lost(anchors, anchor_shifts, clear)
     most = tuning.BEYOND_THE_MENDS * np.median(lost[is_mend]) if is_mend.any() else 0
     return np.interp(np.minimum(anchors_lost, most), tuning.LEAD_LOST, [1, tuning.LEAST_KEPT])
+
+
+def _lead_lost(points: Labelled, shifts: Floats, clear: float) -> Floats:
+    """What the shifts take from the lead of each label that was `clear`."""
+    return np.where(points.leads() > clear, points.leads() - points.leads(shifts), 0)
 
 
 def _rivals(points: Labelled, shifts: Floats | float) -> Floats:

@@ -5,7 +5,10 @@ import numpy as np
 from askless.arrays import Array, Floats, Indices
 
 DEPTH = 8
+FEWEST_TREES = 4
 MOST_TREES = 48
+# Each split is the best of at most this many random ones.
+MOST_TRIES = 12
 ANSWERS_IN_ALL_TREES = 5000
 
 
@@ -16,8 +19,9 @@ def column_relevance(columns: Floats, codes: Indices, rng: np.random.Generator) 
     than a question may take.
     """
     count, width = columns.shape
-    trees = int(np.clip(ANSWERS_IN_ALL_TREES // count, 4, MOST_TREES))
-    tries, classes = min(12, round(width**0.5) + 1), int(codes.max()) + 1
+    trees = int(np.clip(ANSWERS_IN_ALL_TREES // count, FEWEST_TREES, MOST_TREES))
+    tries = min(MOST_TRIES, round(width**0.5) + 1)
+    classes = int(codes.max()) + 1
     row, node = np.tile(np.arange(count), trees), np.repeat(np.arange(trees), count)
     removed = np.full(width, 1e-9)
     for _ in range(DEPTH):
@@ -56,7 +60,8 @@ def separation(columns: Floats, codes: Indices) -> Floats:
     sizes = members.sum(axis=0)
     means = members.T @ columns / np.maximum(sizes, 1)[:, None]
     between = sizes @ (means - columns.mean(axis=0)) ** 2
-    return (between + 2) / (((columns - means[codes]) ** 2).sum(axis=0) + 4)
+    within = ((columns - means[codes]) ** 2).sum(axis=0)
+    return (between + 2) / (within + 4)  # The constants steady the ratio among few answers.
 
 
 def _purity(sizes: Array, first_group: Indices) -> Floats:

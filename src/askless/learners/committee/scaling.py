@@ -11,6 +11,11 @@ from askless.pool.distances import squared_norms, unit
 from askless.pool.neighbours import NeighbourLists
 
 QUANTILES = 64
+WHITENING_ROUNDS = 3
+ROWS_FOR_WHITENING = 1500
+# Subspace iteration carries so many more axes than are wanted, for so many rounds.
+SPARE_AXES = 16
+SUBSPACE_ROUNDS = 4
 FARTHEST = 1e6
 
 
@@ -47,15 +52,14 @@ class Scaling:
         points = columns - self._fitted["middle"]
         if "axes" in self._fitted:
             points = points @ self._fitted["axes"][:, : tuning.MOST_AXES]
-        is_by_angle = self.one_unit or len(self._fitted.get("by_angle", ()))
+        is_by_angle = self.one_unit or len(self._fitted.get("by_angle", ())) > 0
         return unit(points) if is_by_angle else points / self._fitted["radius"]
 
     def _ranked(self, columns: Floats) -> Floats:
         """Half value and half rank, which spreads out a column that is mostly near zero."""
         ranks = np.empty_like(columns)
-        for at, (knots, levels) in enumerate(
-            zip(self._fitted["knots"], self._fitted["levels"], strict=True)
-        ):
+        by_column = zip(self._fitted["knots"], self._fitted["levels"], strict=True)
+        for at, (knots, levels) in enumerate(by_column):
             ranks[:, at] = np.interp(columns[:, at], knots, levels)
         return (ranks + columns) / 2
 
@@ -122,10 +126,10 @@ def _family_axes(
         sizes = (sizes / np.sqrt(np.mean(sizes**2) + 1e-30)).astype("f4")
         axes = sizes[:, None] * principal_axes(points[:, own] * sizes, tuning.FAMILY_AXES, rng)
         variances = (points[:, own] @ axes).var(axis=0)
-        factors = (variances + tuning.WHITENING_FLOOR) ** (
-            -family.whitening / 2 * min(len(points) / tuning.ROWS_TO_WHITEN, 1)
-        )
-        factors[_axes_for(points) if family.whitening else len(factors) :] = 0
+        whitening = family.whitening * min(len(points) / tuning.ROWS_TO_WHITEN, 1)
+        factors = (variances + tuning.WHITENING_FLOOR) ** (-whitening / 2)
+        if family.whitening:
+            factors[_axes_for(points) :] = 0
         result[own, part] = axes * factors / np.sqrt(variances @ factors**2 + 1e-9)
     return result
 
@@ -142,7 +146,7 @@ def _balanced_axes(points: Floats, families: Sequence[Family], rng: np.random.Ge
 
 
 def _axes_for(points: Floats) -> int:
-    """More would fit these rows alone, and whitening would make any other row look strange."""
+    """How many axes to whiten. More would fit these rows alone, and make others look strange."""
     return max(len(points) // 4, 4)
 
 
@@ -170,12 +174,13 @@ def principal_axes(centred: Floats, count: int, rng: np.random.Generator) -> Flo
     """Shape (columns, count), by randomised subspace iteration. scikit-learn's is no quicker, and
     takes most of a second to import."""
     axes = rng.standard_normal(
-        (centred.shape[1], min(count + 16, centred.shape[1])), dtype=np.float32
+        (centred.shape[1], min(count + SPARE_AXES, centred.shape[1])), dtype=np.float32
     )
-    for _ in range(4):
+    for _ in range(SUBSPACE_ROUNDS):
         axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
     projected = (centred @ axes).astype(float)
-    return (axes @ np.linalg.eigh(projected.T @ projected)[1][:, ::-1][:, :count]).astype("f4")
+    largest_first = np.linalg.eigh(projected.T @ projected).eigenvectors[:, ::-1]
+    return (axes @ largest_first[:, :count]).astype("f4")
 
 
 def local_whitening(points: Floats) -> Floats:
@@ -184,10 +189,16 @@ def local_whitening(points: Floats) -> Floats:
     Neighbours mostly share a class, so those directions are mostly noise.
     """
     result = np.eye(points.shape[1], dtype="f4")
-    for _ in range(3):
+    for _ in range(WHITENING_ROUNDS):
         seen = points @ result
-        near = NeighbourLists(seen).search(seen[:1500], tuning.NEIGHBOURS_FOR_WHITENING)[0]
-        steps = (points[near] - points[:1500, None]).reshape(-1, points.shape[1]).astype(float)
+        near = NeighbourLists(seen).search(
+            seen[:ROWS_FOR_WHITENING], tuning.NEIGHBOURS_FOR_WHITENING
+        )[0]
+        steps = (
+            (points[near] - points[:ROWS_FOR_WHITENING, None])
+            .reshape(-1, points.shape[1])
+            .astype(float)
+        )
         variances, axes = np.linalg.eigh(steps.T @ steps)
         result = (
             axes / np.sqrt(variances + tuning.WHITENING_FLOOR * variances.mean() + 1e-9)

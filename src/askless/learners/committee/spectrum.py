@@ -10,7 +10,15 @@ from askless.learners import tuning
 from askless.pool.distances import unit
 from askless.pool.neighbours import NeighbourLists
 
-ROWS_IN_CACHE, VECTORS_IN_CACHE = 96, 72
+ROWS_IN_CACHE = 96
+VECTORS_IN_CACHE = 72
+# Subspace iteration carries so many more vectors than are wanted, and filters them in so many
+# rounds by a polynomial of this degree, which damps the eigenvalues below a floor in this range.
+SPARE_VECTORS = 16
+ROUNDS = 4
+DEGREE = 8
+LOWEST_FLOOR = 0.3
+HIGHEST_FLOOR = 0.98
 
 
 class Nearest(NamedTuple):
@@ -36,10 +44,10 @@ class Spectrum:
         return Nearest(near, squared)
 
     def between_nodes(self, count: int | None, others: int) -> Nearest:
-        """For the first `count` nodes, so many of the others."""
+        """For each of the first `count` nodes, so many of the nearest other nodes."""
         near, squared = self.index.search(self._nodes[:count], others + 1)
-        own = int(near.shape[1] > 1)
-        return Nearest(near[:, own:], squared[:, own:])
+        first = 1 if near.shape[1] > 1 else 0  # A node is its own nearest, which is left out.
+        return Nearest(near[:, first:], squared[:, first:])
 
 
 def fit_spectrum(nodes: Floats, rng: np.random.Generator) -> Arrays:
@@ -76,15 +84,15 @@ def _top_eigenpairs(matrix: Any, count: int, rng: np.random.Generator) -> tuple[
 
     size = matrix.shape[0]
     identity = sparse.eye_array(size, dtype="f4", format="csr")
-    block = rng.standard_normal((size, min(size, count + 16)), dtype=np.float32)
-    floor = 0.3
-    for round_ in range(4):
+    block = rng.standard_normal((size, min(size, count + SPARE_VECTORS)), dtype=np.float32)
+    floor = LOWEST_FLOOR
+    for round_ in range(ROUNDS):
         # The polynomial stays small on [-1, floor] and grows fast above.
         shifted = (matrix - (floor - 1) / 2 * identity) * (4 / (floor + 1))
         for some in spans(block.shape[1], VECTORS_IN_CACHE):
             before = block[:, some].copy()
             latest = shifted @ before / 2
-            for _ in range(7):
+            for _ in range(DEGREE - 1):
                 before, latest = latest, np.subtract(shifted @ latest, before, out=before)
             block[:, some] = latest
         # After the first round the columns are nearly at right angles, so float32 is enough.
@@ -95,5 +103,5 @@ def _top_eigenpairs(matrix: Any, count: int, rng: np.random.Generator) -> tuple[
         basis = axes / np.sqrt(np.maximum(lengths, least))
         values, axes = np.linalg.eigh(basis.T @ (wide.T @ (matrix @ wide)) @ basis)
         block = (wide @ (basis @ axes).astype(wide.dtype)).astype("f4", copy=False)
-        floor = float(np.clip(values[0], 0.3, 0.98))
+        floor = float(np.clip(values[0], LOWEST_FLOOR, HIGHEST_FLOOR))
     return values[-count:], block[:, -count:]

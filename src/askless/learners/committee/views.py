@@ -61,7 +61,7 @@ class PlainSpace:
         return points if features.ndim > 1 else points[0]
 
     def for_the_index(self) -> PlainSpace:
-        """The one whose points are kept for every row."""
+        """The space whose points are kept for every row, which is fitted to the pool's base."""
         base = self.pool.base
         return self if self.fitted_to is base else PlainSpace(self.pool, fitted_to=base)
 
@@ -126,13 +126,14 @@ class Views:
     def with_nearest(
         self, features: Floats, wanted: Collection[str] | None
     ) -> tuple[Floats, dict[str, Nearest]]:
-        """The same, and the rows' nearest nodes in each graph that is wanted."""
+        """The views, and the rows' nearest nodes in each graph that is wanted."""
         scaling, parts = self.plain.scaling, self.parts
         wanted = parts if wanted is None else wanted
         result = np.zeros((len(features), parts[PARTS[-1]].stop), "f4")
         plain = np.empty((len(features), len(self._whitening)), "f4")
         for rows in spans(len(features), NUMBERS_IN_CACHE // features.shape[1] + 1):
-            plain[rows] = scaling.plain(columns := scaling.columns(features[rows]))
+            columns = scaling.columns(features[rows])
+            plain[rows] = scaling.plain(columns)
             if "columns" in wanted:
                 result[rows, parts["columns"]] = scaling.detailed(columns)
         result[:, parts["whitened"]] = whitened = plain @ self._whitening
@@ -154,15 +155,15 @@ class Views:
         return own | (self._second.saved() if self._second else {})
 
     def in_chunks(self, function: Callable[[slice], Floats], count: int) -> Floats:
-        """For a function that views rows. Many rows at once share the lists that they search."""
+        """Run a function that views rows in chunks, which are large so as to share searches."""
         step = np.clip(count // 8, 1000, 16_000)
         return stack_chunks(function, count, max(CHUNK_NUMBERS // step, self.pool.width // 32))
 
     def rows(self, rows: Indices) -> Floats:
         at, is_node = find_sorted(self._sorted_nodes, rows)
         result = self._of_nodes()[self._by_row[at]]
-        if (others := ~is_node).any():
-            result[others] = self(self.pool.matrix[rows[others]])
+        if not is_node.all():
+            result[~is_node] = self(self.pool.matrix[rows[~is_node]])
         return result
 
     def whitened(self, rows: Indices) -> Floats:
@@ -172,11 +173,11 @@ class Views:
         return self.plain.of(features) @ self._whitening
 
     def squared_to_nodes(self, whitened: Floats, count: int) -> Floats:
-        """From each point to its `count` nearest nodes."""
+        """The squared distances from each point to its `count` nearest nodes."""
         return self._spectra[1].index.search(whitened, count)[1]
 
     def between_nodes(self, graph: str, count: int | None, others: int) -> Nearest:
-        """For the first `count` nodes of one of the graphs, so many of the others."""
+        """For each of the first `count` nodes of a graph, so many of the nearest other nodes."""
         if self._second and graph.startswith(self.second_prefix):
             return self._second.between_nodes(graph.removeprefix(self.second_prefix), count, others)
         return self._spectra[GRAPHS.index(graph)].between_nodes(count, others)
@@ -205,8 +206,12 @@ class Views:
             plain = self.plain.rows(self.nodes)
 
         def fit(name: str) -> Arrays:
-            own = {"whitening": local_whitening(plain)} if name == "whitened_graph" else {}
-            spectrum = fit_spectrum(plain @ own["whitening"] if own else plain, self.pool.rng(name))
-            return own | {f"{name}.{key}": array for key, array in spectrum.items()}
+            fitted, points = {}, plain
+            if name == "whitened_graph":
+                fitted["whitening"] = local_whitening(plain)
+                points = plain @ fitted["whitening"]
+            spectrum = fit_spectrum(points, self.pool.rng(name))
+            return fitted | {f"{name}.{key}": array for key, array in spectrum.items()}
 
-        return {key: array for each in map_jobs(fit, GRAPHS) for key, array in each.items()}
+        graph, whitened_graph = map_jobs(fit, GRAPHS)
+        return graph | whitened_graph

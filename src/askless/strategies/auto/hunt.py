@@ -7,6 +7,8 @@ from askless.learners import Answers
 from askless.pool.distances import squared_norms
 from askless.strategies.auto.index import PoolIndex
 
+LATEST_EXAMPLES = 500
+# A query starts from the middle of so many examples that lie near each other.
 FELLOWS = 8
 ROWS_COMPARED = 12_000
 PUSH = 2.0
@@ -36,7 +38,7 @@ def rare_class(answers: Answers, predicted: Floats, position: int) -> int | None
 
 def rows_near(index: PoolIndex, examples: Indices, free: Mask, count: int, turn: int) -> Indices:
     """Free rows around a class's examples, likeliest first. Each `turn` starts elsewhere."""
-    points = index.space.rows(examples[-500:])
+    points = index.space.rows(examples[-LATEST_EXAMPLES:])
     anchor = points[-1 - turn % len(points)]
     middle = points[squared_norms(points - anchor).argsort(kind="stable")[:FELLOWS]].mean(axis=0)
     # In many dimensions a crowd's fringe is nearer to a lone example than its own kind is. A query
@@ -44,7 +46,9 @@ def rows_near(index: PoolIndex, examples: Indices, free: Mask, count: int, turn:
     pushed = middle + PUSH * (middle - index.crowd_at(middle))
     rows = index.around((middle + pushed) / 2, free, max(ROWS_COMPARED, count))
     around = index.space.rows(rows)
-    beyond, nearest = (squared_norms(around - q).argsort(kind="stable") for q in (pushed, middle))
+    beyond = squared_norms(around - pushed).argsort(kind="stable")
+    nearest = squared_norms(around - middle).argsort(kind="stable")
+    # The two orders take turns, and a row that is in both comes only once.
     both = np.roll(np.c_[beyond[:count], nearest[:count]], turn, axis=1).ravel()
     _, firsts = np.unique(both, return_index=True)
     in_order = both[np.sort(firsts)]

@@ -1,5 +1,7 @@
 """Real rows from anywhere in the pool, fetched by where they lie and never by a scan."""
 
+import math
+
 import numpy as np
 
 from askless.arrays import Floats, Indices, Mask
@@ -17,10 +19,11 @@ LATEST_ANSWERS = 1000
 
 class PoolIndex:
     def __init__(self, plain: PlainSpace) -> None:
-        self.space = space = plain.for_the_index()
+        self.space = plain.for_the_index()
         self.clusters = None
-        if (size := len(space.fitted_to)) > SMALL_POOL:
-            self.clusters = Clusters(space, cluster_count(size), space.fitted_to)
+        base = self.space.fitted_to
+        if len(base) > SMALL_POOL:
+            self.clusters = Clusters(self.space, cluster_count(len(base)), roughly_from=base)
 
     def around(self, point: Floats, free: Mask, at_least: int) -> Indices:
         return (
@@ -49,13 +52,12 @@ class PoolIndex:
         groups = []
         for cluster in nearest(queries, self.clusters.centres.coordinates):
             inside = self.clusters.rows_of(cluster)
-            step = -(-len(inside) // ROWS_COMPARED_PER_QUERY)
+            step = math.ceil(len(inside) / ROWS_COMPARED_PER_QUERY)
             groups.append(inside[rng.integers(step) :: step])
-        ends = np.cumsum([len(rows) for rows in groups])
-        coordinates = np.split(self.space.rows(np.concatenate(groups)), ends[:-1])
-        return np.concatenate(
-            [
-                rows[squared_norms(points - query).argsort()[: count // QUERIES]]
-                for rows, points, query in zip(groups, coordinates, queries, strict=True)
-            ]
-        )
+        stops = np.cumsum([len(rows) for rows in groups])
+        coordinates = np.split(self.space.rows(np.concatenate(groups)), stops[:-1])
+        found = []
+        for rows, own, query in zip(groups, coordinates, queries, strict=True):
+            nearest_first = squared_norms(own - query).argsort()
+            found.append(rows[nearest_first[: count // QUERIES]])
+        return np.concatenate(found)

@@ -22,6 +22,8 @@ BLATANT = 100.0
 BAR_AFTER_MISS = 1.1
 FIRST_ROUTINE_SCOUT = 64
 ISOLATION_RANK = 3
+MOST_MISSES = 200
+LATEST_ANSWERS = 20_000
 
 
 class Scout(Follower):
@@ -38,9 +40,9 @@ class Scout(Follower):
     def outlier(self, answers: Answers, free: Mask, batch: list[int]) -> int | None:
         """The row to ask after those of `batch`, if this turn is one for an outlier."""
         position = len(answers) + len(batch)
-        routine = position >= FIRST_ROUTINE_SCOUT and math.isqrt(position) ** 2 == position
-        routine |= answers.class_count < 2 and position % 2 == 0
-        if position < FIRST_SCOUT or (position % SCOUT_EVERY and not routine):
+        is_square = position >= FIRST_ROUTINE_SCOUT and math.isqrt(position) ** 2 == position
+        routine = is_square or (answers.class_count < 2 and position % 2 == 0)
+        if position < FIRST_SCOUT or not (routine or position % SCOUT_EVERY == 0):
             return None
         self.follow(answers)
         squared = self._squared
@@ -49,7 +51,7 @@ class Scout(Follower):
         strangeness = np.sqrt(squared * self._isolation)
         best = np.where(free[self._rows], strangeness, -1).argmax()
         newest_class = (answers.codes == answers.class_count - 1).argmax() if len(answers) else 0
-        misses = min((position - max(newest_class, answers.given)) // SCOUT_EVERY, 200)
+        misses = min((position - max(newest_class, answers.given)) // SCOUT_EVERY, MOST_MISSES)
         bar = BLATANT * BAR_AFTER_MISS**misses * float(np.median(strangeness[self._is_typical]))
         worth_asking = free[self._rows[best]] and (routine or strangeness[best] > bar)
         return int(self._rows[best]) if worth_asking else None
@@ -60,10 +62,8 @@ class Scout(Follower):
     def restart(self, answers: Answers) -> None:
         self._squared = np.full(len(self._rows), 1e15, "f4")
         if len(answers):
-            answered, points = (
-                self._views.whitened(answers.rows[-20_000:]),
-                self._points.coordinates,
-            )
+            answered = self._views.whitened(answers.rows[-LATEST_ANSWERS:])
+            points = self._points.coordinates
             self._squared = squared_norms(points - answered[nearest(points, answered)])
 
     def absorb(self, answers: Answers) -> None:

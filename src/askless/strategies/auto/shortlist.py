@@ -21,7 +21,7 @@ class Shortlist:
     """A factor on each row's gain."""
     variance: Floats
     covariance: Floats
-    """With each reference row, times the root of how much that row matters."""
+    """Each row's covariance with each reference row, times the root of that one's weight."""
     explained: Floats
     """Shape (answers, rows). Its columns' products are the covariance that answers removed."""
 
@@ -31,23 +31,23 @@ class Shortlist:
         A row that is not free, being in this batch or with someone else, counts as answered: the
         variance that an answer removes does not depend on what the answer is.
         """
-        covariance, explained, variance = (
-            self.covariance,
-            self.explained,
-            self.variance + ANSWER_NOISE,
-        )
+        covariance, explained = self.covariance, self.explained
+        variance = self.variance + ANSWER_NOISE
         counted = np.zeros(len(self.rows), bool)
-        while (taken := ~free[self.rows]).sum() < most:
-            if len(new := np.flatnonzero(taken & ~counted)):
-                shared = (
-                    self.kernel.against(self.points[new])(self.points).T
-                    - explained[:, new].T @ explained
-                )
+        while True:
+            taken = ~free[self.rows]
+            if taken.sum() >= most:
+                return
+            new = np.flatnonzero(taken & ~counted)
+            if len(new):
+                shared = self.kernel.against(self.points[new])(self.points).T
+                shared = shared - explained[:, new].T @ explained
                 variances, axes = np.linalg.eigh(shared[:, new])
                 whiten = (axes / np.sqrt(variances.clip(0) + ANSWER_NOISE)).T
                 steps = whiten @ shared
                 covariance = covariance - steps.T @ (whiten @ covariance[new])
                 variance = np.maximum(variance - (steps**2).sum(axis=0), ANSWER_NOISE)
-                explained, counted = np.vstack([explained, steps]), taken
+                explained = np.vstack([explained, steps])
+                counted = taken
             gain = np.einsum("ij,ij->i", covariance, covariance) / variance * self.worth
             yield int(self.rows[np.where(taken, -1, gain).argmax()])

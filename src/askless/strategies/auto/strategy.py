@@ -13,7 +13,7 @@ from askless.learners.committee.members import Mix, lead
 from askless.learners.committee.views import Views
 from askless.pool import Pool
 from askless.pool.copies import Copies
-from askless.strategies.auto.hunt import rare_class, rows_near
+from askless.strategies.auto.hunt import HUNT_EVERY, rare_class, rows_near
 from askless.strategies.auto.index import SMALL_POOL, PoolIndex
 from askless.strategies.auto.scout import Scout
 from askless.strategies.auto.working_set import WorkingSet
@@ -21,7 +21,8 @@ from askless.strategies.base import Strategy, Turn
 
 RANDOM_ROWS = 1600
 SYNTHESISED_ROWS = 384
-ROWS_IN_A_HUNT, ROWS_RANKED = 48, 400
+ROWS_IN_A_HUNT = 48
+ROWS_RANKED = 400
 # Scouting and hunting need answers to steer by, so the rest of a larger batch does without.
 BATCH_WITH_SCOUTING = 100
 
@@ -40,7 +41,8 @@ class Auto(Strategy):
         super().prepare(pool)
         self._committee = self.default_learner(pool)
         self._index = PoolIndex(self._committee.views.plain)
-        self._scout, self._copies = Scout(self._committee.views, self._index), Copies(pool)
+        self._scout = Scout(self._committee.views, self._index)
+        self._copies = Copies(pool)
 
     def share(self, committee: Committee) -> None:
         """Prepare to ask by a committee that is there already."""
@@ -48,7 +50,8 @@ class Auto(Strategy):
         self.prepare(committee.views.pool)
 
     def default_learner(self, pool: Pool) -> Committee:
-        self._shared = self._shared or Committee(Views(pool))
+        if self._shared is None:
+            self._shared = Committee(Views(pool))
         return self._shared
 
     def questions(self, turn: Turn) -> Iterator[int]:
@@ -64,7 +67,9 @@ class Auto(Strategy):
             if row is None and working.predicted is not None and may_hunt:
                 code = rare_class(answers, working.predicted, position)
                 row = None if code is None else self._on_the_edge(working.mix, code, turn, position)
-            if row is None and (row := next(useful, None)) is None:
+            if row is None:
+                row = next(useful, None)
+            if row is None:
                 return
             batch.append(row)
             yield row
@@ -93,9 +98,10 @@ class Auto(Strategy):
             yield from rows[: size // 2]
 
     def _likeliest(self, mix: Mix, code: int, turn: Turn, around: Indices) -> Indices:
-        """By the committee, among the graph's nodes and the rows `around` the class's examples."""
+        """The free nodes and the rows `around` a class's examples, likeliest members first."""
         committee, nodes = self._committee, self._committee.views.nodes
-        if not len(rows := np.union1d(around, nodes[turn.free[nodes]])):
+        rows = np.union1d(around, nodes[turn.free[nodes]])
+        if not len(rows):
             return rows
         scores = stack_chunks(lambda some: mix.scores(committee.points(rows[some])), len(rows), 128)
         leads = _lead_of(scores, code) if turn.answers.sets is None else scores[:, code]
@@ -104,7 +110,7 @@ class Auto(Strategy):
     def _on_the_edge(self, mix: Mix, code: int, turn: Turn, position: int) -> int | None:
         """Of the rows around a class's examples, the one nearest to its boundary, if known."""
         examples = turn.answers.rows[turn.answers.codes == code]
-        rows = rows_near(self._index, examples, turn.free, ROWS_IN_A_HUNT, position // 4)
+        rows = rows_near(self._index, examples, turn.free, ROWS_IN_A_HUNT, position // HUNT_EVERY)
         if not len(rows):
             return None
         # The class's first answer may still be waiting for its block, and so not be in the mix.
@@ -117,8 +123,9 @@ class Auto(Strategy):
         committee = self._committee
         committee.follow(answers)
         if not self._working or not self._working.serves(answers):
-            drawn = self._draw(answers.fair.first(committee.checkpoint(answers.fair)))
-            self._working = WorkingSet(committee, answers, *map(self._copies.first_of, drawn))
+            at_epoch_start = answers.fair.first(committee.checkpoint(answers.fair))
+            sample, others = map(self._copies.first_of, self._draw(at_epoch_start))
+            self._working = WorkingSet(committee, answers, sample, others)
         self._working.catch_up(answers)
         return self._working
 

@@ -9,6 +9,7 @@ from askless.execution import map_jobs, spans
 from askless.learners import Answers, Committee
 from askless.learners.committee.kernels import BIAS, Linear
 from askless.learners.committee.members import Mix
+from askless.learners.committee.prior import NAMES
 from askless.strategies.auto.shortlist import Shortlist
 
 # The shortlist is this share of the working set, and there are twice as many reference rows.
@@ -17,9 +18,16 @@ SHORTEST_SHORTLIST = 160
 ANSWERS_AT_ONCE = 100
 ANSWERS_BEFORE_DOUBT = 4
 # Powers of doubt: a row's odds of being shortlisted, its worth there, and a reference row's weight.
-ODDS_POWER, WORTH_POWER, REFERENCE_POWER = 4, 2, 6
+ODDS_POWER = 4
+WORTH_POWER = 2
+REFERENCE_POWER = 6
 # Names go wrong for whole clusters at once, which their typical rows mend best.
 WORTH_POWER_BY_NAMES = 0.7
+LEAST_DOUBT = 0.01
+# With several labels an item, a label is given about when its score reaches this share of the best
+# one, or reaches this score.
+SHARE_OF_THE_BEST = 0.7
+ENOUGH_FOR_A_LABEL = 0.4
 
 
 class WorkingSet:
@@ -34,19 +42,25 @@ class WorkingSet:
         self, committee: Committee, answers: Answers, sample: Indices, others: Indices
     ) -> None:
         """`sample` stands for the pool; `others` are only candidates. Rows may repeat."""
-        rows, self._sample = np.r_[sample, others], slice(len(sample))
-        self.members, self._blocks, self._rows = committee.members, committee.blocks, rows
-        self._rng = committee.views.pool.rng
+        rows = np.r_[sample, others]
+        self._rows = rows
+        self._sample = slice(len(sample))
         self._distinct, self._firsts = np.unique(rows, return_index=True)
-        self._committee, self._points = committee, committee.points(rows)
+        self._points = committee.points(rows)
+        self._committee = committee
+        self.members = committee.members
+        self._blocks = committee.blocks
+        self._rng = committee.views.pool.rng
         # A linear member scores rows more quickly from its weights than from their likeness.
         kept = {at: k for at, k in enumerate(self.members.kernels) if not isinstance(k, Linear)}
         self._likeness_of = {at: kernel.against(self._points) for at, kernel in kept.items()}
         self._likeness = {at: np.empty((len(self.members.codes), len(rows)), "f4") for at in kept}
-        self._blocks_seen, self._is_by_names = 0, committee.useful == ["names"]
+        self._blocks_seen = 0
+        self._is_by_names = committee.useful == [NAMES]
         self._shortlist_size = max(round(SHORTLIST_SHARE * len(rows)), SHORTEST_SHORTLIST)
         # Fitting the shift takes far longer than a question may, so it too lasts for the epoch.
-        self._picked, self._shift = _picked_in(answers), committee.shift_of_epoch(answers)
+        self._picked = _picked_in(answers)
+        self._shift = committee.shift_of_epoch(answers)
         self._shifts = self._shift(self._points).T if self._shift else None
 
     def serves(self, answers: Answers) -> bool:
@@ -59,23 +73,26 @@ class WorkingSet:
             return
         for block in self._blocks[self._blocks_seen :]:
             parts = spans(block.stop - block.start, ANSWERS_AT_ONCE)
-            map_jobs(
-                self._measure,
-                [slice(block.start + p.start, block.start + p.stop) for p in parts],
-                len(parts) > 1,
-            )
+            jobs = [slice(block.start + part.start, block.start + part.stop) for part in parts]
+            map_jobs(self._measure, jobs, at_once=len(jobs) > 1)
         count = self._count = self._blocks[-1].stop
         self._shortlists: dict[int, Shortlist] = {}
-        self._doubt, self.predicted = np.ones(len(self._rows), "f4"), None
+        self._doubt = np.ones(len(self._rows), "f4")
+        self.predicted = None
         has_learnt = count >= ANSWERS_BEFORE_DOUBT and np.ptp(self.members.codes[:count]) > 0
         if has_learnt or self._committee.prior:
             self.mix = self._committee.mix_of_blocks(answers)
             self.mix.shift = self._shift
             scores = self._score(self.mix)
             best = scores.max(axis=0)
-            is_chosen = scores == best if answers.sets is None else scores >= _cut_under(best)
-            worst = best if answers.sets is None else np.where(is_chosen, scores, 2).min(axis=0)
-            self._doubt = np.clip(1 - worst + np.where(is_chosen, -1, scores).max(axis=0), 0.01, 1)
+            if answers.sets is None:
+                is_chosen = scores == best
+                worst_chosen = best
+            else:
+                is_chosen = scores >= _least_for_a_label(best)
+                worst_chosen = np.where(is_chosen, scores, 2).min(axis=0)
+            best_other = np.where(is_chosen, -1, scores).max(axis=0)
+            self._doubt = np.clip(1 - worst_chosen + best_other, LEAST_DOUBT, 1)
             self.predicted = is_chosen[:, self._sample].mean(axis=1)
         self._blocks_seen = len(self._blocks)
 
@@ -117,18 +134,25 @@ class WorkingSet:
         short = np.sort(short[_draw(doubt[short] ** ODDS_POWER, size, rng)[0]])
         matter = doubt[self._sample] ** REFERENCE_POWER
         reference, weights = _draw(matter, 2 * self._shortlist_size, rng)
-        kernel, factor = (
-            self.members.kernels[0],
-            self.members.factors[0, : self._count, : self._count],
-        )
+        kernel = self.members.kernels[0]
+        factor = self.members.factors[0, : self._count, : self._count]
         likeness = self._likeness[0][: self._count]
-        explained, points = factor @ likeness.take(short, axis=1), self._points.take(short, axis=0)
+        explained = factor @ likeness.take(short, axis=1)
+        points = self._points.take(short, axis=0)
         covariance = kernel.against(self._points.take(reference, axis=0))(points)
         covariance -= (explained.T @ factor) @ likeness.take(reference, axis=1)
         covariance *= np.sqrt(weights)
         variance = 1 + BIAS - np.einsum("ij,ij->j", explained, explained)
         worth = doubt[short] ** (WORTH_POWER_BY_NAMES if self._is_by_names else WORTH_POWER)
-        return Shortlist(self._rows[short], points, kernel, worth, variance, covariance, explained)
+        return Shortlist(
+            rows=self._rows[short],
+            points=points,
+            kernel=kernel,
+            worth=worth,
+            variance=variance,
+            covariance=covariance,
+            explained=explained,
+        )
 
 
 def _picked_in(answers: Answers) -> tuple[object, ...]:
@@ -140,9 +164,9 @@ def _picked_in(answers: Answers) -> tuple[object, ...]:
     return rows.tobytes(), codes.tobytes(), sets, answers.classes
 
 
-def _cut_under(best: Floats) -> Floats:
+def _least_for_a_label(best: Floats) -> Floats:
     """With several labels an item, about the least score for which a label is given."""
-    return np.minimum(np.minimum(0.7 * best, best), 0.4)
+    return np.minimum(np.minimum(SHARE_OF_THE_BEST * best, best), ENOUGH_FOR_A_LABEL)
 
 
 def _draw(weights: Floats, count: int, rng: np.random.Generator) -> tuple[Indices, Floats]:

@@ -22,20 +22,22 @@ class CompactPool:
     def __init__(self, space: Space, size: float = 0.1) -> None:
         self._space = space
         self.clusters = Clusters(space, cluster_count(len(space.pool), size))
-        self._layer = self._load(0)
+        self._load(0)
 
     def nearest(self, point: Floats, free: Mask, cost: Cost | None = None) -> int | None:
         for depth in range(self.clusters.sizes.max()):
             if free[self.clusters.layer(depth)].any():
-                if self._layer[0] != depth:
-                    self._layer = self._load(depth)
-                _, rows, points = self._layer
-                return _best(rows, cost(rows) if cost else points.squared_distances_to(point), free)
+                if self._depth != depth:
+                    self._load(depth)
+                costs = cost(self._rows) if cost else self._points.squared_distances_to(point)
+                return _best(self._rows, costs, free)
         return None
 
-    def _load(self, depth: int) -> tuple[int, Indices, Points]:
-        rows = self.clusters.layer(depth)
-        return depth, rows, Points(self._space.rows(rows))
+    def _load(self, depth: int) -> None:
+        """Keep at hand the rows that are `depth`-th nearest to their centres."""
+        self._rows = self.clusters.layer(depth)
+        self._points = Points(self._space.rows(self._rows))
+        self._depth = depth
 
 
 class WholePool:

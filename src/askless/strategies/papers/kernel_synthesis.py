@@ -39,7 +39,8 @@ class KernelSynthesis(SVMSettings, Synthesis):
         # x_r, x_+ and x_-. An end that is a centroid stands for the mean of its rows' images.
         groups = [random_row, *(rows[:MOST_ROWS_IN_A_CENTROID] for rows in pair.rows.values())]
         anchors = cube.rows(np.concatenate(groups))
-        means = np.repeat(np.diag([1 / len(rows) for rows in groups]), [len(g) for g in groups], 0)
+        sizes = [len(rows) for rows in groups]
+        means = np.repeat(np.diag([1 / size for size in sizes]), sizes, axis=0)
         wide = anchors.astype(float)
         weights = means @ coefficients(means.T @ kernel(wide, wide) @ means, reach)
 

@@ -30,9 +30,9 @@ class PBAC(Strategy, Follower):
     reduction_radius: float | None = None
     """r_b, within which an answer lowers the potentials. By default, 1.25 times r_a."""
     distance: str | Pairwise | None = None
-    """In place of Euclidean distance: the name of one of SciPy's, or a function."""
+    """What replaces Euclidean distance: the name of one of SciPy's, or a function."""
     density: Density | None = None
-    """In place of equation 2."""
+    """A function that replaces equation 2."""
 
     def __post_init__(self) -> None:
         for name in ("radius", "reduction_radius"):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from askless.arrays import Arrays, Floats, Indices
+from askless.arrays import Arrays, Floats, Indices, thinned
 from askless.errors import AsklessError
 from askless.execution import stack_chunks
 from askless.pool.clusters import Clusters, cluster_count
@@ -36,7 +36,9 @@ class Potentials:
         self.rows = cube.pool.sample(size or WORKING_SET)
         self._points = cube.rows(self.rows)
         self._norms = squared_norms(self._points)
-        metric = cube.distance and cube.fingerprint(lambda some: cube.squared_distances(some, some))
+        metric = None
+        if cube.distance:
+            metric = cube.fingerprint(lambda some: cube.squared_distances(some, some))
         if density:  # Only its author can tell whether it has changed, so it is never cached.
             built = self._build(radius)
         else:
@@ -49,11 +51,11 @@ class Potentials:
         """No squared distance is larger."""
 
     def squared_distances_to(self, row: int) -> Floats:
-        """From each row of the working set to any row of the pool."""
+        """The squared distance from each row of the working set to one row of the pool."""
         return self._from(self._cube.rows(row)[None])[0]
 
     def squared_distances_from(self, rows: Indices) -> Floats:
-        """The same for many: shape (rows, working set)."""
+        """The squared distances from some rows of the pool, of shape (rows, working set)."""
         return self._from(self._cube.rows(rows))
 
     def position(self, row: int, squared: Floats) -> int:
@@ -114,7 +116,7 @@ def choose_radius(cube: UnitCube, size: int = WORKING_SET) -> float:
     if len(distinct) < 2:
         return 1.0
     rank = max(1, round(NEIGHBOUR_SHARE * len(distinct)))
-    probes = distinct[:: -(-len(distinct) // ROWS_FOR_RADIUS)]
+    probes = thinned(distinct, ROWS_FOR_RADIUS)
 
     def reach_of(rows: slice) -> Floats:
         return np.partition(cube.squared_distances(probes[rows], distinct), rank)[:, rank]

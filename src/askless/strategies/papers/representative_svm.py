@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,11 @@ from askless.strategies.papers.margin_svm import MarginSVM
 MOST_CLUSTERED = 8000
 
 
+class _Round(NamedTuple):
+    before: Answers
+    rows: Indices
+
+
 @dataclass
 class RepresentativeSVM(MarginSVM):
     """Asks about the middles of clusters: first of the pool, then of the rows in the margin."""
@@ -30,15 +36,16 @@ class RepresentativeSVM(MarginSVM):
         super().__post_init__()
         check_count("start", self.start, 1)
         check_count("round_size", self.round_size, 1)
-        self._round: tuple[Answers, Indices] | None = None
+        self._round: _Round | None = None
 
     def questions(self, turn: Turn) -> Iterator[int]:
         count = len(turn.answers)
         opened = 0 if count < self.start else count - (count - self.start) % self.round_size
         before = turn.answers.first(opened)
-        if not self._round or len(self._round[0]) != opened or not before.extends(self._round[0]):
-            self._round = before, self._medoids(before)
-        yield from self._round[1]
+        kept = self._round
+        if not kept or len(kept.before) != opened or not before.extends(kept.before):
+            kept = self._round = _Round(before, self._medoids(before))
+        yield from kept.rows
         yield from super().questions(turn)  # For a batch that is larger than a round.
 
     def _medoids(self, answers: Answers) -> Indices:

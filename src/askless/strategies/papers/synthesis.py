@@ -105,7 +105,8 @@ class Synthesis(Strategy, Follower):
 
     def questions(self, turn: Turn) -> Iterator[int]:
         self.follow(turn.answers)
-        borders, covering, taken = self._borders.current, self._covering, set()
+        borders, covering = self._borders.current, self._covering
+        taken: set[tuple[int, int]] = set()
         for position in count(len(turn.answers)):
             if not borders or self._explores_at(position):
                 row = self._candidates.nearest(covering.widest_gap(), turn.free)

@@ -15,10 +15,12 @@ UNEVEN = 0.03
 
 
 class EarlierModel:
-    """It is fitted only when it is first asked for labels."""
+    """A committee of the fair answers before a group. It is fitted only when it is first used."""
 
     def __init__(self, committee: Committee, task: Task, answers: Answers) -> None:
-        self._committee, self._task, self._answers = committee, task, answers
+        self._committee = committee
+        self._task = task
+        self._answers = answers
         self.names = committee.classes_for(answers)
         self._classes = [name for name in self.names if name not in task.columns([])]
 
@@ -27,19 +29,20 @@ class EarlierModel:
         return (group.targets @ ~np.isin(group.classes, self.names))[group.codes] > 0
 
     def compare(self, group: Answers) -> Comparison:
-        (labels, doubts), (pool_labels, pool_doubts) = self._labels(group.rows), self._pool
+        labels, doubts = self._labels(group.rows)
+        pool_labels, pool_doubts = self._pool
         flags, is_new = self._flags(group), self.lacks(group)
         shares = np.array([(pool_labels == each).all(axis=1).mean() for each in flags])
         return Comparison(
-            is_new | (labels != flags[group.codes]).any(axis=1),
-            doubts,
-            float(pool_doubts.mean()),
-            float(np.mean(shares[group.codes] * ~is_new)),
-            self.off_centre(group.rows),
+            differs=is_new | (labels != flags[group.codes]).any(axis=1),
+            doubts=doubts,
+            mean_doubt=float(pool_doubts.mean()),
+            agreement_by_chance=float(np.mean(shares[group.codes] * ~is_new)),
+            off_centre=self.off_centre(group.rows),
         )
 
     def counts_and_shares(self, group: Answers) -> tuple[Floats, Floats]:
-        """Of each class that it knows: among these answers, and among its labels for the pool."""
+        """For each class that it knows, the count in the group and the share of the pool."""
         counts = self._flags(group)[group.codes].sum(axis=0, dtype=float)
         return counts, self._pool[0].mean(axis=0) + 1e-9
 
@@ -50,7 +53,7 @@ class EarlierModel:
         return float(np.sum((own.mean(axis=0) - pool.mean(axis=0)) ** 2) / (by_chance + 1e-9))
 
     def _flags(self, group: Answers) -> Mask:
-        """Shape (the group's codes, its own classes)."""
+        """For each of the group's codes, a flag under each class that this model knows."""
         flags = np.zeros((group.class_count, len(self._classes)), bool)
         for name, column in zip(group.classes, group.targets.T, strict=True):
             if name in self._classes:

@@ -13,10 +13,10 @@ from askless.arrays import Floats, Mask
 
 
 class Way(NamedTuple):
-    """Of choosing items, together with how good the model really is."""
+    """A way of choosing items, together with how good the model really is."""
 
     chance: float
-    """Before the answers are seen."""
+    """Its chance before the answers are seen."""
     tilt: float
     """How many times as readily an item is chosen in full doubt as in none."""
     surprise: float
@@ -41,24 +41,30 @@ MOST_DIVERGENCE = 0.25
 
 
 class Comparison(NamedTuple):
-    """Of a group of answers with the labels that they replace."""
+    """How a group of answers compares with the labels that they replace."""
 
     differs: Mask
     doubts: Floats
-    """The model's in those labels."""
+    """The model's doubt in each of those labels."""
     mean_doubt: float
-    """The same in all the pool."""
+    """Its mean doubt over the whole pool."""
     agreement_by_chance: float
     off_centre: float
     """The squared distance from the middle of the items to the pool's, over a random sample's."""
 
 
 def odds_of_fair(found: Comparison, useless: float, may_be_questions: bool) -> float:
-    """As a logarithm. `useless` is the chance beforehand that the labels tell nothing."""
+    """The log odds that a group is fair.
+
+    `useless` is the chance beforehand that the labels tell nothing.
+    """
     by_doubt = [_log_chance(way, found) for way in BY_DOUBT]
     fair = [_log_chance(way, found) for way in AT_RANDOM]
     picked = [_log_chance(way, found) for way in BY_THE_ANSWER]
-    (fair if may_be_questions else picked).extend(by_doubt)
+    if may_be_questions:
+        fair += by_doubt
+    else:
+        picked += by_doubt
     if found.off_centre < FARTHEST_SAMPLE:
         agrees = np.clip(found.agreement_by_chance, 1e-3, 0.999)
         fair.append(np.log(useless) + np.log(np.where(found.differs, 1 - agrees, agrees)).sum())

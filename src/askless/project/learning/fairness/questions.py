@@ -17,7 +17,9 @@ from askless.project.history.state import State
 LONGEST_NOTES = 1 << 20
 # Answers may pass over this share of a batch's items, and a few more. Beyond that, they were picked
 # from among them. Answers that come one at a time may be in any order, so they get more room.
-SHARE_PASSED_OVER, PASSED_BY_MANY, PASSED_BY_ONE = 0.3, 3, 30
+SHARE_PASSED_OVER = 0.3
+PASSED_BY_MANY = 3
+PASSED_BY_ONE = 30
 
 
 class Batch(NamedTuple):
@@ -27,14 +29,21 @@ class Batch(NamedTuple):
     rows: list[int]
 
 
+class Place(NamedTuple):
+    batch: Batch
+    at: int
+
+
 class Questions:
     def __init__(self, file: Path | None) -> None:
-        self._file, self._read_up_to = file, 0
-        self._latest: dict[int, tuple[Batch, int]] = {}
+        self._file = file
+        self._read_up_to = 0
+        self._latest: dict[int, Place] = {}
         """For each row, the latest batch that had it, and its place there."""
 
     def note(self, state: State, rows: Sequence[int], chosen: Chosen) -> None:
-        self._take_in(batch := Batch(state.pool.fit, chosen.value, list(rows)))
+        batch = Batch(state.pool.fit, chosen.value, list(rows))
+        self._take_in(batch)
         if self._file and rows:
             with suppress(OSError):
                 with self._file.open("a") as stream:
@@ -44,16 +53,17 @@ class Questions:
                     self._file.write_text(json.dumps(batch) + "\n")
 
     def how_chosen(self, state: State, rows: Sequence[int]) -> dict[int, Chosen]:
-        """For those of the rows that one step answers which count as handed out."""
+        """Of the rows that one step answers, those that count as handed out, each with how."""
         new = {row for row in rows if not state.answer_of(row)}
         if new - self._latest.keys():
             self._read_notes()
         by_batch: dict[int, list[int]] = {}
         for row in new & self._latest.keys():
-            by_batch.setdefault(id(self._latest[row][0]), []).append(row)
+            by_batch.setdefault(id(self._latest[row].batch), []).append(row)
         found: dict[int, Chosen] = {}
         for own in by_batch.values():
-            batch, last = self._latest[own[0]][0], max(self._latest[row][1] for row in own)
+            batch = self._latest[own[0]].batch
+            last = max(self._latest[row].at for row in own)
             passed = sum(
                 row not in new and row not in state.skipped and not state.answer_of(row)
                 for row in batch.rows[:last]
@@ -64,7 +74,7 @@ class Questions:
         return found
 
     def _take_in(self, batch: Batch) -> None:
-        self._latest |= {row: (batch, at) for at, row in enumerate(batch.rows)}
+        self._latest |= {row: Place(batch, at) for at, row in enumerate(batch.rows)}
 
     def _read_notes(self) -> None:
         if not self._file:

@@ -21,19 +21,26 @@ from askless.project.learning.fairness import evidence
 from askless.project.learning.fairness.earlier_model import EarlierModel
 
 # A step with so many answers is judged by itself. Smaller ones are judged together, up to a group.
-STEP_BY_ITSELF, GROUP = 12, 24
+STEP_BY_ITSELF = 12
+GROUP = 24
 # Groups are compared with one model until the fair answers have grown by this share.
 GROWTH = 0.15
-MOST_IN_THE_MODEL, MOST_COMPARED = 1000, 200
+MOST_IN_THE_MODEL = 1000
+MOST_COMPARED = 200
 # The chance beforehand that labels tell nothing: from answers, from a prior, and from a prior
 # that has nothing to do with the features.
-USELESS_ANSWERS, USELESS_PRIOR, USELESS_IF_UNRELATED = 0.002, 0.02, 0.9
+USELESS_ANSWERS = 0.002
+USELESS_PRIOR = 0.02
+USELESS_IF_UNRELATED = 0.9
 # Against answers being a sample, where the expert is known to have had the labels in sight, or
 # picked the group before. Mends of what earlier mends did can look like one to the fair answers.
 LOG_ODDS_IF_PICKED = 4.0
 # A model is no judge of the classes' proportions in a group with this many times its own answers.
 OUTNUMBERED = 4
-FEWEST_OF_A_NEW_CLASS, FEWEST_IN_OTHER_WORDS = 3, 10
+FEWEST_OF_A_NEW_CLASS = 3
+# A group is in other words than the model if more than this share of it has classes that are new.
+SHARE_IN_OTHER_WORDS = 0.9
+FEWEST_IN_OTHER_WORDS = 10
 # Lopsided groups become fair once they are in proportion together, and have so many answers.
 FEWEST_TOGETHER = 100
 
@@ -50,7 +57,7 @@ class Progress:
     """How far the sorting has come."""
 
     is_fair: Mask
-    """Of the answers up to the end of the latest group."""
+    """Which answers are fair, up to the end of the latest group."""
     lopsided: Indices
     """The positions of those that wait for the other classes' answers."""
     model: EarlierModel | None = None
@@ -60,7 +67,7 @@ class Progress:
 
 
 class Sorter:
-    """For one committee with one prior."""
+    """Sorts the answers for one committee, for as long as that keeps its prior."""
 
     def __init__(self, committee: Committee, task: Task) -> None:
         self._committee, self._task = committee, task
@@ -88,7 +95,7 @@ class Sorter:
     def _still_valid(
         self, answers: Answers, choices: Choices, groups: list[Indices]
     ) -> list[tuple[Indices, Progress]]:
-        """New answers can join only the last group."""
+        """The groups that need not be judged again. New answers can join only the last group."""
         if not self._seen or not self._done:
             return []
         earlier, own = self._seen
@@ -100,11 +107,13 @@ class Sorter:
         if not is_same:
             return []
         last = len(self._done) - 1
-        return self._done[: last + np.array_equal(self._done[last][0], groups[last])]
+        has_grown = not np.array_equal(self._done[last][0], groups[last])
+        return self._done[:last] if has_grown else self._done
 
     def _after(
         self, answers: Answers, choices: Choices, group: Indices, progress: Progress
     ) -> Progress:
+        """Judge one more group, and bring `progress` up to date."""
         is_fair, before = progress.is_fair, np.flatnonzero(progress.is_fair[: group[0]])
         if not progress.model or len(before) > (1 + GROWTH) * progress.fair_in_model:
             earlier = answers.at(evenly(before, MOST_IN_THE_MODEL))
@@ -116,13 +125,22 @@ class Sorter:
             progress.model = None
             return progress
         is_open = ~choices.take(group).are(Chosen.MEND)
-        is_new = model.lacks(answers.at(group)) & (self._committee.prior is None)
+        is_new = np.zeros(len(group), bool)
+        if not self._committee.prior:
+            is_new = model.lacks(answers.at(group))
         some = evenly(group[is_open & ~is_new], MOST_COMPARED)
         own = choices.take(some)
         share_picked = (
             1.0 if progress.is_picking else own.are(Chosen.PICKED).sum() / max(len(some), 1)
         )
-        verdict = self._verdict(model, answers.at(some), own, len(before), len(group), share_picked)
+        verdict = self._verdict(
+            model,
+            answers.at(some),
+            own,
+            fair_before=len(before),
+            size=len(group),
+            share_picked=share_picked,
+        )
         progress.is_picking = verdict is Verdict.PICKED
         if verdict is Verdict.FAIR:
             is_fair[group[is_open]] = True
@@ -132,7 +150,8 @@ class Sorter:
             is_fair[_firsts(answers, group[is_open & is_new], usual)] = True
             waiting = progress.lopsided = np.r_[progress.lopsided, group[is_open]]
             if len(waiting) >= FEWEST_TOGETHER and _is_whole(model, answers.at(waiting)):
-                is_fair[waiting], progress.lopsided = True, waiting[:0]
+                is_fair[waiting] = True
+                progress.lopsided = np.empty(0, int)
         if is_fair[group[is_new]].any():
             progress.model = None
         return progress
@@ -146,7 +165,7 @@ class Sorter:
         size: int,
         share_picked: float,
     ) -> Verdict:
-        """`group` has some of a group of this `size`, of which this share are thought picked."""
+        """Judge a group of this `size` by some of it. So large a share is thought to be picked."""
         prior = self._committee.prior
         if not len(group) or choices.are(Chosen.SOUGHT).all():
             return Verdict.LOPSIDED
@@ -165,7 +184,7 @@ class Sorter:
 
 
 def _is_in_other_words(model: EarlierModel, group: Answers) -> bool:
-    return bool(model.lacks(group).mean() > 0.9)
+    return bool(model.lacks(group).mean() > SHARE_IN_OTHER_WORDS)
 
 
 def _is_whole(model: EarlierModel, group: Answers) -> bool:
@@ -195,7 +214,7 @@ def _groups(choices: Choices, positions: Indices) -> Iterator[Indices]:
 
 
 def _firsts(answers: Answers, positions: Indices, count: int) -> Indices:
-    """So many of each code's."""
+    """Of these positions, the first `count` of each code."""
     codes = answers.codes[positions]
     return np.concatenate(
         [positions[:0], *(positions[codes == c][:count] for c in np.unique(codes))]
