@@ -15,6 +15,6 @@ def __getattr__(name: str) -> Any:
     # Imported on first use, so that `askless --help` loads nothing heavy.
     if name in ("Model", "Project"):
         return getattr(import_module("askless.api"), name)
-    if name in ("strategies", "learners", "estimators"):
+    if name in ("strategies", "learners", "estimators", "results"):
         return import_module(f"askless.{name}")
     raise AttributeError(f"module 'askless' has no attribute {name!r}")

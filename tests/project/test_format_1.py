@@ -35,7 +35,7 @@ def test_a_table_is_read_as_the_release_read_it(saved, tmp_path):
 def test_a_new_project_would_read_it_otherwise(saved):
     data = next(saved.glob("data*"))
     if saved.name == "old_encoding":
-        with pytest.raises(AsklessError, match="--encoding"):
+        with pytest.raises(AsklessError, match="encoding="):
             open_source(data)
     else:
         was = {name: cells for name, cells in gave(saved)["cells"].items() if name != "id"}

@@ -156,11 +156,11 @@ def test_each_form_gives_the_same_guesses(form, tmp_path):
         ({"guesses": [None] * 1200}, "no guess"),
         ({"guesses": "p"}, "are numbers"),
         ({"guesses": {5000: "ant"}}, "No item has the id"),
-        ({"guess_confidence": "p"}, "give --guesses too"),
+        ({"guess_confidence": "p"}, "give guesses= too"),
         ({"guesses": "old", "guess_confidence": "old"}, "as numbers"),
         ({"guesses": "old", "label_column": "old"}, "either answers or guesses"),
         ({"guesses": "old", "learner": SVC()}, "own learner"),
-        ({"guesses": [["ant", "bee"]] * 1200}, "--multi-label"),
+        ({"guesses": [["ant", "bee"]] * 1200}, "multi_label=True"),
         ({"guesses": pl.DataFrame({"id": [1, 1], "guess": ["a", "b"]})}, "two different"),
     ],
 )

@@ -125,7 +125,7 @@ def test_lists_as_files_hold_them(cells):
     options = {"label_column": "tags", "id_column": "id", "text_model": "none"}
     assert Project(table, classes=["x", "y"], multi_label=True, **options).labels == GIVEN
     if "," not in cells[0][:2]:
-        with pytest.raises(AsklessError, match="--multi-label"):
+        with pytest.raises(AsklessError, match="multi_label=True"):
             Project(table, classes=["x", "y"], **options)
 
 
@@ -166,7 +166,7 @@ def test_label_studios_own_exports_tell_no_choice_from_no_answer(write):
         (lambda folder: small().add_class("a|b"), "another name"),
         (lambda folder: small().tell("a", None), "as a label"),
         (lambda folder: small(labels=GIVEN).export_answers(folder / "f", "folders"), "one label"),
-        (lambda folder: Project(X).tell(0, ["a", "b"]), "--multi-label"),
+        (lambda folder: Project(X).tell(0, ["a", "b"]), "multi_label=True"),
     ],
 )
 def test_what_cannot_serve_says_so(call, words, tmp_path):

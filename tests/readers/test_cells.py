@@ -87,7 +87,7 @@ def test_of_two_round_things_the_inner_is_the_nucleus(tmp_path):
     ids=["both", "neither", "the name is wrong"],
 )
 def test_where_no_channel_stands_out_askless_asks(channels, tmp_path):
-    with pytest.raises(AsklessError, match="--nuclei"):
+    with pytest.raises(AsklessError, match="nuclei="):
         Project(write_screen(tmp_path / "a", **channels), tmp_path / "p")
     assert not (tmp_path / "p").exists()
 
@@ -161,7 +161,7 @@ def test_new_fields_are_cut_as_the_projects_were(tmp_path):
         project.add(tmp_path / "b")
     assert project.add(write_screen(tmp_path / "b", w1=BODIES))["added"] == len(own)
     write_screen(tmp_path / "c", ch1=DNA[::-1], ch2=DNA)
-    with pytest.raises(AsklessError, match=r"project's are w1, w2; .* --channels"):
+    with pytest.raises(AsklessError, match=r"project's are w1, w2; .* channels="):
         Model.load(tmp_path / "m.npz").predict(tmp_path / "c")
     project.export(tmp_path / "new.csv", tmp_path / "c", channels="w2,w1")
     assert list(pl.read_csv(tmp_path / "new.csv")["label"]) == list(project.predict(tmp_path / "a"))
@@ -279,7 +279,7 @@ def test_a_later_plate_in_other_channels_or_at_another_size_is_refused(tmp_path)
     project.tell_all(dict(zip(project.ask(4), "abab", strict=True)))
     swapped = write_screen(tmp_path / "swapped", w1=BODIES, w2=DNA)
     for options in ({}, {"nuclei": "w2"}):
-        with pytest.raises(AsklessError, match=r"project's nuclei are in w1.*--channels"):
+        with pytest.raises(AsklessError, match=r"project's nuclei are in w1.*channels="):
             project.predict(swapped, **options)
     expected = project.predict_proba(tmp_path / "first")
     np.testing.assert_array_equal(project.predict_proba(swapped, channels="w2,w1"), expected)

@@ -45,7 +45,7 @@ def test_an_unreadable_file_is_listed_and_the_rest_go_on(decoded_at_once, tmp_pa
     project = Project(tmp_path)
     notes = " ".join(project.reading["notes"])
     assert "empty.png" in notes
-    assert ("001.png" if decoded_at_once else "1 pictures can't be decoded") in notes
+    assert ("001.png" if decoded_at_once else "1 images can't be decoded") in notes
     assert len(project.ask(9)) == 5 + (not decoded_at_once)
 
 

@@ -160,10 +160,10 @@ def test_two_files_for_one_place_are_a_copy_or_are_refused(tmp_path):
     items, account = read(save_all(tmp_path / "a", [*names, "A01_s1_w1.png"]))
     assert (len(items), left_out(account)) == (3, {"A01_s1_w1.png": "COPY"})
     twice = [name.replace(".", f"{guid()}.") for name in [*names, names[0]]]
-    with pytest.raises(AsklessError, match=r"both read as .* --pattern"):
+    with pytest.raises(AsklessError, match=r"both read as .* pattern="):
         Project(save_all(tmp_path / "b", twice), tmp_path / "p")
     assert not (tmp_path / "p").exists()
-    with pytest.raises(AsklessError, match=r"both read as well A01, site 1 .* --pattern"):
+    with pytest.raises(AsklessError, match=r"both read as well A01, site 1 .* pattern="):
         read(save_all(tmp_path / "c", [*names, "A01_s1_w1 copy.tif", "A01_s1_w2 copy.tif"]))
 
 
@@ -275,8 +275,8 @@ def test_a_pattern_covers_any_other_names(pattern, tmp_path):
         ({"pattern": "(?P<well>["}, "no regular expression"),
         ({"pattern": "(?P<dose>.)"}, "named only plate, well"),
         ({"pattern": "(?P<well>Z99)"}, "matches no file"),
-        ({"nuclei": "Cy5"}, "no channel 'Cy5'; give --nuclei one of w1, w2"),
-        ({"nuclei": "w1", "cells": False}, "--no-cells"),
+        ({"nuclei": "Cy5"}, "no channel 'Cy5'; give nuclei= one of w1, w2"),
+        ({"nuclei": "w1", "cells": False}, "cells=False"),
         ({"channels": "a,b,c"}, "must name each"),
         ({"stack": "z"}, "choose from depth"),
     ],

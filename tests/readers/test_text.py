@@ -70,7 +70,7 @@ def test_sentence_embeddings_are_used_once_installed_and_know_meaning():
 
 
 def test_a_text_model_that_is_not_there_is_named(tmp_path):
-    with pytest.raises(AsklessError, match="--text-model none"):
+    with pytest.raises(AsklessError, match='text_model="none"'):
         Project(["a b", "c d"], text_model=str(tmp_path))
 
 

@@ -36,13 +36,13 @@ def test_western_text_needs_no_option(word, encoding, write):
 def test_other_encodings_are_refused_until_they_are_named(encoding, write):
     text = table_of(words := OTHERS[encoding])
     assert open_source(write(text)).values("word") == words * 3
-    with pytest.raises(AsklessError, match="--encoding"):
+    with pytest.raises(AsklessError, match="encoding="):
         open_source(file := write(text.encode(encoding)))
     assert open_source(file, ReadOptions(encoding=encoding)).values("word") == words * 3
 
 
 def test_utf_8_with_one_bad_byte_is_not_garbled_in_silence(write):
-    with pytest.raises(AsklessError, match="--encoding"):
+    with pytest.raises(AsklessError, match="encoding="):
         open_source(write(table_of(["très", "été"]).encode() + b"9,\xe9\n"))
 
 

@@ -13,7 +13,7 @@ from askless.features.base import Choices
 from askless.features.leaks import Given, is_named_like_answers, recodings, running_numbers
 from askless.features.network.choice import NetworkChoice, is_named
 from askless.features.projection import Sparse
-from askless.features.registry import ENCODERS
+from askless.features.registry import kind_of
 from askless.features.text import blank_texts_note
 from askless.screen import Design
 from askless.screen.design import controls_in_words
@@ -135,11 +135,11 @@ def _sort_columns(
         elif name in ignored:
             kind = Unused.IGNORED
         elif name in used:
-            kind = _kind_of(sample, name)
+            kind = kind_of(sample, name)
         elif used:
             kind = Unused.NOT_CHOSEN
         else:
-            kind = _other_job(sample, name) or _kind_of(sample, name)
+            kind = _other_job(sample, name) or kind_of(sample, name)
         if kind is Unused.ALL_DIFFERENT and name in used:
             kind = "text"
         if isinstance(kind, Unused):
@@ -174,10 +174,3 @@ def _other_job(sample: Source, name: str) -> Unused | None:
     if is_named_like_answers(sample, name):
         return Unused.LIKE_ANSWERS
     return Unused.LIKE_AN_ID if ID_NAME.fullmatch(name) else None
-
-
-def _kind_of(sample: Source, name: str) -> str | Unused:
-    for encoder in sorted(ENCODERS, key=lambda encoder: -encoder.precedence):
-        if verdict := encoder.suits(sample, name):
-            return verdict if isinstance(verdict, Unused) else encoder.kind
-    return Unused.ALL_DIFFERENT

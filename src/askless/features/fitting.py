@@ -16,7 +16,7 @@ from askless.features.choosing import (
 from askless.features.leaks import Given
 from askless.features.network.choice import choose_network
 from askless.features.normalising import Normaliser
-from askless.features.registry import ENCODERS
+from askless.features.registry import fit_encoders
 from askless.features.to_controls import ToControls
 from askless.features.transform import Transform
 from askless.sources import Source
@@ -31,12 +31,7 @@ def fit_transform(
 ) -> tuple[Transform, ColumnRoles]:
     sample, roles = choose_columns(source, reserved, choices, given)
     roles.network = choose_network(choices, sample, has_images="pictures" in roles.kinds)
-    encoders = [
-        encoder
-        for each in ENCODERS
-        if each.kind in roles.kinds
-        for encoder in each.fit(sample, roles.kinds[each.kind], choices)
-    ]
+    encoders = fit_encoders(sample, roles.kinds, choices)
     roles.notes += [note for encoder in encoders for note in encoder.notes(sample)]
     embeddings = [encoder for encoder in encoders if encoder.is_embedding]
     if len(embeddings) < len(encoders):

@@ -13,15 +13,19 @@ from askless.sources import Source, SparseSource
 
 DIRECTIONS = 192
 MOST_SPARSE_COLUMNS = 50_000
+# Each direction has length 1. Most of a rare word's parts round to 0 at this step, so they compress
+# several times over, and a feature of a row of length 1 moves by about 0.001.
+ROUNDING = 2**-8
 
 
 def singular_directions(matrix: Any) -> Floats:
-    """Shape (columns, directions), as float16, which halves what a project saves."""
+    """Shape (columns, directions), rounded so that a project can store them compactly."""
     from sklearn.utils.extmath import randomized_svd
 
     with one_thread():
         count = min(DIRECTIONS, *matrix.shape)
-        return randomized_svd(matrix, count, n_iter=3, random_state=0)[2].T.astype("f2")
+        directions = randomized_svd(matrix, count, n_iter=3, random_state=0)[2].T
+    return (np.round(directions / ROUNDING) * ROUNDING + 0).astype("f2")  # Adding 0 clears -0.0.
 
 
 def names_of_directions(name: str, width: int) -> list[FeatureName]:

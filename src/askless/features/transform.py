@@ -10,12 +10,12 @@ import polars as pl
 from askless.arrays import Array, Arrays, Floats, Mask, under
 from askless.errors import AsklessError, listing
 from askless.families import Family
-from askless.features.base import Encoder, FeatureName, load_steps, save_steps
+from askless.features.base import Encoder, FeatureName, Saveable, load_steps, save_steps
 from askless.features.images import ImageEncoder
 from askless.features.network.joined import Joined, SavedNetwork
 from askless.features.normalising import Normaliser
 from askless.features.numbers import Numbers
-from askless.features.registry import ENCODERS
+from askless.features.registry import ENCODERS, plugins_named
 from askless.features.sentences import Sentences
 from askless.features.text import TextEncoder
 from askless.features.to_controls import ToControls
@@ -161,9 +161,10 @@ class Transform:
     def from_parts(
         cls, saved: SavedTransform, arrays: Arrays, older_encoders: Sequence[type[Encoder]] = ()
     ) -> Self:
-        steps = load_steps(
-            saved["steps"], arrays, [*ENCODERS, *older_encoders, Normaliser, ToControls]
-        )
+        kinds: list[type[Saveable]] = [*ENCODERS, *older_encoders, Normaliser, ToControls]
+        own = {kind.__name__ for kind in kinds}
+        kinds += plugins_named(name for name, _ in saved["steps"] if name not in own)
+        steps = load_steps(saved["steps"], arrays, kinds)
         normaliser = steps.pop() if isinstance(steps[-1], Normaliser) else None
         network = None
         if saved.get("network"):
