@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
@@ -18,14 +20,19 @@ def go_on(project, y=Y, batch=5, until=lambda: False):
     return phases
 
 
+@pytest.fixture(scope="module")
+def saved_while_auditing(tmp_path_factory):
+    with Project(X, tmp_path_factory.mktemp("aim") / "p") as project:
+        project.aim(0.95)
+        go_on(project, until=lambda: project.progress()["aim"]["phase"] == "audit")
+        answer(project, Y, 4)
+        return project.path
+
+
 @pytest.fixture
-def auditing(tmp_path):
+def auditing(saved_while_auditing, tmp_path):
     """With a few answers of its audit given."""
-    project = Project(X, tmp_path / "p")
-    project.aim(0.95)
-    go_on(project, until=lambda: project.progress()["aim"]["phase"] == "audit")
-    answer(project, Y, 4)
-    return project
+    return Project.open(shutil.copytree(saved_while_auditing, tmp_path / "p"))
 
 
 def test_it_teaches_audits_and_promises(tmp_path):

@@ -37,7 +37,7 @@ class Batch(NamedTuple):
     @classmethod
     def of(cls, source: Source) -> Batch:
         if source.images is None:
-            raise AsklessError(f"{source.name} has no pictures; give images, as the project has.")
+            raise AsklessError(f"{source.name} has no images; give some, as the project has.")
         return cls(source.images, list(source.frame(source.images.columns).to_dicts()))
 
     def each[T](self, reduce: Callable[[Floats], T]) -> Iterator[T | None]:
@@ -71,7 +71,7 @@ class ImageEncoder(Encoder):
         return bool(sample.images and column in sample.images.files)
 
     def feature_names(self, width: int, source: Source) -> list[FeatureName]:
-        return [FeatureName("the pictures")] * width
+        return [FeatureName("the images")] * width
 
     def squares(
         self, batch: Batch, side: int, keeps_proportions: bool = False
@@ -129,7 +129,7 @@ def white_of(sample: Source, most_channels: int = MOST_CHANNELS) -> Floats:
     """`ImageEncoder.white` for images like these."""
     images = [pixels for pixels in Batch.of(some_of(sample)).each(thinned) if pixels is not None]
     if not images:
-        raise AsklessError(f"No picture of {sample.name} can be read; check the files.")
+        raise AsklessError(f"No image of {sample.name} can be read; check the files.")
     counts = np.bincount([pixels.shape[2] for pixels in images])
     # A folder with some colour images among grey ones is in colour.
     channels = int(counts[2:].argmax()) + 2 if counts[2:].any() else 1

@@ -109,7 +109,7 @@ def _files_beside(project: OpenProject) -> list[str]:
 
 
 def undecoded_note(count: int) -> str:
-    return f"{count:,} pictures can't be decoded, and count as average ones."
+    return f"{count:,} images can't be decoded, and count as average ones."
 
 
 def in_words(reading: Reading) -> list[str]:

@@ -36,7 +36,7 @@ def choose_network(choices: Choices, source: Source, has_images: bool) -> Networ
         is_wanted = has_images and not is_declined and is_installed()
         return NetworkChoice(DEFAULT_NETWORK, is_default=True) if is_wanted else None
     if not has_images:
-        raise AsklessError(f"{source.name} has no pictures for a network; leave --network out.")
+        raise AsklessError(f"{source.name} has no images for a network; leave --network out.")
     if not is_installed():
         require("images", "torch", "A network")
         require("images", "transformers", "A network")
