@@ -79,6 +79,7 @@ class SavedAccount(TypedDict, total=False):
     rows_left_out: dict[str, int]
     notes: list[str]
     on_plate_map: list[str]
+    alerts: list[str]
 
 
 @dataclass
@@ -93,6 +94,8 @@ class Account:
     notes: list[str] = field(default_factory=list)
     on_plate_map: list[str] = field(default_factory=list)
     """Notes that another map would make untrue."""
+    alerts: list[str] = field(default_factory=list)
+    """What may make the whole result wrong. These are said before anything else."""
 
     def assume(self, reading: str, reason: str, option: str, is_headline: bool = False) -> None:
         self.assumptions.append(Assumption(reading, reason, option, is_headline))
@@ -107,6 +110,7 @@ class Account:
         self.left_out += other.left_out
         self.rows_left_out += other.rows_left_out
         self.notes = list(dict.fromkeys(self.notes + other.notes))
+        self.alerts = list(dict.fromkeys(self.alerts + other.alerts))
 
     @property
     def summary(self) -> str:
@@ -135,7 +139,8 @@ class Account:
             said.append(f"left out {counted(len(paths), 'file')} ({why}): {names}")
         said += [f"left out {counted(n, 'row')} ({why})" for why, n in self.rows_left_out.items()]
         return (
-            [f"{text[0].upper()}{text[1:]}." for text in said if text]
+            self.alerts
+            + [f"{text[0].upper()}{text[1:]}." for text in said if text]
             + self.notes
             + self.on_plate_map
         )
@@ -153,6 +158,7 @@ class Account:
             "rows_left_out": dict(self.rows_left_out),
             "notes": self.notes,
             "on_plate_map": self.on_plate_map,
+            "alerts": self.alerts,
         }
 
     @classmethod
@@ -166,4 +172,5 @@ class Account:
             rows_left_out=Counter(saved.get("rows_left_out", {})),
             notes=list(saved.get("notes", [])),
             on_plate_map=list(saved.get("on_plate_map", [])),
+            alerts=list(saved.get("alerts", [])),
         )
