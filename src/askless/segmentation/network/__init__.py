@@ -1,0 +1,1 @@
+"""Finding cells with a small network, and teaching it other outlines."""

@@ -1,0 +1,1 @@
+"""Trains the network that ships in `askless.segmentation.network`. See README.md."""

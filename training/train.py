@@ -1,0 +1,240 @@
+"""Train the default network, and write its graph and its weights. See README.md."""
+
+import argparse
+import io
+import itertools
+import math
+import multiprocessing
+import threading
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from askless.arrays import Arrays
+from askless.segmentation.network import layout
+from askless.segmentation.network.unet import Layer, UNet, centres_of, flows_to, outline_loss
+from training.examples import example_arrays, real_fields
+from training.shapes import SIDE
+
+CROP = 192
+LEARNING_RATE = 4e-3
+MOST_OBJECTS = 8192
+
+type Batch = dict[str, Tensor]
+
+
+class Stock:
+    """The newest examples, kept on the device. Drawing is slower than training, so each example is
+    used many times, with other changes each time."""
+
+    def __init__(self, supply: Iterator[Arrays], capacity: int, device: str) -> None:
+        self.supply, self.capacity, self.received = supply, capacity, 0
+        self.tensors = {
+            name: torch.from_numpy(array).to(device).expand(capacity, *array.shape).clone()
+            for name, array in next(supply).items()
+        }
+        self.is_open = True
+        self.filler = threading.Thread(target=self._fill, daemon=True)
+        self.filler.start()
+
+    def _fill(self) -> None:
+        while self.is_open:
+            examples = list(itertools.islice(self.supply, 16))
+            places = torch.arange(self.received, self.received + len(examples)) % self.capacity
+            for name, tensor in self.tensors.items():
+                stacked = torch.from_numpy(np.stack([example[name] for example in examples]))
+                tensor[places.to(tensor.device)] = stacked.to(tensor.device)
+            self.received += len(examples)
+
+    def sample(self, count: int) -> Batch:
+        device = self.tensors["planes"].device
+        chosen = torch.randint(min(self.received, self.capacity), (count,), device=device)
+        return {name: tensor[chosen] for name, tensor in self.tensors.items()}
+
+    def close(self) -> None:
+        self.is_open = False
+        self.filler.join()
+
+
+def cropped(batch: Batch) -> Batch:
+    """A random square of each example, flipped and resized a little."""
+    count, device = len(batch["planes"]), batch["planes"].device
+    share = torch.empty(count, 1, device=device).uniform_(0.6, 0.95)
+    signs = torch.randint(2, (count, 2), device=device) * 2 - 1
+    matrix = torch.diag_embed(share * signs)
+    matrix = torch.where(torch.rand(count, 1, 1, device=device) < 0.5, matrix, matrix.flip(1))
+    shift = (1 - share) * torch.empty(count, 2, device=device).uniform_(-1, 1)
+    transform = torch.cat([matrix, shift[:, :, None]], 2)
+
+    def resampled(images: Tensor, side: int, mode: str) -> Tensor:
+        line = (torch.arange(side, device=device) + 0.5) * 2 / side - 1
+        x, y, offset = (transform[:, None, None, :, at] for at in range(3))
+        grid = x * line[:, None] + y * line[:, None, None] + offset
+        return functional.grid_sample(images.float(), grid, mode, "border", align_corners=False)
+
+    cover = resampled(batch["masks"] > 0, CROP, "bilinear")
+    masks = resampled(batch["masks"], CROP // layout.STRIDE, "nearest")
+    return batch | {
+        "planes": resampled(batch["planes"], CROP, "bilinear"),
+        "cover": functional.avg_pool2d(cover, layout.STRIDE),
+        "masks": masks.long().clamp(max=MOST_OBJECTS - 1),
+        "diameter": batch["diameter"] * CROP / (share[:, 0] * SIDE),
+    }
+
+
+def photographed(batch: Batch) -> Tensor:
+    """The planes as another camera might give them, normalised as they are for prediction."""
+    planes = batch["planes"]
+    count, device = len(planes), planes.device
+
+    def uniform(low: float, high: float, each: int = 1) -> Tensor:
+        return torch.empty(count, each, 1, 1, device=device).uniform_(low, high)
+
+    def with_chance(chance: float) -> Tensor:
+        return uniform(0, 1) < chance
+
+    def soft(images: Tensor) -> Tensor:
+        return functional.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
+
+    planes = planes.clamp(min=0) ** uniform(-0.35, 0.35).exp()
+    planes = torch.where(with_chance(0.15), soft(soft(planes)), planes)
+    light = torch.randn(count, 1, 3, 3, device=device) * uniform(0, 0.5) ** 2
+    planes = planes * functional.interpolate(light, (CROP, CROP), mode="bilinear").exp()
+    noise = torch.randn_like(planes)
+    noise = torch.where(with_chance(0.4), 2.5 * soft(noise), noise)
+    noise = torch.where(with_chance(0.5), noise * (planes + 0.1).sqrt(), noise)
+    contrast = planes.std((2, 3), keepdim=True)
+    level = uniform(-4, -0.6).exp() * uniform(0.7, 1.3, 3)
+    level = torch.where(batch["is_real"][:, None, None, None], level / 2, level)
+    planes = planes + noise * contrast * level
+    planes = torch.where(with_chance(0.1), planes.minimum(uniform(0.6, 1.2)), planes)
+
+    values = planes[:, :, ::3, ::3].flatten(2).sort().values
+    low, middle, high = (
+        values[:, :, int(share * values.shape[2]), None, None]
+        for share in (layout.EXTREMES[0], 0.5, layout.EXTREMES[1])
+    )
+    planes = (planes - middle) / torch.maximum(high - middle, middle - low).clamp(min=1e-4)
+    # A whole field has other quantiles than a crop of it.
+    planes = (planes + uniform(-0.4, 0.4) ** 3 * 3) * uniform(-0.8, 0.5).exp()
+    planes = planes * uniform(0.85, 1.15, 3)
+    is_grey = ~batch["is_used"][:, 1, None, None, None]
+    planes = torch.where(is_grey & with_chance(0.08), -planes, planes)
+    return torch.asinh(2 * planes) * batch["is_used"][:, :, None, None]
+
+
+def loss_of(maps: Tensor, batch: Batch) -> Tensor:
+    nuclei, cells = batch["masks"].unbind(1)
+    of_nuclei, areas = centres_of(nuclei, MOST_OBJECTS)
+    # A cell flows to its nucleus, which is how the two get the same number.
+    of_cells = torch.where(areas > 0, of_nuclei, centres_of(cells, MOST_OBJECTS)[0])
+    size = torch.log2(batch["diameter"] / layout.REFERENCE_DIAMETER)[:, None, None]
+    weight = torch.where(size.abs() < 1.3, 1.0, 0.3)
+    of_nucleus, of_cell = batch["cover"].unbind(1)
+    loss = outline_loss(
+        maps[:, layout.NUCLEI], of_nucleus, flows_to(of_nuclei, nuclei), weight, weight
+    )
+    loss += 0.7 * outline_loss(
+        maps[:, layout.CELLS], of_cell, flows_to(of_cells, cells), weight, weight
+    )
+    is_swapped = batch["is_swapped"][:, None, None].expand_as(of_cell)
+    of_image = functional.smooth_l1_loss(
+        maps[:, layout.SIZE], size.expand_as(of_cell), reduction="none", beta=0.3
+    )
+    of_image += functional.binary_cross_entropy_with_logits(
+        maps[:, layout.SWAPPED], is_swapped, reduction="none"
+    )
+    return (loss + 0.4 * of_cell * of_image).mean()
+
+
+def trained(stock: Stock, seconds: float, batch_size: int, device: str) -> UNet:
+    network = UNet()
+    layers = [module for module in network.modules() if isinstance(module, Layer)]
+    for layer in layers:
+        layer.norm = nn.BatchNorm2d(layer.convolution.out_channels, momentum=0.02)
+    network.to(device, memory_format=torch.channels_last)
+    groups = [
+        {"params": [each for each in network.parameters() if each.ndim > 1], "weight_decay": 0.05},
+        {"params": [each for each in network.parameters() if each.ndim == 1], "weight_decay": 0},
+    ]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    while stock.received < 4 * batch_size:
+        time.sleep(0.1)
+    start, steps = time.monotonic(), 0
+    while (progress := (time.monotonic() - start) / seconds) < 1:
+        steps += 1
+        for group in optimiser.param_groups:
+            group["lr"] = LEARNING_RATE * min(steps / 200, math.cos(progress * math.pi / 2) ** 1.5)
+        batch = cropped(stock.sample(batch_size))
+        planes = photographed(batch).contiguous(memory_format=torch.channels_last)
+        with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
+            maps = network(planes)
+        loss = loss_of(maps.float().contiguous(), batch)
+        optimiser.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        if steps % 1000 == 0:
+            print(f"step {steps}: loss {loss.item():.3f}, {stock.received} examples", flush=True)
+    network.to("cpu", memory_format=torch.contiguous_format).eval()
+    for layer in layers:
+        layer.convolution = nn.utils.fuse_conv_bn_eval(layer.convolution, layer.norm)
+        layer.norm = nn.Identity()
+    return network
+
+
+def write(network: UNet, folder: Path) -> None:
+    """The weights, and a graph that names them without holding them, so that it serves taught
+    weights too."""
+    weights = {name: each.numpy().astype("f2") for name, each in network.state_dict().items()}
+    np.savez_compressed(folder / "weights.npz", **weights)
+    exported = io.BytesIO()
+    torch.onnx.export(
+        network,
+        (torch.zeros(1, 3, 64, 64),),
+        exported,
+        input_names=["planes"],
+        output_names=["maps"],
+        dynamic_axes={"planes": {2: "height", 3: "width"}, "maps": {2: "rows", 3: "columns"}},
+        dynamo=False,
+    )
+    model = onnx.load_from_string(exported.getvalue())
+    for tensor in model.graph.initializer:
+        onnx.external_data_helper.set_external_data(tensor, "weights.npz")
+        tensor.ClearField("raw_data")
+    (folder / "graph.onnx").write_bytes(model.SerializeToString())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with `images` and `masks`")
+    parser.add_argument("output", type=Path, help="the folder for graph.onnx and weights.npz")
+    parser.add_argument("--seconds", type=float, default=540)
+    parser.add_argument("--batch", type=int, default=96)
+    parser.add_argument("--stock", type=int, default=60_000, help="examples kept, 0.66 MB each")
+    parser.add_argument("--workers", type=int, default=14, help="processes that draw")
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    torch.manual_seed(args.seed)
+    torch.backends.cudnn.benchmark = True
+    real_fields(args.data)  # Read once, before the workers fork.
+    with multiprocessing.get_context("fork").Pool(args.workers) as workers:
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        seeds = ((args.seed, number) for number in itertools.count())
+        supply = workers.imap_unordered(partial(example_arrays, args.data), seeds, chunksize=4)
+        stock = Stock(supply, args.stock, device)
+        network = trained(stock, args.seconds, args.batch, device)
+        stock.close()
+    args.output.mkdir(parents=True, exist_ok=True)
+    write(network, args.output)
+
+
+if __name__ == "__main__":
+    main()
