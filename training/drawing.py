@@ -27,9 +27,9 @@ from training.shapes import (
     texture,
 )
 
-# How much red, green and blue each stain absorbs (after Ruifrok and Johnston 2001).
-HAEMATOXYLIN = np.array([0.65, 0.70, 0.29])
-EOSIN = np.array([0.12, 0.95, 0.25])
+# How much red, green and blue each stain absorbs, roughly.
+HAEMATOXYLIN = np.array([0.6, 0.76, 0.33])
+EOSIN = np.array([0.17, 0.9, 0.33])
 DAB = np.array([0.27, 0.57, 0.78])
 
 
@@ -87,7 +87,9 @@ def cytoplasm(rng: Generator, cells: Array, nuclei: Mask, diameter: float) -> Fl
     stain *= np.exp(in_nucleus * blurred(nuclei, diameter / 16))
     if rng.random() < 0.25:
         membrane = np.exp(-depth / max(diameter * rng.uniform(0.04, 0.12), 0.8))
-        stain = rng.uniform(0.05, 1) * stain + 2 * membrane * np.exp(0.4 * clouds(rng, diameter / 4))
+        stain = rng.uniform(0.05, 1) * stain + 2 * membrane * np.exp(
+            0.4 * clouds(rng, diameter / 4)
+        )
     brightness = np.exp(rng.uniform(0.1, 0.9) * for_each(rng, cells, -1, 1))
     return np.where(cells > 0, stain * brightness, 0)
 
@@ -96,7 +98,7 @@ def cells_with_nuclei(rng: Generator, diameter: float) -> tuple[Array, Mask]:
     """A mask of cells whose nuclei have about that diameter, and where the nuclei are."""
     ratio = rng.uniform(1.35, 2.8)
     labels, cells = shapes.animal_layout(rng, diameter * ratio)
-    if rng.random() < 0.25:
+    if rng.random() < 0.2:  # The cells have grown together.
         labels = expand_labels(labels, diameter * rng.uniform(0.2, 1))
     nuclei, inner = np.zeros(labels.shape, bool), depths(labels) > 1
     for number, cell in enumerate(cells, 1):
@@ -126,7 +128,8 @@ def two_channels(rng: Generator, diameter: float, real: Example | None = None) -
         other += sometimes(rng, 0.6, 1) * blurred(for_each(rng, cells, 0, 1) * nuclei, 1)
         return Example([dna, other + 0.05 * clouds(rng, 20)], cells * nuclei)
     if kind == "transmitted":
-        other = through_light(rng, animal_thickness(rng, cells, 2 * diameter), cells, 2 * diameter)
+        thickness = animal_thickness(rng, cells, nuclei, 2 * diameter)
+        other = through_light(rng, thickness, cells, 2 * diameter)
     else:
         other = glowing(rng, cytoplasm(rng, cells, nuclei, diameter), 0.7 * diameter)
     dna = dna + sometimes(rng, 0.3, 0.15) * other * dna.std() / (other.std() + 1e-6)
@@ -165,11 +168,11 @@ def tissue(rng: Generator, diameter: float) -> Example:
     nearest = expand_labels(labels, diameter / 2)
     matter *= 1 - sometimes(rng, 0.5, 1) * halo * for_each(rng, nearest, 0, 1)
     matter *= np.exp(0.2 * texture(rng, diameter))
-    pink = matter * log_uniform(rng, 0.2, 1.1) * (1 + rng.uniform(-0.5, 0.5) * epithelium)
+    pink = matter * log_uniform(rng, 0.15, 1.0) * (1 + rng.uniform(-0.5, 0.5) * epithelium)
     blood = specks(rng, diameter / 5, 1.8) * step(3 * texture(rng, 2 * diameter) - 2)
     pink += sometimes(rng, 0.4, 1.6) * blood
-    darkness = log_uniform(rng, 0.55, 2)
-    blue = darkness * matter * (rng.uniform(0.02, 0.2) + rng.uniform(0, 0.35) * epithelium)
+    darkness = log_uniform(rng, 0.75, 2.8)
+    blue = darkness * matter * (rng.uniform(0.02, 0.17) + rng.uniform(0, 0.3) * epithelium)
     # Nuclei above and below the focus, and debris, are not outlined.
     blue += sometimes(rng, 0.6, 0.3) * darkness * blurred(specks(rng, diameter / 4, 1.4), 2) * solid
     blue += sometimes(rng, 0.4, 0.8) * darkness * specks(rng, diameter / 14, 2.7) * solid
@@ -184,8 +187,8 @@ def tissue(rng: Generator, diameter: float) -> Example:
     soft = step(2 * texture(rng, diameter) + rng.uniform(-3, 1))
     dna = soft * blurred(dna, diameter / 12) + (1 - soft) * dna
     shown = blurred(inside, 0.8)
-    pink *= 1 - rng.uniform(0, 0.8) * shown
-    blue *= 1 - rng.uniform(0.3, 0.9) * shown
+    pink *= 1 - rng.uniform(-0.1, 0.6) * shown
+    blue *= 1 - rng.uniform(0.1, 0.8) * shown
     return Example(_stained(rng, dna, blue, pink, labels), labels)
 
 
@@ -220,7 +223,9 @@ def _nuclei_in_tissue(
     return np.where(small > 0, small + large.max(), large), small > 0
 
 
-def _stained(rng: Generator, dna: Floats, blue: Floats, pink: Floats, labels: Array) -> list[Floats]:
+def _stained(
+    rng: Generator, dna: Floats, blue: Floats, pink: Floats, labels: Array
+) -> list[Floats]:
     """The light that passes the stains: mostly H&E, else DAB or colours at random."""
     nuclear, counter = HAEMATOXYLIN, EOSIN
     brown = np.zeros_like(dna)
@@ -232,7 +237,7 @@ def _stained(rng: Generator, dna: Floats, blue: Floats, pink: Floats, labels: Ar
         dna = dna * np.where(positive, 0.3, 0.7)
     elif kind == "any":
         nuclear, counter = rng.uniform(0.3, 0.9, 3), rng.uniform(0.05, 0.7, 3)
-    nuclear, counter = (stain * np.exp(rng.normal(0, 0.17, 3)) for stain in (nuclear, counter))
+    nuclear, counter = (stain * np.exp(rng.normal(0, 0.14, 3)) for stain in (nuclear, counter))
     sigma = rng.uniform(0.5, 1.3)
     planes = [
         blurred(np.exp(-(dna + blue) * nuclear[at] - pink * counter[at] - brown * DAB[at]), sigma)
@@ -241,27 +246,38 @@ def _stained(rng: Generator, dna: Floats, blue: Floats, pink: Floats, labels: Ar
     return [np.mean(planes, axis=0)] if rng.random() < 0.1 else planes
 
 
-def animal_thickness(rng: Generator, cells: Array, diameter: float) -> Floats:
-    """How much cells delay light: thin at the edge, with granules, and some rounded up."""
+def animal_thickness(rng: Generator, cells: Array, nuclei: Mask, diameter: float) -> Floats:
+    """How much cells delay light: thin at the edge, with organelles, and some rounded up."""
     depth = depths(cells).clip(0)
-    deepest = np.r_[1, ndimage.maximum(depth, cells, np.arange(1, cells.max() + 1))].astype("f4")
-    inward = depth / deepest.clip(1)[cells]
-    flatness = (rng.uniform(-0.3, 1.2) + for_each(rng, cells, -0.5, 0.5)).clip(0, 1)
+    deepest = np.ones(cells.max() + 1, "f4")
+    np.maximum.at(deepest, cells.ravel(), depth.ravel())
+    inward = depth / deepest[cells]
+    flatness = (rng.uniform(-0.2, 1.4) + for_each(rng, cells, -0.5, 0.5)).clip(0, 1)
     dome = np.sqrt(inward * (2 - inward))
     ragged = inward + 0.12 * texture(rng, diameter / 8)
-    middle = step(rng.uniform(3, 12) * (ragged - rng.uniform(0.25, 0.6)))
-    flat = rng.uniform(0.04, 0.25) + rng.uniform(0.1, 0.6) * middle
+    middle = step(rng.uniform(2, 10) * (ragged - rng.uniform(0.2, 0.6)))
+    flat = rng.uniform(0.03, 0.2) + rng.uniform(0.05, 0.5) * middle
     thickness = flatness * flat + (1 - flatness) * dome
+    thickness += rng.uniform(0, 0.3) * blurred(nuclei, diameter / 7)
+    edge = np.exp(-depth / max(0.03 * diameter, 0.7)) * np.exp(0.7 * texture(rng, diameter / 7))
+    touching = (blurred(cells > 0, diameter / 12) - 0.7).clip(0) / 0.3
+    thickness += edge * (sometimes(rng, 0.5, 0.12) - sometimes(rng, 0.6, 0.25) * touching)
+
+    nucleus = blurred(nuclei, max(diameter / 60, 0.6))
     granules = texture(rng, max(diameter * rng.uniform(0.012, 0.04), 0.6))
-    granules *= np.exp(0.5 * texture(rng, diameter / 8))
-    thickness += log_uniform(rng, 0.02, 0.2) * granules * (rng.uniform(0.1, 0.6) + middle)
-    thickness += sometimes(rng, 0.6, 0.4) * specks(rng, diameter / 20, 1.7) * middle
-    ruffles = np.exp(-depth / (0.04 * diameter)) * np.exp(0.7 * texture(rng, diameter / 8))
-    return np.where(cells > 0, thickness + sometimes(rng, 0.5, 0.15) * ruffles, 0)
+    granules *= np.exp(0.5 * texture(rng, diameter / 8)) * (1 - rng.random() * nucleus)
+    thickness += log_uniform(rng, 0.008, 0.13) * granules * (rng.uniform(0.1, 0.6) + middle)
+    thickness += sometimes(rng, 0.4, 0.3) * specks(rng, diameter / 25, 1.7) * middle
+    nucleoli = rng.uniform(0, 0.3) * specks(rng, diameter / 22, 1.1) * nucleus**4
+    envelope = rng.uniform(-0.4, 0.4) * nucleus * (1 - nucleus)
+    thickness += sometimes(rng, 0.8, 1.3) * (
+        rng.uniform(-0.15, 0.2) * nucleus + nucleoli + envelope
+    )
+    return np.where(cells > 0, thickness, 0)
 
 
 def through_light(rng: Generator, thickness: Floats, cells: Array, diameter: float) -> Floats:
-    """Clear objects in phase contrast, in bright field out of focus, or in interference contrast."""
+    """Clear objects in phase contrast, defocused bright field or interference contrast."""
     dirt = sometimes(rng, 0.5, 0.5) * specks(rng, rng.uniform(0.8, 2.5), rng.uniform(2.6, 3.8))
     dirt += sometimes(rng, 0.5, 0.03) * clouds(rng, log_uniform(rng, 0.7, 6))
     delay = blurred(thickness + dirt, rng.uniform(0.5, 1.1))
@@ -287,15 +303,17 @@ def through_light(rng: Generator, thickness: Floats, cells: Array, diameter: flo
     image = np.abs(fft.ifft2(fft.fft2(wave) * pupil)).astype("f4") ** 2
     image /= np.median(image)
     if kind == "phase" and rng.random() < 0.4:  # Light gathers in the gaps between cells.
-        image += rng.uniform(0.3, 2.5) * blurred(cells > 0, halo / 2) ** 2 * blurred(cells == 0, 0.8)
+        gaps = blurred(cells > 0, halo / 2) ** 2 * blurred(depths(cells) < rng.uniform(0, 1), 0.8)
+        image += log_uniform(rng, 2, 20) * image.std() * gaps
     return blurred(image, rng.uniform(0.4, 1.1))
 
 
 def unstained_cells(rng: Generator, diameter: float) -> Example:
-    diameter *= 1.25
-    cells, _ = shapes.animal_layout(rng, diameter)
-    thickness = animal_thickness(rng, cells, diameter)
-    return Example([through_light(rng, thickness, cells, diameter)], cells)
+    cells, nuclei = cells_with_nuclei(rng, 0.62 * diameter)
+    thickness = animal_thickness(rng, cells, nuclei, diameter)
+    image = through_light(rng, thickness, cells, diameter)
+    image += sometimes(rng, 0.6, 0.45) * image.std() * texture(rng, rng.uniform(0.2, 0.8))
+    return Example([image], cells)
 
 
 def microbes(rng: Generator, diameter: float) -> Example:

@@ -16,21 +16,21 @@ from training.drawing import Example
 from training.shapes import SIDE, blurred, log_uniform
 
 SHARES = {
-    "real grey": 0.19,
+    "real grey": 0.18,
     "real colour": 0.08,
     "real nuclei in drawn cells": 0.04,
     "fluorescent_nuclei": 0.04,
     "two_channels": 0.11,
     "fluorescent_cells": 0.04,
     "tissue": 0.18,
-    "unstained_cells": 0.13,
+    "unstained_cells": 0.15,
     "microbes": 0.13,
-    "any_objects": 0.04,
+    "any_objects": 0.03,
     "blank": 0.02,
 }
 # The network outlines objects of the usual diameters. It sees the others so that it can tell
 # how far an image has to be resized.
-USUAL, TINY, HUGE = (12, 38), (3.5, 12), (38, 120)
+USUAL, TINY, HUGE = (12, 35), (4, 12), (35, 110)
 
 
 @cache

@@ -158,7 +158,8 @@ def lay_out(
         if cells and rng.random() < clumping:
             _put_beside(rng, cell, cells[rng.integers(len(cells))], overlap, alignment)
         else:
-            cell.y, cell.x = rng.uniform(0, SIDE, 2)
+            margin = 0 if cells else SIDE / 4  # A lone colony should be in sight.
+            cell.y, cell.x = rng.uniform(margin, SIDE - margin, 2)
             cell.angle = rng.uniform(0, np.pi)
         centre = int(np.clip(cell.y, 0, SIDE - 1)), int(np.clip(cell.x, 0, SIDE - 1))
         if labels[centre] or (allowed is not None and not allowed[centre]):

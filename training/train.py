@@ -105,7 +105,10 @@ def photographed(batch: Batch) -> Tensor:
 
     planes = planes.clamp(min=0) ** uniform(-0.35, 0.35).exp()
     planes = torch.where(with_chance(0.15), soft(soft(planes)), planes)
-    light = torch.randn(count, 1, 3, 3, device=device) * uniform(0, 0.5) ** 2
+    # Uneven light is kept from drowning faint objects altogether.
+    visibility = planes[:, :1].std((2, 3), keepdim=True) / planes[:, :1].mean((2, 3), keepdim=True)
+    unevenness = uniform(0, 0.5) ** 2 * (5 * visibility).nan_to_num().clamp(max=1)
+    light = torch.randn(count, 1, 3, 3, device=device) * unevenness
     planes = planes * functional.interpolate(light, (CROP, CROP), mode="bilinear").exp()
     noise = torch.randn_like(planes)
     noise = torch.where(with_chance(0.4), 2.5 * soft(noise), noise)
@@ -125,6 +128,8 @@ def photographed(batch: Batch) -> Tensor:
     # A whole field has other quantiles than a crop of it.
     planes = (planes + uniform(-0.4, 0.4) ** 3 * 3) * uniform(-0.8, 0.5).exp()
     planes = planes * uniform(0.85, 1.15, 3)
+    # In a field with very few cells, the quantiles are those of the noise.
+    planes = torch.where(with_chance(0.06), planes * uniform(0.5, 2.5).exp(), planes)
     is_grey = ~batch["is_used"][:, 1, None, None, None]
     planes = torch.where(is_grey & with_chance(0.08), -planes, planes)
     return torch.asinh(2 * planes) * batch["is_used"][:, :, None, None]
@@ -217,8 +222,8 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a folder with `images` and `masks`")
     parser.add_argument("output", type=Path, help="the folder for graph.onnx and weights.npz")
     parser.add_argument("--seconds", type=float, default=540)
-    parser.add_argument("--batch", type=int, default=96)
-    parser.add_argument("--stock", type=int, default=60_000, help="examples kept, 0.66 MB each")
+    parser.add_argument("--batch", type=int, default=128)
+    parser.add_argument("--stock", type=int, default=70_000, help="examples kept, 0.66 MB each")
     parser.add_argument("--workers", type=int, default=14, help="processes that draw")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()

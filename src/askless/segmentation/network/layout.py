@@ -2,7 +2,7 @@
 
 # It takes three planes: grey and two of zeros; or nuclei, other stains and zeros; or red, green
 # and blue. Their height and width are multiples of this.
-SIDE_MULTIPLE = 16
+SIDE_MULTIPLE = 32
 # It gives maps with one value for each square of this many pixels a side.
 STRIDE = 2
 

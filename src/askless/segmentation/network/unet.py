@@ -1,12 +1,14 @@
 """The network in PyTorch, with what it should give for a mask. Only training imports this."""
 
+import itertools
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from askless.segmentation.network.layout import MAPS, STRIDE
 
-WIDTHS = (32, 64, 96, 128)
+WIDTHS = (16, 32, 64, 96, 128)
 FLOW_WEIGHT = 3.0
 BACKGROUND_FLOW_WEIGHT = 0.1
 
@@ -34,28 +36,24 @@ class Residual(nn.Module):
 
 
 class UNet(nn.Module):
-    """A U-Net of four levels. For speed, none works at the image's own resolution."""
+    """A U-Net of five levels. For speed, none works at the image's own resolution, and most of
+    the weights are in the coarse ones."""
 
     def __init__(self) -> None:
         super().__init__()
-        first, second, third, fourth = WIDTHS
-        self.down = nn.ModuleList(
-            [
-                nn.Sequential(Layer(3, first, 4, STRIDE), nn.ReLU(), Layer(first, first), nn.ReLU()),
-                nn.Sequential(Layer(first, second, stride=2), nn.ReLU(), Residual(second)),
-                nn.Sequential(Layer(second, third, stride=2), nn.ReLU(), Residual(third)),
-                nn.Sequential(
-                    Layer(third, fourth, stride=2), nn.ReLU(), Residual(fourth), Residual(fourth)
-                ),
-            ]
+        finest = WIDTHS[0]
+        pairs = list(itertools.pairwise(WIDTHS))
+        stem = nn.Sequential(
+            Layer(3, finest, 4, STRIDE), nn.ReLU(), Layer(finest, finest), nn.ReLU()
         )
-        self.narrow = nn.ModuleList(
-            [Layer(fourth, third, 1), Layer(third, second, 1), Layer(second, first, 1)]
-        )
-        self.up = nn.ModuleList(
-            [Residual(third), Residual(second), nn.Sequential(Layer(first, first), nn.ReLU())]
-        )
-        self.head = nn.Conv2d(first, MAPS, 3, padding=1)
+        self.down = nn.ModuleList([stem])
+        for fine, coarse in pairs:
+            halving = Layer(fine, coarse, stride=2)
+            self.down.append(nn.Sequential(halving, nn.ReLU(), Residual(coarse)))
+        self.narrow = nn.ModuleList(Layer(coarse, fine, 1) for fine, coarse in reversed(pairs))
+        self.up = nn.ModuleList(Residual(width) for width in reversed(WIDTHS[1:-1]))
+        self.up.append(nn.Sequential(Layer(finest, finest), nn.ReLU()))
+        self.head = nn.Conv2d(finest, MAPS, 3, padding=1)
 
     def forward(self, planes: Tensor) -> Tensor:
         maps, levels = planes, []

@@ -1,0 +1,98 @@
+"""From pixels to masks, a tile at a time."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from askless.arrays import Array, Floats
+from askless.segmentation.network import flows, layout
+from askless.segmentation.network.model import Model, default_model
+from askless.segmentation.network.planes import Box, Field, within
+from askless.segmentation.network.viewing import View, view_of
+
+# In pixels after resizing. An object is taken from the tile that its centre is in, so the margin
+# must hold the rest of it.
+TILE_SIDE, MARGIN = 896, 96
+# In the image's own pixels, which bounds the memory when the objects are very large.
+LARGEST_TILE_SIDE = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Outlines:
+    """Masks of the image's size, which number the objects from 1 without gaps."""
+
+    # Whole cells if a channel shows them, and otherwise the objects that the image shows.
+    cells: Array
+    # The nucleus of each cell, with the cell's number. None unless the image has a channel for
+    # nuclei beside others, and the model is untaught.
+    nuclei: Array | None
+    # The usual diameter in pixels: of the nuclei, if the image shows cells around them.
+    diameter: float
+    # The channel that was taken to show the nuclei, if there are any.
+    nuclear: int | None
+
+
+def outline(
+    pixels: Array,
+    model: Model | None = None,
+    *,
+    nuclear: int | None = None,
+    diameter: float | None = None,
+) -> Outlines:
+    """Find the objects in an image of shape (height, width) or (height, width, channels).
+
+    `nuclear` counts channels from 0. It and `diameter` are worked out if they are not given.
+    """
+    view = view_of(Field(pixels), model or default_model(), nuclear, diameter)
+    field = view.field
+    shape = field.height, field.width
+    masks = [np.zeros(shape, "i4") for _ in range(2 if view.has_nuclei_and_cells else 1)]
+    count = 0
+    for tile in _tiles(field, min(TILE_SIDE / view.zoom, LARGEST_TILE_SIDE)):
+        box = field.widened(tile, round(MARGIN / view.zoom))
+        found = masks_from(view, view.maps(box), masks[0][box].shape)
+        # Two tiles may disagree a little about an object, and the first to claim a pixel keeps it.
+        is_free = masks[-1][box] == 0
+        is_kept = _is_centred_in(found[0], within(tile, box), is_free)
+        numbers = np.where(is_kept, count + np.cumsum(is_kept), 0).astype("i4")
+        for mask, part in zip(masks, found, strict=True):
+            np.copyto(mask[box], numbers.take(part), where=is_free)
+        count += int(is_kept.sum())
+    if view.has_nuclei_and_cells:
+        return Outlines(masks[1], masks[0], view.diameter, int(view.mixing[:, 0].argmax()))
+    return Outlines(masks[0], None, view.diameter, None)
+
+
+def masks_from(view: View, maps: Floats, shape: tuple[int, ...]) -> list[Array]:
+    """The mask of the objects in that shape, followed by that of any cells around them."""
+    coarse = flows.objects_in(maps[layout.NUCLEI])
+    objects = flows.at_full_size(coarse, maps[layout.NUCLEI], shape)
+    if not view.has_nuclei_and_cells:
+        return [objects]
+    coarse = flows.cells_around(coarse, maps[layout.CELLS])
+    cells = flows.at_full_size(coarse, maps[layout.CELLS], shape)
+    cells[cells > objects.max()] = 0
+    return [objects, np.where(objects > 0, objects, cells)]
+
+
+def _tiles(field: Field, side: float) -> list[Box]:
+    spans = []
+    for length in (field.height, field.width):
+        edges = np.linspace(0, length, math.ceil(length / side) + 1).round().astype(int).tolist()
+        spans.append([slice(start, stop) for start, stop in itertools.pairwise(edges)])
+    return list(itertools.product(spans[0], spans[1]))
+
+
+def _is_centred_in(mask: Array, tile: Box, is_free: Array) -> Array:
+    """For each number from 0, whether its object's centre is in the tile or within a few pixels of
+    it, and most of the object is still free."""
+    rows, columns = np.nonzero(mask)
+    numbers = mask[rows, columns]
+    areas = np.bincount(numbers, minlength=1)
+    is_kept = 2 * np.bincount(numbers, is_free[rows, columns], minlength=1) > areas
+    for places, span in zip((rows, columns), tile, strict=True):
+        centres = np.bincount(numbers, places, minlength=1) / areas.clip(1)
+        is_kept &= (centres > span.start - 4) & (centres < span.stop + 4)
+    return is_kept

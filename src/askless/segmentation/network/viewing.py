@@ -1,0 +1,144 @@
+"""Deciding how to show an image to the network: with which channels where, and how large."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from askless.arrays import Floats
+from askless.errors import AsklessError
+from askless.segmentation.network import layout
+from askless.segmentation.network.flows import certainty
+from askless.segmentation.network.model import Model
+from askless.segmentation.network.planes import (
+    Box,
+    Field,
+    mixing_for_nuclei_in,
+    mixing_for_one_stain,
+)
+
+# Objects of these diameters are outlined as they are. Others are resized to the nearer of the two.
+WORKING_DIAMETERS = (14.0, 26.0)
+MOST_ZOOM = 4.0
+FLIPS = 1
+# The size is judged in a square of this side after resizing, starting from each of these zooms.
+PROBE_SIDE = 224
+FIRST_ZOOMS = (1.0, 0.3)
+MOST_PROBES = 3
+# A diameter is settled when it is within this factor of the one that the zoom was made for.
+SETTLED_WITHIN = 1.35
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """An image as one model is shown it."""
+
+    field: Field
+    model: Model
+    mixing: Floats
+    diameter: float
+
+    @property
+    def zoom(self) -> float:
+        return zoom_for(self.diameter)
+
+    @property
+    def has_nuclei_and_cells(self) -> bool:
+        """Whether the network is asked for whole cells around nuclei."""
+        planes_in_use = self.mixing.any(0).tolist()
+        return planes_in_use == [True, True, False] and not self.model.is_taught
+
+    def maps(self, box: Box) -> Floats:
+        planes = self.field.planes(box, self.zoom, self.mixing)
+        if FLIPS == 1:
+            return self.model.maps(planes)
+        flips = [(), (1, 2), (1,), (2,)][:FLIPS]
+        return np.mean([_flipped_maps(self.model, planes, axes) for axes in flips], axis=0)
+
+
+def _flipped_maps(model: Model, planes: Floats, axes: tuple[int, ...]) -> Floats:
+    """The maps for planes that are flipped along those axes, flipped back."""
+    maps = np.flip(model.maps(np.flip(planes, axes)), axes)
+    for axis in axes:
+        maps[layout.NUCLEI][axis] *= -1
+        maps[layout.CELLS][axis] *= -1
+    return maps
+
+
+def zoom_for(diameter: float) -> float:
+    return min(float(np.clip(diameter, *WORKING_DIAMETERS)) / diameter, MOST_ZOOM)
+
+
+def view_of(field: Field, model: Model, nuclear: int | None, diameter: float | None) -> View:
+    """Whatever is not given is worked out from the image."""
+    mixings = _possible_mixings(field, model, nuclear)
+    view = View(field, model, mixings[0], diameter or model.diameter or layout.REFERENCE_DIAMETER)
+    if diameter is None:
+        view = _sized(view)
+    if len(mixings) == 1:
+        return view
+    best = min((replace(view, mixing=mixing) for mixing in mixings), key=_swapped_odds)
+    if diameter is None and best.mixing is not view.mixing and len(mixings) > 2:
+        return _sized(best)  # With two channels, the network found the nuclei in either order.
+    return best
+
+
+def _possible_mixings(field: Field, model: Model, nuclear: int | None) -> list[Floats]:
+    if model.mixing is not None:
+        if len(model.mixing) != field.channels:
+            raise AsklessError(
+                f"The segmenter was taught on images with {len(model.mixing)} channel(s), but "
+                f"this one has {field.channels}."
+            )
+        return [model.mixing]
+    if nuclear is not None:
+        return [mixing_for_nuclei_in(nuclear, field.channels)]
+    if (mixing := mixing_for_one_stain(field)) is not None:
+        return [mixing]
+    return [mixing_for_nuclei_in(channel, field.channels) for channel in range(field.channels)]
+
+
+def _swapped_odds(view: View) -> float:
+    maps = view.maps(view.field.busiest(PROBE_SIDE / view.zoom))
+    return float(np.average(maps[layout.SWAPPED], weights=certainty(maps[layout.CELLS]) + 1e-6))
+
+
+def _sized(view: View) -> View:
+    """With the diameter at which the network is surest of what it sees."""
+    zooms = (view.zoom,) if view.model.is_taught else FIRST_ZOOMS
+    found: list[tuple[float, float]] = []
+    for zoom in zooms:
+        for probes in range(1, MOST_PROBES + 1):
+            diameter, sureness = _probe(view, zoom)
+            if diameter is None:
+                break
+            if _is_near(zoom_for(diameter), zoom):
+                found.append((sureness, diameter))
+                break
+            if any(_is_near(diameter, earlier) for _, earlier in found):
+                break
+            if probes == MOST_PROBES:
+                found.append((sureness / 2, diameter))
+            zoom = zoom_for(diameter)
+    return replace(view, diameter=max(found)[1]) if found else view
+
+
+def _probe(view: View, zoom: float) -> tuple[float | None, float]:
+    """The diameter that the network reports at a zoom, if it finds anything, and how sure it is."""
+    box = view.field.busiest(PROBE_SIDE / zoom)
+    maps = view.model.maps(view.field.planes(box, zoom, view.mixing))
+    objects = maps[layout.NUCLEI]
+    inside = objects[0] > 0
+    if inside.sum() < 4:
+        return None, 0.0
+    sure = certainty(objects)[inside]
+    size = np.quantile(
+        maps[layout.SIZE][inside], 0.5, weights=sure**2 + 1e-6, method="inverted_cdf"
+    )
+    # A few sure pixels count for less than many.
+    sureness = sure.sum() / (inside.sum() + 50)
+    return layout.REFERENCE_DIAMETER * 2 ** float(size) / zoom, float(sureness)
+
+
+def _is_near(one: float, other: float) -> bool:
+    return abs(math.log(one / other)) < math.log(SETTLED_WITHIN)
