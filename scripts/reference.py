@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "python.md"
 API = ROOT / "src" / "askless" / "api"
 FIELD = re.compile(r"^:(?:param )?(\w+): (.*(?:\n    .*)*)", re.MULTILINE)
-OWNERS = {"Project": "project", "Model": "model"}
+OWNERS = {"Project": "project", "Model": "model", "Segmenter": "segmenter"}
 # Each section has the members of the class in one file, in the order of the source.
 SECTIONS = {
     "Starting, serving and closing": "project",
@@ -26,14 +26,15 @@ SECTIONS = {
     "Accuracy, counts and hits": "trust",
     "Writing files": "writing",
     "A saved model": "model",
+    "A segmenter": "segmenter",
 }
 OPENING = """\
 <!-- scripts/reference.py writes this page from the docstrings. Edit those, and run it again. -->
 
 # Python reference
 
-This page lists every public method of `askless.Project` and `askless.Model`. Most programs need
-only three: `ask` chooses items, `tell` saves your answers, and `predict` labels the rest.
+This page lists every public method of `Project`, `Model` and `Segmenter`. Most programs need only
+three: `ask` chooses items, `tell` saves your answers, and `predict` labels the rest.
 
 Each example starts afresh from this project of eight cells, whose ids are their row numbers:
 
@@ -43,6 +44,10 @@ The types of the dicts that methods give are in `askless.results`. A saved `Mode
 scikit-learn classifier, which can be pickled. Its examples also need these lines:
 
 {Model}
+
+Those for a segmenter start from these:
+
+{Segmenter}
 
 Where an example reads `"plate"`, that is the folder of images which `askless examples` writes.
 
@@ -122,13 +127,16 @@ def class_in(file: str) -> ast.ClassDef:
 
 
 def members_in(file: str) -> list[Member]:
-    owner = "Model" if file == OWNERS["Model"] else "Project"
+    owner = next((name for name, own in OWNERS.items() if own == file), "Project")
     shared = Docstring.of(class_in(OWNERS[owner])).fields
     members: dict[str, Member] = {}  # A property's setter repeats its name.
     for node in class_in(file).body:
         if isinstance(node, ast.FunctionDef):
             member = Member(owner, node, Docstring.of(node), shared)
-            if not node.name.startswith("_") or member.name == "Project.__init__":
+            if not node.name.startswith("_") or member.name in (
+                "Project.__init__",
+                "Segmenter.__init__",
+            ):
                 members.setdefault(node.name, member)
     return list(members.values())
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable
 WITH_A_VALUE = (
     "channels", "chosen", "control", "diameter", "encoding", "features", "guess-confidence",
     "guesses", "header", "ignore", "images", "masks", "network", "normalise-by", "nuclei",
-    "pattern", "plate-map", "port", "proxy-url", "separator", "stack", "table", "text-model", "to",
-    "use", "wells",
+    "pattern", "plate-map", "port", "proxy-url", "segmenter", "separator", "stack", "table",
+    "text-model", "to", "use", "wells",
 )  # fmt: skip
 ARGUMENTS = {
     **{name: f"{name.replace('-', '_')}=" for name in WITH_A_VALUE},

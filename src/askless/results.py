@@ -93,6 +93,9 @@ class Reading(TypedDict):
     nuclei: str | None
     diameter: float | None
     has_masks: bool
+    segmenter: str | None
+    outline_quality: float | None
+    alerts: list[str]
     guesses: list[Assumption]
     """These are assumptions about the data, and not labels from elsewhere."""
     losses: list[str]

@@ -62,7 +62,7 @@ def predicts[Owner: Base, **P, T](method: Method[Owner, P, T]) -> Method[Owner, 
 def with_callers_spelling[T](result: T) -> T:
     """Respell the sentences in a dict that a method gives; see `askless.callers`."""
     assert isinstance(result, dict)
-    for key in result.keys() & {"notes", "losses", "changes"}:
+    for key in result.keys() & {"alerts", "notes", "losses", "changes"}:
         result[key] = each_for_the_caller(result[key])
     if isinstance(result.get("advice"), str):
         result["advice"] = for_the_caller(result["advice"])

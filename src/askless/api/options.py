@@ -25,6 +25,7 @@ class ReadingOptions(TypedDict, total=False):
     channels: str | Sequence[str] | None
     stack: Stack | None
     wells: int | None
+    segmenter: Any
 
 
 class Filters(TypedDict, total=False):

@@ -5,10 +5,11 @@ from typing import Any
 from askless.features.registry import ENCODER_PLUGINS
 from askless.plugins import BrokenPlugin, Plugins
 from askless.readers.tables.plugins import READER_PLUGINS
+from askless.segmentation.others import SEGMENTER_PLUGINS
 from askless.strategies import names
 from askless.strategies.registry import STRATEGY_PLUGINS
 
-KINDS: list[Plugins[Any]] = [READER_PLUGINS, ENCODER_PLUGINS, STRATEGY_PLUGINS]
+KINDS: list[Plugins[Any]] = [READER_PLUGINS, ENCODER_PLUGINS, STRATEGY_PLUGINS, SEGMENTER_PLUGINS]
 
 
 def listed() -> list[str]:

@@ -12,6 +12,7 @@ from askless.api.predicting import Predicting
 from askless.api.state import Describing
 from askless.api.trust import Measuring
 from askless.api.writing import Writing
+from askless.errors import warn
 from askless.labels import Answer, Label
 from askless.project import asking, starting
 from askless.project.guesses.giving import GivenGuesses
@@ -80,6 +81,7 @@ class Project(Answering, Describing, ChangingData, Predicting, Looking, Measurin
         channels: str | Sequence[str] | None = None,
         stack: Stack | None = None,
         wells: int | None = None,
+        segmenter: Any = None,
     ) -> None:
         """Start a project. What you leave out, askless works out; see docs/data.md.
 
@@ -119,6 +121,8 @@ class Project(Answering, Describing, ChangingData, Predicting, Looking, Measurin
         :param channels: The channels' names in order, or "none".
         :param stack: What a plain TIFF's pages are: "depth", "time" or "channels".
         :param wells: The plate's number of wells, where names only number them.
+        :param segmenter: What finds the cells: a `Segmenter` or its saved file, "cellpose", or a
+            function from pixels to a mask; see docs/outlines.md.
 
         >>> Project(table, ignore=["well"], classes=["small", "large"])
         <askless.Project: 0 of 8 items answered, 2 classes>
@@ -156,11 +160,13 @@ class Project(Answering, Describing, ChangingData, Predicting, Looking, Measurin
             "channels": channels,
             "stack": stack,
             "wells": wells,
+            "segmenter": segmenter,
         }
         place = None if path is None else Path(path).resolve()
         methods = Methods(strategy, learner)
         opened = starting.create_project(data, place, methods, start, scheduler, options)
         self._shared = SharedProject(opened)
+        warn(opened.items.datasets[0].account.alerts)
         if place:
             asking.fill_caches(opened)
 

@@ -11,7 +11,7 @@ import warnings
 import typer
 
 from askless.callers import speak_as_the_command_line
-from askless.cli import labelling, plugins, results, screens, simulating, starting
+from askless.cli import labelling, plugins, results, screens, segmenting, simulating, starting
 from askless.errors import AsklessError, AsklessWarning, UnrecordedWarning
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ for title, module in {
     "Starting": starting,
     "Labelling": labelling,
     "Results": results,
+    "Cells": segmenting,
     "Screens": screens,
     "Research": simulating,
     "Extending": plugins,

@@ -69,8 +69,13 @@ READING = TEXT_FILES | {
     "channels": _option(str, "Reading", "A,B", "The channels' names in order, or none."),
     "stack": _option(str, "Reading", "KIND", "A plain TIFF's pages: depth, time or channels."),
     "wells": _option(int, "Reading", "N", "The plate's size, where names only number its wells."),
+    "segmenter": _option(str, "Reading", "NAME_OR_FILE", "A saved segmenter, or cellpose."),
     "masks": _option(Path, "Reading", "DIR", "Your own masks of the cells, named as the fields."),
     "plate_map": _option(Path, "Reading", "FILE", "A table with a row for each well."),
+}
+SEGMENTING = {
+    name: READING[name]
+    for name in ("segmenter", "nuclei", "diameter", "pattern", "channels", "stack", "wells")
 }
 OWN_FEATURES = {
     "features": _option(Path, "Features", "FILE", "Your own features, with a row for each item.")

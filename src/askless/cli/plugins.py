@@ -2,7 +2,7 @@
 
 
 def plugins() -> None:
-    """List the strategies, and the readers and encoders that other packages have added."""
+    """List the strategies, and whatever other packages have added."""
     from askless.api.plugins import listed
 
     for line in listed():

@@ -22,7 +22,9 @@ def what_was_read(reading: Reading, items: int, answers: int | None = None) -> s
     from askless.project.summary import in_words
 
     with_answers = "" if answers is None else f" and {counted(answers, 'answer')}"
-    return "\n".join([f"Read {counted(items, 'item')}{with_answers}.", *in_words(reading)])
+    alerts = reading["alerts"]
+    others = [line for line in in_words(reading) if line not in alerts]
+    return "\n".join([*alerts, f"Read {counted(items, 'item')}{with_answers}.", *others])
 
 
 def update_text(found: Updated) -> str:

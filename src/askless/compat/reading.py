@@ -9,7 +9,9 @@ from askless.compat.format_1.images import IMAGE_RULES, Format1Images
 from askless.compat.format_1.tables import Format1Options
 from askless.readers import Context, ReadOptions, open_source
 from askless.readers.images.saving import images_from_json
+from askless.segmentation.choice import WATERSHED
 from askless.sources import Images, Source
+from askless.sources.settings import ImageSettings
 
 # The migration puts this among a dataset's stored options.
 FORMAT_1_MARK = "is_format_1"
@@ -29,6 +31,13 @@ def without_old_rules(stored: Mapping[str, Any]) -> dict[str, Any]:
 def stored_images(saved: dict[str, Any], root: Path) -> Images:
     """A dataset's images, which are decoded as they first were."""
     return images_from_json(saved, root, older_kinds=[Format1Images])
+
+
+def segmenter_name(settings: ImageSettings | None) -> str | None:
+    """What found the cells, if not masks. Before its name was recorded, it was the watershed."""
+    if not settings or not settings.cells or settings.has_masks:
+        return None
+    return settings.segmenter or WATERSHED
 
 
 def open_like_earlier(data: Any, options: ReadOptions | None, context: Context) -> Source:

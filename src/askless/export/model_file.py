@@ -31,6 +31,8 @@ from askless.project.history.state import State
 from askless.project.learning.loop import predicting_by
 from askless.project.learning.methods import Methods
 from askless.project.predicting import Predictor, usual
+from askless.readers.images.cells.segmenter_file import segmenter_arrays, segmenter_from
+from askless.segmentation.choice import Segmentation
 from askless.sources.settings import ImageSettings
 from askless.store import Entry, Step, from_json
 
@@ -77,6 +79,8 @@ def save_model(project: OpenProject, file: Path) -> None:
         facts["names"] = {"wordings": names.wordings, "part": [names.part.start, names.part.stop]}
     if guesses := project.guesses:
         facts["guesses"], groups["guesses"] = guesses_to_parts(guesses.take(rows))
+    if isinstance(model.segmenter, Segmentation) and model.segmenter.model:
+        groups["segmenter"] = segmenter_arrays(model.segmenter)
     groups["about"] = {"json": np.frombuffer(json.dumps(facts).encode(), np.uint8)}
     named = {f"{key}/{name}": array for key, own in groups.items() for name, array in own.items()}
     with writing(file) as stream:
@@ -92,6 +96,7 @@ def load_model(content: bytes, name: str) -> FittedModel:
             raise AsklessError(f"{name} was saved by a newer askless; upgrade to open it.")
         facts = upgraded_facts(facts)
         transform = stored_transform(facts["transform"], groups.pop("transform"))
+        taught = segmenter_from(groups.pop("segmenter"), name) if "segmenter" in groups else None
         families = [Family(**each) for each in facts["pool"].pop("families", [])]
         pool = Pool(groups.pop("answered")["matrix"], families=families, **facts["pool"])
     except AsklessError:
@@ -112,12 +117,14 @@ def load_model(content: bytes, name: str) -> FittedModel:
         learner.fit(answers)
     has_guesses = guesses is not None and guesses.folds is None
     predict = predicting_by(learner, answers, state)
+    images = from_json(ImageSettings, facts.get("images"))
     return FittedModel(
         predictor=Predictor(transform, predict, state.task, has_guesses),
         usual=Usual(pool, answers.rows) if USUAL in groups else None,
         classes=facts["classes"],
         id_column=facts["id_column"],
-        images=from_json(ImageSettings, facts["images"]),
+        images=images,
+        segmenter=taught or segmenter_name(images),
         guess_reader=from_json(GuessReader, facts["guess_reader"]),
     )
 

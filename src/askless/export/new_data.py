@@ -33,6 +33,7 @@ from askless.readers.in_memory import as_texts
 from askless.results import Hits
 from askless.screen.hits import check_controls, judge_new_plates, score_screen
 from askless.screen.tallies import WellCounts, design_for_hits, places_in, unit_in
+from askless.segmentation.choice import Segmentation
 from askless.sources import Source, find_ids
 from askless.sources.settings import ImageSettings
 
@@ -53,6 +54,8 @@ class FittedModel:
     classes: list[Label]
     id_column: str | None
     images: ImageSettings | None
+    segmenter: Segmentation | str | None
+    """What finds the cells in new fields, or its name."""
     guess_reader: GuessReader | None = None
     scheduler: str | None = None
     """A Dask scheduler that does the predicting."""
@@ -66,6 +69,7 @@ class FittedModel:
             classes=list(project.state.classes.values()),
             id_column=project.items.ids.column,
             images=project.items.datasets[0].record.images,
+            segmenter=project.items.datasets[0].segmenter,
             guess_reader=GuessReader.of(project.standing_guesses),
             scheduler=project.home.scheduler,
         )
@@ -125,11 +129,13 @@ class FittedModel:
     def _read(self, data: Any, options: Options, scratch: Path | None = None) -> Source:
         """With a `scratch` folder, a large table waits there and not in memory."""
         reading = split_options(options, choosing=False)[0]
-        context = Context(TableShelf.of(scratch, reading.variant), self.images)
+        context = Context(
+            TableShelf.of(scratch, reading.variant), self.images, segmenter=self.segmenter
+        )
         if self.predictor.transform.reads_one_text:
             data = as_texts(data)
         source = open_like_earlier(data, reading, context)
-        warn(source.account.losses())
+        warn([*source.account.alerts, *source.account.losses()])
         return source
 
     def _parts(self, source: Source, minds_drift: bool = True) -> Iterator[tuple[slice, Floats]]:

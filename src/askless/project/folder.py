@@ -11,6 +11,7 @@ from askless.errors import AsklessError
 STORE = "project.sqlite"
 CACHE = "cache"
 QUESTIONS = f"{CACHE}/questions.jsonl"
+OUTLINES = "outlines.sqlite"
 ITEMS = "items"
 TOKEN, PORT = "token", "port"
 NETWORK = "network.sqlite"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from askless.compat.reading import segmenter_name
 from askless.errors import DataChanged, counted, listing
 from askless.features import ColumnRoles
 from askless.project.data.dataset import Dataset
@@ -70,6 +71,9 @@ def reading_of(datasets: Sequence[Dataset], roles: ColumnRoles) -> Reading:
         "nuclei": images.nuclei,
         "diameter": images.diameter,
         "has_masks": images.has_masks,
+        "segmenter": segmenter_name(images),
+        "outline_quality": images.quality,
+        "alerts": whole.alerts,
         "guesses": [
             {"reading": each.reading, "reason": each.reason, "option": each.option}
             for each in whole.assumptions

@@ -42,6 +42,9 @@ class ReadOptions:
     wells: int | None = None
     """How many wells the plate has, where names only number them."""
 
+    segmenter: Any = None
+    """What finds the cells: a name, a saved segmenter's file, a `Segmenter` or a function."""
+
     rules: ClassVar[TableRules] = TableRules()
 
     def __post_init__(self) -> None:
@@ -71,6 +74,8 @@ class ReadOptions:
             check_choice("kind of stack", self.stack, get_args(Stack))
         if self.wells is not None:
             check_choice("plate with wells numbering", str(self.wells), map(str, PLATE_SHAPES))
+        if self.segmenter is not None and (self.masks or self.cells is False):
+            raise AsklessError("--segmenter finds the cells, so leave out --masks and --no-cells.")
         if self.cells is False and (self.masks or self.nuclei or self.diameter):
             raise AsklessError(
                 "--no-cells leaves nothing for --masks, --nuclei or --diameter to do."
@@ -88,5 +93,5 @@ class ReadOptions:
     @property
     def for_folders_of_images(self) -> list[str]:
         """The options that were given, and that mean nothing for other data."""
-        names = ("nuclei", "diameter", "pattern", "channels", "stack", "wells")
+        names = ("nuclei", "diameter", "pattern", "channels", "stack", "wells", "segmenter")
         return [f"--{name}" for name in names if getattr(self, name) is not None]

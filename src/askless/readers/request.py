@@ -6,6 +6,7 @@ from pathlib import Path
 
 from askless.readers.options import ReadOptions
 from askless.readers.rules import ImageRules
+from askless.segmentation.choice import Segmentation
 from askless.sources import Shelf
 from askless.sources.account import Account
 from askless.sources.settings import ImageSettings
@@ -25,6 +26,10 @@ class Context:
     """A plate map that the project's earlier items had."""
     is_preview: bool = False
     """Whether a sample will do, where there are many fields to segment."""
+    segmenter: Segmentation | str | None = None
+    """What found the project's first cells, or its name. The options may name another."""
+    wants_fields: bool = False
+    """Whether to give each field as an item, with the way to segment it, and segment none."""
     rules: ImageRules = field(default_factory=ImageRules)
 
 

@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from askless.errors import counted, listing
 from askless.results import Hits, Status
+from askless.segmentation.choice import DEFAULT, FUNCTION, TAUGHT, WATERSHED
 
 REFERENCES = {
     "van der Walt et al. 2014": (
@@ -12,6 +13,14 @@ REFERENCES = {
     "Otsu 1979": (
         "Otsu N (1979). A threshold selection method from gray-level histograms. IEEE "
         "Transactions on Systems, Man, and Cybernetics 9, 62-66."
+    ),
+    "Stringer et al. 2021": (
+        "Stringer C, Wang T, Michaelos M, Pachitariu M (2021). Cellpose: a generalist algorithm for"
+        " cellular segmentation. Nature Methods 18, 100-106."
+    ),
+    "Caicedo et al. 2019": (
+        "Caicedo JC, et al. (2019). Nucleus segmentation across imaging experiments: the 2018 Data"
+        " Science Bowl. Nature Methods 16, 1247-1253."
     ),
     "Oquab et al. 2024": (
         "Oquab M, et al. (2024). DINOv2: learning robust visual features without supervision. "
@@ -55,16 +64,30 @@ def methods(status: Status, screen: Hits | None) -> tuple[str, list[str]]:
 
 def _items(status: Status) -> list[str]:
     found = [f"{counted(status['items'], 'item')} were labelled with askless {version('askless')}."]
-    if status["nuclei"]:
-        found.append(
-            f"Nuclei, about {status['diameter']:g} pixels across, were segmented in the channel"
-            f" {status['nuclei']} by background subtraction, a threshold (Otsu 1979) and a"
-            " watershed (van der Walt et al. 2014), and cell bodies were grown from them through"
-            " any other channels."
-        )
+    if segmenter := status["segmenter"]:
+        found.append(_segmenting(segmenter, status))
     if status["has_masks"]:
         found.append("Cells were taken from masks that were supplied.")
     return found
+
+
+def _segmenting(segmenter: str, status: Status) -> str:
+    if segmenter == WATERSHED:
+        return (
+            f"Nuclei, about {status['diameter'] or 0:g} pixels across, were segmented in the"
+            f" channel {status['nuclei']} by background subtraction, a threshold (Otsu 1979) and a"
+            " watershed (van der Walt et al. 2014), and cell bodies were grown from them through"
+            " any other channels."
+        )
+    if segmenter not in (DEFAULT, TAUGHT):
+        tool = "a function of the user's own" if segmenter == FUNCTION else segmenter
+        return f"Cells were segmented by {tool}."
+    taught = ", and then on outlines that the expert drew" if segmenter == TAUGHT else ""
+    return (
+        "Cells were segmented by a U-Net that predicts flows to their centres (Stringer et al."
+        " 2021). It was trained on nuclei of the 2018 Data Science Bowl (Caicedo et al. 2019) and"
+        f" on synthetic images{taught}."
+    )
 
 
 def _features(status: Status) -> list[str]:

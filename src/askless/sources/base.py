@@ -13,6 +13,7 @@ import polars as pl
 from askless.arrays import Array, Floats, Indices
 from askless.errors import check_choice
 from askless.families import Family
+from askless.segmentation.choice import Segmentation
 from askless.sources.account import Account
 from askless.sources.ids import Ids
 from askless.sources.images import INTERNAL_COLUMNS, Images, Item
@@ -45,6 +46,8 @@ class Source(ABC):
     families: Sequence[Family] = ()
     """For features that askless has made already, how many each family has."""
     settings: ImageSettings | None = None
+    segmentation: Segmentation | None = None
+    """How its cells were found, if it has just been read from fields."""
     plate_aliases: Mapping[str, Sequence[str]] = MappingProxyType({})
     """For each plate, the other names that its files' paths give it."""
     analysts_keys: Mapping[str, str] = MappingProxyType({})

@@ -71,6 +71,7 @@ def _described_as(source: Source, other: Source, reserved: dict[str, Unused]) ->
         "inputs",
         "index",
         "own_types",
+        "segmentation",
         "images",
         "account",
         "plate_aliases",

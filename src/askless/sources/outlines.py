@@ -16,6 +16,12 @@ class Outline(NamedTuple):
     left: int
     inside: Mask
 
+    @property
+    def box(self) -> tuple[slice, slice]:
+        """The rows and the columns of its field that `inside` covers."""
+        height, width = self.inside.shape
+        return slice(self.top, self.top + height), slice(self.left, self.left + width)
+
     def to_text(self) -> str:
         packed = np.packbits(self.inside).tobytes()
         packed = zlib.compress(packed, 1) if self.inside.size > MOST_PIXELS_UNCOMPRESSED else packed

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 from askless.sources.images import Stack
 
+# Below this estimate of their F1, the user is told that the outlines need teaching.
+POOR_OUTLINES = 0.5
+
 
 @dataclass
 class ImageSettings:
@@ -23,5 +26,9 @@ class ImageSettings:
     wells: int | None = None
     channels_given: list[str] = field(default_factory=list)
     """What the user said of the channels, with --channels."""
+    segmenter: str | None = None
+    """The name of the `Segmentation` that found the cells. Earlier formats recorded none."""
+    quality: float | None = None
+    """That segmenter's estimate of its own F1, if it has one."""
     is_format_1: bool = False
     """Projects and models store it under this name. Only `askless.compat` reads it."""

@@ -17,7 +17,7 @@ from typing import (
 Kind = Literal[
     "given", "answer", "opinion", "skip", "unskip", "class", "rename", "remove",
     "describe", "key", "colour", "note", "guesses", "audit", "release", "aim", "plan", "items",
-    "prepared", "undo", "redo",
+    "prepared", "outline", "undo", "redo",
 ]  # fmt: skip
 
 

@@ -134,7 +134,7 @@ def _summary(project: OpenProject) -> Json:
     found = reading(project)
     return {
         "lines": in_words(found),
-        "outlined": found["nuclei"] is not None,
+        "outlined": found["segmenter"] is not None,
         "leftOut": found["files_left_out"][:MOST_FILES_LISTED],
     }
 

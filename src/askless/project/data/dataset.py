@@ -13,15 +13,21 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Indices
-from askless.cache import Cache
-from askless.compat.reading import open_like_earlier, stored_images, stored_options
+from askless.cache import Cache, replacing
+from askless.compat.reading import open_like_earlier, segmenter_name, stored_images, stored_options
 from askless.errors import DataChanged
 from askless.project import folder
 from askless.project.data.records import DatasetRecord, SavedImages, SavedSource
 from askless.project.data.ties import Tie, digest
 from askless.readers import Context, ReadOptions, open_files, open_source, paths_in
+from askless.readers.images.cells.segmenter_file import (
+    load_segmenter,
+    segmenter_arrays,
+    write_segmenter,
+)
 from askless.readers.images.saving import images_to_json
 from askless.readers.own_features import in_order_of
+from askless.segmentation.choice import Segmentation
 from askless.sources import Ids, Source, Stacked
 from askless.sources.account import Account
 from askless.sources.extended import Extended
@@ -58,6 +64,7 @@ class Dataset:
             shelf = TableShelf.of(place, ReadOptions().variant)
             learnt = in_order_of(shown, open_source(features, None, Context(shelf)), id_column)
         given = {name: value for name, value in vars(options).items() if value is not None}
+        given.pop("segmenter", None)  # The images' settings have its name.
         given["plate_map"] = options.plate_map or context.remembered_map
         given["features"] = next(iter(paths_in(features)), None)
         base = place or Path.cwd()
@@ -84,6 +91,8 @@ class Dataset:
     ) -> Self:
         dataset = cls(record, place)
         dataset.shown, dataset.learnt = shown, learnt
+        if shown.segmentation:
+            dataset.segmenter = shown.segmentation
         return dataset
 
     def with_source(self, shown: Source, plate_map: Path | None, keeps_features: bool) -> Self:
@@ -117,6 +126,13 @@ class Dataset:
         if not self.record.learnt:
             return self.shown
         return self._reopen(self.record.learnt, stored_options(self.record.options).emptied())
+
+    @cached_property
+    def segmenter(self) -> Segmentation | str | None:
+        """What found its cells, so that it can find those of more fields; or just its name."""
+        if self.record.segmenter and self._place:
+            return load_segmenter(self.record.segmenter.follow(self._place))
+        return segmenter_name(self.record.images)
 
     @cached_property
     def account(self) -> Account:
@@ -193,6 +209,8 @@ class Dataset:
             if ids.values is not None:
                 ids.values.to_frame().write_parquet(own / "ids.parquet")
                 record.ids = Tie.to_content(own / "ids.parquet", place)
+            if (found_by := self.shown.segmentation) and found_by.model:
+                record.segmenter = _save_segmenter(found_by, place)
             for file in filter(Path.is_file, own.rglob("*")):
                 with file.open("r+b") as stream:
                     os.fsync(stream.fileno())
@@ -244,6 +262,20 @@ class Dataset:
             root = images.root.locate(place, images.probe)
             source.images = stored_images(images.settings, root)
         return source
+
+
+def _save_segmenter(segmentation: Segmentation, place: Path) -> Tie:
+    """It is named by its content, so that all the datasets that it segments share one file."""
+    content = hashlib.sha256()
+    for array in segmenter_arrays(segmentation).values():
+        content.update(array.tobytes())
+    file = place / folder.ITEMS / f"segmenter-{content.hexdigest()[:12]}.npz"
+    if not file.exists():
+        with replacing(file) as draft, draft.open("wb") as stream:
+            write_segmenter(segmentation, stream)
+            stream.flush()
+            os.fsync(stream.fileno())
+    return Tie.to_content(file, place)
 
 
 def _save(source: Source, own: Path, place: Path) -> SavedSource:

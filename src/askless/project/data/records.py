@@ -100,3 +100,5 @@ class DatasetRecord:
     learnt: SavedSource | None = None
     types: OwnTypes | None = None
     """Those of a table that came from Python."""
+    segmenter: Tie | None = None
+    """The project's copy of the taught segmenter that found its cells."""

@@ -51,7 +51,13 @@ def add(
     plate_map = None if reading.plate_map else next(filter(None, maps), None)
     if plate_map and not plate_map.is_file():
         raise AsklessError(f"The plate map {plate_map} is missing; name one with --plate-map.")
-    context = Context(None, old.datasets[0].record.images, places_of(old.datasets), plate_map)
+    first = old.datasets[0]
+    context = Context(
+        earlier=first.record.images,
+        segmenter=first.segmenter,
+        taken_places=places_of(old.datasets),
+        remembered_map=plate_map,
+    )
     dataset = Dataset.read(
         old.as_more_items(data), features, reading, project.place, context, old.ids.column
     )
@@ -77,12 +83,12 @@ def add(
     grown = project.start_loop(prepared).pool
     if old.ids.values is None or "id" in source.reserved:  # The user's own ids can't repeat.
         _check_is_new(items, grown.matrix)
-    share, first = unfamiliar_rows(views, grown, len(old))
+    share, strangest = unfamiliar_rows(views, grown, len(old))
     entries = [Entry("given", len(old) + row, label) for row, label in given.items()]
     with project.writing():
         if project.state.pool.datasets != pool.datasets:
             raise AsklessError("Another process changed the items meanwhile; add these again.")
-        change = store_items(project.store, items, pool.fit, unfamiliar=first.tolist())
+        change = store_items(project.store, items, pool.fit, unfamiliar=strangest.tolist())
         keep_fingerprints(project.store, items, [len(old) + row for row in given])
         if guessed:
             entries.append(guessed.entry(project.store, change))
@@ -94,7 +100,7 @@ def add(
     return {
         "added": len(source),
         "unfamiliar": share,
-        "asked_first": [ids[row] for row in first],
+        "asked_first": [ids[row] for row in strangest],
         "notes": [
             *source.account.sentences(),
             *adapted.notes(),

@@ -107,7 +107,7 @@ def _datasets(project: OpenProject, data: Any, features: Any, given: ReadOptions
             name: earlier.path_for(name) for name in earlier.record.paths if name != "features"
         }
         overruling = {name: value for name, value in vars(given).items() if value is not None}
-        options: dict[str, Any] = earlier.record.options | paths | overruling
+        options = _without_rivals(earlier.record.options | paths, given) | overruling
         reading = ReadOptions(**without_old_rules(options))
         own_features = (
             earlier.path_for("features")
@@ -118,10 +118,27 @@ def _datasets(project: OpenProject, data: Any, features: Any, given: ReadOptions
             raise AsklessError("The project has features of its own; give those of the new data.")
         # Fields are segmented as before, so that their cells keep their numbers.
         settings = None if overruling.keys() - {"plate_map"} else old.datasets[0].record.images
-        context = Context(None, settings, places_of(datasets))
+        if settings is None and datasets and earlier.record.images:  # All are segmented alike.
+            settings = datasets[0].record.images
+        segmenter = (datasets or old.datasets)[0].segmenter
+        context = Context(earlier=settings, segmenter=segmenter, taken_places=places_of(datasets))
         read = Dataset.read(own_data, own_features, reading, project.place, context, old.ids.column)
         datasets.append(read)
     return datasets
+
+
+def _without_rivals(stored: dict[str, Any], given: ReadOptions) -> dict[str, Any]:
+    """The stored options, but for those that say otherwise than `given` how cells are found."""
+    rivals: tuple[str, ...] = ()
+    if given.cells is False:
+        rivals = ("masks", "nuclei", "diameter")
+    elif given.segmenter is not None:  # A taught one has learnt the size of its own cells.
+        rivals = ("masks", "cells", "diameter")
+    elif given.nuclei or given.diameter:
+        rivals = ("masks", "cells")
+    elif given.masks:
+        rivals = ("cells",)
+    return {name: value for name, value in stored.items() if name not in rivals}
 
 
 def _refitted(project: OpenProject, datasets: list[Dataset], ids: Ids) -> Items:

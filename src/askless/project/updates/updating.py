@@ -21,6 +21,7 @@ from askless.project.starting import split_options, store_items
 from askless.project.steps.notes import as_one_text
 from askless.project.updates.label_column import ColumnEdits, column_edits
 from askless.project.updates.matching import Earlier, IdKind, Matches, match
+from askless.project.updates.overlapping import by_overlap
 from askless.project.updates.rereading import is_intact, read_again, with_new_map
 from askless.project.updates.restoring import restored
 from askless.readers import ReadOptions
@@ -192,6 +193,12 @@ def _match(project: OpenProject, items: Items, rows: list[int]) -> Matches:
 
     new_parts = partial(items.all_fingerprints, old.fit)
     found = match(rows, Earlier(prints, old.witnesses, same_id, kind, is_new_id), new_parts)
+    if kind is IdKind.CELLS:
+        moved = found.by_id | found.by_content
+        rest = [row for row in wanted if row not in moved]
+        if followed := by_overlap(old, items, rest, set(moved.values())):
+            found.by_content |= {row: followed[row] for row in followed.keys() & rows}
+            found.is_renumbered = True  # The fields are the same, and their cells are not.
     return found if has_ids else Matches({}, found.by_id | found.by_content, found.edited)
 
 

@@ -7,7 +7,13 @@ from askless.arrays import thinned
 from askless.errors import AsklessError, MissingExtra
 from askless.readers.images.cells.items import as_cells
 from askless.readers.images.cells.masks import find_masks
-from askless.readers.images.channels import Channels, find_channels, like_earlier
+from askless.readers.images.cells.segmenter import settle_segmentation
+from askless.readers.images.channels import (
+    Channels,
+    find_channels,
+    like_earlier,
+    with_every_channel,
+)
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
 from askless.readers.images.formats import ACQUISITION_ENDINGS, IMAGE_ENDINGS, Scene
@@ -86,7 +92,12 @@ def read(request: Request, paths: list[str]) -> Source:
         wells=options.wells,
         channels_given=given,
     )
-    if is_segmented:
+    if request.context.wants_fields:
+        if channels.are_files:
+            fields = with_every_channel(fields, channels, request)
+        source, fields = as_whole_images(fields, images, request)
+        source.segmentation = settle_segmentation(fields, images, channels, settings, request)
+    elif is_segmented:
         fields.sort(key=lambda field: [*map(natural, field.place), natural(field.id)])
         source, fields = as_cells(fields, images, channels, masks, settings, request)
     else:
@@ -145,13 +156,15 @@ def _are_segmented(
 ) -> bool:
     """Large images in several stains are fields of many cells, if a microscope named them."""
     options, earlier = request.options, request.context.earlier
+    if request.context.wants_fields or options.segmenter is not None:
+        return True
     if options.cells is not None or options.masks or options.nuclei or options.diameter:
         return options.cells is not False
     if earlier and earlier.has_masks and not has_masks:
         raise AsklessError("The project's cells came from masks; give these theirs with --masks.")
     if earlier:
         return earlier.cells
-    if has_masks:
+    if has_masks or request.context.segmenter:
         return True
     has_stains = usual.channels > 1 and not usual.is_colour
     texts = [field.name.text for field in fields[:NAMES_SEARCHED_FOR_WELLS]]

@@ -40,6 +40,7 @@ def as_whole_images(
 ) -> tuple[TableSource, list[Field]]:
     """The images as items, and the fields that could be read."""
     decodes = sum(len(field.paths) for field in fields) <= MOST_DECODED_AT_ONCE
+    decodes = decodes and not request.context.wants_fields
 
     def check(layers: Layers) -> tuple[tuple[int, int], int]:
         marks = images.stamp_and_checksum(layers)

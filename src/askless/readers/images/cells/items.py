@@ -1,31 +1,30 @@
 """Fields as a table of items with a row for each of their cells."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from askless.arrays import Floats
 from askless.errors import AsklessError, counted, listing
 from askless.readers.images.cells.finding import ByMasks, BySegmenter
 from askless.readers.images.cells.masks import assign_masks
 from askless.readers.images.cells.measuring import NOT_MEASUREMENTS
-from askless.readers.images.cells.nuclei import settle_diameter, settle_nuclear_channel
+from askless.readers.images.cells.segmenter import (
+    FIELDS_JUDGED,
+    settle_segmentation,
+    spread_over_the_plate,
+)
 from askless.readers.images.channels import Channels, with_every_channel
 from askless.readers.images.fields import Field
 from askless.readers.images.items import Layers, on_each_field, source_of, table_of_fields
 from askless.readers.images.loading import FileImages
 from askless.readers.request import Request
 from askless.readers.rules import CellFinder
-from askless.segmentation import Watershed
-from askless.segmentation.nuclear_stain import middle_of
 from askless.sources import TableSource
 from askless.sources.account import Reason
 from askless.sources.settings import ImageSettings
 
 FIELDS_IN_A_TASK = 24
-FIELDS_JUDGED = 6
 MOST_PIXELS_IN_A_PREVIEW = 50_000_000
 USUAL_PIXELS_IN_A_FIELD = 1_000_000
 # A crop is this many times as wide as a long object. Around a nucleus, it must show the cell too.
@@ -54,12 +53,14 @@ def as_cells(
         fields = [field for field in fields if field.layers in mask_of]
 
     find_cells: CellFinder
+    segmentation = None
     if context.rules.cell_finder:
         find_cells = context.rules.cell_finder(channels.names, channels.are_files)
     elif masks:
         find_cells = ByMasks(channels.names)
     else:
-        find_cells = _by_watershed(fields, images, channels, settings, request)
+        segmentation = settle_segmentation(fields, images, channels, settings, request)
+        find_cells = BySegmenter(segmentation, channels.names, images.nuclei)
 
     def read_field(layers: Layers) -> tuple[tuple[int, int], pl.DataFrame]:
         marks = images.stamp_and_checksum(layers)
@@ -73,7 +74,8 @@ def as_cells(
     if context.earlier and context.earlier.side:
         images.side = context.earlier.side
     else:
-        images.side = _crop_side(items, CROP_FOR_MASKS if masks else CROP_FOR_NUCLEI)
+        are_whole_cells = masks or (segmentation and not segmentation.seeks_nuclei)
+        images.side = _crop_side(items, CROP_FOR_MASKS if are_whole_cells else CROP_FOR_NUCLEI)
     settings.side = images.side
 
     empty = [field.id for field, (_, cells) in zip(read, results, strict=True) if not len(cells)]
@@ -88,7 +90,9 @@ def as_cells(
     if masks:
         request.use(mask_of[field.layers] for field in fields)
     account.notes.insert(0, _note_on_counts(len(items), len(read), len(fields)))
-    return source_of(items, images, measured, request), fields
+    source = source_of(items, images, measured, request)
+    source.segmentation = segmentation
+    return source, fields
 
 
 def _masks_by_field(
@@ -105,46 +109,10 @@ def _masks_by_field(
     return found
 
 
-def _by_watershed(
-    fields: list[Field],
-    images: FileImages,
-    channels: Channels,
-    settings: ImageSettings,
-    request: Request,
-) -> BySegmenter:
-    """Settle the nuclear channel and the diameter, and record them in `images` and `settings`."""
-
-    @cache
-    def sample() -> list[Floats]:
-        some = _spread_over_the_plate(fields, FIELDS_JUDGED)
-        _, found = on_each_field(lambda own: middle_of(images.read(own)), some, len(some), request)
-        return [pixels for pixels in found if pixels.shape[2] == len(channels.names)]
-
-    nuclei = settle_nuclear_channel(channels, sample, request)
-    diameter = settle_diameter(nuclei, sample, request)
-    images.nuclei = nuclei
-    settings.nuclei = channels.names[nuclei]
-    settings.diameter = diameter
-    if request.context.earlier:
-        settings.judged = request.context.earlier.judged
-    else:
-        settings.judged = [n for n in ("nuclei", "diameter") if not getattr(request.options, n)]
-    return BySegmenter(Watershed(nuclei, diameter), channels.names, nuclei)
-
-
 def _for_a_preview(fields: list[Field]) -> list[Field]:
     areas = (field.scene.height * field.scene.width for field in fields if field.scene)
     area = next(areas, USUAL_PIXELS_IN_A_FIELD)
-    return _spread_over_the_plate(fields, max(MOST_PIXELS_IN_A_PREVIEW // area, FIELDS_JUDGED))
-
-
-def _spread_over_the_plate(fields: list[Field], most: int) -> list[Field]:
-    if len(fields) <= most:
-        return fields
-    step = len(fields) // most + 1
-    if step % 2 == 0:  # With an even step, they could all come from one column of the plate.
-        step += 1
-    return fields[::step]
+    return spread_over_the_plate(fields, max(MOST_PIXELS_IN_A_PREVIEW // area, FIELDS_JUDGED))
 
 
 def _joined(tables: list[pl.DataFrame], fields: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -152,7 +120,9 @@ def _joined(tables: list[pl.DataFrame], fields: pl.DataFrame) -> tuple[pl.DataFr
     the names of its measurements."""
     filled = [table for table in tables if len(table)]
     if not filled:
-        raise AsklessError("No cell was found in any field; check --nuclei, or give --masks.")
+        raise AsklessError(
+            "No cell was found in any field; check --nuclei, give --masks, or teach a --segmenter."
+        )
     cells = pl.concat(filled, how="diagonal_relaxed")
     field_of_cell = np.repeat(np.arange(len(fields)), [len(table) for table in tables])
     items = cells.hstack(fields.rename({"id": "field"})[field_of_cell])

@@ -46,7 +46,12 @@ def find_masks(paths: Sequence[str], request: Request) -> tuple[list[str], dict[
         if not masks:
             _refuse_for_no_masks(place)
         request.account.assume(f"cells come from the masks in {place.name}", "as asked", "--masks")
-    elif options.cells is False or options.nuclei or options.diameter:
+    elif (
+        options.cells is False
+        or options.nuclei
+        or options.diameter
+        or _asks_for_a_segmenter(request)
+    ):
         masks = {}
     elif earlier:
         masks = masks if earlier.has_masks else {}
@@ -58,6 +63,11 @@ def find_masks(paths: Sequence[str], request: Request) -> tuple[list[str], dict[
     request.account.leave_out(beside, Reason.MASK, "" if masks else "--masks uses them")
     taken = set(beside)
     return [path for path in paths if path not in taken], masks
+
+
+def _asks_for_a_segmenter(request: Request) -> bool:
+    context = request.context
+    return request.options.segmenter is not None or context.wants_fields or bool(context.segmenter)
 
 
 def _masks_in(place: Path, root: Path) -> dict[Path, str]:

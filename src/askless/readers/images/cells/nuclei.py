@@ -23,6 +23,10 @@ type Sample = Callable[[], list[Floats]]
 """Gives the pixels of a few fields, which are read only if they are needed."""
 
 
+class NoNuclearChannel(AsklessError):
+    """Several channels, of which none is plainly that of the nuclei."""
+
+
 def settle_nuclear_channel(channels: Channels, sample: Sample, request: Request) -> int:
     asked, earlier = request.options.nuclei, request.context.earlier
     if asked:
@@ -52,7 +56,7 @@ def settle_diameter(nuclei: int, sample: Sample, request: Request) -> float:
         return request.options.diameter
     if earlier and earlier.diameter:
         if "diameter" in earlier.judged:
-            _check_diameter(sample(), nuclei, earlier.diameter)
+            check_size(usual_diameter(sample(), nuclei), earlier.diameter)
         return earlier.diameter
     diameter = usual_diameter(sample(), nuclei) or DIAMETER_IF_ALL_ARE_EMPTY
     reading = f"nuclei are about {diameter} pixels across"
@@ -75,9 +79,10 @@ def _choose(channels: Channels, fields: list[Floats]) -> tuple[int, str]:
         return best, "which looks most like nuclei"
     hinted = [at for at in plausible_channels(found) if NUCLEAR_LIGHT.search(channels.called(at))]
     if len(hinted) != 1:
-        raise AsklessError(
+        raise NoNuclearChannel(
             f"No channel of {listing(channels.names, 12)} stands out as nuclei; name one with"
-            " --nuclei, give --masks, or keep the images whole with --no-cells."
+            " --nuclei, give --masks or a --segmenter that you have taught, or keep the images"
+            " whole with --no-cells."
         )
     return hinted[0], "which looks like nuclei, and is in the usual light for their stains"
 
@@ -107,10 +112,9 @@ def _check_channel(channels: Channels, fields: list[Floats], nuclei: int) -> Non
         )
 
 
-def _check_diameter(fields: list[Floats], nuclei: int, diameter: float) -> None:
+def check_size(own: float | None, diameter: float) -> None:
     """Sizes are measured in pixels, so they mean something else at another magnification."""
-    own = usual_diameter(fields, nuclei) or diameter
-    if max(own / diameter, diameter / own) > LARGEST_CHANGE_OF_SIZE:
+    if own and max(own / diameter, diameter / own) > LARGEST_CHANGE_OF_SIZE:
         raise AsklessError(
             f"Nuclei are about {own} pixels across here, and {diameter:g} in the project, as at"
             f" another magnification; rescale the images, or insist with --diameter {own}."

@@ -1,0 +1,152 @@
+"""The loop of asking for a patch, taking its outlines, and learning from them."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import RLock
+from typing import Any, Self
+
+import numpy as np
+
+from askless.arrays import Array, thinned
+from askless.compat.reading import without_old_rules
+from askless.errors import AsklessError, check_count, counted, require, warn
+from askless.labels.givers import check_name
+from askless.project import OpenProject
+from askless.readers import ReadOptions
+from askless.readers.field_list import FieldList
+from askless.segmentation import network
+from askless.segmentation.choice import TAUGHT, Segmentation
+from askless.segmentation.nuclear_stain import middle_of
+from askless.segmentation.others import checked_mask
+from askless.teaching.drawings import Box, Drawing, Drawings
+
+# Between two patches, the network learns only so long that nobody waits for it.
+STEPS_BETWEEN_PATCHES = 12
+FIELDS_FOR_THE_SIZE = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """A place in an image whose outlines are worth correcting."""
+
+    image: str
+    """The image's id."""
+    box: Box
+    """Two slices: its rows, and its columns."""
+    mask: Array = field(repr=False)
+    """The present outlines there. Each cell has a number of its own, and 0 is the background."""
+
+
+class Teacher:
+    """Any thread may use it. What it learns depends only on the drawings and the seed."""
+
+    def __init__(self, fields: FieldList, place: Path | None, seed: int) -> None:
+        check_count("seed", seed, 0)
+        self.fields, self.place, self._seed = fields, place, seed
+        self._drawings = Drawings(place)
+        self._lock, self._learning = RLock(), RLock()
+        self._taught: dict[int | None, tuple[list[int], Segmentation]] = {}
+        """By the number of steps of learning: the drawings' numbers, and what they taught."""
+
+    @classmethod
+    def of(cls, project: OpenProject) -> Self:
+        """For a project's own fields, among them those in which no cell was found."""
+        first = project.items.datasets[0]
+        if not first.record.images or not first.made_from:
+            raise AsklessError("The project was not made from images, so it has no outlines.")
+        stored = without_old_rules(first.record.options)
+        paths = [path for dataset in project.items.datasets for path in dataset.made_from]
+        fields = FieldList(paths, ReadOptions(**stored))
+        return cls(fields, project.place, project.seed)
+
+    @property
+    def drawings(self) -> list[Drawing]:
+        """Those that stand, and whose images are still as they were."""
+        with self._lock:
+            standing = self._drawings.standing
+        checksums = dict(zip(self.fields.ids, self.fields.checksums, strict=True))
+        usable = [each for each in standing if checksums.get(each.image) == each.checksum]
+        if lost := len(standing) - len(usable):
+            warn([f"Left out {counted(lost, 'drawing')} on images that have changed or gone."])
+        return usable
+
+    def ask(self) -> Patch | None:
+        drawings = self.drawings
+        present = self._learnt(drawings, STEPS_BETWEEN_PATCHES)
+        found = network.next_patch(
+            self.fields,
+            [(self.fields.place_of(each.image), each.box) for each in drawings],
+            present.model,
+            seed=self._seed,
+            nuclear=present.nuclear_channel,
+            diameter=present.diameter,
+        )
+        return Patch(self.fields.ids[found.image], found.box, found.mask) if found else None
+
+    def tell(self, image: str, box: Box, mask: Any, who: str | None, key: str | None) -> None:
+        at = self.fields.place_of(image)
+        pixels = self.fields[at]
+        box = _within(box, pixels.shape)
+        shape = pixels[box].shape[:2]
+        if np.shape(mask) != shape:
+            raise AsklessError(f"Give a mask of the patch's shape {shape}, not {np.shape(mask)}.")
+        numbered = checked_mask(mask, pixels[box])
+        with self._lock:
+            self._drawings.add(
+                image, self.fields.checksums[at], box, numbered, check_name(who), key
+            )
+
+    def undo(self, who: str | None, key: str | None) -> Patch:
+        """Gives the patch as the expert had drawn it."""
+        with self._lock:
+            drawing = self._drawings.undo(check_name(who), key)
+        return Patch(drawing.image, drawing.box, drawing.mask)
+
+    def redo(self, who: str | None, key: str | None) -> Patch:
+        with self._lock:
+            drawing = self._drawings.redo(check_name(who), key)
+        return Patch(drawing.image, drawing.box, drawing.mask)
+
+    def finished(self) -> Segmentation:
+        """The segmenter after learning in full, which takes up to a minute."""
+        return self._learnt(self.drawings, None)
+
+    def quality(self) -> float:
+        return self.finished().quality(self.fields) or 0.0
+
+    def close(self) -> None:
+        with self._lock:
+            self._drawings.close()
+
+    def _learnt(self, drawings: list[Drawing], steps: int | None) -> Segmentation:
+        untaught = self.fields.segmentation
+        if not drawings:
+            return untaught
+        numbers = [each.number for each in drawings]
+        with self._learning:
+            if steps not in self._taught or self._taught[steps][0] != numbers:
+                self._taught[steps] = numbers, self._learn(drawings, steps)
+            return self._taught[steps][1]
+
+    def _learn(self, drawings: list[Drawing], steps: int | None) -> Segmentation:
+        require("images", "torch", "Teaching outlines")
+        from askless.segmentation.network.teaching import teach
+
+        pixels = {each.image: self.fields[self.fields.place_of(each.image)] for each in drawings}
+        corrections = [network.Correction(pixels[d.image], d.box, d.mask) for d in drawings]
+        nuclear = self.fields.segmentation.nuclear_channel
+        model = teach(corrections, seed=self._seed, nuclear=nuclear, steps=steps)
+        taught = Segmentation(TAUGHT, model, tuple(self.fields.images.names))
+        if steps:
+            return taught
+        sample = [middle_of(pixels) for pixels in thinned(self.fields, FIELDS_FOR_THE_SIZE)]
+        return replace(taught, diameter=taught.usual_diameter(sample))
+
+
+def _within(box: Any, shape: tuple[int, ...]) -> Box:
+    """The box with plain whole numbers for its edges, none of them beyond the image."""
+    is_a_box = isinstance(box, tuple) and len(box) == 2 and all(isinstance(s, slice) for s in box)
+    spans = [range(side)[span] for side, span in zip(shape, box, strict=False)] if is_a_box else []
+    if not spans or not all(len(span) and span.step == 1 for span in spans):
+        raise AsklessError("Give a patch whose box is two slices within its image.")
+    return slice(spans[0].start, spans[0].stop), slice(spans[1].start, spans[1].stop)
