@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from helpers import save
 
 from askless import AsklessError, Model, Project
 
@@ -55,6 +56,7 @@ project = askless.Project("genes.pipes", "p", strategy="last-first", labels=labe
 project.export_model("model.npz")
 found = {"kinds": project.reading["kinds"], "asked": project.ask(2)}
 found["labels"] = askless.Model.load("model.npz").predict("folder").tolist()
+found["cells"] = askless.Project("squares.png", segmenter="bright").progress()["items"]
 found["listed"] = askless.strategies.names()
 for data, strategy in [("t.boom", None), ("t.csv", "odd"), ("t.csv", None)]:
     try:
@@ -98,6 +100,7 @@ def installed(tmp_path_factory):
     for name in ("genes.pipes", "folder/more.PIPES", "t.boom"):
         (folder / name).write_text("\n".join(["! from the sequencer", "id|sequence", *rows]))
     pl.DataFrame({"x": rng.normal(size=30)}).write_csv(folder / "t.csv")
+    save(folder / "squares.png", np.tile(np.pad(np.full((9, 9), 200, "u1"), 9), (2, 3)))
     done = python("-c", PROGRAM)
     assert done.returncode == 0, done.stderr
     return folder, python, json.loads(done.stdout) | {"warnings": done.stderr}
@@ -109,6 +112,7 @@ def test_its_format_is_read_and_its_encoder_and_strategy_are_used(installed):
     assert found["asked"] == ["g29", "g28"]
     assert found["labels"] == ["AT", "GC"] * 15
     assert "last-first" in found["listed"]
+    assert found["cells"] == 6
 
 
 def test_a_broken_one_gets_a_sentence_and_stops_nothing_else(installed):

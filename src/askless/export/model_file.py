@@ -14,6 +14,7 @@ import numpy as np
 
 from askless.arrays import Arrays
 from askless.compat.models import committee_for, stored_transform, upgraded_facts
+from askless.compat.reading import segmenter_name
 from askless.errors import AsklessError
 from askless.export.files import check_output, writing
 from askless.export.new_data import FittedModel
