@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter
 
 from askless import Model, Project
 from askless.families import Family
+from askless.learners.committee.scaling import Scaling, fit_scaling
 from askless.readers import open_source
 from askless.sources import MatrixSource
 
@@ -65,4 +66,29 @@ def test_a_wide_and_useless_family_costs_little():
         answer(project := Project(source), y, 60)
         return np.mean(project.predict() == y)
 
-    assert np.mean([accuracy(seed, 0) - accuracy(seed, 300) for seed in range(10)]) < 0.03
+    assert np.mean([accuracy(seed, 0) - accuracy(seed, 300) for seed in range(10)]) < 0.02
+
+
+def test_only_a_wide_family_without_structure_counts_for_less_among_neighbours():
+    rng = np.random.default_rng(0)
+
+    def share_of_second(second):
+        sample = np.hstack([blobs(500, 8)[0], second], dtype="f4")
+        scaling = Scaling(fit_scaling(sample, False, rng, [Family(8), Family(second.shape[1])]))
+        columns = scaling.columns(sample)
+        whole = scaling.plain(columns)
+        columns[:, :8] = 0
+        return np.sum(scaling.plain(columns) ** 2) / np.sum(whole**2)
+
+    noise = rng.normal(size=(500, 300))
+    assert share_of_second(noise) < 0.15
+    assert share_of_second(noise[:, :6]) > 0.4
+    assert share_of_second(noise + rng.normal(size=(500, 5)) @ rng.normal(size=(5, 300))) > 0.4
+
+
+def test_a_family_without_structure_is_still_learnt_from():
+    noise = np.random.default_rng(0).normal(size=(500, 60))
+    source, y = MatrixSource(np.c_[blobs(500, 8)[0], noise], ""), noise[:, 7] > 0
+    source.one_unit, source.families = False, [Family(8), Family(60)]
+    answer(project := Project(source), y, 60)
+    assert np.mean(project.predict() == y) > 0.9

@@ -19,6 +19,11 @@ FLAG_SPREAD = 0.5
 WHITENING_OF_FAMILIES = 0.2
 # A family is whitened less among fewer rows than this, or all rows would be equally far apart.
 ROWS_TO_WHITEN = 300
+# A family counts in full in finding neighbours if this share of its variance is structure, which
+# independent columns would not show by chance.
+ENOUGH_STRUCTURE = 0.05
+# Without any, only a family of up to this many columns does, and a wider one counts for less.
+WIDEST_WITHOUT_STRUCTURE = 8
 # In whitening, this share of the usual variance is added to that of each direction.
 WHITENING_FLOOR = 0.1
 # Local whitening shrinks the directions in which a row differs from this many nearest rows.

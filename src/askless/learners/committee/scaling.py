@@ -87,12 +87,13 @@ def fit_scaling(
     fitted["middle"] = columns.mean(axis=0)
     points = columns - fitted["middle"]
     if families:
-        fitted["family_axes"] = by_family = _family_axes(points, spread, families, rng)
+        by_family, weights = _family_axes(points, spread, families, rng)
+        fitted["family_axes"] = by_family
         # Among many even axes, a row near the middle is near to all others, but not by its angle.
         pairs = zip(families, family_parts(families), strict=True)
         even = [(part.start, part.stop) for family, part in pairs if family.whitening]
         fitted["by_angle"] = np.array(even, int)
-        fitted["axes"] = by_family @ _balanced_axes(points @ by_family, families, rng)
+        fitted["axes"] = by_family @ _balanced_axes(points @ by_family, families, weights, rng)
         points = points @ fitted["axes"]
     elif points.shape[1] > tuning.MOST_AXES:
         fitted["axes"] = principal_axes(
@@ -115,8 +116,10 @@ def family_parts(families: Sequence[Family], start: int = 0) -> list[slice]:
 
 def _family_axes(
     points: Floats, spread: Floats, families: Sequence[Family], rng: np.random.Generator
-) -> Floats:
-    """Each family's principal axes, with a mean squared length of 1."""
+) -> tuple[Floats, list[float]]:
+    """Each family's principal axes, with a mean squared length of 1, and how much each family is
+    to count in finding neighbours."""
+    weights = []
     parts = family_parts(families)
     result = np.zeros((points.shape[1], parts[-1].stop), "f4")
     for family, own, part in zip(
@@ -126,20 +129,39 @@ def _family_axes(
         sizes = (sizes / np.sqrt(np.mean(sizes**2) + 1e-30)).astype("f4")
         axes = sizes[:, None] * principal_axes(points[:, own] * sizes, tuning.FAMILY_AXES, rng)
         variances = (points[:, own] @ axes).var(axis=0)
+        total = float(points[:, own].var(axis=0) @ sizes**2)
+        weights.append(
+            family.weight * _use_for_neighbours(variances, total, family.width, len(points))
+        )
         whitening = family.whitening * min(len(points) / tuning.ROWS_TO_WHITEN, 1)
         factors = (variances + tuning.WHITENING_FLOOR) ** (-whitening / 2)
         if family.whitening:
             factors[_axes_for(points) :] = 0
         result[own, part] = axes * factors / np.sqrt(variances @ factors**2 + 1e-9)
-    return result
+    return result, weights
 
 
-def _balanced_axes(points: Floats, families: Sequence[Family], rng: np.random.Generator) -> Floats:
+def _use_for_neighbours(variances: Floats, total: float, width: int, rows: int) -> float:
+    """From 0 to 1, for a family whose principal axes have these `variances`, out of a `total`.
+
+    Among many independent columns, every row is about as far from every other, so they only blur
+    the neighbours that other families find. Their variances stay below the edge of Marchenko and
+    Pastur's law, and what passes it is structure. The family keeps its own member either way.
+    """
+    edge = total / width * (1 + np.sqrt(width / rows)) ** 2
+    structure = np.maximum(variances - edge, 0).sum() / (total + 1e-9)
+    least = tuning.WIDEST_WITHOUT_STRUCTURE / width
+    return min(max(float(structure) / tuning.ENOUGH_STRUCTURE, least), 1.0)
+
+
+def _balanced_axes(
+    points: Floats, families: Sequence[Family], weights: list[float], rng: np.random.Generator
+) -> Floats:
     """The principal axes of all the families' own, in which each counts by its weight."""
     widths = [part.stop - part.start for part in family_parts(families)]
-    weights = np.repeat(np.sqrt([family.weight for family in families], dtype="f4"), widths)
-    axes = weights[:, None] * principal_axes(
-        points * weights, min(tuning.MOST_AXES, _axes_for(points)), rng
+    factors = np.repeat(np.sqrt(weights, dtype="f4"), widths)
+    axes = factors[:, None] * principal_axes(
+        points * factors, min(tuning.MOST_AXES, _axes_for(points)), rng
     )
     spread = (points @ axes).std(axis=0)
     return axes / np.maximum(spread, 1e-3 * spread.max() + 1e-9) ** tuning.WHITENING_OF_FAMILIES
