@@ -19,9 +19,10 @@ from askless.export.files import check_output, writing
 from askless.export.new_data import FittedModel
 from askless.families import Family
 from askless.labels import Task, task_for
-from askless.learners import Guesses, Learner, Names
+from askless.learners import Learner, Names
 from askless.learners.committee.prior import Prior
 from askless.learners.committee.views import Views
+from askless.learners.guesses import Guesses
 from askless.pool import Pool
 from askless.pool.usual import USUAL, Usual
 from askless.project import OpenProject

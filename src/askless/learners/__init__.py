@@ -3,7 +3,6 @@
 from askless.learners.answers import Answers, Follower
 from askless.learners.base import Learner
 from askless.learners.committee import Committee
-from askless.learners.guesses import Guesses
 from askless.learners.names import Names
 from askless.learners.prototypes import NearestNeighbour, NearestPrototypes
 from askless.learners.svm import SupportVectors, SVMSettings
@@ -13,7 +12,6 @@ __all__ = [
     "Answers",
     "Committee",
     "Follower",
-    "Guesses",
     "Learner",
     "Names",
     "NearestNeighbour",

@@ -12,7 +12,8 @@ import numpy as np
 
 from askless.arrays import Array, Arrays
 from askless.labels import task_for
-from askless.learners import Guesses, Names
+from askless.learners import Names
+from askless.learners.guesses import Guesses
 from askless.pool import Pool
 from askless.project import folder
 from askless.project.data.dataset import Dataset

@@ -11,7 +11,8 @@ from askless.cache import shard_rows
 from askless.execution import run_tasks, spans
 from askless.features import Transform
 from askless.labels import Answer, Task
-from askless.learners import Committee, Guesses
+from askless.learners import Committee
+from askless.learners.guesses import Guesses
 from askless.pool.usual import Usual
 from askless.project.learning.loop import Predict
 from askless.project.open_project import OpenProject

@@ -7,7 +7,7 @@ import numpy as np
 from askless.arrays import Array, Floats, Indices, Mask
 from askless.errors import AsklessError, check_count
 from askless.labels import Answer, differ
-from askless.learners import Guesses
+from askless.learners.guesses import Guesses
 from askless.project import OpenProject
 from askless.project.predicting import pool_parts, predicted_labels
 from askless.quality.accuracy import (

@@ -12,17 +12,10 @@ from askless.arrays import Floats, Indices, Mask, find_sorted
 from askless.errors import AsklessError
 from askless.execution import one_thread
 from askless.labels import Task
-from askless.learners import (
-    Answers,
-    Committee,
-    Guesses,
-    Learner,
-    Names,
-    NearestPrototypes,
-    ScikitLearner,
-)
+from askless.learners import Answers, Committee, Learner, Names, NearestPrototypes, ScikitLearner
 from askless.learners.committee.prior import Prior
 from askless.learners.committee.views import Views
+from askless.learners.guesses import Guesses
 from askless.pool import Pool
 from askless.pool.copies import Copies
 from askless.pool.cube import UnitCube
