@@ -14,8 +14,8 @@ from askless.sources import Source, SparseSource
 DIRECTIONS = 192
 MOST_SPARSE_COLUMNS = 50_000
 # Each direction has length 1. Most of a rare word's parts round to 0 at this step, so they compress
-# several times over, and a feature of a row of length 1 moves by about 0.001.
-ROUNDING = 2**-8
+# several times over, and a feature of a row of length 1 moves by about 0.0005.
+ROUNDING = 2**-9
 
 
 def singular_directions(matrix: Any) -> Floats:
