@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
-from askless.errors import AsklessError, PluginWarning, warn
+from askless.errors import AsklessError, DataChanged, PluginWarning, warn
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 class BrokenPlugin(AsklessError):
     """A plug-in failed. The message names its package, and what went wrong."""
+
+
+class MissingPlugin(DataChanged):
+    """Without it, a project is as one whose data is gone: it has its answers, and no features."""
 
 
 class Plugins[T]:
@@ -89,5 +93,5 @@ class Plugins[T]:
     def _broken(self, name: str, why: str) -> BrokenPlugin:
         return BrokenPlugin(
             f"The {self.noun} {name}, a plug-in from {self.package_of(name)}, does not work"
-            f" ({why}); upgrade or uninstall that package."
+            f" ({why}); if your data is sound, upgrade or uninstall that package."
         )

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from helpers import run
 
 from askless import AsklessError, Model, Project
 
@@ -132,7 +133,8 @@ def test_opening_a_project_imports_none(installed):
 def test_without_the_package_the_answers_are_safe(installed, tmp_path):
     folder, _, _ = installed
     project = Project.open(folder / "p")
-    project.export_answers(tmp_path / "answers.csv", "table")
+    run("export-answers", folder / "p", "--to", "table", "-o", tmp_path / "answers.csv")
+    assert "2 of 30 items answered" in run("status", folder / "p").stdout
     assert pl.read_csv(tmp_path / "answers.csv")["label"].to_list() == ["AT", "GC"]
     with pytest.raises(AsklessError, match="last-first, which is a plug-in; install"):
         project.ask()

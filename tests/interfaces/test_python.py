@@ -82,6 +82,39 @@ def test_whatever_carries_ids_goes_by_them(tmp_path):
         assert project.labels == truth.to_dict()
 
 
+def test_a_series_lines_up_with_the_table_that_it_came_from():
+    frame, truth = pd.DataFrame({"size": SIZE}), pd.Series(SIZE > 5)
+    shuffled = frame.sample(frac=1, random_state=0)
+    for guesses in (truth, truth.to_frame("guess")):
+        with pytest.warns(AsklessWarning, match="Matched by index"):
+            found = Project(shuffled, guesses=guesses).results("pandas")
+        assert found["guess"].sort_index().tolist() == truth.tolist()
+    project = Project(shuffled, features=frame, labels=truth[[0, 39]])
+    assert project.results("pandas")["label"].sort_index().tolist() == truth.tolist()
+
+    (project := Project(frame[:10])).add(frame[25:])
+    project.tell_all(truth.loc[[3, 30]])
+    assert project.labels == {3: False, 30: True} and project.cells([30]).item() == SIZE[30]
+
+    named = Project(frame.assign(name=[f"c{at}" for at in range(40)]), id_column="name")
+    named.tell_all(truth[19:21])
+    assert named.labels == {"c19": False, "c20": True}
+    numbered = frame.assign(id=range(1, 41))
+    for project in (Project(numbered, id_column="id"), Project(frame.set_axis([*range(20)] * 2))):
+        with pytest.raises(AsklessError, match="different items"):
+            project.tell_all(truth[5:9])
+    (project := Project(numbered, id_column="id")).tell_all(truth.set_axis(numbered["id"])[19:21])
+    assert project.labels == {20: False, 21: True}
+
+
+def test_truth_values_with_gaps_stay_truth_values():
+    frame = pd.DataFrame(
+        {"size": SIZE, "said": pd.array([True, None, False, None] * 10, "boolean")}
+    )
+    assert repr(Project(frame, label_column="said").classes) == "[False, True]"
+    assert repr(Project(frame, guesses="said").classes) == "[False, True]"
+
+
 def test_a_gap_in_a_series_is_no_answer():
     project, series = Project(X), pd.Series([1, None, 0], index=[5, 6, 7])
     told = project.tell_all(series)
@@ -181,6 +214,7 @@ def test_pandas_gets_its_own_index_and_types_back(index, tmp_path):
             "when": pd.date_range("2024-03-20", periods=40, freq="25h", tz="Europe/Oslo"),
             "day": pd.date_range("2024-01-01", periods=40),
             "took": pd.to_timedelta(np.arange(40), "min"),
+            "born": [dt.date(2020, 1, 2)] * 40,
             "source": ["lab"] * 40,
         }
     ).set_axis(index)
@@ -209,22 +243,30 @@ def test_polars_gets_its_own_types_back_from_memory_and_from_parquet(tmp_path):
         assert_frame_equal(found[table.columns], table)
         assert found["label"].to_list() == project.predict().tolist()
         assert project.results("pandas", columns=True)["label"].iloc[39] == [1, 2]
+    project.export(tmp_path / "out.xlsx", columns=True)
+    book = CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+    cells = dict(
+        zip(*book.get_sheet_by_index(0, load_merged_cells=False).to_python()[:2], strict=True)
+    )
+    assert (cells["day"], cells["at"], cells["took"]) == (dt.date(2024, 5, 1), "09:30:00", 180)
+    assert cells["when"].startswith("2024-05-01 09:00")
 
 
 @pytest.mark.parametrize("ending", ["parquet", "jsonl", "xlsx"])
 def test_a_text_files_numbers_are_numbers_where_the_format_has_types(ending, tmp_path):
     rows = [
-        f"{size:.2f};{at};00{at % 3};{'NA' if at else 7};TRUE;5%" for at, size in enumerate(SIZE)
+        f"{size:.2f};{at};00{at % 3};{'NA' if at else 7};TRUE;5%;1.1{'0' * (at % 2)}"
+        for at, size in enumerate(SIZE)
     ]
-    text = "\n".join(["size;n;code;gaps;kept;part", *rows]).replace(".", ",")
+    text = "\n".join(["size;n;code;gaps;kept;part;version", *rows]).replace(".", ",")
     (tmp_path / "t.csv").write_text(text)
     project = Project(tmp_path / "t.csv", tmp_path / "p", labels={0: "a", 39: "b"})
     for data in (None, tmp_path / "t.csv"):
         project.export(file := tmp_path / f"out.{ending}", data, columns=True)
         if ending == "xlsx":
             names, *cells = (
-                CalamineWorkbook.from_path(file, load_merged_cells=False)
-                .get_sheet_by_index(0)
+                CalamineWorkbook.from_path(file)
+                .get_sheet_by_index(0, load_merged_cells=False)
                 .to_python()
             )
             first, second = (dict(zip(names, row, strict=True)) for row in cells[:2])
@@ -238,7 +280,7 @@ def test_a_text_files_numbers_are_numbers_where_the_format_has_types(ending, tmp
             True,
             "5%",
         ]
-        assert first["gaps"] == 7 and not second["gaps"]
+        assert first["gaps"] == 7 and not second["gaps"] and second["version"] == "1,10"
 
 
 # A saved model
@@ -256,7 +298,10 @@ def test_a_text_models_list_is_texts(tmp_path, monkeypatch):
         gappy = [None, "refund my order", float("nan")]
         for texts in (gappy, pd.Series(gappy, name="body"), np.array(gappy, object)[:, None]):
             assert model.predict(texts)[1] == "refund"
+        assert model.predict(pd.Series(gappy).values)[1] == model.predict(["refund \ud800"])[0]
         assert model.predict(pl.Series("body", gappy[:2]))[1] == "refund"
+    with pytest.warns(AsklessWarning, match="not sorted"):
+        model.fit(TEXTS, ["refund", "late"] * 20)
     assert project.add(["notes.txt"])["added"] == 1
 
 

@@ -9,13 +9,22 @@ from askless.api.base import PathLike, with_callers_spelling
 from askless.api.options import ReadingOptions
 from askless.arrays import Array, Floats
 from askless.callers import each_for_the_caller
-from askless.errors import AsklessError, listing
+from askless.errors import AsklessError, listing, warn
 from askless.export.model_file import load_model, not_a_model
 from askless.export.predictions import Columns
 from askless.labels import Label, name_of
 from askless.labels.classes import label_array
 from askless.labels.spelling import with_equal_classes
 from askless.results import Hits
+
+UNSORTED = (
+    "This model's classes are not sorted, and parts of scikit-learn take it that they are, such as"
+    " soft voting and some scores; for those, make the project with `classes` in sorted order."
+)
+
+
+def _sorting_key(label: Label) -> tuple[bool, Label]:
+    return isinstance(label, str), label
 
 
 class Model:
@@ -176,6 +185,8 @@ class Model:
         >>> model.fit(table) is model
         True
         """
+        if y is not None and self.classes != sorted(self.classes, key=_sorting_key):
+            warn([UNSORTED])
         return self
 
     def get_params(self, deep: bool = True) -> dict[str, Never]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from askless.errors import AsklessError, check_choice, warn
@@ -105,6 +104,8 @@ def _cast(values: Any, dtype: str) -> Any:
     if dtype.startswith("datetime64[") and "," in dtype and values.dtype.kind != "M":
         values = _pandas().to_datetime(values, utc=True)  # Its offsets change with the season.
     would_lose_fractions = values.dtype.kind == "f" and dtype.startswith(("int", "uint", "bool"))
+    if dtype == "object" and values.dtype.kind == "M":  # It held Python's dates.
+        return values.dt.date
     with suppress(TypeError, ValueError):
         return values if would_lose_fractions else values.astype(dtype)
     return values
@@ -122,13 +123,7 @@ def _index_of(items: Items) -> Any:
         )
     if not any(each and (each.index or each.ids_are_the_index) for each in every):
         return pandas.RangeIndex(len(items), name=first.index_names[0])
-    values: list[Any] = []
-    for types, start, stop in zip(every, items.starts, items.starts[1:], strict=False):
-        assert types
-        if types.ids_are_the_index:
-            values += items.ids.tolist(slice(start, stop))
-        else:
-            values += types.index or np.arange(start, stop).tolist()
+    values = items.pandas_index() or []
     if len(first.index_types) == 1:
         index = pandas.Index(values, name=first.index_names[0], tupleize_cols=False)
         return _cast(index, first.index_types[0])

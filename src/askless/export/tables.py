@@ -1,5 +1,6 @@
 """Writing a table that comes in parts, as the file's ending says."""
 
+import datetime
 import gzip
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +14,7 @@ from askless.export.files import writing
 from askless.sources.spelling import FORMULA_START, guard_formula
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
+EXCEL_DATES = {datetime.date: "yyyy-mm-dd", datetime.datetime: "yyyy-mm-dd hh:mm:ss"}
 
 
 def write_table(parts: Iterable[pl.DataFrame], rows: int, file: Path) -> None:
@@ -74,12 +76,19 @@ def _write_excel(table: pl.DataFrame, stream: IO[bytes]) -> None:
                 f"Excel holds {EXCEL_CHARACTERS:,} characters in a cell, and {texts.name} has more;"
                 " export to .csv or .parquet."
             )
+    # Excel has no time zones, and would show a time or a duration as a part of a day.
+    table = table.with_columns(
+        pl.selectors.datetime(time_zone="*").cast(pl.String),
+        pl.selectors.time().cast(pl.String),
+        pl.selectors.duration().dt.total_milliseconds() / 1000,
+    )
     with Workbook(stream, {"nan_inf_to_errors": True}) as book:
         sheet = book.add_worksheet()
+        formats = {kind: book.add_format({"num_format": own}) for kind, own in EXCEL_DATES.items()}
         for row, values in enumerate([table.columns, *table.iter_rows()]):
             for at, value in enumerate(values):
                 # Excel rounds whole numbers of over 15 digits, which would change an id.
                 if isinstance(value, str) or (isinstance(value, int) and abs(value) >= 10**15):
                     sheet.write_string(row, at, str(value))
                 else:
-                    sheet.write(row, at, value)
+                    sheet.write(row, at, value, formats.get(type(value)))

@@ -115,6 +115,9 @@ def _written_in(part: Source, name: str) -> Written:
             return Written.TEXT
     except AsklessError:  # Its commas could mean two things.
         return Written.TEXT
+    fractions = cells.filter(cells.str.contains(r"^\d+[.,]\d*[1-9]0*$")).unique()
+    if fractions.str.strip_chars_end("0").n_unique() < len(fractions):  # As 1.1 and 1.10 are.
+        return Written.TEXT
     return Written.WHOLE if cells.str.contains(WHOLE).all() else Written.NUMBER
 
 

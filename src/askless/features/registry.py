@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from askless.errors import AsklessError, PluginWarning, warn
+from askless.errors import PluginWarning, warn
 from askless.features.base import Choices, Encoder
 from askless.features.categories import Categories
 from askless.features.dates import Dates
@@ -14,7 +14,7 @@ from askless.features.ngrams import NGrams
 from askless.features.numbers import Numbers
 from askless.features.projection import Sparse
 from askless.features.sentences import Sentences
-from askless.plugins import BrokenPlugin, Plugins
+from askless.plugins import BrokenPlugin, MissingPlugin, Plugins
 from askless.sources import Source
 from askless.sources.unused import Unused
 
@@ -72,7 +72,7 @@ def plugins_named(class_names: Iterable[str]) -> list[type[Encoder]]:
     for class_name in class_names:
         matches = [kind for kind in _plugins().values() if kind.__name__ == class_name]
         if not matches:
-            raise AsklessError(
+            raise MissingPlugin(
                 f"The features come from the encoder {class_name}, which is a plug-in; install its"
                 " package."
             )

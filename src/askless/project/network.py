@@ -73,10 +73,10 @@ def rejoining(project: OpenProject) -> Iterator[None]:
 
 def network_notes(project: OpenProject) -> list[str]:
     """What the summary says about the default network. One that the user named needs no note."""
-    choice, network = project.items.fit.roles.network, project.items.transform.network
+    choice = project.items.fit.roles.network
     if not choice or not choice.is_default:
         return []
-    if not network:
+    if not (network := project.items.transform.network):
         return [f"The network {choice.name} is to join, as the images extra is there (--network)."]
     in_full = f"to save time; --network {choice.name} runs it in full"
     if network.distilled:

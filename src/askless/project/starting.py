@@ -29,7 +29,7 @@ from askless.project.prepared import Prepared
 from askless.readers import ReadOptions
 from askless.readers.answers import PassedOver, answers_in
 from askless.readers.classes import read_classes
-from askless.readers.pandas_tables import is_missing, is_series, rows_of_series
+from askless.readers.pandas_tables import index_of, is_missing, is_series, rows_by_index
 from askless.sources import Ids, Source, find_ids
 from askless.sources.id_column import id_columns
 from askless.sources.unused import Unused
@@ -187,7 +187,7 @@ def _given_entries(source: Source, ids: Ids, start: Start, task: Task) -> list[E
     declared = read_classes(start.classes, task)
     given = labels_in(source, column, [label for label, _ in declared], task) if column else {}
     if labels is not None:
-        given |= _by_row(labels, ids, task)
+        given |= _by_row(labels, source, ids, task)
     known = [label for label, _ in declared]
     answers = map(task.check, with_equal_classes(given.values(), known))
     given = dict(zip(given, answers, strict=True))
@@ -200,10 +200,12 @@ def _given_entries(source: Source, ids: Ids, start: Start, task: Task) -> list[E
     return entries
 
 
-def _by_row(labels: Any, ids: Ids, task: Task) -> dict[int, Answer]:
+def _by_row(labels: Any, source: Source, ids: Ids, task: Task) -> dict[int, Answer]:
     """From a dict by id, or from a pandas series, in which a gap is no answer."""
     if is_series(labels):
-        pairs = zip(rows_of_series(labels, ids).tolist(), labels, strict=True)
+        types = source.own_types.pandas if source.own_types else None
+        index = index_of(types, slice(0, len(source)), ids) if types else None
+        pairs = zip(rows_by_index(labels, ids, index).tolist(), labels, strict=True)
         return {row: task.check(label) for row, label in pairs if not is_missing(label)}
     rows = ids.rows(labels.keys()).tolist()
     return {row: task.check(label) for row, label in zip(rows, labels.values(), strict=True)}

@@ -33,6 +33,7 @@ def reading(project: OpenProject) -> Reading:
     found, roles = reading_of(items.datasets, items.fit.roles), items.fit.roles
     try:
         items.check()
+        items.load_transform()
         gaps = project.gaps if project.state.pool.is_whole else np.zeros(1)
     except DataChanged as error:
         gaps, found["changes"] = np.zeros(1), [str(error)]

@@ -19,7 +19,7 @@ from askless.labels.spelling import texts_like_numbers
 from askless.readers.answers.identifying import KnownItems, rows_for
 from askless.readers.opening import open_source
 from askless.readers.options import ReadOptions
-from askless.readers.pandas_tables import is_missing, is_series, rows_of_series
+from askless.readers.pandas_tables import counts_rows, is_missing, is_series, rows_by_index
 from askless.readers.tables.labelling_tools import EXACT_ID
 from askless.screen import Design
 from askless.sources import Source
@@ -71,7 +71,7 @@ def read_guesses(
         )
     if isinstance(given, str | os.PathLike) or hasattr(given, "columns"):
         table = open_source(given, ReadOptions())
-        rows, cells, sure = _in_a_table(table, confidence, items, start)
+        rows, cells, sure = _in_a_table(given, table, confidence, items, start)
         texts = given_as_text(table, cells.name)
         return sheet_of(table.name, rows, cells, sure, classes, task, texts)
     rows, cells = _by_row(given, items, start, "guesses")
@@ -193,7 +193,7 @@ def _by_row(given: Any, items: KnownItems, start: int, what: str) -> tuple[Indic
     if isinstance(given, Mapping):
         rows, values = items.ids.rows(given.keys()), list(given.values())
     elif is_series(given):
-        rows, values = rows_of_series(given, items.ids, start), given.tolist()
+        rows, values = rows_by_index(given, items.ids, items.pandas_index(), start), given.tolist()
     elif isinstance(given, str) or not hasattr(given, "__len__") or getattr(given, "ndim", 1) != 1:
         raise AsklessError(f"Give the {what} as a column's name, a list, or a dict by id.")
     elif len(given) != count:
@@ -216,7 +216,7 @@ def _cell(value: Any) -> str | None:
 
 
 def _in_a_table(
-    table: Source, confidence: Any, items: KnownItems, start: int
+    given: Any, table: Source, confidence: Any, items: KnownItems, start: int
 ) -> tuple[Indices, pl.Series, pl.Series | None]:
     names = {name.lower(): name for name in reversed(table.columns)}
     key = names.get("id") or names.get((items.ids.column or "").lower())
@@ -232,8 +232,10 @@ def _in_a_table(
         )
     column = column or others[0]
     rows: Indices = np.arange(start, items.ids.count)
-    index = table.index if table.index and table.index.values is not None else None
-    if not key and not index and not shared and len(table) != len(rows):
+    has_index = hasattr(given, "iloc") and (
+        not counts_rows(given.index) or (len(table) == len(rows) and not shared)
+    )
+    if not key and not has_index and not shared and len(table) != len(rows):
         raise AsklessError(
             f"{table.name} has {counted(len(table), 'row')} for {len(rows):,} items; give it"
             " a column id."
@@ -241,8 +243,8 @@ def _in_a_table(
     if key:
         ids = [unguard_formula(v) if isinstance(v, str) else v for v in table.values(key)]
         rows = rows_for(table, ids, items)
-    elif index:
-        rows = rows_for(table, index.tolist(), items)
+    elif has_index:
+        rows = rows_by_index(given, items.ids, items.pandas_index(), start)
     elif shared and not _is_in_order(table, shared, items, rows):
         rows = rows_for(table, None, items)
     pairs = pl.DataFrame({"row": rows, "guess": table.column(column)}).drop_nulls().unique()
@@ -250,7 +252,7 @@ def _in_a_table(
         raise AsklessError(
             f"{table.name} has two different guesses for item {items.ids[twice.min()]}; keep one."  # type: ignore[index]
         )
-    return rows, table.column(column), table.column(sure) if sure else None
+    return rows, table.labels(column), table.column(sure) if sure else None
 
 
 def _is_in_order(table: Source, shared: list[str], items: KnownItems, rows: Indices) -> bool:

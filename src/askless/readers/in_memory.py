@@ -19,6 +19,7 @@ def from_memory(data: Any) -> Source:
         raise AsklessError("askless does not read a dict; give polars.DataFrame(data) instead.")
     if hasattr(data, "iloc"):
         return from_pandas(data if data.ndim == 2 else data.to_frame())
+    data = _as_numpy(data)
     if isinstance(data, np.ndarray) and data.dtype.kind in "UOT" and data.ndim == 1:
         data = data.tolist()
     if isinstance(data, list | tuple):
@@ -38,14 +39,25 @@ def as_texts(data: Any) -> Any:
     missing. Any other data, and a list of `Path`s, is given back as it is."""
     if hasattr(data, "iloc") and data.ndim == 1:
         return data.to_frame(TEXT_COLUMN)
+    data = _as_numpy(data)
     if isinstance(data, np.ndarray) and data.dtype.kind in "UOT" and data.shape[1:] in ((), (1,)):
         data = data.ravel().tolist()
     if not isinstance(data, list | tuple | pl.Series):
         return data
     if any(isinstance(each, os.PathLike | list | tuple | np.ndarray) for each in data):
         return data
-    texts = [None if is_missing(each) else str(each) for each in data]
+    texts = [None if is_missing(each) else _as_text(each) for each in data]
     return pl.DataFrame([pl.Series(TEXT_COLUMN, texts, pl.String, strict=False)])
+
+
+def _as_text(value: Any) -> str:
+    return str(value).encode(errors="replace").decode()  # Polars refuses half a surrogate pair.
+
+
+def _as_numpy(data: Any) -> Any:
+    """What `series.values` gives is one of pandas' own arrays, where the series holds texts."""
+    is_pandas_array = type(data).__module__.startswith("pandas.") and not hasattr(data, "iloc")
+    return data.to_numpy() if is_pandas_array and hasattr(data, "to_numpy") else data
 
 
 def from_array(data: Any) -> MatrixSource:

@@ -27,7 +27,8 @@ def in_order_of(items: Source, features: Source, id_column: str | None) -> Sourc
         rows = own.find(wanted.series(slice(None)))
         if None not in rows:
             return _reordered(features, np.array(rows), own, items)
-        names_some |= wanted.values is not None and 2 * rows.count(None) < len(rows)
+        are_both_named = own.values is not None and wanted.values is not None
+        names_some |= are_both_named and 2 * rows.count(None) < len(rows)
     if names_some:
         raise AsklessError(
             f"The ids of the features and of {items.name} are partly different; give the features"
@@ -46,10 +47,10 @@ def _pairs_of_keys(
             yield own_columns[name], columns[name]
     if items.index and items.index.values is not None:
         yield from ((own, items.index) for own in own_columns.values())
+        if features.index:  # Even pandas' own numbering names the rows of a table that was sorted.
+            yield features.index, items.index
     if features.index and features.index.values is not None:
-        for wanted in [items.index, *columns.values(), Ids(len(items))]:
-            if wanted:
-                yield features.index, wanted
+        yield from ((features.index, wanted) for wanted in [*columns.values(), Ids(len(items))])
 
 
 def _reordered(features: Source, rows: Indices, keys: Ids, items: Source) -> Source:

@@ -16,7 +16,7 @@ from askless.families import Family
 from askless.sources.account import Account
 from askless.sources.ids import Ids
 from askless.sources.images import INTERNAL_COLUMNS, Images, Item
-from askless.sources.own_types import OwnTypes, holds_text
+from askless.sources.own_types import OwnTypes, holds_text, restored
 from askless.sources.settings import ImageSettings
 from askless.sources.unused import Unused
 
@@ -104,6 +104,11 @@ class Source(ABC):
             return alike[0]
         check_choice("column", name, self.columns)
         return name
+
+    def labels(self, column: str) -> pl.Series:
+        """A column of labels. Truth values with gaps, which are held as numbers, are so again."""
+        kind = self.own_types.kinds.get(column) if self.own_types else None
+        return restored(self.column(column), kind) if kind == ["boolean"] else self.column(column)
 
     def holds_text(self, column: str) -> bool:
         """Whether a program gave this column as text. A file can't tell "1" from 1."""

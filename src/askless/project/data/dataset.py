@@ -76,6 +76,7 @@ class Dataset:
             plate_aliases={plate: list(names) for plate, names in shown.plate_aliases.items()},
             analysts_keys=dict(shown.analysts_keys),
         )
+        record.types = shown.own_types
         return cls.holding(record, place, shown, learnt)
 
     @classmethod
@@ -173,7 +174,6 @@ class Dataset:
         record, place = self.record, self._place
         own_name = secrets.token_hex(4)
         record.id_column = ids.column
-        record.types = record.types or self.shown.own_types
         pandas = record.types.pandas if record.types else None
         if (
             pandas

@@ -22,6 +22,7 @@ from askless.project.data.dataset import Dataset
 from askless.project.data.fingerprints import fingerprints
 from askless.project.data.records import Fit
 from askless.readers.in_memory import as_texts
+from askless.readers.pandas_tables import index_of
 from askless.rows import Rows
 from askless.sources import Ids, Source
 from askless.sources.unused import Unused
@@ -157,6 +158,17 @@ class Items:
     @property
     def texts(self) -> list[str]:
         return [] if self.fit.has_own_features else self.fit.roles.kinds.get("text", [])
+
+    def pandas_index(self) -> list[Any] | None:
+        """Each row's value in the index of its table, if all the items came from pandas."""
+        index = []
+        for dataset, (start, stop) in zip(
+            self.datasets, pairwise(self.starts.tolist()), strict=True
+        ):
+            if not (types := dataset.record.types) or not types.pandas:
+                return None
+            index += index_of(types.pandas, slice(start, stop), self.ids)
+        return index
 
     def as_more_items(self, data: Any) -> Any:
         """Where the first items were a list of texts, another list is texts too, and not files."""

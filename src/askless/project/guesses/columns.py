@@ -65,7 +65,7 @@ def guesses_in(
     if controls := _column_of_controls(source, column):
         cells = controls_in(source.column(controls))  # "sample" or "empty" is no guess.
     else:
-        cells = source.column(source.column_named(column))
+        cells = source.labels(source.column_named(column))
         texts = given_as_text(source, cells.name)
     known = [*classes, *where.renamed]
     sheet = sheet_of(column, np.arange(len(source)), cells, confidence, known, task, texts)

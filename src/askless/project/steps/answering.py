@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from typing import Any, Self
 
+import numpy as np
+import polars as pl
+
 from askless.callers import each_for_the_caller
 from askless.errors import AsklessError, check_choice, counted, listing, warn
 from askless.labels import Answer, Chosen, Label, name_of
@@ -14,9 +17,9 @@ from askless.labels.spelling import as_declared, equal_class, spelling_notes, wi
 from askless.labels.wording import LONGEST_DESCRIPTION, check_description
 from askless.project.history.state import State
 from askless.project.open_project import OpenProject
-from askless.readers import ReadOptions
+from askless.readers import ReadOptions, paths_in
 from askless.readers.answers import AnswerSheet, PassedOver, read_answers
-from askless.readers.pandas_tables import is_missing, is_series, rows_of_series
+from askless.readers.pandas_tables import is_missing, is_series, rows_by_index
 from askless.store import Entry
 
 
@@ -121,6 +124,8 @@ def tell_all(
     if isinstance(answers, Mapping) or is_series(answers):
         sheet = _sheet_of(project, answers)
     else:
+        if isinstance(answers, pl.Series | list | np.ndarray) and not paths_in(answers):
+            raise AsklessError("These answers have no ids; give a dict from id to label.")
         known, options = list(classes.values()), options or ReadOptions()
         sheet = read_answers(answers, known, project.task, project.items, options)
     with project.writing():
@@ -151,7 +156,8 @@ def _sheet_of(project: OpenProject, answers: Any) -> AnswerSheet:
     """From a dict by id, or from a pandas series, in which a gap is no answer."""
     sheet, ids = AnswerSheet(None), project.items.ids
     if is_series(answers):
-        pairs = zip(rows_of_series(answers, ids).tolist(), answers, strict=True)
+        rows = rows_by_index(answers, ids, project.items.pandas_index())
+        pairs = zip(rows.tolist(), answers, strict=True)
         given = [(row, label) for row, label in pairs if not is_missing(label)]
         sheet.passed_over[PassedOver.BLANK] = len(answers) - len(given)
     else:

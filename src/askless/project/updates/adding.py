@@ -62,7 +62,7 @@ def add(
             " all in with `askless update`."
         )
     adapted = old.transform.adapted_to(dataset.learnt)  # Refuses data of another kind.
-    ids = ids_with(old.ids, dataset)
+    ids = ids_with(old.ids, dataset, is_pandas=old.pandas_index() is not None)
     classes = list(project.state.classes.values())
     given = under_present_names(source, label_column, project.state) if label_column else {}
     check_class_count([*project.state.classes, *given.values()])
@@ -103,15 +103,24 @@ def add(
     }
 
 
-def ids_with(earlier: Ids, dataset: Dataset) -> Ids:
+def ids_with(earlier: Ids, dataset: Dataset, is_pandas: bool = False) -> Ids:
     """Ids that askless made from paths or object numbers start again in each folder. Where they
-    would clash with earlier ones, they get the folder's name in front."""
+    would clash with earlier ones, they get the folder's name in front. If the earlier data
+    `is_pandas`, its row numbers are an index, which the new table's own may continue."""
     source = dataset.shown
+    if earlier.values is None and is_pandas and _goes_on_from(source.index, earlier.count):
+        earlier = Ids.of_index(range(earlier.count))
     own = Ids(len(source)) if earlier.values is None else find_ids(source, earlier.column)
     if "id" in source.reserved and own.values is not None and earlier.values is not None:
         clashes = own.values.is_in(earlier.values.cast(pl.String).implode()).any()
         own = Ids(own.count, f"{source.name}/" + own.values, own.column) if clashes else own
     return earlier.followed_by(own, source.name)
+
+
+def _goes_on_from(index: Ids | None, count: int) -> bool:
+    """Whether an index holds whole numbers that are none of the first `count`."""
+    values = index.values if index else None
+    return values is not None and values.dtype.is_integer() and bool((values >= count).all())
 
 
 def places_of(datasets: list[Dataset]) -> frozenset[tuple[str | None, ...]]:

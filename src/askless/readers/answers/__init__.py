@@ -22,4 +22,5 @@ def read_answers(
     if is_label_studio(data):
         table = read_label_studio(Path(data), classes, task.is_multi_label)
         return read_table_of_answers(table, classes, task, items, may_differ=True)
-    return read_table_of_answers(open_source(data, options), classes, task, items)
+    frame = data if hasattr(data, "iloc") else None
+    return read_table_of_answers(open_source(data, options), classes, task, items, frame=frame)

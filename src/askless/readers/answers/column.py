@@ -43,7 +43,7 @@ class ColumnOfAnswers:
 
 
 def answers_in(table: Source, column: str, classes: Iterable[Label], task: Task) -> ColumnOfAnswers:
-    found, cells = ColumnOfAnswers(), table.column(column)
+    found, cells = ColumnOfAnswers(), table.labels(column)
     cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
     is_open = _text(cells) != ""
     reasons, is_exported, is_edited = _what_the_tool_says(table, column)

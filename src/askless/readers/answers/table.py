@@ -10,6 +10,7 @@ from askless.labels import Label, Task
 from askless.readers.answers.column import answers_in
 from askless.readers.answers.identifying import KnownItems, rows_for
 from askless.readers.answers.sheet import AnswerSheet
+from askless.readers.pandas_tables import counts_rows, rows_by_index
 from askless.readers.tables.labelling_tools import (
     EXACT_ID,
     is_doccanos,
@@ -21,9 +22,15 @@ from askless.sources.spelling import unguard_formula
 
 
 def read_table_of_answers(
-    table: Source, classes: Sequence[Label], task: Task, items: KnownItems, may_differ: bool = False
+    table: Source,
+    classes: Sequence[Label],
+    task: Task,
+    items: KnownItems,
+    may_differ: bool = False,
+    frame: Any = None,
 ) -> AnswerSheet:
-    """Rows `may_differ` about an item if each is one person's answer."""
+    """Rows `may_differ` about an item if each is one person's answer. `frame` is the pandas
+    table that it was made from, if there was one."""
     names = {name.lower(): name for name in reversed(table.columns)}
     keys = _analysts_keys(table) if "id" not in names else []
     column = names.get("class" if keys else "label")
@@ -31,7 +38,7 @@ def read_table_of_answers(
     column = _label_studios_control(table, classes, items) if is_label_studios(table) else column
     is_by_others = is_prodigys(table) or is_label_studios(table)
     if not column or not (
-        keys or is_by_others or table.index or {"id", "text", EXACT_ID} & names.keys()
+        keys or is_by_others or frame is not None or {"id", "text", EXACT_ID} & names.keys()
     ):
         raise AsklessError(
             f"{table.name} needs the columns id and label, but has {listing(table.columns)};"
@@ -45,8 +52,14 @@ def read_table_of_answers(
         return sheet
     answered = table.take(list(found.labels))
     ids = _ids_of_cells(answered, keys, items) if keys else _ids(answered, names)
-    if ids is None and table.index and not is_by_others and _goes_by_index(table, names, items):
-        ids = [table.index[row] for row in found.labels]
+    if (
+        ids is None
+        and frame is not None
+        and not is_by_others
+        and _goes_by_index(frame, names, items)
+    ):
+        every = rows_by_index(frame, items.ids, items.pandas_index())
+        ids = [items.ids[every[at]] for at in found.labels]
     rows = rows_for(answered, ids, items).tolist()
     answers = ((items.ids[r], r, a) for r, a in zip(rows, found.labels.values(), strict=True))
     sheet.take(answers, may_differ or is_by_others)
@@ -56,17 +69,15 @@ def read_table_of_answers(
     return sheet
 
 
-def _goes_by_index(table: Source, names: dict[str, str], items: KnownItems) -> bool:
-    """For a pandas table with no column of ids. An index that only counts its rows is no evidence
-    of which items they are, unless it has a row for each."""
-    assert table.index
-    if table.index.values is not None:
+def _goes_by_index(frame: Any, names: dict[str, str], items: KnownItems) -> bool:
+    """An index that only counts rows names no items, unless there is a row for each."""
+    if not counts_rows(frame.index):
         return True
     if {"text", EXACT_ID} & names.keys():
         return False
-    if items.ids.values is None and len(table) == items.ids.count:
-        return True
-    raise AsklessError(f"{table.name} needs the items' ids, as its index or as a column id.")
+    if len(frame) != items.ids.count:
+        raise AsklessError("The table needs the items' ids, as its index or as a column id.")
+    return True
 
 
 def _with_empty_choices(table: Source, column: str) -> Source:
