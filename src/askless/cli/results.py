@@ -155,6 +155,14 @@ def export_answers(
 
 
 COMMANDS = [
-    *(status, accuracy, agreement, explain, counts),
-    *(export, predict, report, export_model, export_answers),
+    status,
+    accuracy,
+    agreement,
+    explain,
+    counts,
+    export,
+    predict,
+    report,
+    export_model,
+    export_answers,
 ]

@@ -37,7 +37,8 @@ def hits(
     from askless.export.files import PICTURE_ENDINGS, TABLE_ENDINGS, check_target
     from askless.export.hits import write_hits
 
-    options, new = opt.given(options), opt.one_or_many(data) if data else None
+    options = opt.given(options)
+    new = opt.one_or_many(data) if data else None
     targets = [(output, (*TABLE_ENDINGS, ".json")), (plot, PICTURE_ENDINGS)]
     inputs = [*(data or ()), *filter(None, [options.get("plate_map")])]
     for file, endings in targets:
@@ -90,7 +91,9 @@ def hits_text(found: Hits) -> str:
         lines.append(f"{figures}  {about}")
     if len(wells) > MOST_HITS_LISTED:
         lines.append(f"And {len(wells) - MOST_HITS_LISTED:,} more; -o FILE writes every well.")
-    return "\n".join(lines + ([f"\n{found['advice']}"] if "advice" in found else []))
+    if "advice" in found:
+        lines.append(f"\n{found['advice']}")
+    return "\n".join(lines)
 
 
 def overlay(

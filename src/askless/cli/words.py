@@ -103,7 +103,7 @@ def notice_advice(advice: Advice) -> None:
 
 
 def notice_the_aim(project: Project) -> None:
-    """After a step that may have brought the promise, or withdrawn it."""
+    """Say how any aim stands, as the last step may have brought or withdrawn the promise."""
     if project.progress()["aim"]:
         notice_advice(project.advice())
 

@@ -28,27 +28,33 @@ from askless.results import FoundItems, ListedItem
 
 # No call holds the project for much longer than this, so that nobody's key has to wait.
 SECONDS_IN_A_CALL = 0.1
-VALUES_AT_ONCE, ROWS_PREDICTED_AT_ONCE = 400_000, 1024
-LISTINGS_KEPT, MOST_AT_ONCE, EXTREMES = 12, 500, 3
-MOST_RANKED, CHANCE_OF_A_DOUBTFUL_ANSWER = 2000, 0.2
+VALUES_AT_ONCE = 400_000
+ROWS_PREDICTED_AT_ONCE = 1024
+LISTINGS_KEPT = 12
+MOST_AT_ONCE = 500
+EXTREMES = 3
+MOST_RANKED = 2000
+CHANCE_OF_A_DOUBTFUL_ANSWER = 0.2
 
 
 class Listing:
-    """It stays as it was found while its items are answered, so that none of them moves, and its
-    columns stay the same."""
+    """The items that pass one filter. The list and its columns stay as they were found while its
+    items are answered, so that none of them moves."""
 
     def __init__(self, project: OpenProject, wanted: Filter) -> None:
         self.wanted, self._project = wanted, project
         self._candidates = _candidates(project, wanted)
         self._found: list[Indices] = [np.empty(0, int)]
         self._confidence: list[Floats] = [np.empty(0)]
-        self._looked_at, self._steps = 0, self._look()
+        self._looked_at = 0
+        self._steps = self._look()
 
     @cached_property
     def columns(self) -> list[str]:
         """The columns that it is filtered or sorted by, then those that tell classes apart."""
         named = [name for name, _, _ in self.wanted.where]
-        named += [self.wanted.of] if self.wanted.order == "column" else []
+        if self.wanted.order == "column":
+            named.append(self.wanted.of)
         return list(dict.fromkeys([*named, *telling_columns(self._project)]))
 
     @property
@@ -112,8 +118,8 @@ def browse(
     listing: str | None,
     columns: Sequence[str] | None,
 ) -> FoundItems:
-    """With a `listing`, which is any name that the caller picks, each call goes a little further.
-    Without one, it looks through every item."""
+    """Find the items that pass a filter. With a `listing`, which is any name that the caller picks,
+    each call searches a little further. Without one, it looks through every item."""
     check_count("the start", start, 0)
     check_count("the number of items", count, 0)
     source = project.items.datasets[0].shown
@@ -122,7 +128,8 @@ def browse(
         wanted = replace(wanted, of=source.column_named(wanted.of))
     kept: dict[str | None, Listing] = project.remember("listings", None, dict)
     found = kept.pop(listing, None)
-    found = found if found and found.wanted == wanted else Listing(project, wanted)
+    if not found or found.wanted != wanted:
+        found = Listing(project, wanted)
     found.go_on(SECONDS_IN_A_CALL if listing else np.inf)
     if listing:
         kept[listing] = found
@@ -138,7 +145,8 @@ def browse(
 
 
 def _add_extremes(project: OpenProject, rows: Indices, items: list[ListedItem]) -> None:
-    """An outlier's strange values are seldom in the columns that tell the classes apart."""
+    """Add each item's most extreme values. An outlier's are seldom in the columns that tell the
+    classes apart."""
     extremes = most_extreme(project, rows, EXTREMES)
     table = project.items.frame(rows, list({name for own in extremes for name in own}))
     for at, (item, names) in enumerate(zip(items, extremes, strict=True)):
@@ -161,7 +169,8 @@ def _needs_the_model(wanted: Filter) -> bool:
 
 
 def _candidates(project: OpenProject, wanted: Filter) -> Indices:
-    """In order, the rows that pass all that the log and the guesses can tell."""
+    """The rows, in order, that pass the parts of the filter which the log and the guesses
+    decide."""
     state, size = project.state, len(project.items)
     for name in {wanted.label, wanted.predicted, wanted.guess} - {None}:
         check_choice("class", str(name), state.classes)
@@ -170,7 +179,8 @@ def _candidates(project: OpenProject, wanted: Filter) -> Indices:
         check_is_prepared(not project.sample)
     if wanted.disagreement == "guess":
         guesses_of(project)  # It refuses a project that has none.
-    rows, is_wanted = _in_order(project, wanted), np.ones(size, bool)
+    rows = _in_order(project, wanted)
+    is_wanted = np.ones(size, bool)
 
     def keep(some: Any) -> None:
         own = np.zeros(size, bool)
@@ -233,7 +243,8 @@ def _by_labels(project: OpenProject, rows: Indices, wanted: Filter) -> tuple[Mas
     """Which rows pass, and the model's confidence in each. None that waits in an audit does."""
     state, task = project.state, project.task
     names = [state.answer_of(row) for row in rows.tolist()]
-    is_answered, width = np.array([name is not None for name in names]), len(state.classes)
+    is_answered = np.array([name is not None for name in names])
+    width = len(state.classes)
     answers = state.decisions_for(filter(None, names))
     confidence: Floats = np.ones(len(rows))
     passes = is_answered | ~np.isin(rows, list(state.held))
@@ -244,7 +255,8 @@ def _by_labels(project: OpenProject, rows: Indices, wanted: Filter) -> tuple[Mas
         own = task.decide(shares)
         confidence = task.chance(own, shares)
     else:
-        own, passes = np.zeros((len(rows), *answers.shape[1:]), answers.dtype), is_answered
+        own = np.zeros((len(rows), *answers.shape[1:]), answers.dtype)
+        passes = is_answered
     labels = own.copy()
     labels[is_answered] = answers
 
@@ -253,7 +265,8 @@ def _by_labels(project: OpenProject, rows: Indices, wanted: Filter) -> tuple[Mas
 
     passes = passes & (confidence >= wanted.least) & (confidence <= wanted.most)
     for decisions, name in ((labels, wanted.label), (own, wanted.predicted)):
-        passes &= name is None or have(decisions, name)
+        if name is not None:
+            passes &= have(decisions, name)
     if wanted.disagreement == "model":
         passes &= differ(labels, own)
     if wanted.disagreement == "guess":

@@ -14,7 +14,9 @@ from askless.sources.unused import Unused
 
 MOST_ROWS, MOST_VALUES, LONGEST_VALUE = 20_000, 100, 200
 # With no more different numbers than this, they are listed like any other values.
-FEW_NUMBERS, BARS, LARGEST_WHOLE = 12, 30, 2**50
+FEW_NUMBERS = 12
+BARS = 30
+LARGEST_WHOLE = 2**50
 MOST_TO_COUNT_BY, ROWS_FOR_GROUPS = 200, 5000
 
 
@@ -31,7 +33,7 @@ class ColumnSummary(TypedDict, total=False):
 
 
 def numbers_in(cells: pl.Series) -> pl.Series | None:
-    """Its cells as numbers, if nearly all of them are."""
+    """A column's cells as numbers, or None unless nearly all of them are numbers."""
     numbers, odd = parse_numbers(cells)
     return None if 10 * odd > cells.count() or not numbers.count() else numbers.fill_nan(None)
 
@@ -56,16 +58,16 @@ def columns_to_count_by(project: OpenProject) -> list[str]:
 
 
 def column_summary(project: OpenProject, name: str) -> ColumnSummary:
-    """The counts are those among so many `rows`, which in a large pool are a sample."""
+    """Summarise a column. The counts are among so many `rows`, which in a large pool are a
+    sample."""
     cells = sample_of(project, project.items.datasets[0].shown.column_named(name))
     numbers = numbers_in(cells)
     texts = cells.cast(pl.String).str.strip_chars().replace(["", "NaN"], None).rename("value")
     summary: ColumnSummary = {"rows": len(cells), "empty": texts.null_count()}
-    if (
-        numbers is not None
-        and (finite := numbers.filter(numbers.is_finite())).n_unique() > FEW_NUMBERS
-    ):
-        return summary | _histogram(finite.cast(pl.Float64).to_numpy()) | {"values": []}
+    if numbers is not None:
+        finite = numbers.filter(numbers.is_finite())
+        if finite.n_unique() > FEW_NUMBERS:
+            return summary | _histogram(finite.cast(pl.Float64).to_numpy()) | {"values": []}
     found = texts.drop_nulls().value_counts().sort("count", "value", descending=[True, False])
     if numbers is not None:
         found = found.sort(pl.col("value").cast(pl.Float64, strict=False))

@@ -28,6 +28,7 @@ from askless.sources.unused import Unused
 
 SAMPLE_ROWS = 1000
 IMAGES_FOR_LIMITS = 12
+PIXELS_FOR_LIMITS = 20_000
 MOST_FIELDS = 2000
 MOST_OF_A_WIDE_ROW = 60
 NUCLEAR_COLOUR = "#2a5cff"
@@ -46,7 +47,8 @@ def display(project: OpenProject) -> Display:
 
 def show(project: OpenProject, item: Any, longest: int, field: bool, blind: bool) -> ShownItem:
     state, items, shown = project.state, project.items, display(project)
-    row, picture, trouble = items.ids.row(item), None, None
+    row = items.ids.row(item)
+    picture = trouble = None
     try:
         picture = shown.picture(row, longest, field)
     except AsklessError as error:
@@ -113,7 +115,8 @@ class Display:
         # Labels that the data has, in a column or as a folder's name, would sway the expert.
         hidden = {items.ids.column, fit.label_column, CHECKSUM, "folder", *hidden_columns}
         hidden |= {name for name, why in fit.roles.left_out.items() if why in SWAYING}
-        hidden |= {"id"} if "id" in source.reserved else set()
+        if "id" in source.reserved:
+            hidden.add("id")
         bookkeeping = (n for n, why in fit.roles.left_out.items() if why is Unused.BOOKKEEPING)
         self._noise = {name for name in bookkeeping if not PROVENANCE.search(name)} - set(fit.shown)
         shown = [n for n in source.user_columns if n not in hidden and n.lower() != "label"]
@@ -129,12 +132,11 @@ class Display:
         if not has_wells(self._items):
             return set()
         roles = (columns_for(role, source.columns) for role in get_args(Role))
-        apart = {name for names in roles for name in names}.union(
-            source.reserved,
-            filter(PROVENANCE.search, source.columns)
-            if fit.has_own_features
-            else fit.roles.left_out,
-        )
+        apart = {name for names in roles for name in names}.union(source.reserved)
+        if fit.has_own_features:
+            apart.update(filter(PROVENANCE.search, source.columns))
+        else:
+            apart.update(fit.roles.left_out)
         return apart - set(fit.shown)
 
     def columns_to_compare(self) -> list[str]:
@@ -144,14 +146,15 @@ class Display:
         return [name for name in self._shown if name not in unwanted]
 
     def blind_name(self, row: int) -> str:
-        """Ids often hold the well, and rows lie in the order of the wells."""
+        """What to call a row without giving away its well. Ids often hold the well, and rows lie in
+        the order of the wells."""
         items = self._items
         if not has_wells(items) or column_for("well", items.fit.shown):
             return str(items.ids[row])
         return disguised(items.ids[row])
 
     def sheet(self, rows: Sequence[int]) -> pl.DataFrame:
-        """Values by column, under names that `tell` will not take for its own."""
+        """The rows' shown columns, under names that `tell` will not take for its own."""
         frame = self._items.frame(rows, self._shown)
         return frame.rename(lambda n: f"{n} (data)" if n.lower() in SHEET_COLUMNS else n)
 
@@ -173,7 +176,9 @@ class Display:
             text = "" if value is None or value != value else str(value)
             rank = rank_of.get(name) if text else None
             prose = name in self._prose
-            stands_out = 2 if prose else 0 if rank is None else abs(2 * rank - 1)
+            stands_out = 0 if rank is None else abs(2 * rank - 1)
+            if prose:  # A text stands out more than any number can.
+                stands_out = 2
             fields.append(
                 {
                     "name": name,
@@ -188,7 +193,8 @@ class Display:
     def picture(self, row: int, longest: int, field: bool = False) -> Picture | None:
         """The row's image, or its whole `field`, with at most `longest` pixels on a side."""
         source, local = self._items.source_of(row)
-        images, mark, lines = source.images, None, []
+        images = source.images
+        mark, lines = None, []
         if images and images.centre:
             item = source.image_item(local)
             pixels: Floats | None = images.field(item) if field else images.load(item)
@@ -217,7 +223,7 @@ class Display:
 
     @cached_property
     def _limits(self) -> dict[int, tuple[Array, Array]]:
-        """Black and white for images with each number of channels."""
+        """For each number of channels, the pixel values that are drawn as black and as white."""
         groups: dict[int, list[Floats]] = {}
         for row in np.linspace(0, len(self._items) - 1, IMAGES_FOR_LIMITS).astype(int):
             source, local = self._items.source_of(row)
@@ -233,7 +239,7 @@ class Display:
 
 
 def _largest_values(row: MatrixSource) -> list[RankedValue]:
-    """Of thousands of genes, those that a cell has most of."""
+    """The largest values of a very wide row, such as the genes that a cell has most of."""
     values = row.numbers(row.columns[: row.width])[0]
     top = np.argsort(-values, kind="stable")[:MOST_OF_A_WIDE_ROW]
     return [
@@ -255,9 +261,14 @@ def _colours(channels: int, are_stains: bool, nuclei: int | None) -> list[str]:
 
 
 def _limits_of(sample: list[Floats], images: Images | None) -> tuple[Array, Array]:
-    values = np.vstack(
-        [p.reshape(-1, p.shape[2])[:: p[:, :, 0].size // 20_000 + 1] for p in sample]
-    )
+    """For each channel, the values to draw as black and as white, judging by these images."""
+
+    def some_pixels(image: Floats) -> Floats:
+        pixels = image.reshape(-1, image.shape[2])
+        step = len(pixels) // PIXELS_FOR_LIMITS + 1
+        return pixels[::step]
+
+    values = np.vstack([some_pixels(image) for image in sample])
     is_field = bool(images and images.centre and images.names)
     black, white = np.quantile(values, [0.001, 0.998 if is_field else 0.9995], axis=0).astype("f4")
     if not is_field and black.min() >= 0 and 0.6 < white.min() <= white.max() <= 1:  # A photograph.

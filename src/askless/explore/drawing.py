@@ -40,15 +40,17 @@ def composite(picture: Picture) -> Array:
 
 
 def with_legend(image: Image, entries: Sequence[tuple[str, Colour]]) -> Image:
-    """In its top left corner."""
+    """Draw a legend in the top left corner, unless it would have too many entries."""
     from matplotlib import get_data_path
     from PIL import ImageDraw, ImageFont
 
     if len(entries) > MOST_IN_A_LEGEND:
         return image
-    size, pen = max(min(image.size) // 45, 10), ImageDraw.Draw(image, "RGBA")
+    size = max(min(image.size) // 45, 10)
+    pen = ImageDraw.Draw(image, "RGBA")
     font = ImageFont.truetype(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf", size)
-    names, step = [" ".join(name.split())[:30] for name, _ in entries], round(1.4 * size)
+    names = [" ".join(name.split())[:30] for name, _ in entries]
+    step = round(1.4 * size)
     width = max(map(font.getlength, names), default=0) + size
     pen.rectangle((0, 0, width, step * len(names) + size / 3), (0, 0, 0, 190))
     for at, (name, (_, colour)) in enumerate(zip(names, entries, strict=True)):

@@ -44,14 +44,13 @@ def likeliest_classes(project: OpenProject, items: Sequence[Any]) -> list[list[s
 
 
 def probabilities(project: OpenProject, item: Any) -> dict[Label, float]:
-    """The model's for each class, likeliest first."""
+    """The model's probability of each class for one item, likeliest first."""
     state, row = project.state, project.items.ids.row(item)
     if row in blind_rows(project):
         raise AsklessError("This item is in an audit, which is blind; answer it first.")
-    shares, classes = chances(project, np.array([row]))[0], list(state.classes.values())
-    return {
-        classes[at]: float(shares[at]) for at in np.argsort(-shares[: len(classes)], kind="stable")
-    }
+    classes = list(state.classes.values())
+    shares = chances(project, np.array([row]))[0, : len(classes)]
+    return {classes[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
 
 
 def explain(project: OpenProject, item: Any, count: int) -> list[WeighedAnswer]:

@@ -19,13 +19,15 @@ from askless.sources.outlines import Outline
 
 
 def rows_in_wells(project: OpenProject, wells: Sequence[str], plate: str | None = None) -> Mask:
-    """Whether each row is in one of the `wells`, or with none, on the plate."""
+    """Whether each row is in one of the `wells`, or in any if none is named, and on any `plate`
+    that is named."""
     wanted = {str(Well.parse(name) or name) for name in wells}
     found = np.zeros(len(project.items), bool)
     missing = set(wanted)
     for span, own in project.remember("places", None, lambda: list(places(project.items))):
         is_here = own["well"].is_in(wanted).fill_null(False) | (not wells)
-        is_here &= plate is None or own["plate"].eq_missing(plate)
+        if plate is not None:
+            is_here &= own["plate"].eq_missing(plate)
         found[span] = is_here.to_numpy()
         missing -= set(own["well"].filter(is_here).unique())
     if not wells and not found.any():
@@ -46,7 +48,9 @@ def rows_by_field(project: OpenProject, among: Mask | None = None) -> Iterator[I
                 " cell's position and its --images."
             )
         own = own if among is None else own[among[start : start + len(own)]]
-        keys = [*images.files, *{REFERENCES} & set(images.internal)]
+        keys = list(images.files)
+        if REFERENCES in images.internal:
+            keys.append(REFERENCES)
         if len(own):
             table = source.take(own).frame(keys).with_columns(pl.Series(" row", start + own))
             for rows in table.group_by(keys, maintain_order=True).agg(" row")[" row"]:
@@ -64,7 +68,8 @@ def cells_of(project: OpenProject, rows: Indices) -> list[dict[str, Outline]]:
 
 def _ring_around(images: Images, cell: Item) -> Outline:
     """An outline for a cell of which only the middle is known."""
-    (x, y), radius = images.position(cell), max(images.side // 8, 3)
+    x, y = images.position(cell)
+    radius = max(images.side // 8, 3)
     down, across = np.ogrid[-radius : radius + 1, -radius : radius + 1]
     return Outline(y - radius, x - radius, down**2 + across**2 <= (radius + 0.4) ** 2)
 

@@ -78,7 +78,9 @@ class Filter:
 
 
 def have_words(items: Items, rows: Indices, words: str, notes: Mapping[int, str]) -> Mask:
-    found, wanted = np.ones(len(rows), bool), words.lower().split()
+    """Whether each row has all the words, in its id, its texts, its notes or its numbers."""
+    found = np.ones(len(rows), bool)
+    wanted = words.lower().split()
     columns, ids = items.datasets[0].record.columns, items.ids
     has_number = any(map(NUMBER.fullmatch, wanted)) and len(columns) <= MOST_COLUMNS_SEARCHED
     others = [
@@ -102,14 +104,16 @@ def have_words(items: Items, rows: Indices, words: str, notes: Mapping[int, str]
         if NUMBER.fullmatch(word):
             numbers = [own_ids, *(own for own in table if own.name in others)]
             hits += [_passes(own, "is", word) for own in numbers]
-        found &= np.any(
-            [np.zeros(len(rows), bool), *(h.fill_null(False).to_numpy() for h in hits)], axis=0
-        )
+        has_word = np.zeros(len(rows), bool)
+        for hit in hits:
+            has_word |= hit.fill_null(False).to_numpy()
+        found &= has_word
     return found
 
 
 def checked_test(project: OpenProject, name: str, test: Test, value: Any) -> tuple[str, Test, str]:
-    """With the data's name for the column. For a column of numbers, the value is read as one."""
+    """A test with the data's own name for its column. For a column of numbers, the value is read as
+    one."""
     column, text = project.items.datasets[0].shown.column_named(name), str(value).strip()
     if test in ("contains", "is empty") or NUMBER.fullmatch(text.lower()):
         return column, test, text
@@ -135,7 +139,7 @@ def pass_tests(items: Items, rows: Indices, where: list[tuple[str, Test, str]]) 
 
 
 def sorted_rows(items: Items, column: str, descending: bool) -> Indices:
-    """As numbers if the column holds those. Empty cells come last."""
+    """All the rows, sorted by a column, as numbers if it holds those. Empty cells come last."""
     cells = items.frame(np.arange(len(items)), [column]).to_series()
     numbers = numbers_in(cells)
     keys = cells.cast(pl.String).str.to_lowercase() if numbers is None else numbers

@@ -31,7 +31,8 @@ def similar(project: OpenProject, item: Any, count: int) -> list[Any]:
 
 
 def similar_rows(project: OpenProject, row: int, count: int) -> Indices:
-    views, others = project.loop.views, np.ones(len(project.items), bool)
+    views = project.loop.views
+    others = np.ones(len(project.items), bool)
     others[row] = False
     index = PoolIndex(views.plain)
     rows = index.around(index.space.rows(row), others, max(ROWS_NEAR_AN_ITEM, count))
@@ -50,10 +51,11 @@ def suggestions(
     if not len(rows):
         return []
     task = project.task
-    shares, (column,) = chances(project, rows), state.columns_of([name])
+    shares = chances(project, rows)
+    (column,) = state.columns_of([name])
     ranked = np.argsort(shares[:, column], kind="stable")
     ranked = ranked[task.flags(task.decide(shares[ranked]), len(state.classes))[:, column]]
-    if len(ranked) > count:
+    if len(ranked) > count:  # Take many of the least sure, and ever fewer of the surer ones.
         skips = (np.linspace(0, 1, count) ** 3 * (len(ranked) - count)).astype(int)
         ranked = ranked[np.arange(count) + skips]
     offered = rows[ranked[::-1]].tolist()

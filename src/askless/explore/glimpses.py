@@ -18,7 +18,10 @@ from askless.project.predicting import chances
 from askless.quality.guesses import guessed_labels
 from askless.results import ListedItem, Picture, Value
 
-THUMBNAIL, MOST_COLUMNS, LONGEST_VALUE, BEFORE_A_WORD = 128, 12, 600, 40
+THUMBNAIL = 128
+MOST_COLUMNS = 12
+# A longer text is cut to this many characters, which start a little before the word sought.
+LONGEST_VALUE, BEFORE_A_WORD = 600, 40
 # A table that is no wider than this is shown whole.
 FEW_COLUMNS = 30
 MOST_COLUMNS_COMPARED, ROWS_COMPARED, LEVELS = 200, 400, 4
@@ -39,8 +42,9 @@ class _ByTheModel(NamedTuple):
 def glimpses(
     project: OpenProject, rows: Indices, columns: Sequence[str] | None = None, words: str = ""
 ) -> list[ListedItem]:
-    """All have the same `fields`, so that they can be compared. Unless their `columns` are given,
-    none gives away its well. A long text is cut so that it shows the first of these `words`."""
+    """The rows as listed items, which all have the same `fields` so that they can be compared.
+    Unless their `columns` are given, none gives away its well. A long text is cut so that it shows
+    the first of these `words`."""
     if not len(rows):
         return []
     state, items, shown = project.state, project.items, display(project)
@@ -52,11 +56,10 @@ def glimpses(
             return {"picture": None, "trouble": str(error)}
 
     first = picture(int(rows[0]))
-    rest = (
-        map_jobs(picture, rows[1:].tolist())
-        if any(first.values()) or len(items.datasets) > 1
-        else [first] * (len(rows) - 1)
-    )
+    if any(first.values()) or len(items.datasets) > 1:
+        rest = map_jobs(picture, rows[1:].tolist())
+    else:  # The first has no picture, so none has.
+        rest = [first] * (len(rows) - 1)
     columns = telling_columns(project) if columns is None else columns
     values = items.frame(rows, columns).rows(named=True) if columns else [{}] * len(rows)
     return [
@@ -114,8 +117,8 @@ def _by_the_model(project: OpenProject, rows: Indices) -> list[_ByTheModel]:
 
 
 def telling_columns(project: OpenProject) -> list[str]:
-    """Texts, and then the columns that go most with the model's labels. They are chosen again each
-    time the answers have grown by a fifth. An array of images has none."""
+    """The columns to list: texts, and then those that go most with the model's labels. They are
+    chosen again each time the answers have grown by a fifth. An array of images has none."""
     source = project.items.datasets[0].shown
     if not source.images and source.pixels(0) is not None:
         return []
@@ -130,7 +133,8 @@ def telling_columns(project: OpenProject) -> list[str]:
             rows = project.loop.pool.sample(ROWS_COMPARED)
             table, codes = project.items.frame(rows, others), chances(project, rows).argmax(axis=1)
             others.sort(key=lambda name: -_association(table[name], codes))
-        return [*texts, *others][: None if len(names) <= FEW_COLUMNS else MOST_COLUMNS]
+        ranked = [*texts, *others]
+        return ranked if len(names) <= FEW_COLUMNS else ranked[:MOST_COLUMNS]
 
     return project.remember("telling columns", (start, can_rank, shown), rank)
 

@@ -12,9 +12,9 @@ EXAGGERATION = 8
 
 
 def lay_out(points: Floats) -> Floats:
-    """By t-SNE, with equal weights for the nearest neighbours, and a new sample of the points to
-    push the others apart in each round. On 2,000 points, that takes about a tenth of the time of
-    scikit-learn's."""
+    """Lay the points out by t-SNE, with equal weights for the nearest neighbours, and a new sample
+    of the points to push the others apart in each round. On 2,000 points, that takes about a tenth
+    of the time of scikit-learn's."""
     if points.shape[1] <= 2 or len(np.unique(points, axis=0)) <= NEIGHBOURS:
         return np.pad(points, [(0, 0), (0, 2)])[:, :2]
     count, rng = len(points), np.random.default_rng(0)

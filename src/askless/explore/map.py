@@ -11,11 +11,14 @@ from askless.project import OpenProject
 from askless.project.predicting import predicted_labels
 from askless.results import MapPoint
 
-ROWS_ON_THE_MAP, ASIDE = 2000, 0.006
+ROWS_ON_THE_MAP = 2000
+# How far from its nearest drawn neighbour a row is placed, as a share of the map's width.
+ASIDE = 0.006
 
 
 def pool_map(project: OpenProject) -> list[MapPoint]:
-    """This takes the project's lock itself, and lets go of it for the slow part."""
+    """A sample of the pool and the latest answers, as points on the map. This takes the project's
+    lock itself, and lets go of it for the slow part."""
     while True:
         with project.lock:
             project.refresh()
@@ -30,13 +33,15 @@ def pool_map(project: OpenProject) -> list[MapPoint]:
 
 
 def within_lasso(project: OpenProject, rows: Indices, corners: list[float]) -> Mask:
-    """Every row has a place on the map, though only a sample is drawn."""
+    """Whether each row lies within the lasso. Every row has a place on the map, though only a
+    sample is drawn."""
     from matplotlib.path import Path
 
     views, sample = project.loop.views, project.loop.views.nodes[:ROWS_ON_THE_MAP]
     points = project.remember("map's points", views, lambda: views.whitened(sample))
     layout = views.pool.remember("map", partial(_lay_out, points))["xy"]
-    places, order = _places(project, rows, points, layout), np.argsort(sample)
+    places = _places(project, rows, points, layout)
+    order = np.argsort(sample)
     at, is_drawn = find_sorted(sample[order], rows)
     drawn = order[at[is_drawn]]
     places[is_drawn] = layout[drawn]

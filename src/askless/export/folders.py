@@ -19,7 +19,8 @@ DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def write_class_folders(project: OpenProject, target: Path) -> None:
-    """Pictures keep their files; crops of cells become TIFFs; anything else becomes text."""
+    """Write a file for each answer. Images keep their files, crops of cells become TIFFs, and
+    anything else becomes text."""
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise AsklessError(f"{target} is in use; choose a new or empty folder.")
     items, answers = project.items, project.state.all_answers
@@ -28,7 +29,8 @@ def write_class_folders(project: OpenProject, target: Path) -> None:
     with replacing(target.resolve()) as draft:
         draft.mkdir()
         for row, label in answers.items():
-            (place := draft / folders[label]).mkdir(exist_ok=True)
+            place = draft / folders[label]
+            place.mkdir(exist_ok=True)
             try:
                 content, ending = _as_file(items, row)
             except DataChanged as error:  # The answer is still there, in the file's name and place.
@@ -40,7 +42,7 @@ def write_class_folders(project: OpenProject, target: Path) -> None:
 def _as_file(items: Items, row: int) -> tuple[bytes, str]:
     """An item as the content of a file, with the file's ending."""
     source, local = items.source_of(row)
-    if (pixels := source.pixels(local)) is None:  # Only what is a picture is ever copied.
+    if (pixels := source.pixels(local)) is None:  # Only an image's file is ever copied.
         fields = Display(items).fields(row)
         prose = [field["value"] for field in fields if field["prose"]]
         return "\n".join(prose or [f"{f['name']}: {f['value']}" for f in fields]).encode(), ".txt"
@@ -51,7 +53,8 @@ def _as_file(items: Items, row: int) -> tuple[bytes, str]:
             return file.read_bytes(), file.suffix
     from tifffile import imwrite
 
-    imwrite(tiff := io.BytesIO(), np.moveaxis(pixels, 2, 0), imagej=True, metadata={"axes": "CYX"})
+    tiff = io.BytesIO()
+    imwrite(tiff, np.moveaxis(pixels, 2, 0), imagej=True, metadata={"axes": "CYX"})
     return tiff.getvalue(), ".tif"
 
 

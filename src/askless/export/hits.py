@@ -11,7 +11,8 @@ from askless.results import Hits
 
 
 def write_hits(found: Hits, file: Path) -> None:
-    """All of it as JSON, or else a table with a row for each well and its plate's Z'."""
+    """Write the whole result as JSON, or else a table with a row for each well and its plate's
+    Z'."""
     if file.suffix.lower() == ".json":
         with writing(file) as stream:
             stream.write(json.dumps(found, indent=1).encode())

@@ -54,7 +54,7 @@ def _pandas() -> Any:
 
 
 def _pandas_types(items: Items) -> list[PandasTypes | None]:
-    """For each dataset, if it came from pandas."""
+    """Each dataset's pandas types, or None for one that did not come from pandas."""
     return [each.record.types.pandas if each.record.types else None for each in items.datasets]
 
 
@@ -72,7 +72,7 @@ def _as_pandas(table: pl.DataFrame, items: Items) -> Any:
 
 
 def _as_series(cells: pl.Series) -> Any:
-    """Polars' own conversion needs pyarrow."""
+    """A column as a pandas series. Polars' own conversion would need pyarrow."""
     pandas, kind = _pandas(), cells.dtype
     if isinstance(kind, pl.Datetime) and kind.time_zone:
         in_utc = pandas.Series(cells.to_numpy()).dt.tz_localize("UTC")
@@ -114,13 +114,11 @@ def _cast(values: Any, dtype: str) -> Any:
 def _index_of(items: Items) -> Any:
     """The index that the data had, or else the ids."""
     pandas, every = _pandas(), _pandas_types(items)
-    if not (first := every[0]) or not all(every):
-        ids = items.ids.series(slice(None))
-        return (
-            pandas.RangeIndex(len(items))
-            if items.ids.values is None
-            else pandas.Index(ids.to_numpy())
-        )
+    first = every[0]
+    if not first or not all(every):
+        if items.ids.values is None:
+            return pandas.RangeIndex(len(items))
+        return pandas.Index(items.ids.series(slice(None)).to_numpy())
     if not any(each and (each.index or each.ids_are_the_index) for each in every):
         return pandas.RangeIndex(len(items), name=first.index_names[0])
     values = items.pandas_index() or []

@@ -21,16 +21,20 @@ def write_label_studio(project: OpenProject, file: Path) -> None:
         choice = {"from_name": "label", "to_name": "item", "type": "choices"}
         result = [choice | {"value": {"choices": names}}] if names else []
         data |= {EXACT_ID: EXACT_ID_PREFIX + data["id"]}  # Its exports may put their own in `id`.
-        data |= {"image_url": addresses[at]} if addresses else {}
+        if addresses:
+            data["image_url"] = addresses[at]
         tasks.append({"data": data, "annotations": [{"result": result}]})
     with writing(file) as stream:
         stream.write(json.dumps(tasks, indent=1, default=str).encode())
 
 
 def _addresses(project: OpenProject) -> list[str]:
-    """Of each answered item's picture, where that is one file."""
-    items, addresses = project.items, []
-    for row in project.state.all_answers if "pictures" in items.fit.roles.kinds else ():
+    """The address of each answered item's image. There are none unless each is one whole file."""
+    items = project.items
+    if "pictures" not in items.fit.roles.kinds:
+        return []
+    addresses = []
+    for row in project.state.all_answers:
         source, local = items.source_of(row)
         images = source.images
         if not images or images.centre or len(images.files) > 1 or images.files == [EMBEDDED]:

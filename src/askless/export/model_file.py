@@ -85,7 +85,7 @@ def save_model(project: OpenProject, file: Path) -> None:
 
 
 def load_model(content: bytes, name: str) -> FittedModel:
-    """From the `content` of the file with this `name`."""
+    """Load a saved model from the `content` of the file with this `name`."""
     try:
         groups = _groups_in(content)
         facts = json.loads(groups.pop("about")["json"].tobytes())
@@ -106,7 +106,8 @@ def load_model(content: bytes, name: str) -> FittedModel:
         guesses = Guesses(**facts["guesses"], **groups.pop("guesses"))
     pool.remembered = groups
     state = _state_of(facts)
-    learner, answers = _learner_for(pool, facts, state.task, guesses, names), state.encoded()
+    learner = _learner_for(pool, facts, state.task, guesses, names)
+    answers = state.encoded()
     if picked := facts["picked"]:
         answers = replace(answers, is_picked=np.isin(np.arange(len(answers)), picked))
     if len(learner.classes_for(answers)) > 1:
@@ -137,7 +138,7 @@ def _groups_in(content: bytes) -> dict[str, Arrays]:
 
 
 def _state_of(facts: dict[str, Any]) -> State:
-    """That of a project whose first rows have just the saved answers."""
+    """The state of a project whose first rows have just the saved answers."""
     state = State(task_for(facts["multi_label"]))
     entries = [Entry("class", value=label) for label in facts["classes"]]
     entries += [Entry("answer", row, label) for row, label in enumerate(facts["answers"])]

@@ -81,7 +81,7 @@ class FittedModel:
         return self._shares(data, options)[:, : len(self.classes)]
 
     def export(self, file: Path, data: Any, columns: Columns, options: Options) -> list[str]:
-        """Gives notices."""
+        """Write the labels of new data to a file, and give the notices for the user."""
         # A large table waits on disk beside the output, where workers can reach it too.
         with TemporaryDirectory(prefix=".", dir=file.resolve().parent) as scratch:
             source = self._read(data, options, Path(scratch))
@@ -136,7 +136,8 @@ class FittedModel:
         """The probabilities of each span of rows. At the end, any notes go to the account."""
         predict, known = self.predictor, self.usual
         transform = predict.transform.adapted_to(source)
-        reader, even = self.guess_reader, self.task.unknown(len(self.classes))
+        even = self.task.unknown(len(self.classes))
+        reader = self.guess_reader
         guesses = reader(source, self.classes, self.task) if reader else None
         jobs = feature_spans(len(source), len(transform.fill), transform.is_slow)
 

@@ -38,12 +38,12 @@ def write_overlays(
     classes, codes = _classes(project)
     titles = [_title(project, int(rows[0])) for rows in fields]
     times = Counter(titles)
-    files = list(
-        safe_names(f"{t} {at}" if times[t] > 1 else t for at, t in enumerate(titles)).values()
-    )
+    distinct = (f"{title} {at}" if times[title] > 1 else title for at, title in enumerate(titles))
+    files = list(safe_names(distinct).values())
     shown = display(project)
 
     def write(at: int) -> str | None:
+        """Write one field's files. If its images can't be read, give its title instead."""
         rows, place = fields[at], draft / files[at]
         try:
             picture = shown.picture(int(rows[0]), FULL_SIZE, field=True)
@@ -73,15 +73,19 @@ def write_overlays(
         )
         (draft / KEY).write_text(write_csv(key), "utf-8")
         lost = list(filter(None, run_tasks(write, range(len(fields)), "Drawing")))
-    return [f"Drew {counted(len(fields) - len(lost), 'field')}."] + [
-        f"The pictures of {listing(lost)} are missing or have changed, so they are left out."
-    ] * bool(lost)
+    notices = [f"Drew {counted(len(fields) - len(lost), 'field')}."]
+    if lost:
+        notices.append(
+            f"The images of {listing(lost)} are missing or have changed, so they are left out."
+        )
+    return notices
 
 
 def outlined(
     pixels: Array, cells: list[dict[str, Outline]], codes: list[int], classes: list[str]
 ) -> Any:
-    """Each line lies just within its cell, so that cells that touch both keep theirs."""
+    """Draw the cells' outlines and a legend. Each line lies just within its cell, so that cells
+    that touch both keep theirs."""
     from PIL import Image
     from scipy.ndimage import binary_erosion
 
@@ -99,7 +103,8 @@ def outlined(
 
 
 def _classes(project: OpenProject) -> tuple[list[str], Indices]:
-    """And each row's. With several labels an item, each set of labels is drawn as a class."""
+    """The classes to draw, and each row's place among them. With several labels an item, each set
+    of labels is drawn as a class."""
     names, decided = list(project.state.classes), decisions(project)
     if decided.ndim == 1:
         return names, decided
@@ -125,7 +130,8 @@ def _paint(canvas: Array, outline: Outline, where: Mask, value: Any) -> None:
 def _write_mask(
     file: str, shape: tuple[int, ...], cells: list[dict[str, Outline]], codes: list[int], count: int
 ) -> None:
-    """0 is the background. A colour map lets Fiji show the classes without more ado."""
+    """Write a mask of the cells' classes, in which 0 is the background. A colour map lets Fiji show
+    the classes at once."""
     from tifffile import imwrite
 
     mask = np.zeros(shape, np.min_scalar_type(count))
@@ -136,7 +142,7 @@ def _write_mask(
 
 
 def _feature(item: str, cell: dict[str, Outline], code: int, classes: list[str]) -> dict[str, Any]:
-    """As QuPath writes a detection, or a cell if its nucleus is known."""
+    """A cell in GeoJSON, as QuPath writes a detection, or a cell if its nucleus is known."""
 
     def polygon(outline: Outline) -> dict[str, Any]:
         return {"type": "Polygon", "coordinates": [outline.outer_curve().tolist()]}

@@ -24,7 +24,8 @@ from askless.quality.guesses import guessed, overruled_rows
 def export_pool(
     project: OpenProject, file: Path, columns: Columns, only_overruled: bool = False
 ) -> list[str]:
-    """Gives notices. Where the data is gone or has changed, it writes the answers alone."""
+    """Write every item's label, and give the notices for the user. Where the data is gone or has
+    changed, this writes the answers alone."""
     check_output(project, file)
     try:
         table = PoolTable(project, columns, only_overruled, has_types(file))
@@ -43,13 +44,14 @@ def export_pool(
 
 
 class PoolTable:
-    """Making one refuses a project that can't predict, before any file is touched."""
+    """The table of every item's label. Making one refuses a project that can't predict, before any
+    file is touched."""
 
     def __init__(
         self, project: OpenProject, columns: Columns, only_overruled: bool, with_types: bool
     ) -> None:
-        """`with_types`, the data's columns have their own, and are not as they were written."""
-        predictor(project)
+        """If `with_types`, the data's columns have their own types, and not their written form."""
+        predictor(project)  # It refuses a project that can't predict.
         self._project, self._columns = project, columns
         state, items = project.state, project.items
         self._changed = items.changed_rows()

@@ -8,22 +8,20 @@ from askless.project import OpenProject
 
 
 def answered_records(project: OpenProject) -> list[tuple[dict[str, Any], list[str]]]:
-    """Each item's `id` and the columns that the expert sees, as far as those can still be had; and
-    its classes."""
+    """For each answered item, a record and its classes. The record has its `id`, and the columns
+    that the expert sees, as far as those can still be had."""
     answers, items = project.state.all_answers, project.items
     try:
         items.check()
         records = display(project).sheet(list(answers)).rows(named=True) if answers else []
     except DataChanged:
         records = [{} for _ in answers]
-    # JSON has no way to write a number that is not one.
-    return [
-        (
-            {n: v if v == v else None for n, v in record.items()} | {"id": str(items.ids[row])},
-            project.task.members(name),
-        )
-        for (row, name), record in zip(answers.items(), records or [{}] * len(answers), strict=True)
-    ]
+    found = []
+    for (row, name), record in zip(answers.items(), records or [{}] * len(answers), strict=True):
+        # JSON has no way to write NaN, which is the one value that differs from itself.
+        values = {column: value if value == value else None for column, value in record.items()}
+        found.append((values | {"id": str(items.ids[row])}, project.task.members(name)))
+    return found
 
 
 def text_records(project: OpenProject, tool: str) -> list[tuple[str, str, list[str]]]:

@@ -32,7 +32,7 @@ def write_table(parts: Iterable[pl.DataFrame], rows: int, file: Path) -> None:
                 if name.endswith(".jsonl"):
                     text = part.write_ndjson()
                 else:
-                    text = write_csv(part, "\t" if name.endswith(".tsv") else ",", header=not at)
+                    text = write_csv(part, "\t" if name.endswith(".tsv") else ",", header=at == 0)
                 stream.write(
                     gzip.compress(text.encode(), 6) if name.endswith(".gz") else text.encode()
                 )
@@ -43,7 +43,8 @@ def _write_parquet(parts: Iterable[pl.DataFrame], stream: IO[bytes], near: Path)
     with TemporaryDirectory(prefix=".", dir=near) as scratch:
         scans = []
         for at, part in enumerate(parts):
-            part.write_ipc(file := Path(scratch, f"{at}.arrow"))
+            file = Path(scratch, f"{at}.arrow")
+            part.write_ipc(file)
             scans.append(pl.scan_ipc(file, glob=False))
         pl.concat(scans, how="diagonal_relaxed", parallel=False).sink_parquet(stream)
 

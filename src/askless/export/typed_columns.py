@@ -39,7 +39,8 @@ def has_types(file: Path) -> bool:
 
 
 class TypedColumns:
-    """It looks through every row once, so that a column has one type in all parts of a table."""
+    """Gives the data's columns their types. It looks through every row once, so that a column has
+    one type in all parts of a table."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self._kinds: dict[str, Kind] = {}

@@ -11,11 +11,11 @@ LONGEST_NAME = 100
 
 class Origin(StrEnum):
     EXPERT = "expert"
-    """On the page, or by a call in Python."""
+    """It was given on the page, or by a call in Python."""
     FILE = "file"
-    """In a sheet of answers."""
+    """It was in a sheet of answers."""
     DATA = "data"
-    """In a column of the data, or as the project's first labels."""
+    """It was in a column of the data, or among the project's first labels."""
 
 
 class Giver(NamedTuple):
@@ -27,9 +27,10 @@ class Giver(NamedTuple):
 def check_name(who: str | None) -> str | None:
     if who is not None and (not isinstance(who, str) or len(who) > LONGEST_NAME):
         raise AsklessError(f"Give who answered as text of at most {LONGEST_NAME} characters.")
-    return (who and who.encode(errors="replace").decode().strip()) or None
+    name = (who or "").encode(errors="replace").decode().strip()
+    return name or None
 
 
 def person_of(name: str) -> str:
-    """The same for every way of typing one person's name."""
+    """A key that is the same for every way of typing one person's name."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from askless.errors import AsklessError
@@ -28,14 +29,18 @@ def read_answers_as_written(
     lists = _split(lists, known)
     parts = [lists[value] if isinstance(value, str) else [value] for value in values]
     labels = iter(read_labels([e for each in parts for e in each], classes, marks_are_classes))
-    read = ([next(labels) for _ in each] for each in parts)
-    kept = (([label for label in each if label is not None], each) for each in read)
-    return [task.check(own) if own or not each else None for own, each in kept]
+    answers: list[Answer | None] = []
+    for entries in parts:
+        own = [label for label in islice(labels, len(entries)) if label is not None]
+        is_blank = bool(entries) and not own  # A list with no entries is an answer.
+        answers.append(None if is_blank else task.check(own))
+    return answers
 
 
 def _entries(text: str) -> list[str]:
-    """Of a list as Python, JSON or NumPy writes it. Any other text is one entry."""
-    text, found = re.sub(r'^{"choices": (.*)}$', r"\1", text.strip()), None  # As Label Studio has.
+    """The entries of a list as Python, JSON or NumPy writes it. Any other text is one entry."""
+    text = re.sub(r'^{"choices": (.*)}$', r"\1", text.strip())  # Label Studio wraps it so.
+    found = None
     if text.startswith("[") and text.endswith("]") and len(text) < LONGEST_LIST:
         with suppress(ValueError, SyntaxError, RecursionError, TypeError):
             found = ast.literal_eval(text if "," in text else re.sub(r"'\s+'", "', '", text))
@@ -45,7 +50,8 @@ def _entries(text: str) -> list[str]:
 
 
 def _only_entries(lists: dict[str, list[str]], known: set[str]) -> dict[str, str]:
-    """For one label an item. doccano and Prodigy write it as a list of one."""
+    """Each cell's one label, where an item has only one. doccano and Prodigy write it as a list of
+    one."""
     alone = known | {entries[0] for entries in lists.values() if len(entries) == 1}
     # Pairs of numbers are more likely to name ranges, unless some lists are shorter.
     are_ranges = all(len(each) == 2 and "".join(each).isdigit() for each in lists.values())
@@ -59,27 +65,26 @@ def _only_entries(lists: dict[str, list[str]], known: set[str]) -> dict[str, str
 
 
 def _split(lists: dict[str, list[str]], known: set[str]) -> dict[str, list[str]]:
-    """For several labels an item. An empty list is the answer that no label fits."""
+    """Each cell's labels, where an item may have several. An empty list is the answer that no label
+    fits."""
     joined = {
         text: [part.strip() for entry in entries for part in entry.split(JOINER)]
         for text, entries in lists.items()
     }
     alone = known | {part for parts in joined.values() for part in parts}
     for_none = {NO_LABEL, "none", JOINER} - {name.casefold() for name in known}
-    return {
-        text: []
-        if text.strip().casefold() in for_none
-        else [
-            each
-            for part in parts
-            if part.casefold() not in for_none
-            for each in _at_marks(part, ",;#", alone, known)
-        ]
-        for text, parts in joined.items()
-    }
+    labels: dict[str, list[str]] = {text: [] for text in joined}
+    for text, parts in joined.items():
+        if text.strip().casefold() in for_none:
+            continue
+        for part in parts:
+            if part.casefold() not in for_none:
+                labels[text] += _at_marks(part, ",;#", alone, known)
+    return labels
 
 
 def _at_marks(text: str, marks: str, alone: set[str], known: set[str]) -> list[str]:
-    """Cut at these marks, if it is no class and each part is a label that also stands `alone`."""
+    """Cut a text at these marks, if it is no class and each part is a label that also stands
+    `alone`."""
     parts = [part.strip() for part in re.split(f"[{marks}]", text)]
     return parts if text.strip() not in known and alone.issuperset(parts) else [text]

@@ -33,7 +33,8 @@ def read_labels(
     texts = {value: value.strip() for value in counts}
     written = set(texts.values())
     # pandas writes 3 as 3.0 in a column with gaps; beside 2.5, though, 3.0 is a name.
-    padded, spellings = not any(map(FRACTION.fullmatch, written)), _Spellings(known, written)
+    padded = not any(map(FRACTION.fullmatch, written))
+    spellings = _Spellings(known, written)
     is_a_sign = "+" in written or "+" in known
 
     def read(text: str) -> Label | None:
@@ -73,7 +74,7 @@ def equal_class(label: Label, classes: Iterable[Label]) -> Label:
 
 
 def with_equal_classes(answers: Iterable[Answer], classes: Iterable[Label]) -> list[Answer]:
-    """The same for many answers, among which the first spelling of a new class counts."""
+    """Apply `equal_class` to many answers, among which the first spelling of a new class counts."""
     known = [each for each in classes if each in (0, 1)]
 
     def meant(label: Label) -> Label:
@@ -99,17 +100,20 @@ def as_declared(answer: Answer, declared: Sequence[Label]) -> Answer:
 
 
 def _as_declared(label: Label, declared: Sequence[Label]) -> Label:
-    if not isinstance(label, str) or label in (known := {str(each): each for each in declared}):
+    if not isinstance(label, str):
+        return label
+    known = {str(each): each for each in declared}
+    if label in known:
         return label
     found = _Spellings(known, {*known, label}).class_for(label)
     return found if isinstance(found, str) and not NUMBER.fullmatch(label) else label
 
 
 def spelling_notes(respelt: dict[str, Label]) -> list[str]:
+    if not respelt:
+        return []
     pairs = (f"{text!r} as {label!r}" for text, label in respelt.items())
-    return (
-        [f"Read {listing(pairs)}; declare both as classes to keep them apart."] if respelt else []
-    )
+    return [f"Read {listing(pairs)}; declare both as classes to keep them apart."]
 
 
 class _Spellings:
@@ -163,6 +167,9 @@ def _tidy(text: str) -> str:
 
 
 def _as_typed(text: str, padded: bool) -> Label:
-    if WHOLE.fullmatch(whole := text.removesuffix(".0") if padded else text):
+    whole = text.removesuffix(".0") if padded else text
+    if WHOLE.fullmatch(whole):
         return int(whole)
-    return text == "True" if text in ("True", "False") else check_label(text)
+    if text in ("True", "False"):
+        return text == "True"
+    return check_label(text)

@@ -22,7 +22,7 @@ TO_OKLAB = [[0.2105, 0.7936, -0.0041], [1.978, -2.4286, 0.4506], [0.0259, 0.7828
 
 
 def check_key(key: object) -> str:
-    """In lower case, as Shift makes no difference to it. No key is the empty text."""
+    """The key in lower case, as Shift makes no difference to it. The empty text means no key."""
     if key is None or key == "":
         return ""
     text = str(key).lower()
@@ -57,6 +57,7 @@ def _palette() -> list[str]:
     distances[(points[:, 0] < LIGHTNESS[0]) | (points[:, 0] > LIGHTNESS[1])] = 0
     distances[np.hypot(points[:, 1], points[:, 2]) < LEAST_CHROMA] = 0
     while len(palette) < MOST_COLOURS:
-        palette.append(grid[farthest := int(distances.argmax())])
+        farthest = int(distances.argmax())
+        palette.append(grid[farthest])
         distances = np.minimum(distances, np.linalg.norm(points - points[farthest], axis=1))
     return palette

@@ -28,12 +28,12 @@ def classes_in(answer: Answer) -> list[Label]:
 
 
 def name_of(answer: Answer) -> str:
-    """Two answers are the same if their names are."""
+    """An answer's name. Two answers are the same if their names are."""
     return JOINER.join(sorted(set(map(str, classes_in(answer))))) or NO_LABEL
 
 
 def as_a_cell(answer: Answer) -> Label:
-    """For a table, in which an empty list is blank."""
+    """An answer as a cell of a table, in which an empty list is blank."""
     return JOINER.join(map(str, answer)) if isinstance(answer, list) else answer
 
 
@@ -149,7 +149,8 @@ class SeveralLabels(Task):
         return [by_name[name] for name in sorted(by_name)]
 
     def check_class(self, label: Any) -> Label:
-        if JOINER in str(label := check_label(label)) or label == NO_LABEL:
+        label = check_label(label)
+        if JOINER in str(label) or label == NO_LABEL:
             raise AsklessError(
                 f"With several labels an item, {JOINER} joins them and {NO_LABEL} stands for an"
                 f" empty list; give the class {label!r} another name."
@@ -193,7 +194,7 @@ class SeveralLabels(Task):
         return np.c_[decisions, ~decisions.any(axis=1)].astype(float)
 
     def chance(self, decisions: Array, probabilities: Floats) -> Floats:
-        """As if the labels were independent, but for whether there is any."""
+        """This takes the labels to be independent, except in whether there is any at all."""
         chances, none = probabilities[:, :-1], probabilities[:, -1]
         exactly = np.where(decisions, chances, 1 - chances).prod(axis=1)
         some = (1 - (1 - chances).prod(axis=1)).clip(1e-9)

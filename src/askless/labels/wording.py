@@ -23,7 +23,8 @@ def check_description(text: object) -> str:
 
 
 def wordings(classes: Iterable[Label], descriptions: Mapping[str, str]) -> dict[str, str]:
-    """By the class's name; or none at all, unless most of the classes have one."""
+    """Each class's wording, by its name. There are none at all unless most of the classes have
+    one."""
     found = {name: _wording(name, descriptions.get(name, "")) for name in map(str, classes)}
     kept = {name: text for name, text in found.items() if text}
     telling = sum(not SAYS_LITTLE.fullmatch(text) for text in kept.values())

@@ -25,13 +25,15 @@ def network_to_come(project: OpenProject) -> float | None:
 
 
 def check_network_has_joined(project: OpenProject) -> None:
-    """For the page's requests, none of which may wait for it."""
+    """Refuse if a network has yet to join. This is for the page's requests, none of which may wait
+    for it."""
     if (share := network_to_come(project)) is not None:
         raise AsklessError(f"That needs the network, which is {share:.0%} done; go on answering.")
 
 
 def join_network(project: OpenProject) -> None:
-    """Wait for it, if one is to come. Unless the caller holds the lock, others can go on asking."""
+    """Wait for the network, if one is to come. Unless the caller holds the lock, others can go on
+    asking."""
     with project.lock:
         project.refresh()
         if network_to_come(project) is None:
@@ -61,7 +63,7 @@ def join_network(project: OpenProject) -> None:
 
 @contextmanager
 def rejoining(project: OpenProject) -> Iterator[None]:
-    """Around a change of items: a network that had joined does so again."""
+    """Wrap a change of items, after which a network that had joined does so again."""
     had_joined = project.state.pool.network is not None
     yield
     if had_joined:

@@ -119,7 +119,10 @@ class OpenProject:
     @property
     def sample(self) -> Sample | None:
         """What questions come from, until the log says that every item is prepared."""
-        if self.state.pool.is_whole or (prepared := self.without_network).network.joined:
+        if self.state.pool.is_whole:
+            return None
+        prepared = self.without_network
+        if prepared.network.joined:
             return None
         sample = prepared.sample = prepared.sample or self._start_on_sample(prepared.items)
         guesses = self.guesses
@@ -205,7 +208,9 @@ class OpenProject:
 
     def delete_old_indexes(self) -> None:
         kept = self.items.index_name(), self.items.index_name(self.items.last_of_base)
-        for index in (self.place / folder.CACHE).glob("index-*") if self.place else ():
+        if not self.place:
+            return
+        for index in (self.place / folder.CACHE).glob("index-*"):
             if not index.name.startswith(kept):  # A network may be joining.
                 rmtree(index, ignore_errors=True)
 
@@ -232,8 +237,9 @@ class OpenProject:
         def build() -> Arrays:
             count = len(items.datasets[0])
             most = IMAGES_TO_START_ON if "pictures" in items.fit.roles.kinds else ROWS_TO_START_ON
-            rng, size = np.random.default_rng(self.seed), min(most, count)
-            drawn, given = rng.choice(count, size, replace=False), self.state.first_given[:size]
+            size = min(most, count)
+            drawn = np.random.default_rng(self.seed).choice(count, size, replace=False)
+            given = self.state.first_given[:size]
             rows = np.union1d(drawn, given).astype(int)
             return {"rows": rows, "matrix": items.features_of(rows)}
 

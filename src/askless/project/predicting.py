@@ -31,7 +31,8 @@ class Predictor:
     def __call__(
         self, features: Floats, rows: Indices | None = None, guesses: Guesses | None = None
     ) -> Floats:
-        """They are the pool's `rows`, or else new items, which may have `guesses`."""
+        """The probabilities for these features, which are those of the pool's `rows`, or else of
+        new items that may have `guesses`."""
         shares = self.learner(features, rows, guesses)
         if not self.has_guesses:
             classes = shares.shape[1] - len(self.task.columns([]))
@@ -47,7 +48,7 @@ def predictor(project: OpenProject) -> Predictor:
         project.items.transform,
         learner,
         project.task,
-        bool(state.guesses and not state.guesses.are_by_well),
+        has_guesses=bool(state.guesses and not state.guesses.are_by_well),
     )
 
 

@@ -14,11 +14,11 @@ class Joining:
     """How far a network has come in joining a pool. `project/network.py` moves it on."""
 
     progress: Progress | None = None
-    """Set once the network runs."""
+    """The network's progress, once it runs."""
     ready: Prepared | None = None
     """The same items with the network's features, once those have been made."""
     joined: Prepared | None = None
-    """The same, from the moment that they are used."""
+    """The items that are `ready`, from the moment that they are used."""
     fit: int | None = None
     """The number under which the store has that network."""
     is_unavailable: bool = False

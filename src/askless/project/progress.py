@@ -47,7 +47,7 @@ def people(project: OpenProject) -> list[str]:
 
 
 def check_is_prepared(is_prepared: bool) -> None:
-    """For what needs every item, and must not wait for them."""
+    """Refuse a request that needs every item, and must not wait for them."""
     if not is_prepared:
         raise AsklessError("The rest of the items are still being prepared; try again shortly.")
 

@@ -133,7 +133,8 @@ def create_project(
 
 
 def _is_prepared_at_once(items: Items, start: Start) -> bool:
-    """If not, the first questions come from a sample."""
+    """Whether every item is prepared at the start. If not, the first questions come from a
+    sample."""
     if items.fit.is_slow:
         return len(items) <= MOST_SLOW_ITEMS_AT_ONCE
     return not start.hurry or len(items) <= MOST_ITEMS_AT_ONCE_WHEN_HURRIED
@@ -169,7 +170,8 @@ def open_project(place: Path, strategy: Any, learner: Any, scheduler: str | None
 
 def split_options(options: Mapping[str, Any], choosing: bool = True) -> tuple[ReadOptions, Choices]:
     """The options for reading, and, if features are yet to be chosen, those for choosing."""
-    reading, choices = vars(ReadOptions()), vars(Choices()) if choosing else {}
+    reading = vars(ReadOptions())
+    choices = vars(Choices()) if choosing else {}
     if unknown := [name for name in options if name not in reading | choices]:
         raise AsklessError(f"There is no option {listing(unknown)} here; see docs/data.md.")
     given = {name: value for name, value in options.items() if value is not None}
@@ -201,7 +203,7 @@ def _given_entries(source: Source, ids: Ids, start: Start, task: Task) -> list[E
 
 
 def _by_row(labels: Any, source: Source, ids: Ids, task: Task) -> dict[int, Answer]:
-    """From a dict by id, or from a pandas series, in which a gap is no answer."""
+    """Answers by row, from a dict by id or from a pandas series, in which a gap is no answer."""
     if is_series(labels):
         types = source.own_types.pandas if source.own_types else None
         index = index_of(types, slice(0, len(source)), ids) if types else None
@@ -230,7 +232,8 @@ def labels_in(
     source: Source, column: str, classes: Iterable[Label], task: Task
 ) -> dict[int, Answer]:
     """The answers in a column, by row. What is passed over or respelt is noted in the account."""
-    found = answers_in(source, column := source.column_named(column), classes, task)
+    column = source.column_named(column)
+    found = answers_in(source, column, classes, task)
     source.account.notes += spelling_notes(found.respelt) + [
         f"In {column}, took {counted(count, 'row')} for no answer ({why.value})."
         for why, count in found.passed_over.items()
@@ -253,12 +256,12 @@ def fit_items(
     transform, roles = fit_transform(learnt, jobs.reserved(datasets[0], ids), choices, given)
     described, arrays = transform.to_parts()
     fit = Fit(
-        described,
-        len(transform.fill),
-        transform.one_unit if learnt.one_unit is None else learnt.one_unit,
-        transform.is_slow,
-        roles,
-        jobs.answers,
+        transform=described,
+        width=len(transform.fill),
+        one_unit=transform.one_unit if learnt.one_unit is None else learnt.one_unit,
+        is_slow=transform.is_slow,
+        roles=roles,
+        label_column=jobs.answers,
         has_own_features=learnt is not source,
         shown=matching(source, show),
         families=list(learnt.families) or transform.families(learnt),

@@ -30,13 +30,15 @@ class Audited(NamedTuple):
 
     rows: Indices
     true: Indices
-    """As the task's decisions; all NO_ANSWER for one that was skipped or passed over."""
+    """The answers, as the task's decisions. An item that was skipped or passed over has NO_ANSWER
+    throughout."""
     decided: Indices
     """The model's decisions, or the guesses, whichever is being measured."""
     weights: Floats
     """How many items each stands for, itself among them."""
     doubts: Floats
-    """The model's when it was drawn, and their mean among all that could have been."""
+    """The model's doubt in each item when the audit was drawn. `mean_doubt` is the mean among all
+    the items that could have been drawn."""
     mean_doubt: float
     later: int = 0
     """How many more answers there are than when it was drawn."""
@@ -51,8 +53,8 @@ class Audited(NamedTuple):
         return differ(self.true, self.decided)
 
     def of_class(self, code: int, given: int | None = None) -> Audited:
-        """As if there were two classes: 1 for this one, and 0 for any other. On the side of the
-        decisions, the class `given` may take its place."""
+        """The audit as if there were two classes: 1 for this one, and 0 for any other. On the side
+        of the decisions, the class `given` may take its place."""
 
         def has(decisions: Indices, code: int) -> Indices:
             return (decisions[:, code] > 0 if decisions.ndim > 1 else decisions == code).astype(int)
@@ -62,7 +64,7 @@ class Audited(NamedTuple):
 
     @property
     def weights_in_the_rest(self) -> Floats:
-        """Among the items that still have no answer."""
+        """How many items each stands for, among those that still have no answer."""
         return (self.weights - self.is_answered).clip(1e-6)
 
 
@@ -76,18 +78,18 @@ class Mistake(Estimate):
 
 @dataclass(frozen=True)
 class GuessAccuracy(Estimate):
-    """Of the guesses themselves, on all the items that have one."""
+    """The accuracy of the guesses themselves, on all the items that have one."""
 
     precision: list[Estimate | None]
     recall: list[Estimate | None]
     confusion: list[list[int]]
     mistakes: list[Mistake]
-    """The commonest, among the pairs of classes that the answers show."""
+    """The commonest mistakes, among the pairs of classes that the answers show."""
 
 
 @dataclass(frozen=True)
 class ByClass:
-    """For each class; None where nothing is known."""
+    """Figures with a place for each class, which is None where nothing is known."""
 
     precision: list[Estimate | None]
     recall: list[Estimate | None]
@@ -99,14 +101,16 @@ class ByClass:
 
 @dataclass(frozen=True)
 class Accuracy(Estimate):
-    """Of what `predict()` returns for the pool, where the expert's own answers count as right."""
+    """The accuracy of what `predict()` returns for the pool, where the expert's own answers count
+    as right."""
 
     model: Estimate
-    """Of the model alone, on the items that had no answer when the audit was drawn."""
+    """The accuracy of the model alone, on the items that had no answer when the audit was drawn."""
     answers: int
     classes: list[Any]
     precision: list[Estimate | None]
-    """The model's, for each class; None where the audit holds no such item. So is `recall`."""
+    """The model's precision for each class, or None where the audit holds no such item. `recall` is
+    likewise."""
     recall: list[Estimate | None]
     confusion: list[list[int]]
     """How many audited items of each class (rows) the model gave each class (columns). With
@@ -117,8 +121,8 @@ class Accuracy(Estimate):
     """The audit's items that were skipped or passed over. The intervals hold whatever they are."""
     guesses: GuessAccuracy | None = None
     exported: ByClass | None = None
-    """Of the labels as they are exported, with the expert's answers. An audit that 0.2.0 released
-    has none."""
+    """The figures for the labels as they are exported, with the expert's answers. An audit that
+    0.2.0 released has none."""
 
 
 def draw_audit(
@@ -149,35 +153,38 @@ def draw_audit(
 
 
 def estimate_accuracy(found: Audited, classes: Sequence[Any], unknown: int, total: int) -> Accuracy:
-    """`unknown` of the pool's `total` items have no answer of any kind."""
+    """What an audit says of the labels. `unknown` of the pool's `total` items have no answer of any
+    kind."""
     is_answered = found.is_answered
     # Later questions took hard items out of the pool, but none out of the sample. Items whose
     # answers have since been withdrawn were never in its reach.
     later, withdrawn = max(found.later, 0), min(max(-found.later, 0), unknown)
-    rest, drawn_from = unknown + later - withdrawn, float(found.weights.sum())
+    rest = unknown + later - withdrawn
+    drawn_from = float(found.weights.sum())
     doubt_left = drawn_from * found.mean_doubt - found.doubts[is_answered].sum()
     mean_left = float(doubt_left) / max(drawn_from - int(is_answered.sum()), 1)
     rate, low, high, gap = rates(found, found.weights_in_the_rest, mean_left, max(rest, 1))
     is_range = gap * rest / total > MOST_OPEN
-    fewest, most = (
-        max(math.floor(low * rest) - later, 0),
-        min(math.ceil(high * rest) + withdrawn, unknown),
-    )
+    fewest = max(math.floor(low * rest) - later, 0)
+    most = min(math.ceil(high * rest) + withdrawn, unknown)
     wrong = np.clip(
         rate * rest + WRONG_AMONG_QUESTIONS * (withdrawn - later), min(fewest, most), most
     )
 
     rate, low, high, gap = rates(found, found.weights, found.mean_doubt)
     bounds = 1 - high, min(1 - low + later / drawn_from, 1)
+    precision, recall, confusion = by_class(found, len(classes))
     return Accuracy(
-        float(1 - wrong / total),
-        (1 - most / total, 1 - min(fewest, most) / total),
-        Estimate(1 - rate, bounds, is_range=gap > MOST_OPEN),
-        int(is_answered.sum()),
-        list(classes),
-        *by_class(found, len(classes)),
-        found.stale,
-        int(np.sum(~is_answered)),
+        estimate=float(1 - wrong / total),
+        interval=(1 - most / total, 1 - min(fewest, most) / total),
+        model=Estimate(1 - rate, bounds, is_range=gap > MOST_OPEN),
+        answers=int(is_answered.sum()),
+        classes=list(classes),
+        precision=precision,
+        recall=recall,
+        confusion=confusion,
+        stale=found.stale,
+        unanswered=int(np.sum(~is_answered)),
         is_range=is_range,
     )
 
@@ -207,7 +214,8 @@ def by_class(
 
 
 def precision_and_recall(found: Audited, known: int = 0) -> tuple[Estimate | None, Estimate | None]:
-    """Of class 1. So many of its items are `known` to have the right label, beside the sample."""
+    """The precision and the recall of class 1. Beside the sample, so many of its items are `known`
+    to have the right label."""
     weights, is_open = found.weights, ~found.is_answered
     is_given, is_member = found.decided == 1, found.true == 1
     hits = is_given & is_member
@@ -217,9 +225,11 @@ def precision_and_recall(found: Audited, known: int = 0) -> tuple[Estimate | Non
         return Total(weights[counted], float(own @ own / own.sum()), known)
 
     def share(misses: Mask, could_be_misses: Mask) -> Estimate | None:
-        if not (right := known + weights[hits].sum()) and not misses.any():
+        right = known + weights[hits].sum()
+        if not right and not misses.any():
             return None
-        most_misses, most_hits = misses | is_open & could_be_misses, hits | is_open & is_given
+        most_misses = misses | (is_open & could_be_misses)
+        most_hits = hits | (is_open & is_given)
         low = lowest_share(total(hits, is_given, known), total(most_misses, could_be_misses))
         high = 1 - lowest_share(total(misses, could_be_misses), total(most_hits, is_given, known))
         estimate, worst = (float(right / (right + weights[m].sum())) for m in (misses, most_misses))
@@ -231,12 +241,13 @@ def precision_and_recall(found: Audited, known: int = 0) -> tuple[Estimate | Non
 
 
 def in_the_export(found: Audited, before: Indices, later: Indices) -> ByClass:
-    """For each class, so many answers came `before` the audit, and so many `later`.
+    """Each class's figures in the export. It got so many answers `before` the audit and `later`.
 
     The sample stands for all that had no answer when it was drawn. Later answers took items out of
     those, and may have mended any of them, so they can only raise a figure.
     """
-    result, withdrawn = ByClass([], [], [], []), max(-found.later, 0)
+    result = ByClass(precision=[], recall=[], missing=[], fewest=[])
+    withdrawn = max(-found.later, 0)
     for code, (earlier, since) in enumerate(zip(before.tolist(), later.tolist(), strict=True)):
         own = found.of_class(code)._replace(weights=found.weights_in_the_rest)
         is_member, is_given = own.true == 1, own.decided == 1
@@ -244,7 +255,8 @@ def in_the_export(found: Audited, before: Indices, later: Indices) -> ByClass:
         precision, recall = precision_and_recall(own, known)
         members, labelled = (known + own.weights[each].sum() for each in (is_member, is_given))
         result.precision.append(_widened(precision, found.later - since, withdrawn, labelled))
-        result.recall.append(recall := _widened(recall, since, withdrawn, members))
+        recall = _widened(recall, since, withdrawn, members)
+        result.recall.append(recall)
         result.missing.append(float(members * (1 - recall.estimate)) if recall else 0.0)
         deviation = np.sqrt(own.weights[is_member] @ own.weights[is_member])
         result.fewest.append(float(max(members - Z * deviation, known + since)))

@@ -56,12 +56,12 @@ def _drawn(project: OpenProject, count: int) -> Entry | None:
         unsure = np.where(is_overruled, doubt.clip(LEAST_DOUBT_IF_OVERRULED), doubt)
     at, weights = draw_audit(_strata(decided), unsure, count, rng)
     drawn = Audit(
-        rows[at].tolist(),
-        (weights * population / len(rows)).tolist(),
-        size,
-        len(state.answers),
-        doubt[at].round(5).tolist(),
-        float(doubt.mean()),
+        rows=rows[at].tolist(),
+        weights=(weights * population / len(rows)).tolist(),
+        items=size,
+        answers=len(state.answers),
+        doubts=doubt[at].round(5).tolist(),
+        mean_doubt=float(doubt.mean()),
     )
     return Entry("audit", value=asdict(drawn))
 
@@ -120,7 +120,8 @@ def _accuracy(project: OpenProject) -> Accuracy:
 
 
 def audited(project: OpenProject) -> Audited:
-    """Audits of the same pool are pooled, each by the number of its items that were reached."""
+    """The audited items so far. Audits of the same pool are pooled, each by the number of its items
+    that were reached."""
     state, size = project.state, len(project.items)
     done = [audit for audit in state.audits if not state.audited.keys().isdisjoint(audit.rows)]
     pooled = [each for each in done if not _staleness(each, done[-1].items, done[-1].answers)]
@@ -133,21 +134,22 @@ def audited(project: OpenProject) -> Audited:
         rows += [each.rows[at] for at in reached]
         weights += [each.weights[at] * len(each.rows) for at in reached]
         drawn_doubts += [each.doubts[at] if each.doubts else 0 for at in reached]
-    first, answered = pooled[0], [row for row in rows if row in state.audited]
+    first = pooled[0]
+    answered = [row for row in rows if row in state.audited]
     decided = project.task.decide(chances(project, np.array(rows)))
     true = np.full(decided.shape, NO_ANSWER)
     true[np.isin(rows, answered)] = state.decisions_for(state.audited[row] for row in answered)
     has_doubts = all(each.doubts for each in pooled)
     population = max(first.items - first.answers, len(rows)) if first.items else sum(first.weights)
     return Audited(
-        np.array(rows),
-        true,
-        decided,
-        np.array(weights) * population / sum(weights),
-        np.array(drawn_doubts) if has_doubts else np.zeros(len(rows)),
-        first.mean_doubt if has_doubts else 0.0,
-        len(state.answers) - first.answers,
-        _staleness(done[-1], size, len(state.answers)),
+        rows=np.array(rows),
+        true=true,
+        decided=decided,
+        weights=np.array(weights) * population / sum(weights),
+        doubts=np.array(drawn_doubts) if has_doubts else np.zeros(len(rows)),
+        mean_doubt=first.mean_doubt if has_doubts else 0.0,
+        later=len(state.answers) - first.answers,
+        stale=_staleness(done[-1], size, len(state.answers)),
     )
 
 

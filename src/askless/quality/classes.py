@@ -31,11 +31,11 @@ class ClassSizes(NamedTuple):
     names: list[str]
     answered: Indices
     labelled: Floats
-    """By the expert or by the model."""
+    """The items that the expert or the model has labelled with the class."""
     found: Floats
-    """Those of them that are expected to be right."""
+    """The labelled items that are expected to be right."""
     missing: Floats
-    """Those that are expected to have other labels."""
+    """The class's members that are expected to have other labels."""
     items: int
     doubt: float
     """The share of the model's own labels that it expects to be wrong."""
@@ -46,14 +46,15 @@ class ClassSizes(NamedTuple):
 
 
 class Glance(NamedTuple):
-    """At a random sample of a loop's pool."""
+    """What the model makes of a random sample of a loop's pool."""
 
     rows: Indices
     judged: Judged
 
 
 def glancing(loop: Loop, seen: State) -> Callable[[], Glance]:
-    """The function that this gives needs no lock. `seen` is the state within the loop's pool."""
+    """A function that takes a glance, and needs no lock. `seen` is the state within the loop's
+    pool."""
     rows, decide = loop.pool.sample(ROWS_LOOKED_AT), seen.task.decide
     features, by_committee = loop.pool.matrix[rows], loop.predictor(seen, by_committee=True)
     own = None if loop.learner is loop.committee else loop.predictor(seen)(features, rows, None)
@@ -66,7 +67,7 @@ def glancing(loop: Loop, seen: State) -> Callable[[], Glance]:
 
 
 def class_sizes(state: State, seen: State) -> Callable[[Glance], ClassSizes]:
-    """The function that this gives needs no lock either."""
+    """A function that estimates the classes' sizes from a glance, and needs no lock."""
     task, names, items = state.task, list(state.classes), sum(state.pool.sizes)
     answered = task.flags(state.decisions_for(state.all_answers.values()), len(names)).sum(axis=0)
     closed, unanswered = list(seen.all_answers), items - len(state.all_answers)
@@ -87,7 +88,7 @@ def class_sizes(state: State, seen: State) -> Callable[[Glance], ClassSizes]:
 
 
 def audit_of_classes(project: OpenProject) -> Accuracy | None:
-    """If one speaks of the classes as they are."""
+    """The audited accuracy, if it has figures for the classes as they are exported."""
     found = None if project.sample else known_accuracy(project)
     return found if found and found.exported else None
 
@@ -99,8 +100,10 @@ def shortfalls(sizes: ClassSizes, audit: Accuracy | None, is_released: bool) -> 
         if short := _shortfall(sizes, at, audit, is_released):
             found[name] = short
     worst = sorted(found, key=lambda name: -found[name][0])
-    others = [f"The same goes for {listing(worst[MOST_NAMED:])}."] * (len(worst) > MOST_NAMED)
-    return [found[name][1] for name in worst[:MOST_NAMED]] + others
+    sentences = [found[name][1] for name in worst[:MOST_NAMED]]
+    if others := worst[MOST_NAMED:]:
+        sentences.append(f"The same goes for {listing(others)}.")
+    return sentences
 
 
 def _shortfall(
@@ -133,14 +136,14 @@ def caveats(sizes: ClassSizes) -> list[str]:
     order = np.argsort(sizes.labelled, kind="stable").tolist()
     absent = [sizes.names[at] for at in order if not sizes.labelled[at]]
     small = [at for at in order if sizes.labelled[at] and sizes.is_small[at]]
-    sentences = [f"No item has been found of {listing(absent)}."] * bool(absent)
+    sentences = []
+    if absent:
+        sentences.append(f"No item has been found of {listing(absent)}.")
     if small and sizes.answered.sum() < sizes.items:
-        sentences.append(
-            f"{_counts(sizes, small[0])}; only an audit can rule out more"
-            + f". The same goes for {listing(sizes.names[at] for at in small[1:])}"
-            * (len(small) > 1)
-            + "."
-        )
+        sentence = f"{_counts(sizes, small[0])}; only an audit can rule out more."
+        if others := [sizes.names[at] for at in small[1:]]:
+            sentence += f" The same goes for {listing(others)}."
+        sentences.append(sentence)
     return sentences
 
 

@@ -43,19 +43,26 @@ def _counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
     wells = well_numbers(items) + 1 if is_by_treatment else np.zeros(len(items), int)
     # A part is the items of one group in one well.
     parts, part_of = np.unique(group_of * (wells.max() + 1) + wells, return_inverse=True)
-    by_part, starts = (
-        _tallies(project, part_of, len(parts)),
-        np.unique(parts // (wells.max() + 1), True)[1],
+    by_part = _tallies(project, part_of, len(parts))
+    _, starts = np.unique(parts // (wells.max() + 1), return_index=True)
+    tallies = Tallies(
+        answered=np.add.reduceat(by_part.answered, starts),
+        labelled=np.add.reduceat(by_part.labelled, starts),
+        strays=np.add.reduceat(by_part.strays, starts),
+        missed=np.add.reduceat(by_part.missed, starts),
+        confusion=by_part.confusion,
     )
-    tallies = Tallies(*(np.add.reduceat(each, starts) for each in by_part[:4]), by_part.confusion)  # type: ignore[call-arg]
     flags = project.task.flags(state.decisions_for(state.taught.values()), len(classes))
-    taught, foreseen = flags.sum(axis=0), np.isin(list(state.classes), list(project.foreseen))
-    audit, note = None, NO_AUDIT if len(flags) else NO_ANSWERS
+    foreseen = np.isin(list(state.classes), list(project.foreseen))
+    # A class that the model knows only by guesses or by its name counts as having one answer.
+    taught = np.maximum(flags.sum(axis=0), foreseen)
+    audit = None
+    note = NO_AUDIT if len(flags) else NO_ANSWERS
     if state.audited and (found := audited(project)):
         note = found.stale or ""
         if state.audits[-1].items == len(items):
             audit = GroupedAudit(found, group_of[found.rows])
-    total, taught = tallies.answered + tallies.labelled, np.maximum(taught, foreseen)
+    total = tallies.answered + tallies.labelled
     if project.task.is_multi_label:
         share, low, high, scores, why_not = _label_by_label(
             project, tallies, taught, group_of, audit
@@ -113,14 +120,14 @@ def _label_by_label(
             [missed.sum(), (labelled - strays).sum()],
         ]
         two = Tallies(
-            np.c_[answered - own, own],
-            np.c_[rest, labelled],
-            np.c_[missed, strays],
-            np.c_[strays, missed],
-            np.array(confusion).clip(0),
+            answered=np.c_[answered - own, own],
+            labelled=np.c_[rest, labelled],
+            strays=np.c_[missed, strays],
+            missed=np.c_[strays, missed],
+            confusion=np.array(confusion).clip(0),
         )
         learnt = np.array([max(len(state.taught) - taught[code], 1), taught[code]])
-        part = audit and audit._replace(found=audit.found.of_class(code))
+        part = audit._replace(found=audit.found.of_class(code)) if audit else None
         scores, why_not = enrichment(two.answered + two.labelled)
         columns.append([each[:, 1] for each in (*class_shares(two, learnt, part), scores)])
     share, low, high, scores = np.reshape(columns, (-1, 4, groups)).transpose(1, 2, 0)

@@ -20,7 +20,7 @@ FAR_OUT = 0.5
 
 
 class Glance(NamedTuple):
-    """At some of a batch's rows."""
+    """How some of a batch's rows compare with the pool."""
 
     rows: int
     shares_below: Floats
@@ -48,7 +48,8 @@ def drift_notes(
     for at, excess in zip(features, excesses, strict=True):
         name, has_direction, slack = names[at]
         if abs(excess) > slack:
-            found.setdefault(name, f" ({'higher' if excess > 0 else 'lower'})" * has_direction)
+            direction = " (higher)" if excess > 0 else " (lower)"
+            found.setdefault(name, direction if has_direction else "")
     told = listing((name + found[name] for name in sorted(found, key=lambda n: not found[n])), 8)
     how = f", in {told}" if found else ": most of it lies far outside their range"
     note = (
@@ -59,15 +60,16 @@ def drift_notes(
 
 
 def drift_of_the_latest(project: OpenProject) -> list[str]:
-    """Of the dataset that was added last, from those before it."""
+    """Notes on how the dataset that was added last differs from those before it."""
     items, pool = project.without_network.items, project.loop.pool
     first, width = int(items.starts[-2]), items.fit.width
     rng = pool.rng("drift")
-    old, new = (
-        pool.matrix[
-            np.sort(start + rng.choice(count, min(count, 4 * ROWS_COMPARED), replace=False))
-        ][:, :width]
-        for start, count in ((0, first), (first, len(items) - first))
-    )
+
+    def sample_of(start: int, count: int) -> Floats:
+        rows = start + rng.choice(count, min(count, 4 * ROWS_COMPARED), replace=False)
+        return pool.matrix[np.sort(rows)][:, :width]
+
+    old = sample_of(0, first)
+    new = sample_of(first, len(items) - first)
     usual = Usual(Pool(old, one_unit=pool.one_unit), np.zeros(0, int))
     return drift_notes([Glance.at(usual, new)], usual, items.transform, items.datasets[-1].learnt)

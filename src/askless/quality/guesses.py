@@ -50,7 +50,7 @@ def guessed_labels(project: OpenProject, rows: Indices) -> list[Answer | None]:
 
 
 def is_guessed_as(project: OpenProject, name: str) -> Mask:
-    """For every row, whether its guess has this class."""
+    """Whether each row of the pool has this class in its guess."""
     return guesses_of(project).flags([name])[:, 0] > 0
 
 
@@ -61,24 +61,32 @@ def guesses_of(project: OpenProject) -> Guesses:
 
 
 def measure_guesses(project: OpenProject, found: Audited) -> GuessAccuracy | None:
-    """The answers from before the audit count for themselves, and the audit for all the rest."""
+    """The guesses' accuracy, if an audit measures it. The answers from before the audit count for
+    themselves, and the audit for all the rest."""
     state, guesses = project.state, project.guesses
     if not guesses or state.audits[-1].items != len(project.items):
         return None
     before = np.array(list(state.answers)[: max(len(state.answers) - found.later, 0)], int)
     rows = np.r_[before, found.rows]
     true = np.concatenate([state.decisions_for(map(state.answers.__getitem__, before)), found.true])
-    own, weights = guessed(project, rows), np.r_[np.ones(len(before)), found.weights]
+    own = guessed(project, rows)
+    weights = np.r_[np.ones(len(before)), found.weights]
     is_drawn = own.has_one & (np.arange(len(rows)) >= len(before))
 
     def among(some: Mask) -> Audited:
         return Audited(
-            rows[some], true[some], own.decisions[some], weights[some], 0 * weights[some], 0
+            rows=rows[some],
+            true=true[some],
+            decided=own.decisions[some],
+            weights=weights[some],
+            doubts=np.zeros_like(weights[some]),
+            mean_doubt=0,
         )
 
     if not among(is_drawn).is_answered.any():
         return None
-    total, known = int(np.count_nonzero(guesses.codes >= 0)), among(own.has_one & ~is_drawn)
+    total = int(np.count_nonzero(guesses.codes >= 0))
+    known = among(own.has_one & ~is_drawn)
     rest = total - len(known.rows)
     weights[is_drawn] *= rest / weights[is_drawn].sum()
     sample, both = among(is_drawn), among(own.has_one)
@@ -104,16 +112,25 @@ def measure_guesses(project: OpenProject, found: Audited) -> GuessAccuracy | Non
 def _mistakes(found: Audited, classes: list[Any]) -> list[Mistake]:
     if found.true.ndim > 1:
         return []
-    wrong, sizes = found.differs & found.is_answered, np.zeros((len(classes), len(classes)))
+    wrong = found.differs & found.is_answered
+    sizes = np.zeros((len(classes), len(classes)))
     np.add.at(sizes, (found.true[wrong], found.decided[wrong]), found.weights[wrong])
     commonest = np.argsort(-sizes, axis=None, kind="stable")[:MOST_MISTAKES]
     pairs = (divmod(int(at), len(classes)) for at in commonest if sizes.flat[at])
-    shares = ((precision_and_recall(found.of_class(*pair))[1], *pair) for pair in pairs)
-    return [
-        Mistake(s.estimate, s.interval, classes[true], classes[own], is_range=s.is_range)
-        for s, true, own in shares
-        if s
-    ]
+    mistakes = []
+    for true, guess in pairs:
+        _, share = precision_and_recall(found.of_class(true, given=guess))
+        if share:
+            mistakes.append(
+                Mistake(
+                    estimate=share.estimate,
+                    interval=share.interval,
+                    true=classes[true],
+                    guess=classes[guess],
+                    is_range=share.is_range,
+                )
+            )
+    return mistakes
 
 
 def overruled_rows(project: OpenProject) -> tuple[Indices, Floats]:

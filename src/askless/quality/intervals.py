@@ -19,7 +19,7 @@ UNSEEN = 0.75
 class Estimate:
     estimate: float
     interval: tuple[float, float]
-    """95%."""
+    """The lower and the upper bound, with 95% confidence."""
     is_range: bool = field(default=False, kw_only=True)
     """Whether it depends so much on items with no answer that only the interval means anything."""
 
@@ -31,12 +31,13 @@ class Estimate:
 def error_rate(
     wrong: Mask, weights: Floats, doubts: Floats, mean_doubt: float, population: float = np.inf
 ) -> Estimate:
-    """The model's `doubts` in the sample, and their mean in the `population`, make it more exact if
-    they foretell the errors, and do no harm if they don't. This is a regression estimator, as in
-    prediction-powered inference, with an interval like Wilson's.
-    """
+    """The share of a population that is wrong. The model's `doubts` in the sample, and their mean
+    in the `population`, make it more exact if they foretell the errors, and do no harm if they
+    don't. This is a regression estimator, as in prediction-powered inference, with an interval like
+    Wilson's."""
     shares = weights / weights.sum()
-    plain, centred = 1.0 if wrong.all() else float(shares @ wrong), doubts - shares @ doubts
+    plain = 1.0 if wrong.all() else float(shares @ wrong)
+    centred = doubts - shares @ doubts
     slope = np.clip((shares * centred) @ wrong / (shares @ centred**2 + 1e-3), 0, STEEPEST_SLOPE)
     rate = float(
         np.clip(plain + slope * (mean_doubt - shares @ doubts), plain / 2, (1 + plain) / 2)
@@ -46,16 +47,14 @@ def error_rate(
     variance = float(leverage @ (wrong - (plain + slope * centred).clip(0, 1)) ** 2)
     kish = float(leverage.sum())
     exact = variance / (rate * (1 - rate)) if wrong.any() and not wrong.all() else kish
-    low, high = (
-        _score_bound(rate, variance, inverse_size, sign)
-        for inverse_size, sign in ((exact, -1), (exact + HIDDEN * max(kish - exact, 0), 1))
-    )
-    # Wilson's bounds are too near where only a few items are on one side.
-    low, high = (
-        max(bound, 0) * min(side**2 / (variance + 1e-30) / FEW, 1)
-        for bound, side in ((low, rate), (1 - high, 1 - rate))
-    )
-    return Estimate(rate, (low, 1 - high))
+    low = _score_bound(rate, variance, exact, sign=-1)
+    high = _score_bound(rate, variance, exact + HIDDEN * max(kish - exact, 0), sign=1)
+
+    def lowered(bound: float, share: float) -> float:
+        """Wilson's lower bound on a share is too near where only a few items make it up."""
+        return max(bound, 0) * min(share**2 / (variance + 1e-30) / FEW, 1)
+
+    return Estimate(rate, (lowered(low, rate), 1 - lowered(1 - high, 1 - rate)))
 
 
 def _score_bound(rate: float, variance: float, inverse_size: float, sign: int) -> float:
@@ -68,9 +67,9 @@ class Total(NamedTuple):
     """A number of items, from a sample."""
 
     weights: Floats
-    """Of those that were drawn."""
+    """The weights of the items that were drawn."""
     unseen_weight: float
-    """That of one which might have been."""
+    """The weight of an item that might have been drawn."""
     known: float = 0
     """How many more have been counted exactly."""
 
@@ -88,7 +87,8 @@ def lowest_share(hits: Total, misses: Total) -> float:
 
     if not len(hits.weights) and not hits.known:
         return 0.0
-    (shape, scale), (other_shape, other_scale) = hits.gamma(1 - UNSEEN), misses.gamma(UNSEEN)
+    shape, scale = hits.gamma(1 - UNSEEN)
+    other_shape, other_scale = misses.gamma(UNSEEN)
     share = float(betaincinv(shape, other_shape, 0.025))
     return share * scale / (share * scale + (1 - share) * other_scale)
 

@@ -20,11 +20,11 @@ DEVIATIONS_TO_CONTRADICT = 3.5
 
 
 class Tallies(NamedTuple):
-    """Of shape (groups, classes), but for `confusion`."""
+    """Numbers of items, each of shape (groups, classes) except for `confusion`."""
 
     answered: Indices
     labelled: Indices
-    """By the model."""
+    """How many items the model gave each label."""
     strays: Floats
     """How many of those it expects to be of other classes."""
     missed: Floats
@@ -51,12 +51,13 @@ def class_shares(
     unsuspected = UNSUSPECTED / max(float(taught.sum()), 1) * open_items
     by_doubt = tallies.missed + unsuspected, tallies.strays + unsuspected * (labelled > 0)
     by_rates = _errors_at_fixed_rates(tallies)
-    missed, strays = (
-        _errors(
-            np.stack([own, np.maximum(other, unsuspected * (own > 0))]), taught, audit, is_missed
-        )
-        for own, other, is_missed in zip(by_doubt, by_rates, (True, False), strict=True)
-    )
+
+    def errors(own: Floats, other: Floats, is_missed: bool) -> _Errors:
+        expected = np.stack([own, np.maximum(other, unsuspected * (own > 0))])
+        return _errors(expected, taught, audit, is_missed)
+
+    missed = errors(by_doubt[0], by_rates[0], is_missed=True)
+    strays = errors(by_doubt[1], by_rates[1], is_missed=False)
     middle = (labelled + missed.found - strays.found).clip(0)
     middle *= open_items / middle.sum(axis=1, keepdims=True).clip(1e-9)
     high = labelled + _most_gained(missed, strays)
@@ -81,20 +82,21 @@ def with_wells_as_replicates(
     `counts` and `sizes` are each well's, and `starts` gives each group's first well."""
     from scipy.special import stdtrit
 
-    wells, total = np.diff(starts, append=len(sizes)), np.add.reduceat(sizes, starts)[:, None]
+    wells = np.diff(starts, append=len(sizes))
+    total = np.add.reduceat(sizes, starts)[:, None]
     plain = np.add.reduceat(counts, starts) / total
     strays = counts - sizes[:, None] * plain.repeat(wells, axis=0)
     freedom = np.maximum(wells - 1, 1)[:, None]
     variance = np.add.reduceat(strays**2, starts) / total**2 * wells[:, None] / freedom
     more = (stdtrit(freedom, 0.975) ** 2 * variance - Z**2 * plain * (1 - plain) / total).clip(0)
-    low, high = (
-        share + side * np.sqrt((end - share) ** 2 + more) for side, end in ((-1, low), (1, high))
-    )
+    low = share - np.sqrt((low - share) ** 2 + more)
+    high = share + np.sqrt((high - share) ** 2 + more)
     return low.clip(0), high.clip(None, 1)
 
 
 class _Errors(NamedTuple):
-    """Of one kind. The first two are for each group, by the least and the most of two accounts."""
+    """The errors of one kind: strays, or missed items. `least` and `most` are each group's, by the
+    lower and the higher of two estimates."""
 
     least: Floats
     most: Floats
@@ -133,7 +135,9 @@ def _errors(
 def _most_gained(gains: _Errors, losses: _Errors) -> Floats:
     gained, lost = gains.most * gains.factors[1], losses.least * losses.factors[1]
     more, fewer = gains.most * gains.factors[2] - gained, lost - losses.least * losses.factors[0]
-    variance = gained + lost + UNEVEN**2 * (gained**2 + lost**2) * (len(gained) > 1)
+    variance = gained + lost
+    if len(gained) > 1:  # Errors can fall unevenly only among several groups.
+        variance = variance + UNEVEN**2 * (gained**2 + lost**2)
     return gained - lost + np.sqrt(more**2 + fewer**2 + Z**2 * variance)
 
 
@@ -158,8 +162,10 @@ def _heed_each_groups_audit(
 ) -> None:
     """Where the model's account can't be right, a group's own audited items speak. That is so of a
     class that it never learnt, and of a group with far more errors than it expects."""
-    (middle, low, high), found = counts, audit.found
-    weights, known = found.weights_in_the_rest * found.is_answered, found.is_answered
+    middle, low, high = counts
+    found = audit.found
+    known = found.is_answered
+    weights = found.weights_in_the_rest * known
     open_items = tallies.labelled.sum(axis=1, keepdims=True)
 
     def by_group(values: Floats | Mask) -> Floats:
@@ -171,7 +177,8 @@ def _heed_each_groups_audit(
     size = (by_group(weights) ** 2 / by_group(weights**2).clip(1e-30))[:, None].clip(1e-6)
     lowest, highest = (each * open_items for each in wilson_bounds(direct, size))
 
-    wrong, doubts = known & (found.true != found.decided), (found.doubts + 0.01) * known
+    wrong = known & (found.true != found.decided)
+    doubts = (found.doubts + 0.01) * known
     errors, doubted = by_group(wrong), by_group(doubts)
     expected = doubted * np.maximum((errors.sum() - errors + 2) / (doubted.sum() - doubted + 2), 1)
     contradicts = (errors - expected > DEVIATIONS_TO_CONTRADICT * np.sqrt(expected + 0.5))[:, None]

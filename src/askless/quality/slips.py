@@ -128,7 +128,8 @@ def chance_of_slip(members: Members, mix: Mix) -> Floats:
     count = len(mix.points)
     factors, given = members.factors[:, :count, :count], mix.targets
     precisions = np.einsum("eij,eij->ej", factors, factors)[:, :, None]
-    believed, prior = given, mix.prior(mix.points) if mix.prior else 0
+    prior = mix.prior(mix.points) if mix.prior else 0
+    believed = given
     for _ in range(ROUNDS):
         left_out = (
             believed - factors.transpose(0, 2, 1) @ (factors @ (believed - prior)) / precisions

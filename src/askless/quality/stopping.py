@@ -87,18 +87,15 @@ def _plain_advice(project: OpenProject, answers: Answers) -> Advice | None:
     if len(state.all_answers) == len(project.items):
         return Advice(True, "Every item has an answer.")
     if answers.class_count < 2:
-        is_unchecked = len(project.foreseen) > 1
-        return Advice(
-            False,
-            "Too few answers have checked the model."
-            if is_unchecked
-            else "Fewer than two classes have been seen.",
-        )
+        if len(project.foreseen) > 1:
+            return Advice(False, "Too few answers have checked the model.")
+        return Advice(False, "Fewer than two classes have been seen.")
     return None
 
 
 def _judge(loop: Loop, state: State, seen: State, audit: Accuracy | None) -> Callable[[], Advice]:
-    """`seen` is the state within the loop's pool."""
+    """A function that works out the advice, and needs no lock. `seen` is the state within the
+    loop's pool."""
     answers, views, task = loop.answers(seen), loop.views, state.task
     trials = loop.trials(state, answers, TRIALS, FOLDS, loop.pool.sample(ROWS_FOR_ADVICE))
     glance, sizes_in = glancing(loop, seen), class_sizes(state, seen)
@@ -127,8 +124,8 @@ def _judge(loop: Loop, state: State, seen: State, audit: Accuracy | None) -> Cal
 
 
 def _unfound(sizes: ClassSizes, is_listed: bool) -> list[str]:
-    """Where too few answers have looked for a class that has none. It `is_listed`, or else is one
-    more beside the small classes that are known."""
+    """A warning, if too few answers have looked for a class that has none. That class `is_listed`,
+    or else is one more beside the small classes that are known."""
     absent = [name for name, count in zip(sizes.names, sizes.answered, strict=True) if not count]
     known, commonest = sizes.labelled[sizes.answered > 0], int(sizes.labelled.argmax())
     if not absent and (is_listed or len(known) < 3):
@@ -164,7 +161,9 @@ def unreached_share(views: Views, answered: Indices) -> float:
     points, pool = views.whitened(rows), views.whitened(views.nodes[:ROWS_FOR_ADVICE])
     between = squared_distances(points, points) + np.diag(np.full(len(rows), np.inf))
     is_far = squared_distances(pool, points).min(axis=1) > np.quantile(between.min(axis=1), 0.9)
-    return max(float(is_far.mean()) - 0.1 - 3 * (0.09 / len(rows) + 0.09 / len(pool)) ** 0.5, 0)
+    # A tenth of the pool is that far by chance, and that share has a variance of 0.1 * 0.9.
+    deviation = (0.09 / len(rows) + 0.09 / len(pool)) ** 0.5
+    return max(float(is_far.mean()) - 0.1 - 3 * deviation, 0)
 
 
 def advise(
@@ -175,8 +174,9 @@ def advise(
     doubt: float,
     unreached: float,
 ) -> Advice:
-    """`doubt` is the share of its labels that the learner expects to be wrong. With a `threshold`,
-    the rule is PBAC's own: the potential alone decides."""
+    """Decide from these measures whether to stop. `doubt` is the share of its labels that the
+    learner expects to be wrong. With a `threshold`, the rule is PBAC's own: the potential alone
+    decides."""
     # Good and Turing: classes that were seen once show how many have not been seen.
     seen_once = int(np.sum(np.bincount(answers.codes) @ answers.targets == 1))
     unseen = (seen_once + 0.5) / (len(answers) + 1)
@@ -198,5 +198,6 @@ def advise(
         reasons.append(new_class)
     if change > tolerated:
         reasons.append(f"{moving}, and at most {tolerated:.1%} should be")
-    sentences = (f"{t[0].upper()}{t[1:]}." for t in reasons or [f"only {moving}", new_class])
+    clauses = reasons or [f"only {moving}", new_class]
+    sentences = (f"{clause[0].upper()}{clause[1:]}." for clause in clauses)
     return Advice(not reasons, " ".join(sentences), potential, change, unseen)

@@ -19,7 +19,9 @@ from askless.labels import Answer, classes_in
 from askless.results import CurvePoint, Picture
 from askless.screen import Well, column_of_wells, plate_shape
 
-MOST_CLASSES, WELLS_ACROSS, MOST_PIXELS = 60, 96, 16_000
+MOST_CLASSES = 60
+WELLS_ACROSS = 96
+MOST_PIXELS = 16_000
 
 
 def curves(answers: list[Answer], counts: dict[str, int], points: list[CurvePoint]) -> Figure:
@@ -48,7 +50,8 @@ def curves(answers: list[Answer], counts: dict[str, int], points: list[CurvePoin
 
 
 def heat_map(counts: pl.DataFrame) -> Figure | None:
-    """For each class, every plate on one scale, if one of the grouping columns holds wells."""
+    """A heat map for each class, with every plate on one scale; or None unless one of the grouping
+    columns holds wells."""
     groups = counts.columns[: counts.columns.index("class")]
     if (wells := column_of_wells(counts.select(groups))) is None:
         return None
@@ -67,14 +70,16 @@ def heat_map(counts: pl.DataFrame) -> Figure | None:
         for at, p in enumerate(plates)
     }
     shape = down * (rows + gap), across * (columns + 1) - 1
-    inch, side_by_side = 3.2 / max(columns, 12), min(len(classes), max(3 // across, 1))
+    inch = 3.2 / max(columns, 12)
+    side_by_side = min(len(classes), max(3 // across, 1))
     lines = math.ceil(len(classes) / side_by_side)
     size = (inch * shape[1] + 1.2) * side_by_side, (inch * shape[0] + 0.7) * lines
     figure = Figure(figsize=size, dpi=min(110, MOST_PIXELS / max(size)), layout="constrained")
     for at, ((label,), own) in enumerate(classes.items(), 1):
         shares = np.full(shape, np.nan)
         for name, share, *key in own.select(wells, "share", *others).iter_rows():
-            (top, left), well = corners[tuple(key)], Well.parse(name)
+            top, left = corners[tuple(key)]
+            well = Well.parse(name)
             assert well
             shares[top + well.row - 1, left + well.column - 1] = share
         axes = figure.add_subplot(lines, side_by_side, at, frame_on=False)

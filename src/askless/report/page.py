@@ -40,7 +40,8 @@ def write_report(
 
 
 def _html(shared: SharedProject, by: str | None, label: Label | None) -> str:
-    """It takes the lock for one part at a time, so that people can go on answering."""
+    """The report's HTML. This takes the lock for one part at a time, so that people can go on
+    answering."""
     status, place = shared.read(status_of, advise=True), shared.unlocked.place
     if not status["can_predict"]:
         raise AsklessError("There are no answers to report on; answer a few items first.")

@@ -46,7 +46,7 @@ def screen_figure(found: Hits) -> Figure:
         " controls' mean.",
         size=9,
     )
-    for at, curve in enumerate(curves[:MOST_CURVES], 1):
+    for at, curve in enumerate(curves, 1):
         _draw_curve(lower[0].add_subplot(curve_lines, min(len(curves), 3), at), curve, found, most)
     return figure
 

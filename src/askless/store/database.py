@@ -104,7 +104,7 @@ class Store:
         self.connection.execute("INSERT INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
     def add_numbered(self, series: str, value: Any) -> int:
-        """As the setting "`series` N", with the next N, which it gives."""
+        """Store the value as the setting "`series` N", with the next N, and give N."""
         (number,) = self._query("SELECT count(*) FROM settings WHERE name LIKE ?", f"{series} %")[0]
         self.add_setting(f"{series} {number}", value)
         return number

@@ -43,7 +43,8 @@ class Step(NamedTuple):
 
 
 def from_json[T](kind: type[T], saved: Any) -> T:
-    """What `dataclasses.asdict` undoes. A field that was not saved takes its default."""
+    """Make a record again from what `dataclasses.asdict` gave. A field that was not saved takes its
+    default."""
     return _convert(kind, saved)
 
 

@@ -26,8 +26,8 @@ def card(project: OpenProject, item: Any, field: bool = False, blind: bool = Tru
 
 
 def with_likeliest(project: OpenProject, cards: list[Json]) -> list[Json]:
-    """The likeliest classes put the matches for a typed name in order. While every class can have
-    a digit as its key, that is not worth the wait."""
+    """Add each card's likeliest classes, which put the matches for a typed name in order. While
+    every class can have a digit as its key, that is not worth the wait."""
     if len(project.state.classes) <= len(DIGITS):
         return cards
     ranked = likeliest_classes(project, [each["id"] for each in cards])

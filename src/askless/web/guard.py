@@ -41,7 +41,8 @@ class Guard:
 
         if self._prefix and scope["path"].startswith(f"{self._prefix}/"):  # Some proxies leave it.
             scope = {**scope, "root_path": self._prefix}
-        await (self._refusal(scope) or self._app)(scope, receive, send_with_headers)
+        respond = self._refusal(scope) or self._app
+        await respond(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> PlainTextResponse | None:
         headers = Headers(scope=scope)

@@ -9,7 +9,7 @@ MOST_CLASSES_SHOWN = 30
 
 
 def show_in_notebook(url: str, height: int) -> None:
-    """Does nothing outside a kernel."""
+    """Show the page below the cell. Outside a kernel, this does nothing."""
     if "ipykernel" in sys.modules:
         display = sys.modules["IPython.display"]
         display.display(display.IFrame(url, "100%", height))

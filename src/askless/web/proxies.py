@@ -14,8 +14,10 @@ def check_proxy_url(given: str | None) -> None:
 
 
 def proxy_url_for(port: int, given: str | None) -> str | None:
-    """As it was `given`, or else as code-server or JupyterHub says in the environment."""
-    hub = os.environ.get("JUPYTERHUB_PUBLIC_URL")
-    own = os.environ.get("VSCODE_PROXY_URI") or (hub and f"{hub.rstrip('/')}/proxy/{{port}}")
+    """The page's address behind the proxy, as it was `given`, or else as code-server or JupyterHub
+    says in the environment."""
+    own = os.environ.get("VSCODE_PROXY_URI")
+    if not own and (hub := os.environ.get("JUPYTERHUB_PUBLIC_URL")):
+        own = f"{hub.rstrip('/')}/proxy/{{port}}"
     pattern = (given or own or "").replace("{{port}}", "{port}").replace("{port}", str(port))
     return f"{pattern.rstrip('/')}/" if urlsplit(pattern).hostname else None

@@ -39,7 +39,8 @@ class Reservations:
         """
         with self.lock:
             now, own = time.monotonic(), self._held.pop(page, None)
-            self._answers += has_answered
+            if has_answered:
+                self._answers += 1
             active_at = self._answers if has_answered or not own else own.active_at
             self._held = {other: held for other, held in self._held.items() if held.until > now}
             others = {item for held in self._held.values() for item in held.items}

@@ -32,7 +32,7 @@ class Step(BaseModel):
     key: str | None = Field(None, max_length=64)
     who: str | None = None
     numbering: int | None = None
-    """As `progress` gave it when the page was opened."""
+    """The numbering that `progress` gave when the page was opened."""
     known: list[str] = []
     """The labels in this step that the page took for existing classes."""
     item: str | None = None
@@ -65,7 +65,9 @@ def take(step: Step, shared: SharedProject, reservations: Reservations, overlap:
         return {}
     with reservations.lock:
         shared.read(_check_is_current, step)
-        step.who, before = shared.read(lambda p: (p.log.person(step.who), p.log.position))
+        step.who, before = shared.read(
+            lambda project: (project.log.person(step.who), project.log.position)
+        )
         named = _save(shared, step)
         state = shared.read(_state)
         is_sampling = bool(state["aim"]) and state["aim"]["phase"] in ("audit", "check")
@@ -110,7 +112,8 @@ def _state(project: OpenProject) -> Json:
 
 
 def _effects(project: OpenProject, step: Step, named: StepSummary | None, new: list[Any]) -> Json:
-    """`named` is the step that this one undid or redid, and the `new` items are the page's next."""
+    """What the page is told of its step. `named` is the step that it undid or redid, and the `new`
+    items are the page's next."""
     answered = [step.item] if step.do == "answer" else list(step.answers)
     opinions = {item: project.state.conflict_over(project.items.ids.row(item)) for item in answered}
     return {
@@ -159,7 +162,7 @@ def _closed(step: StepSummary | None) -> str | None:
 
 
 def _save(shared: SharedProject, step: Step) -> StepSummary | None:
-    """Gives the step that was undone or redone, if that is what this one did."""
+    """Save the step. If it is an undo or a redo, give the step that it undid or redid."""
     match step.do:
         case "look":
             pass
@@ -212,7 +215,7 @@ def _edit(project: OpenProject, step: Step) -> None:
         case "unskip":
             answering.unskip(project, who, key)
         case "class" if not project.log.has(key):
-            answering.add_class(project, _new_name(step.label, classes, False), who, key)
+            answering.add_class(project, _new_name(step.label, classes, may_exist=False), who, key)
         case "describe":
             answering.describe(project, step.label, step.to, who, key)
         case "note":

@@ -19,7 +19,10 @@ from askless.sources.images import CHECKSUM
 from askless.sources.unused import Unused
 
 MOST_GROUPS, NUMBERS_KEPT = 32, 12
-HASHES, CONTEXT, NUMBERS = slice(-NUMBERS_KEPT - 1), -NUMBERS_KEPT - 1, slice(-NUMBERS_KEPT, None)
+# Where the three parts of a fingerprint lie.
+HASHES = slice(-NUMBERS_KEPT - 1)
+CONTEXT = -NUMBERS_KEPT - 1
+NUMBERS = slice(-NUMBERS_KEPT, None)
 NO_CONTEXT = (Unused.IDS, Unused.LIKE_AN_ID, Unused.ANSWERS, Unused.LIKE_ANSWERS, Unused.PLATE_MAP)
 MISSING = np.uint32(0)
 """Stands for a group of which the data lacks a column."""
@@ -53,7 +56,7 @@ def fingerprints(source: Source, roles: ColumnRoles) -> Array:
 
 
 def _hashes(source: Source, columns: Sequence[str]) -> Array:
-    """Shape (rows, groups)."""
+    """A hash of each group of these columns, in the shape (rows, groups)."""
     if isinstance(source, SparseSource):
         return _of_sparse(source)
     if isinstance(source, MatrixSource):

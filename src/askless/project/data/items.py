@@ -54,7 +54,7 @@ class Items:
     def __init__(
         self, datasets: list[Dataset], fit: Fit, arrays: Callable[[], Arrays], home: Home
     ) -> None:
-        """`arrays` gives those of the fit's transform."""
+        """`arrays` gives the arrays of the fit's transform."""
         self.datasets, self.fit, self._arrays, self._home = datasets, fit, arrays, home
         self.starts = np.cumsum([0, *map(len, datasets)])
         self.must_keep = False
@@ -115,11 +115,12 @@ class Items:
     def pool_of(self, matrix: Rows, seed: int) -> Pool:
         cache = self.cache(self.index_name())
         pool = Pool(matrix, seed, cache, self.fit.one_unit, self.fit.families)
-        if (count := self.last_of_base + 1) < len(self.datasets):
+        count = self.last_of_base + 1
+        if count < len(self.datasets):
             identities = (dataset.record.identity for dataset in self.datasets)
             additions = tuple(zip(self.starts.tolist(), identities, strict=False))[count:]
             cache = self.cache(self.index_name(count - 1))
-            pool.set_base(additions[0][0], cache and replace(cache, additions=additions))
+            pool.set_base(additions[0][0], replace(cache, additions=additions) if cache else None)
         return pool
 
     def source_of(self, row: int) -> tuple[Source, int]:
@@ -185,10 +186,9 @@ class Items:
             Unused.LIKE_ANSWERS,
             Unused.RECODED_ANSWERS,
             Unused.PLATE_MAP,
+            Unused.ABOUT_THE_LABELS,
         )
-        skipped = {
-            n for n, why in roles.left_out.items() if why in (*unfit, Unused.ABOUT_THE_LABELS)
-        }
+        skipped = {name for name, why in roles.left_out.items() if why in unfit}
         skipped |= {
             self.ids.column or "",
             self.fit.label_column or "",

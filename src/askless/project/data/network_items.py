@@ -36,7 +36,7 @@ class Networks:
         return replace(Joined.from_parts(saved, arrays), kept=self.kept)
 
     def save(self, network: Joined) -> int:
-        """Within a transaction. Gives its number."""
+        """Save a network within a transaction, and give its number."""
         saved, arrays = network.to_parts()
         number = self._store.add_numbered("fit", saved)
         self._store.add_arrays(number, arrays)

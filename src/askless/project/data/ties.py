@@ -14,9 +14,9 @@ from askless.errors import DataChanged
 @dataclass(frozen=True)
 class Tie:
     path: str
-    """From the project's folder."""
+    """The path from the project's folder."""
     first_path: str | None = None
-    """Finds the data when the project alone has moved."""
+    """The whole path as it first was, which finds the data when the project alone has moved."""
     stamp: list[int] | None = None
     sha256: str | None = None
 
@@ -34,7 +34,8 @@ class Tie:
     def locate(self, folder: Path, holding: str = "") -> Path:
         """Where it is now, or else where it should be. A folder must be `holding` that path."""
         places = [Path(os.path.normpath(folder / self.path))]
-        places += [Path(self.first_path)] if self.first_path else []
+        if self.first_path:
+            places.append(Path(self.first_path))
         return next((place for place in places if (place / holding).exists()), places[0])
 
     def follow(self, folder: Path) -> Path:

@@ -27,7 +27,7 @@ class GuessReader:
 
     @classmethod
     def of(cls, standing: StandingGuesses | None) -> Self | None:
-        """None unless each item's guess came from a column."""
+        """A reader for the guesses that stand, or None unless each item's came from a column."""
         if not standing or not standing.record.column or standing.record.are_by_well:
             return None
         record = standing.record
@@ -46,7 +46,7 @@ class GuessReader:
 
 
 def note_on_missing_guesses(reader: GuessReader | None, source: Source) -> str:
-    """For new data that has none, where the model has learnt to go by them."""
+    """A note for new data that has no guesses, where the model has learnt to go by them."""
     lacks = f"no column {reader.column}" if reader else "no guesses"
     return f"{source.name} has {lacks}, so its labels rest on its features alone."
 
@@ -54,7 +54,8 @@ def note_on_missing_guesses(reader: GuessReader | None, source: Source) -> str:
 def guesses_in(
     source: Source, where: GuessRecord | GuessReader, classes: Sequence[Label], task: Task
 ) -> GuessSheet | None:
-    """Under the classes' present names; or None if the source lacks the column."""
+    """The guesses in the source's column, under the classes' present names; or None if it lacks the
+    column."""
     column = where.column
     if column is None or not column_meant(source, column):
         return None

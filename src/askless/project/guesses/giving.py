@@ -63,11 +63,12 @@ class NewGuesses:
 
     def give(self, given: GivenGuesses, standing: StandingGuesses | None = None) -> None:
         """The items are as they were, and these guesses replace any others about the same ones."""
-        if standing and not given.withdraws:
+        if given.withdraws:
+            return
+        if standing:
             rows = np.arange(len(self._items))
             self._keep(standing, rows, rows)
-        if not given.withdraws:
-            self._read(given)
+        self._read(given)
 
     def follow_addition(self, given: GivenGuesses, standing: StandingGuesses | None) -> None:
         """The last dataset is new. Its guesses are `given`, or else in the usual column."""
@@ -145,7 +146,7 @@ class NewGuesses:
             self._table.knots = np.empty(0)
 
     def _read_apart_from_data(self, given: GivenGuesses, first: int) -> int:
-        """From a file, a list or a dict. Gives their number."""
+        """Read guesses from a file, a list or a dict, and give their number."""
         start = int(self._items.starts[first])
         sheet = read_guesses(
             given.labels, given.confidence, self._items, start, self._classes, self._task
@@ -158,7 +159,8 @@ class NewGuesses:
         return len(sheet.rows)
 
     def _read_column(self, first: int, only_gaps: bool = False) -> int:
-        """From the record's column, in the datasets from the `first` on. Gives their number."""
+        """Read guesses from the record's column, in the datasets from the `first` on, and give
+        their number."""
         items, record, sheets = self._items, self._record, {}
         for start, dataset in zip(items.starts[first:], items.datasets[first:], strict=False):
             if sheet := guesses_in(dataset.shown, record, self._classes, self._task):

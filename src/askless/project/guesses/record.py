@@ -15,7 +15,7 @@ class GuessRecord:
     labels: list[Label] = field(default_factory=list)
     """The classes as the guesses gave them."""
     datasets: list[int] = field(default_factory=list)
-    """Those of the pool that the guesses were given for. They have these `sizes`."""
+    """The datasets that the guesses were given for, which have these `sizes`."""
     sizes: list[int] = field(default_factory=list)
     count: int = 0
     source: str = ""

@@ -24,7 +24,7 @@ LEVELS = 127
 class StandingGuesses(NamedTuple):
     record: GuessRecord
     by_row: Guesses
-    """For every row of the pool, under the classes' present names."""
+    """The guess for every row of the pool, under the classes' present names."""
     knots: Floats
     """The quantiles of the confidence that came with them."""
 
@@ -47,7 +47,7 @@ class StandingGuesses(NamedTuple):
 
 
 def guesses_to_parts(guesses: Guesses) -> tuple[dict[str, Any], Arrays]:
-    """As JSON and as arrays. `Guesses` takes both together as its arguments."""
+    """The guesses as JSON and as arrays. `Guesses` takes both together as its arguments."""
     arrays = {"codes": guesses.codes, "sureness": guesses.sureness, "targets": guesses.targets}
     if guesses.folds is not None:
         arrays["folds"] = guesses.folds
@@ -62,7 +62,8 @@ def _present_targets(targets: Floats, names: list[str | None]) -> tuple[Floats, 
 
 
 def knots_of(confidence: Floats | None) -> Floats:
-    """Confidence comes on any scale, and is seldom calibrated, so only its rank is kept."""
+    """The quantiles of the confidence. It comes on any scale, and is seldom calibrated, so only its
+    rank is kept."""
     known = np.empty(0) if confidence is None else confidence[np.isfinite(confidence)]
     return np.quantile(known, np.linspace(0, 1, KNOTS), method="nearest") if len(known) else known
 

@@ -65,7 +65,8 @@ class Attempt:
     """The upper bound that an audit gave, if one was released during the attempt."""
 
     def sample(self, items: int, count: int) -> Indices:
-        """Its first `count` rows. The order is a hash's, so that it is the same for ever."""
+        """The first `count` rows of its sample. The order is a hash's, so that it is the same for
+        ever."""
         keys = np.arange(items, dtype=np.uint64) + np.uint64(self.digest << 32)
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)) * 2:
             keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
@@ -115,7 +116,9 @@ class Aiming:
         if begins and begins["digest"] != state.digest:
             self._answers_when_void = len(state.all_answers)
             return False
-        has_ended = bool(surprise or begins) and self.end_attempt(state)
+        has_ended = False
+        if surprise or begins:
+            has_ended = self.end_attempt(state)
         self.surprise = surprise or self.surprise
         self.withdrawn = None if plan["phase"] == "promised" else withdrawn or self.withdrawn
         if begins:
@@ -129,7 +132,7 @@ class Aiming:
         return has_ended
 
     def end_attempt(self, state: Basis) -> bool:
-        """Gives whether there was one."""
+        """End the attempt, and give whether there was one."""
         if not (attempt := self.attempt):
             return False
         if not attempt.known.issuperset([*state.all_answers, *state.skipped]):

@@ -18,7 +18,7 @@ class ClassList:
     def __init__(self, numbers_ascend: bool) -> None:
         self.numbers_ascend = numbers_ascend
         self.labels: dict[str, Label] = {}
-        """By name."""
+        """Each class's label, by its name."""
         self._placed_by_the_user: set[str] = set()
         self._only_guessed: set[str] = set()
 

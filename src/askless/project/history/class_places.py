@@ -9,11 +9,12 @@ from askless.store import Step
 
 
 class Places:
-    """They follow every step that was ever saved, so that no undo moves another class's key."""
+    """The classes' places. They follow every step that was ever saved, so that no undo moves
+    another class's key."""
 
     def __init__(self) -> None:
         self._places: dict[str, int] = {}
-        """Of the classes that are gone too, until another takes their place."""
+        """Each class's place. A class that is gone keeps it until another takes it."""
         self._latest: set[str] = set()
         """The classes when places were last given out."""
 

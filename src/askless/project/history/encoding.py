@@ -20,7 +20,7 @@ class Choice(NamedTuple):
 
 
 class Choices(NamedTuple):
-    """The same for all the answers, in their order."""
+    """The `Choice` of every answer, in their order."""
 
     numbers: Indices
     steps: Indices
@@ -33,7 +33,8 @@ class Choices(NamedTuple):
 
 
 class Encoding:
-    """It grows with each answer, so that none costs a pass over the others."""
+    """The answers as codes. It grows with each answer, so that none costs a pass over the
+    others."""
 
     def __init__(self, task: Task, answers: dict[int, str], choices: dict[int, Choice]) -> None:
         self._task, self._rows, self._codes = task, array("q"), array("q")

@@ -33,7 +33,7 @@ class Log:
         self.position = 0
         """The number of the latest step, which any change to the project raises."""
         self._steps: dict[int, Step] = {}
-        """In the order that they apply in, whether they stand or not."""
+        """The steps by number, in the order that they apply in, whether they stand or not."""
         self._withdrawn: dict[int, int] = {}
         """For each step that does not stand, the number of the undo."""
         self._superseded: set[int] = set()
@@ -48,7 +48,8 @@ class Log:
         """Take in what has been saved since the last time, by this process or another."""
         is_stale = False
         for step in self._store.steps_after(self.position):
-            self.position, (kind, _, value, _) = step.number, step.entries[0]
+            self.position = step.number
+            kind, _, value, _ = step.entries[0]
             if step.who:
                 self._spellings.setdefault(person_of(step.who), {})[step.who] = None
             if kind in ("undo", "redo"):
@@ -87,7 +88,10 @@ class Log:
 
     def named_by(self, key: str | None) -> Step | None:
         """The step that the undo or the redo with this key was about, if there is one."""
-        return self._steps.get(self._targets.get(self._store.step_with(key) or 0, 0))
+        number = self._store.step_with(key)
+        if number is None or number not in self._targets:
+            return None
+        return self._steps.get(self._targets[number])
 
     def to_undo(self, who: str | None, of: str | int | None = None) -> Step | None:
         """The latest step, or the latest of one person's, or the one with a key or a number."""
@@ -99,13 +103,15 @@ class Log:
         return self._first(map(self._steps.__getitem__, numbers), who, of)
 
     def undo(self, step: Step, who: str | None, key: str | None) -> None:
-        """Within a transaction, as `redo` is."""
-        if step is not (standing := self.standing)[-1]:
+        """Save an undo of this step. Call this and `redo` within a transaction."""
+        standing = self.standing
+        if step is not standing[-1]:
             self._check([each for each in standing if each is not step], step, "undone")
         self._store.append([Entry("undo", value=step.number)], who, key)
 
     def redo(self, step: Step, who: str | None, key: str | None) -> None:
-        """It goes back to its place; or to the end, if people have gone on without it."""
+        """Save a redo of this step. It goes back to its place, or to the end if people have gone on
+        without it."""
         undone_at = self._withdrawn[step.number]
         is_last = any(_is_a_persons(each) and each.number > undone_at for each in self.standing)
         kept = [s for n, s in self._steps.items() if n not in self._withdrawn or s is step]
@@ -149,7 +155,8 @@ class Log:
         """Refuse what would leave a step about other items, or change what someone else's did."""
         state = self.state.emptied()
         for step in steps:
-            before, fits = self._effects[step.number], self._fits(step, state.pool)
+            before = self._effects[step.number]
+            fits = self._fits(step, state.pool)
             outcomes = state.apply(step) if fits else []
             if step is changed:
                 holds = fits and (Outcome.VOID not in outcomes or outcomes == before.outcomes)

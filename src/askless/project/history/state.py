@@ -71,9 +71,9 @@ class State:
         self.latest_network: int | None = None
         """The fit of the last network to join, with these items or with earlier ones."""
         self.answers: dict[int, str] = {}
-        """Row to the answer's name, oldest first: what is learnt from."""
+        """The name of each answer that is learnt from, by row and oldest first."""
         self.audited: dict[int, str] = {}
-        """Likewise for the answers of audits, which are kept from learning."""
+        """The name of each answer of an audit, by row. These are kept from learning."""
         self.givers: dict[int, Giver] = {}
         """Who gave each answer that stands, in the order in which they were given."""
         self.choices: dict[int, Choice] = {}
@@ -171,7 +171,7 @@ class State:
 
     @property
     def all_answers(self) -> dict[int, str]:
-        """Row to the answer's name, for the answers that teach and then for those of audits."""
+        """The name of each answer by row: first those that teach, and then those of audits."""
         return self.answers | self.audited if self.audited else self.answers
 
     @property
@@ -182,7 +182,8 @@ class State:
     @property
     def known(self) -> tuple[object, ...]:
         """What the model knows beside the answers."""
-        guesses = self.guesses and (self.guesses.number, self.guesses.names)
+        record = self.guesses
+        guesses = (record.number, record.names) if record else None
         return guesses, self.wordings
 
     @property
@@ -257,7 +258,8 @@ class State:
     def apply(self, step: Step) -> list[Outcome]:
         is_first = not self.pool.datasets and step.entries[0].kind == "items"
         giver = Giver(Origin.FILE if step.file else Origin.EXPERT, step.who, step.time)
-        outcomes, self.mentioned, self.merged_into = [], set(), set()
+        self.mentioned, self.merged_into = set(), set()
+        outcomes = []
         for entry in step.entries:
             if entry.kind in ANSWERING and entry.row is not None and not self.answer_of(entry.row):
                 chosen = Chosen.RANDOM if entry.row in self.held else entry.chosen
@@ -305,7 +307,7 @@ class State:
                     self.notes[row] = kept
             case ("guesses", _, record):
                 self._end_attempt()
-                self._take_guesses(record and GuessRecord(**record))
+                self._take_guesses(GuessRecord(**record) if record else None)
             case ("rename", _, [old, new]):
                 return self._rename(str(old), new)
             case ("remove", _, label):
@@ -339,7 +341,7 @@ class State:
         return None
 
     def _mention(self, answer: Answer, how: Mention = Mention.ANSWERED) -> str:
-        """Gives the answer's name."""
+        """Note that the answer's classes were mentioned, and give its name."""
         for label in classes_in(answer):
             self._class_list.mention(label, how)
             self.renamed.pop(str(label), None)
@@ -485,7 +487,7 @@ class State:
             each._replace(
                 name=name,
                 opinions=mend(each.opinions),
-                in_data=each.in_data and mended(each.in_data),
+                in_data=mended(each.in_data) if each.in_data else None,
             )
             for each in self.unmatched
             if (name := mended(each.name))
@@ -524,15 +526,23 @@ class State:
             audit.items = audit.items if len(kept) == len(audit.rows) else 0
             audit.doubts = list(moved(dict(zip(audit.rows, audit.doubts, strict=False))).values())
             audit.rows, audit.weights = list(kept), list(kept.values())
-        self.held, self.pool = {row for audit in self.audits for row in audit.rows}, change
+        self.held = {row for audit in self.audits for row in audit.rows}
+        self.pool = change
         self._restore({Place(*each[:-1]): each[-1] for each in change.found})
         self._recount()
 
     def _unmatched(self, row: int, item: Any) -> Unmatched:
-        name, said = self.answer_of(row), self.conflict_over(row)
+        name = self.answer_of(row)
         assert name
-        about = self.givers[row], self.pool.place_of(row), self.choices[row]
-        return Unmatched(item, name, *about, said, self.in_data.get(row))
+        return Unmatched(
+            item=item,
+            name=name,
+            giver=self.givers[row],
+            place=self.pool.place_of(row),
+            choice=self.choices[row],
+            opinions=self.conflict_over(row),
+            in_data=self.in_data.get(row),
+        )
 
     def _restore(self, rows: dict[Place, int]) -> None:
         for each in self.unmatched:

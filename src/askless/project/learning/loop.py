@@ -66,7 +66,7 @@ class Loop:
     def ask(
         self, state: State, count: int, exclude: Iterable[int] = (), like: str | None = None
     ) -> list[int]:
-        """`like` names a class with answers, to find more of."""
+        """The rows to ask about next. `like` names a class with answers, to find more of."""
         answers = self.answers(state, for_committee=isinstance(self._strategy, Auto))
         if not self._prepared:
             self._strategy.prepare(self.pool)
@@ -113,7 +113,8 @@ class Loop:
     def _like(self, turn: Turn, name: str) -> Iterable[int]:
         strategy, learner = self._strategy, self.learner
         if learner is not self._own_learner:  # The strategy's own learner knows too little.
-            (strategy := Auto()).share(self.committee)
+            strategy = Auto()
+            strategy.share(self.committee)
         return strategy.like(turn, learner.classes_for(turn.answers).index(name))
 
     def predictor(self, state: State, by_committee: bool = False) -> Predict:
@@ -142,7 +143,8 @@ class Loop:
         answers = self.answers(state)
         if not len(answers.picked):
             return answers.picked, np.empty((0, len(self._task.columns(state.classes))))
-        self._fit(committee := self.committee, answers)
+        committee = self.committee
+        self._fit(committee, answers)
         assert committee.shift
         shares = self._widener(state, answers)(committee.calibration(committee.shift.left_out))
         return answers.rows[committee.shift.picked.positions], shares
@@ -162,7 +164,8 @@ class Loop:
         """
         learner, widened = self.learner, self._widener(state, answers)
         order = np.argsort(answers.rows.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))
-        fold, left_out = np.arange(len(answers)) % folds, range(-1, count)
+        fold = np.arange(len(answers)) % folds
+        left_out = range(-1, count)  # There is no fold -1, so the first trial has every answer.
         if isinstance(learner, Committee) and len(answers) > MOST_FITTED_AGAIN:
             run = learner.trials(answers, [fold[order.argsort()] == out for out in left_out], rows)
             return lambda: list(map(widened, run()))
@@ -273,7 +276,8 @@ def _wordings(names: Names | None) -> list[tuple[str, str]] | None:
 
 
 def predicting_by(learner: Learner, answers: Answers, state: State) -> Predict:
-    """The learner is fitted to the answers, if it has two classes or more."""
+    """A function that predicts by this learner, which has been fitted to the answers if it has two
+    classes or more."""
     names, task = learner.classes_for(answers), state.task
     columns, width = state.columns_of(names), len(task.columns(state.classes))
     # Laplace's rule of succession, for one class: the rest belongs to those with no answer yet.
@@ -302,9 +306,8 @@ class Sample(NamedTuple):
 
     def ask(self, state: State, count: int, exclude: Iterable[int]) -> list[int]:
         at, is_here = find_sorted(self.rows, np.array(list(exclude), int))
-        return self.rows[
-            self.loop.ask(state.within(self.rows), count, at[is_here].tolist())
-        ].tolist()
+        chosen = self.loop.ask(state.within(self.rows), count, at[is_here].tolist())
+        return self.rows[chosen].tolist()
 
     def features_of(self, row: int) -> Floats | None:
         at, is_here = find_sorted(self.rows, row)

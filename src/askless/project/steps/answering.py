@@ -87,7 +87,9 @@ def tell(
     chosen: str | None,
     blind: bool = False,
 ) -> None:
-    label, who, how = project.task.check(label), project.log.person(who), check_chosen(chosen)
+    label = project.task.check(label)
+    who = project.log.person(who)
+    how = check_chosen(chosen)
     with project.writing():
         state, row = project.state, project.items.ids.row(item)
         (label,) = _as_the_classes_are(state, [label])
@@ -153,7 +155,7 @@ def tell_all(
 
 
 def _sheet_of(project: OpenProject, answers: Any) -> AnswerSheet:
-    """From a dict by id, or from a pandas series, in which a gap is no answer."""
+    """A sheet from a dict by id, or from a pandas series, in which a gap is no answer."""
     sheet, ids = AnswerSheet(None), project.items.ids
     if is_series(answers):
         rows = rows_by_index(answers, ids, project.items.pandas_index())
@@ -179,13 +181,14 @@ def _entry(
 ) -> Entry:
     """An answer takes the place of any other. An opinion never takes that of someone else's."""
     overrules = not blind and (who is None or row in state.conflicts)
-    return Entry("answer" if overrules else "opinion", row, label, chosen and chosen.value)
+    return Entry("answer" if overrules else "opinion", row, label, chosen.value if chosen else None)
 
 
 def _is_repeat(
     state: State, entry: Entry, who: str | None, sheet: AnswerSheet, is_exported: bool
 ) -> bool:
-    """A file that is told twice changes nothing, and settles no conflict that it opened."""
+    """Whether an entry only repeats an earlier one. A file that is told twice changes nothing, and
+    settles no conflict that it opened."""
     assert entry.row is not None
     row, name = entry.row, name_of(entry.value)
     if who and sheet.name and state.opinions.get(row, {}).get(who) == name:
@@ -212,7 +215,8 @@ def _effect(state: State, entry: Entry, who: str | None) -> Effect:
 def take_step(
     project: OpenProject, build: Callable[[State], Entry | None], who: str | None, key: str | None
 ) -> None:
-    """`build` sees the state that the step will be saved upon, and may refuse."""
+    """Save the entry that `build` gives, if any. It sees the state that the step will be saved
+    upon, and may refuse."""
     who = project.log.person(who)
     with project.writing():
         if not project.log.has(key) and (entry := build(project.state)):

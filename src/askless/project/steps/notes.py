@@ -25,7 +25,7 @@ def notes(project: OpenProject) -> dict[Any, str]:
 
 
 def as_one_text(by_person: Mapping[str, str]) -> str:
-    """Names are needed only where several people have written."""
+    """An item's notes as one text. It names the people only where several have written."""
     if len(by_person) == 1:
         return next(iter(by_person.values()))
     return "; ".join(f"{person or 'no name'}: {text}" for person, text in by_person.items())

@@ -62,7 +62,7 @@ def _owner(project: OpenProject, who: str | None) -> str | None:
 
 def to_undo(project: OpenProject, who: str | None) -> StepSummary | None:
     step = project.log.to_undo(project.log.person(who))
-    return step and summary_of(project, step)
+    return summary_of(project, step) if step else None
 
 
 def summary_of(project: OpenProject, step: Step) -> StepSummary:
@@ -114,8 +114,9 @@ def summary_of(project: OpenProject, step: Step) -> StepSummary:
             what = f"update{source}"
         case _:
             what = f"addition of {counted(value['sizes'][-1], 'item')}{source}"
-            what += f", with {counted(count - 1, 'answer')}" if count > 1 else ""
-    return StepSummary(step.number, step.who, step.time, what, item, kind == "note")
+            if count > 1:
+                what += f", with {counted(count - 1, 'answer')}"
+    return StepSummary(step.number, step.who, step.time, what, item, is_note=kind == "note")
 
 
 def _short(value: Any) -> str:

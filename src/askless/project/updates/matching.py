@@ -32,7 +32,7 @@ class Earlier:
     """What is known of the items as they were."""
 
     fingerprints: dict[int, Array]
-    """Of the rows to find and of the witnesses, as far as they are known."""
+    """The fingerprints of the rows to find and of the witnesses, as far as they are known."""
     witnesses: list[int]
     same_id: dict[int, int]
     """For each of those rows, the new row with its id."""
@@ -47,7 +47,7 @@ class Matches:
     """From an earlier row to its new one, as `by_content` is."""
     by_content: dict[int, int] = field(default_factory=dict)
     edited: set[int] = field(default_factory=set)
-    """Those found by id whose content is not what it was."""
+    """The rows that were found by id, and whose content is not what it was."""
     is_renumbered: bool = False
 
     def among(self, rows: set[int]) -> Matches:
@@ -59,7 +59,8 @@ class Matches:
 
 
 def match(rows: list[int], earlier: Earlier, new_parts: NewParts) -> Matches:
-    """An answer was given about content, so an id counts only where the witnesses bear it out."""
+    """Find these earlier rows among the new ones. An answer was given about content, so an id
+    counts only where the witnesses bear it out."""
     prints, same_id, kind = earlier.fingerprints, earlier.same_id, earlier.id_kind
     twins = _equal_rows(prints, new_parts) if prints else {}
     twins |= _rounded_rows({r: prints[r] for r in prints if not twins.get(r)}, new_parts)
@@ -81,7 +82,8 @@ def match(rows: list[int], earlier: Earlier, new_parts: NewParts) -> Matches:
 
     by_id = {r: same_id[r] for r in rows if r in same_id and (r in unchanged or is_trusted(r))}
     edited = {row for row in by_id if row in prints and row not in unchanged}
-    matches, taken = Matches(by_id, {}, edited, bool(moved)), set(by_id.values())
+    matches = Matches(by_id=by_id, edited=edited, is_renumbered=bool(moved))
+    taken = set(by_id.values())
     # Where ids hold, a deleted item's answer does not pass to another that was always there.
     is_free = earlier.is_new_id if kind is IdKind.NAMES and not moved else lambda _: True
     for row in (row for row in rows if row not in by_id):
@@ -94,7 +96,8 @@ def match(rows: list[int], earlier: Earlier, new_parts: NewParts) -> Matches:
 
 def _equal_rows(earlier: dict[int, Array], new_parts: NewParts) -> Twins:
     old = np.array(list(earlier.values()))[:, HASHES]
-    is_seen, is_there = np.zeros(old.shape, bool), (old != MISSING).all(axis=0)
+    is_seen = np.zeros(old.shape, bool)
+    is_there = (old != MISSING).all(axis=0)
     for part in (part[:, HASHES] for part in new_parts()):
         if part.shape[1] != old.shape[1]:
             return {}
@@ -137,7 +140,8 @@ def _rounded_rows(earlier: dict[int, Array], new_parts: NewParts) -> Twins:
     for part in new_parts():
         new = _numbers_in(part)
         scale = new.std(axis=0) + 1e-30
-        nearest = KDTree(new / scale).query(old / scale, [1, 2][: len(new)], p=np.inf)[1]
+        ranks = [1, 2][: len(new)]  # The nearest two, unless there is only one.
+        _, nearest = KDTree(new / scale).query(old / scale, ranks, p=np.inf)
         is_rounded = _is_rounding(old[:, None], new[nearest])
         for row, near, fits in zip(earlier, nearest, is_rounded, strict=True):
             found[row] |= {start + at: int(part[at, CONTEXT]) for at in near[fits].tolist()}

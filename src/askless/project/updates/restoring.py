@@ -16,8 +16,9 @@ from askless.store import from_json
 def restored(
     project: OpenProject, items: Items, taken: Collection[int], ids_are_names: bool
 ) -> dict[int, Unmatched]:
-    """By their rows among `items`, of which some are `taken`. Nothing vouches for a lost item any
-    longer, so it needs its own id, if ids are names, and otherwise all of its content."""
+    """The unmatched answers that are found again, by their rows among `items`, of which some are
+    `taken`. Nothing vouches for a lost item any longer, so it needs its own id if ids are names,
+    and otherwise all of its content."""
     lost, found = project.state.unmatched, {}
     if not lost:
         return {}
@@ -35,7 +36,7 @@ def restored(
 
 
 def _twins(project: OpenProject, items: Items, lost: list[Unmatched]) -> list[list[int]]:
-    """For each, the rows with just its content."""
+    """For each lost answer, the rows that have exactly its item's content."""
     kept = {n: project.store.fingerprints(n) for n in {each.place.dataset for each in lost}}
     prints = [kept[each.place.dataset].get(each.place.row, b"") for each in lost]
     keys = [

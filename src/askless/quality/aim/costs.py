@@ -15,7 +15,7 @@ SAVED_BY_CHECKS = 0.1
 
 
 class Doubts(NamedTuple):
-    """The model's, in a sample of the items that are open."""
+    """The model's doubts about a sample of the items that are neither answered nor skipped."""
 
     falling: Floats
     stands_for: float
@@ -72,7 +72,8 @@ def with_learning(doubts: Doubts, answers: int, breaking: int, needed: float) ->
 
 
 def without_learning(doubts: Doubts, breaking: int, lacking: Floats, counts: Floats) -> Route:
-    """The same within an attempt, where mending an error adds to the evidence that is `lacking`."""
+    """The best number of checks within an attempt, and then an audit. Mending an error adds to the
+    evidence that is `lacking`."""
     mended = doubts.among_least_sure(counts)
     errors, items = np.full(len(counts), doubts.errors), np.full(len(counts), doubts.items)
     audits = audit_size(errors, breaking + mended, items, lacking)

@@ -21,13 +21,15 @@ SPREAD_OF_RATIOS = 0.2
 
 
 def evidence_needed(attempt: int) -> float:
-    """As a logarithm, for the attempt with this number."""
+    """The logarithm of the evidence that the attempt with this number needs."""
     later = attempt - len(FIRST_RISKS) + 1
-    return -math.log(FIRST_RISKS[attempt] if later < 1 else LATER_RISKS / (later * (later + 1)))
+    risk = FIRST_RISKS[attempt] if later < 1 else LATER_RISKS / (later * (later + 1))
+    return -math.log(risk)
 
 
 def errors_to_spare(state: State) -> int:
-    """An answer that someone disputes may be wrong, and so takes up one of those allowed."""
+    """How many labels may still be wrong. An answer that someone disputes may be wrong, and so
+    takes up one of those allowed."""
     assert state.aiming.share
     return errors_allowed(state.aiming.share, sum(state.pool.sizes)) - len(state.conflicts)
 
@@ -37,7 +39,7 @@ def errors_allowed(aim: float, items: int) -> int:
 
 
 def log_evidence(bad: Mask, population: int, breaking: float, ratio: float) -> tuple[float, float]:
-    """Against there being `breaking` bad items or more: the most that there has been, and the last.
+    """The log evidence against `breaking` bad items or more: its highest so far, and its latest.
 
     `bad` is a sample without replacement, in its order. Each of RATIOS bets that bad items are that
     much rarer than they would be. If they are not, the mean wealth is a supermartingale, and by
@@ -58,7 +60,7 @@ class Evidence:
     """What an attempt has found. A skipped item is bad, as nobody knows that its label is right."""
 
     bad: Mask
-    """For the sample, up to its first item that still waits."""
+    """Which items of the sample are bad, up to the first that still waits."""
     population: int
     mended: int
     """The model's errors that answers have put right since the attempt began."""
@@ -94,12 +96,12 @@ def evidence_of(project: OpenProject) -> Evidence:
     drawn = takewhile(lambda r: r in answers or r in state.skipped, attempts_sample(project, 1))
     unknown = len(attempt.known - answers.keys())
     return Evidence(
-        np.array([row in wrong or row not in answers for row in drawn], bool),
-        size - len(attempt.known),
-        len(wrong),
-        errors_to_spare(state) - unknown + 1 + len(wrong),
-        attempt.ratio,
-        evidence_needed(attempt.number),
+        bad=np.array([row in wrong or row not in answers for row in drawn], bool),
+        population=size - len(attempt.known),
+        mended=len(wrong),
+        breaking=errors_to_spare(state) - unknown + 1 + len(wrong),
+        ratio=attempt.ratio,
+        needed=evidence_needed(attempt.number),
     )
 
 
@@ -109,7 +111,8 @@ def holding_up(project: OpenProject) -> int | None:
     rows = attempts_sample(project, 1) if state.aiming.attempt else []
     waits = [not state.answer_of(row) and row not in state.skipped for row in rows]
     first = waits.index(True) if any(waits) else len(rows)
-    return rows[first] if waits[first:][:10].count(False) >= 5 else None
+    has_been_passed = waits[first : first + 10].count(False) >= 5
+    return rows[first] if has_been_passed else None
 
 
 def is_promised(project: OpenProject) -> bool:
@@ -139,14 +142,15 @@ def objection(project: OpenProject) -> str | None:
 
 
 def model_of(state: State) -> tuple[object, ...]:
-    """While this is equal, so are the model's predictions."""
+    """A key for the model. While it is equal, so are the model's predictions."""
     answers = state.encoded()
     sets = None if answers.sets is None else answers.sets.tobytes()
     return answers.rows.tobytes(), answers.codes.tobytes(), answers.names, sets, repr(state.known)
 
 
 def _models_classes(project: OpenProject, rows: list[int]) -> dict[int, str]:
-    """At least for these rows. The model stands still, so each is worked out once."""
+    """The name of the model's label, by row, for these rows at least. The model stands still, so
+    each is worked out once."""
     state = project.state
     known: dict[int, str] = project.remember("attempt's classes", model_of(state), dict)
     if new := [row for row in rows if row not in known]:

@@ -81,21 +81,24 @@ def _next(project: OpenProject) -> tuple[Phase, int, dict[str, Any]]:
     state = project.state
     if state.aiming.attempt and (why := objection(project)):
         was_promised = state.aiming.plan and state.aiming.plan.phase == "promised"
-        more = {"surprise": max(state.aiming.surprise, SURPRISE_OF_AN_OBJECTION)}
-        return "teach", 0, more | ({"withdrawn": why} if was_promised else {})
+        more: dict[str, Any] = {"surprise": max(state.aiming.surprise, SURPRISE_OF_AN_OBJECTION)}
+        if was_promised:
+            more["withdrawn"] = why
+        return "teach", 0, more
     breaking = errors_to_spare(state) + 1 - len(state.skipped)
     if breaking <= 0:
         return "blocked", 0, {}
-    if not state.taught:  # They have been taken back.
+    if not state.taught:  # The answers have been taken back.
         return "teach", 0, {}
-    return (
-        _within_attempt(project, breaking) if state.aiming.attempt else _learning(project, breaking)
-    )
+    if state.aiming.attempt:
+        return _within_attempt(project, breaking)
+    return _learning(project, breaking)
 
 
 def _learning(project: OpenProject, breaking: int) -> tuple[Phase, int, dict[str, Any]]:
     state = project.state
-    answers, needed = len(state.answers), evidence_needed(state.aiming.attempts(state))
+    answers = len(state.answers)
+    needed = evidence_needed(state.aiming.attempts(state))
     found = _least_sure(project, ROWS_FOR_A_GLANCE, state.aiming.surprise)[1]
     route = with_learning(found, answers, breaking, needed)
     # The strategy's questions mend more errors than the least sure items do, while they teach.

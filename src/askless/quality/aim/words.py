@@ -60,19 +60,17 @@ def standing(project: OpenProject) -> Standing:
 def _why_blocked(project: OpenProject) -> str:
     state = project.state
     assert state.aiming.share
-    causes = {}
+    causes, remedies = [], []
     if count := len(state.skipped):
-        causes[f"{counted(count, 'item')} {'is' if count == 1 else 'are'} skipped"] = (
-            "bring them back"
-        )
+        causes.append(f"{counted(count, 'item')} {'is' if count == 1 else 'are'} skipped")
+        remedies.append("bring them back")
     if count := len(state.conflicts):
-        causes[f"{counted(count, 'conflict')} {'is' if count == 1 else 'are'} open"] = (
-            "settle the conflicts"
-        )
+        causes.append(f"{counted(count, 'conflict')} {'is' if count == 1 else 'are'} open")
+        remedies.append("settle the conflicts")
     allowed = errors_allowed(state.aiming.share, len(project.items))
     return (
         f"{' and '.join(causes)}. Each counts as wrong, and only {allowed:,} may be;"
-        f" {', '.join(causes.values())}, or lower the aim."
+        f" {', '.join(remedies)}, or lower the aim."
     )
 
 
@@ -93,7 +91,8 @@ def _obstacles(project: OpenProject) -> list[str]:
 
 
 def _on_classes(project: OpenProject, is_final: bool) -> list[str]:
-    """An aim counts all the labels together, so a small class hardly matters to it."""
+    """Warnings about small classes. An aim counts all the labels together, so a small class hardly
+    matters to it."""
     state, size = project.state, len(project.items)
     assert state.aiming.share
     allowed = errors_allowed(state.aiming.share, size)
@@ -124,4 +123,5 @@ def _sizes(project: OpenProject) -> ClassSizes | None:
         return None
     basis = model_of(state), list(state.classes)
     glance = project.remember("glance", basis, lambda: glancing(project.loop, state)())
-    return class_sizes(state, state)(glance)
+    sizes_in = class_sizes(state, state)
+    return sizes_in(glance)

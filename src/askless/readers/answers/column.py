@@ -32,7 +32,7 @@ class PassedOver(Enum):
 @dataclass
 class ColumnOfAnswers:
     labels: dict[int, Answer] = field(default_factory=dict)
-    """By the table's row."""
+    """The answers, by the table's row."""
     passed_over: Counter[PassedOver] = field(default_factory=Counter)
     exported: set[int] = field(default_factory=set)
     """The rows that are as askless itself wrote them, and so are no fresh opinion."""
@@ -70,7 +70,11 @@ def answers_in(table: Source, column: str, classes: Iterable[Label], task: Task)
         found.labels[row] = label
         if isinstance(value, str) and not isinstance(label, list) and value.strip()[0] not in "[{":
             found.respelt[value.strip()] = label
-    found.respelt = {t: a for t, a in found.respelt.items() if str(a) != t.removesuffix(".0") != a}
+    found.respelt = {
+        text: label
+        for text, label in found.respelt.items()
+        if str(label) != text.removesuffix(".0")
+    }
     found.exported = set(is_exported.arg_true()) if is_exported is not None else set()
     found.edited = set(is_edited.arg_true())
     return found
@@ -82,7 +86,7 @@ class _Marks(NamedTuple):
     no_answers: dict[PassedOver, pl.Series]
     """The rows whose labels are no answers, by the reason."""
     is_exported: pl.Series | None
-    """Where askless wrote it, the answers that are as it wrote them."""
+    """If askless wrote the table, the answers that are still as it wrote them."""
     is_edited: pl.Series
     """The labels that someone has changed since askless wrote them."""
 

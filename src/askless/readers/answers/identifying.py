@@ -36,7 +36,8 @@ class KnownItems(Protocol):
 
 
 def rows_for(sheet: Source, ids: list[Any] | None, items: KnownItems) -> Indices:
-    """`ids` are those that the sheet has for its rows, unless they are another tool's."""
+    """The project's row for each of the sheet's. `ids` are the sheet's own, or None if it has only
+    another tool's."""
     shared = _shared_columns(sheet, items)
     if EXACT_ID in sheet.columns:
         pairs = zip(sheet.values(EXACT_ID), ids or [""] * len(sheet), strict=True)
@@ -75,7 +76,8 @@ def _exact(cell: Any) -> str:
 
 
 def _may_have_become(exact: Any, own: Any) -> bool:
-    """If not, someone has typed another id over this row's, or has added the row."""
+    """Whether a spreadsheet could have turned the `exact` id into the row's `own`. If not, someone
+    has typed another id over it, or has added the row."""
     if not exact or str(own or "").strip() in ("", _exact(exact)):
         return bool(exact)
     was, now = as_a_spreadsheet_reads(pl.Series([_exact(exact), str(own)]))
@@ -121,7 +123,8 @@ def _by_content(sheet: Source, shared: dict[str, str], items: KnownItems) -> lis
 def _check_whose_ids(
     sheet: Source, shared: dict[str, str], options: list[list[int]], items: KnownItems
 ) -> None:
-    """The data's own column `id` may have been passed over, and the sheet be about that."""
+    """Refuse a sheet whose ids could be row numbers, or else the data's own column `id`, which the
+    project passed over."""
     own = next((name for name in items.comparable if name.lower() == "id"), None)
     if own and items.ids.values is None and not shared and "source" not in sheet.columns:
         rows = np.array([each[0] for each in options], int)
@@ -134,7 +137,7 @@ def _check_whose_ids(
 
 
 def _shared_columns(sheet: Source, items: KnownItems) -> dict[str, str]:
-    """From the sheet's name for each to the data's."""
+    """The columns that the sheet repeats, from its name for each to the data's."""
     theirs = {name for name in sheet.columns if name not in sheet.reserved}
     theirs -= {name for name in theirs if name.lower() in ("id", "label", "source", "class")}
     pairs = (
@@ -159,7 +162,7 @@ def _contradictions(
 
 
 def _differ(theirs: pl.Series, ours: pl.Series) -> Mask:
-    """In more than rounding, spacing, accents or how a date is written."""
+    """Which cells differ in more than rounding, spacing, accents or how a date is written."""
     theirs, ours = (each.cast(pl.String).fill_null("").str.strip_chars() for each in (theirs, ours))
     new, old = (as_a_spreadsheet_reads(each.str.replace_all(",", ".")) for each in (theirs, ours))
     decimals = theirs.str.extract(r"[.,](\d+)$").str.len_chars().fill_null(0).to_numpy()

@@ -49,7 +49,7 @@ def read_label_studio(file: Path, classes: Sequence[Label], may_be_empty: bool) 
 
 
 def _choices(annotation: dict[str, Any]) -> dict[str, list[str]] | None:
-    """By the control's name."""
+    """An annotation's choices, by the control's name; or None if it was cancelled."""
     if annotation.get("was_cancelled"):
         return None
     return {
@@ -60,7 +60,8 @@ def _choices(annotation: dict[str, Any]) -> dict[str, list[str]] | None:
 
 
 def _control(annotations: list[dict[str, list[str]]], classes: Sequence[Label], file: Path) -> str:
-    """The one that holds the classes: the only one, the one called label, or one with theirs."""
+    """The control that holds the classes: the only one, the one called label, or the one in which a
+    known class was chosen."""
     names, known = {name for each in annotations for name in each}, set(map(str, classes))
     fitting = {n for each in annotations for n, chosen in each.items() if known & set(chosen)}
     for found in (names or {"label"}, names & {"label"}, fitting):

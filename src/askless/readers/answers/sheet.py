@@ -24,7 +24,8 @@ class AnswerSheet:
     """Whether it is an export in which an edited label would have been seen."""
 
     def take(self, answers: Iterable[tuple[Any, int, Answer]], may_differ: bool = False) -> None:
-        """Each has its item's id and row. They `may_differ` where several people answered."""
+        """Add answers, each with its item's id and row. They `may_differ` where several people
+        answered."""
         disputed = set()
         for item, row, label in answers:
             if row not in self.labels:

@@ -34,8 +34,10 @@ def read_table_of_answers(
     names = {name.lower(): name for name in reversed(table.columns)}
     keys = _analysts_keys(table) if "id" not in names else []
     column = names.get("class" if keys else "label")
-    column = names.get("accept", column) if is_prodigys(table) else column
-    column = _label_studios_control(table, classes, items) if is_label_studios(table) else column
+    if is_prodigys(table):
+        column = names.get("accept", column)
+    if is_label_studios(table):
+        column = _label_studios_control(table, classes, items)
     is_by_others = is_prodigys(table) or is_label_studios(table)
     if not column or not (
         keys or is_by_others or frame is not None or {"id", "text", EXACT_ID} & names.keys()
@@ -100,7 +102,8 @@ def _ids(table: Source, names: dict[str, str]) -> list[Any] | None:
 def _label_studios_control(
     table: Source, classes: Sequence[Label], items: KnownItems
 ) -> str | None:
-    """Each control has a column, beside the task's own data, in which `label` may be blank."""
+    """The column with the answers. Each control has one, beside the task's own data, in which
+    `label` may be blank."""
     filled = [n for n in table.columns if n not in table.reserved and table.column(n).count()]
     own = {"id", *items.comparable}
     added = [name for name in filled if name.removesuffix(" (data)") not in own]

@@ -59,7 +59,7 @@ class Progress:
     is_fair: Mask
     """Which answers are fair, up to the end of the latest group."""
     lopsided: Indices
-    """The positions of those that wait for the other classes' answers."""
+    """The positions of the lopsided answers, which wait for the other classes' answers."""
     model: EarlierModel | None = None
     fair_in_model: int = 0
     is_picking: bool = False
@@ -196,7 +196,7 @@ def _is_whole(model: EarlierModel, group: Answers) -> bool:
 
 
 def _groups(choices: Choices, positions: Indices) -> Iterator[Indices]:
-    """Of the answers at these positions, those that are judged together."""
+    """Divide the answers at these positions into the groups that are judged together."""
     own = choices.take(positions)
     is_sought = own.are(Chosen.SOUGHT)
     changes = np.flatnonzero((np.diff(own.steps) != 0) | np.diff(is_sought)) + 1
