@@ -9,7 +9,7 @@ from helpers import rows_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askless import AsklessError, Project
+from askless import AsklessError, Model, Project
 from askless.sources.spelling import guard_formula, unguard_formula
 
 TABLE = "id,x\n50,0\n40,1\n30,8\n20,9\n10,10\n"
@@ -84,3 +84,18 @@ def test_what_excel_would_cut_is_refused(data, limit, tmp_path):
     project = Project(data, labels={0: "a"}, text_model="none", strategy="random")
     with pytest.raises(AsklessError, match=limit):
         project.export(tmp_path / "out.xlsx", columns=True)
+
+
+def test_an_output_in_a_missing_folder_is_refused_in_words(project, tmp_path):
+    project.export_model(tmp_path / "model.npz")
+    with pytest.raises(AsklessError, match="its folder is not there"):
+        Model.load(tmp_path / "model.npz").export(tmp_path / "no/out.csv", tmp_path / "t.csv")
+    with pytest.raises(AsklessError, match="its folder is not there"):
+        project.export_answers(tmp_path / "no/classes", "folders")
+
+
+def test_a_reports_columns_may_have_spaces_after_their_commas(tmp_path):
+    table = pl.DataFrame({"x": range(12), "shelf": ["top", "low"] * 6, "bay": ["a", "b", "c"] * 4})
+    Project(table, labels={0: "small", 11: "large"}).report(tmp_path / "r.html", by="shelf, bay")
+    html = (tmp_path / "r.html").read_text()
+    assert "<th>shelf" in html and "<th>bay" in html

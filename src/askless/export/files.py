@@ -27,13 +27,17 @@ def check_target(
     """Refuse an output of the wrong kind, or one that would take the place of the data."""
     if not file.name.lower().endswith(endings):
         raise AsklessError(f"End the name {file.name} with one of {listing(endings)}.")
-    if not file.resolve().parent.is_dir():
-        raise AsklessError(f"{file} can't be written, as its folder is not there; make it first.")
+    check_folder_of(file)
     if file.exists() and any(each.exists() and file.samefile(each) for each in inputs):
         raise AsklessError(f"{file} is the input data; choose another name for the output.")
     own = (folder.CACHE, folder.ITEMS)
     if place and any(file.resolve().is_relative_to(place / name) for name in own):
         raise AsklessError(f"{file} is among the project's own files; choose another folder.")
+
+
+def check_folder_of(target: Path) -> None:
+    if not target.resolve().parent.is_dir():
+        raise AsklessError(f"{target} can't be written, as its folder is not there; make it first.")
 
 
 @contextmanager

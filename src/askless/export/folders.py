@@ -10,6 +10,7 @@ import numpy as np
 from askless.cache import replacing
 from askless.errors import AsklessError, DataChanged
 from askless.explore.display import Display
+from askless.export.files import check_folder_of
 from askless.project import OpenProject
 from askless.project.data.items import Items
 from askless.sources.images import Reference
@@ -23,6 +24,7 @@ def write_class_folders(project: OpenProject, target: Path) -> None:
     anything else becomes text."""
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise AsklessError(f"{target} is in use; choose a new or empty folder.")
+    check_folder_of(target)
     items, answers = project.items, project.state.all_answers
     folders = safe_names(project.state.classes)
     names = safe_names(str(items.ids[row]) for row in answers)

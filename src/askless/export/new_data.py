@@ -82,6 +82,7 @@ class FittedModel:
 
     def export(self, file: Path, data: Any, columns: Columns, options: Options) -> list[str]:
         """Write the labels of new data to a file, and give the notices for the user."""
+        check_target(file, [], None)  # Refuse what can be refused before the data is read.
         # A large table waits on disk beside the output, where workers can reach it too.
         with TemporaryDirectory(prefix=".", dir=file.resolve().parent) as scratch:
             source = self._read(data, options, Path(scratch))

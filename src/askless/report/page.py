@@ -45,7 +45,8 @@ def _html(shared: SharedProject, by: str | None, label: Label | None) -> str:
     status, place = shared.read(status_of, advise=True), shared.unlocked.place
     if not status["can_predict"]:
         raise AsklessError("There are no answers to report on; answer a few items first.")
-    groups = by.split(",") if by else _plate_and_well(status["columns"])
+    named = [name.strip() for name in (by or "").split(",") if name.strip()]
+    groups = named or _plate_and_well(status["columns"])
     by_group = shared.read(counts, groups) if groups else None
     has_heat_map = len(status["classes"]) <= MOST_CLASSES
     screen, why_not = _screen(shared, status, label)
