@@ -137,9 +137,6 @@ class _Spellings:
     def class_for(self, text: str) -> Label | None:
         if text in self._exact:
             return self._exact[text]
-        twin = self._exact.get(TWINS.get(text.lower(), ""))
-        if isinstance(twin, int):
-            return twin
         # A spreadsheet turns 01 into 1. It has not been at a file that still has the 01.
         equal = self._by_value.get(float(text), []) if NUMBER.fullmatch(text) else []
         found = self._alike.get(self._key(text)) or [
@@ -149,7 +146,10 @@ class _Spellings:
             raise AsklessError(
                 f"The label {text!r} could be {found[0]!r} or {found[1]!r}; mend it."
             )
-        return next(iter(found), None)
+        if found:
+            return found[0]
+        twin = self._exact.get(TWINS.get(text.lower(), ""))
+        return twin if isinstance(twin, int) else None
 
     def add(self, label: Label) -> Label:
         if str(label) not in self._exact:
