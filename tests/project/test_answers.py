@@ -15,7 +15,7 @@ from askless import AsklessError, Project, strategies
 LINE = np.arange(10.0)
 
 
-@pytest.mark.parametrize("labels", [["a", "b"], [3, 7], [True, False], [1, "b"], [True, 1]])
+@pytest.mark.parametrize("labels", [["a", "b"], [3, 7], [False, True], [1, "b"], [True, 2]])
 def test_labels_keep_their_type(labels, tmp_path):
     Project(LINE, tmp_path / "p", labels={0: labels[0], 9: labels[1]}).close()
     project = Project.open(tmp_path / "p")

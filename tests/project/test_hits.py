@@ -166,7 +166,7 @@ def test_a_plate_whose_controls_fail_needs_answers(tmp_path):
     project = start(tmp_path)
     new = cells_in(layout()).with_columns(pl.col("column_0", "column_1").shuffle(0))
     found = project.hits("positive", new, plate_map=tmp_path / "map.csv")
-    assert found["needs_answers"] and "askless add" in found["advice"]
+    assert found["needs_answers"] and "project.add()" in found["advice"]
 
 
 def test_a_map_can_come_later_and_be_replaced(tmp_path):

@@ -110,12 +110,15 @@ def test_an_audit_gives_the_exported_labels_figures_first(tmp_path):
 
 def test_with_the_hard_items_skipped_there_is_only_a_range(tmp_path):
     X, y = blobs(1500, 4, spread=3)
-    answer(project := Project(X, tmp_path / "p"), y, 30)
-    is_wrong, drawn = project.predict() != y, project.audit(200)
-    project.tell_all({item: y[item] for item in drawn if not is_wrong[item] or item == drawn[-1]})
-    found = project.accuracy()
-    assert all(each.is_range for each in [found, found.model, *found.exported.precision])
-    assert found.estimate == pytest.approx(np.mean(project.predict() == y), abs=0.04)
+    errors = []
+    for seed in range(6):  # One audit of 200 is itself out by about 0.03.
+        answer(project := Project(X, tmp_path / str(seed), seed=seed), y, 30)
+        is_wrong, drawn = project.predict() != y, project.audit(200)
+        project.tell_all({i: y[i] for i in drawn if not is_wrong[i] or i == drawn[-1]})
+        found = project.accuracy()
+        assert all(each.is_range for each in [found, found.model, *found.exported.precision])
+        errors.append(abs(found.estimate - np.mean(project.predict() == y)))
+    assert np.mean(errors) < 0.04
     project.report(tmp_path / "report.html")
     for said in (run(command, project.path).stdout for command in ("accuracy", "status")):
         assert f"{found.interval[0]:.1%} to" in said and not re.search(r"% \(", said)

@@ -52,7 +52,7 @@ def test_answers_follow_their_items(edit, has_ids, tmp_path):
     edited.write_csv(tmp_path / "t.csv")
     shutil.rmtree(tmp_path / "p" / "cache")
     with Project.open(tmp_path / "p") as project:
-        with pytest.raises(AsklessError, match="askless update"):
+        with pytest.raises(AsklessError, match=r"project\.update\(\)"):
             project.ask()
         found = project.update()
         assert (found["by_id"], found["by_content"]) == ((6, 0) if has_ids else (0, 6))

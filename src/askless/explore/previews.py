@@ -56,7 +56,8 @@ def _preview(own: Source, images: Images) -> Preview:
         title += f": {counted(len(items), 'cell')}"
         width = max(CROPS_ACROSS * images.side, SIDE)
         top, left = (max((side - width) // 2, 0) for side in pixels.shape[:2])
-        title += ", of which those in its middle are shown" * bool(top or left)
+        if top or left:
+            title += ", of which those in its middle are shown"
         pixels = pixels[top : top + width, left : left + width]
     scale = (
         SIDE / max(pixels.shape[:2]) if images.centre else min(SIDE / 2 / max(pixels.shape[:2]), 4)
@@ -77,7 +78,10 @@ def _preview(own: Source, images: Images) -> Preview:
     return Preview(
         title,
         [
-            (names[at] + " (nuclei)" * (at == images.nuclei), _drawn(pixels[:, :, [at]], lines))
+            (
+                f"{names[at]} (nuclei)" if at == images.nuclei else names[at],
+                _drawn(pixels[:, :, [at]], lines),
+            )
             for at in order
         ],
     )
