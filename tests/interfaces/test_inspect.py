@@ -14,6 +14,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from askless import Project
+from askless.callers import each_for_the_caller
 from askless.report.figures import heat_map
 
 HEADLINE = "1 plate, 2 wells, 2 fields, 2 channels; nuclei from w2, which looks most like nuclei"
@@ -44,7 +45,9 @@ def test_inspect_says_what_init_says_and_makes_only_its_sheet(screen, tmp_path):
     assert (found["found"]["wells"], found["nuclei"], found["files_read"]) == (2, "w2", 4)
     assert [file["path"] for file in found["files_left_out"]] == ["<b>logo.png"]
     reading = Project.open(tmp_path / "screen.askless").reading
-    assert {key: found[key] for key in reading} == reading
+    assert {key: found[key] for key in reading} | {
+        "notes": each_for_the_caller(found["notes"])
+    } == reading
 
 
 def test_of_a_large_screen_inspect_cuts_a_sample_and_says_so(screen, monkeypatch):

@@ -86,7 +86,7 @@ def test_a_recoding_of_the_given_answers_is_left_out_and_a_measurement_stays(tmp
 def test_an_id_column_that_is_passed_over_is_named(write):
     project = Project(write("id,x\n5,1\n5,2\n0,9\n"))
     assert (
-        "Ids are row numbers from 0, as id has '5' more than once (--id)."
+        "Ids are row numbers from 0, as id has '5' more than once (id_column=)."
         in (project.reading["notes"])
     )
     with pytest.raises(AsklessError, match="could mean either"):
