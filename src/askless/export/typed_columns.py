@@ -39,7 +39,8 @@ def has_types(file: Path) -> bool:
 
 
 class TypedColumns:
-    """It looks through every row once, so that a column has one type in all parts of a table."""
+    """Gives the data's columns their types. It looks through every row once, so that a column has
+    one type in all parts of a table."""
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self._kinds: dict[str, Kind] = {}
@@ -114,6 +115,9 @@ def _written_in(part: Source, name: str) -> Written:
         if part.non_numbers(name) or cells.str.contains(MORE_THAN_A_NUMBER).any():
             return Written.TEXT
     except AsklessError:  # Its commas could mean two things.
+        return Written.TEXT
+    fractions = cells.filter(cells.str.contains(r"^\d+[.,]\d*[1-9]0*$")).unique()
+    if fractions.str.strip_chars_end("0").n_unique() < len(fractions):  # As 1.1 and 1.10 are.
         return Written.TEXT
     return Written.WHOLE if cells.str.contains(WHOLE).all() else Written.NUMBER
 

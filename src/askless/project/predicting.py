@@ -11,7 +11,8 @@ from askless.cache import shard_rows
 from askless.execution import run_tasks, spans
 from askless.features import Transform
 from askless.labels import Answer, Task
-from askless.learners import Committee, Guesses
+from askless.learners import Committee
+from askless.learners.guesses import Guesses
 from askless.pool.usual import Usual
 from askless.project.learning.loop import Predict
 from askless.project.open_project import OpenProject
@@ -30,7 +31,8 @@ class Predictor:
     def __call__(
         self, features: Floats, rows: Indices | None = None, guesses: Guesses | None = None
     ) -> Floats:
-        """They are the pool's `rows`, or else new items, which may have `guesses`."""
+        """The probabilities for these features, which are those of the pool's `rows`, or else of
+        new items that may have `guesses`."""
         shares = self.learner(features, rows, guesses)
         if not self.has_guesses:
             classes = shares.shape[1] - len(self.task.columns([]))
@@ -46,7 +48,7 @@ def predictor(project: OpenProject) -> Predictor:
         project.items.transform,
         learner,
         project.task,
-        bool(state.guesses and not state.guesses.are_by_well),
+        has_guesses=bool(state.guesses and not state.guesses.are_by_well),
     )
 
 

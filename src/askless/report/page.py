@@ -40,11 +40,13 @@ def write_report(
 
 
 def _html(shared: SharedProject, by: str | None, label: Label | None) -> str:
-    """It takes the lock for one part at a time, so that people can go on answering."""
+    """The report's HTML. This takes the lock for one part at a time, so that people can go on
+    answering."""
     status, place = shared.read(status_of, advise=True), shared.unlocked.place
     if not status["can_predict"]:
         raise AsklessError("There are no answers to report on; answer a few items first.")
-    groups = by.split(",") if by else _plate_and_well(status["columns"])
+    named = [name.strip() for name in (by or "").split(",") if name.strip()]
+    groups = named or _plate_and_well(status["columns"])
     by_group = shared.read(counts, groups) if groups else None
     has_heat_map = len(status["classes"]) <= MOST_CLASSES
     screen, why_not = _screen(shared, status, label)

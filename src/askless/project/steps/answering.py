@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from typing import Any, Self
 
+import numpy as np
+import polars as pl
+
 from askless.callers import each_for_the_caller
 from askless.errors import AsklessError, check_choice, counted, listing, warn
 from askless.labels import Answer, Chosen, Label, name_of
@@ -14,9 +17,9 @@ from askless.labels.spelling import as_declared, equal_class, spelling_notes, wi
 from askless.labels.wording import LONGEST_DESCRIPTION, check_description
 from askless.project.history.state import State
 from askless.project.open_project import OpenProject
-from askless.readers import ReadOptions
+from askless.readers import ReadOptions, paths_in
 from askless.readers.answers import AnswerSheet, PassedOver, read_answers
-from askless.readers.pandas_tables import is_missing, is_series, rows_of_series
+from askless.readers.pandas_tables import is_missing, is_series, rows_by_index
 from askless.store import Entry
 
 
@@ -84,7 +87,9 @@ def tell(
     chosen: str | None,
     blind: bool = False,
 ) -> None:
-    label, who, how = project.task.check(label), project.log.person(who), check_chosen(chosen)
+    label = project.task.check(label)
+    who = project.log.person(who)
+    how = check_chosen(chosen)
     with project.writing():
         state, row = project.state, project.items.ids.row(item)
         (label,) = _as_the_classes_are(state, [label])
@@ -121,6 +126,8 @@ def tell_all(
     if isinstance(answers, Mapping) or is_series(answers):
         sheet = _sheet_of(project, answers)
     else:
+        if isinstance(answers, pl.Series | list | np.ndarray) and not paths_in(answers):
+            raise AsklessError("These answers have no ids; give a dict from id to label.")
         known, options = list(classes.values()), options or ReadOptions()
         sheet = read_answers(answers, known, project.task, project.items, options)
     with project.writing():
@@ -148,10 +155,11 @@ def tell_all(
 
 
 def _sheet_of(project: OpenProject, answers: Any) -> AnswerSheet:
-    """From a dict by id, or from a pandas series, in which a gap is no answer."""
+    """A sheet from a dict by id, or from a pandas series, in which a gap is no answer."""
     sheet, ids = AnswerSheet(None), project.items.ids
     if is_series(answers):
-        pairs = zip(rows_of_series(answers, ids).tolist(), answers, strict=True)
+        rows = rows_by_index(answers, ids, project.items.pandas_index())
+        pairs = zip(rows.tolist(), answers, strict=True)
         given = [(row, label) for row, label in pairs if not is_missing(label)]
         sheet.passed_over[PassedOver.BLANK] = len(answers) - len(given)
     else:
@@ -173,13 +181,14 @@ def _entry(
 ) -> Entry:
     """An answer takes the place of any other. An opinion never takes that of someone else's."""
     overrules = not blind and (who is None or row in state.conflicts)
-    return Entry("answer" if overrules else "opinion", row, label, chosen and chosen.value)
+    return Entry("answer" if overrules else "opinion", row, label, chosen.value if chosen else None)
 
 
 def _is_repeat(
     state: State, entry: Entry, who: str | None, sheet: AnswerSheet, is_exported: bool
 ) -> bool:
-    """A file that is told twice changes nothing, and settles no conflict that it opened."""
+    """Whether an entry only repeats an earlier one. A file that is told twice changes nothing, and
+    settles no conflict that it opened."""
     assert entry.row is not None
     row, name = entry.row, name_of(entry.value)
     if who and sheet.name and state.opinions.get(row, {}).get(who) == name:
@@ -206,7 +215,8 @@ def _effect(state: State, entry: Entry, who: str | None) -> Effect:
 def take_step(
     project: OpenProject, build: Callable[[State], Entry | None], who: str | None, key: str | None
 ) -> None:
-    """`build` sees the state that the step will be saved upon, and may refuse."""
+    """Save the entry that `build` gives, if any. It sees the state that the step will be saved
+    upon, and may refuse."""
     who = project.log.person(who)
     with project.writing():
         if not project.log.has(key) and (entry := build(project.state)):
