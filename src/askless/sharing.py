@@ -1,14 +1,17 @@
 """How Python, the page and the report reach one open project, from any number of threads."""
 
+import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
+from threading import Thread
 from typing import Concatenate
 
 from askless.errors import AsklessError
-from askless.project import OpenProject
+from askless.project import OpenProject, folder
 from askless.project.network import join_network, network_to_come
 from askless.quality import stopping
 from askless.quality.aim.steering import set_aim, steer
+from askless.store import Store
 
 type Operation[**P, T] = Callable[Concatenate[OpenProject, P], T]
 
@@ -52,6 +55,16 @@ class SharedProject:
         join_network(self.unlocked)
         return self.read(operation, *args, **kwargs)
 
+    def apart[**P, T](self, operation: Operation[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run a long one as another process would, so that it holds up nobody's answer. A project
+        that is only in memory can't be opened twice, and so is locked meanwhile."""
+        project = self.unlocked
+        if not project.place:
+            return self.read(operation, *args, **kwargs)
+        with closing(Store.open(project.place / folder.STORE)) as store:
+            twin = OpenProject(store, project.place, project.methods, project.home.scheduler)
+            return operation(twin, *args, **kwargs)
+
     @property
     def is_prepared(self) -> bool:
         """Whether every item has its features, those of any network included."""
@@ -64,6 +77,20 @@ class SharedProject:
         self.unlocked.prepare()
         join_network(self.unlocked)
         self.read(steer)
+
+    def prepare_in_background(self) -> None:
+        """Start on whatever is not prepared yet. A failure is said on standard error."""
+
+        def prepare() -> None:
+            try:
+                self.prepare()
+            except AsklessError as error:
+                print(f"Not every item could be prepared: {error}", file=sys.stderr)
+            except RuntimeError:  # No thread can start while Python exits. What is done is kept.
+                pass
+
+        if not self.is_prepared:
+            Thread(target=prepare, daemon=True).start()
 
     def aim(self, share: float | None, wait: bool, who: str | None, key: str | None) -> None:
         self.read(set_aim, share, who, key)

@@ -64,7 +64,8 @@ def test_of_a_large_screen_inspect_cuts_a_sample_and_says_so(screen, monkeypatch
 def test_the_page_shows_the_outlines_before_the_first_question(screen, serve, browser):
     server, page = serve("label", screen, "--classes", "a,b"), browser.new_page()
     page.goto(server.url)
-    expect(page.locator(".account")).to_contain_text(HEADLINE)
+    for part in HEADLINE.split("; "):
+        expect(page.locator(".account")).to_contain_text(part, ignore_case=True)
     expect(page.locator(".channels img")).to_have_count(4)
     assert Axe().run(page).violations_count == 0
     page.keyboard.press("1")  # No question is on screen, so this answers none.

@@ -2,7 +2,7 @@
 
 from askless.execution.local import map_chunks, map_jobs, one_thread, stack_chunks
 from askless.execution.processes import map_in_processes
-from askless.execution.tasks import Progress, run_tasks, spans
+from askless.execution.tasks import Progress, run_tasks, spans, watching
 
 __all__ = [
     "Progress",
@@ -13,4 +13,5 @@ __all__ = [
     "run_tasks",
     "spans",
     "stack_chunks",
+    "watching",
 ]

@@ -3,8 +3,11 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 SECONDS_BETWEEN_REPORTS = 3
+_WATCHER: ContextVar[Callable[[Progress], None] | None] = ContextVar("watcher", default=None)
 
 
 def spans(rows: int, step: int) -> list[slice]:
@@ -20,6 +23,8 @@ class Progress:
         self.total = total
         self.done = 0
         self._start = self._reported = time.monotonic()
+        if watcher := _WATCHER.get():
+            watcher(self)
 
     @property
     def share(self) -> float:
@@ -32,6 +37,16 @@ class Progress:
             self._reported = now
             left = (now - self._start) * (1 / self.share - 1)
             print(f"{self.title}: {self.share:.0%}, about {left:.0f} s to go.", file=sys.stderr)
+
+
+@contextmanager
+def watching(watcher: Callable[[Progress], None]) -> Iterator[None]:
+    """Within this, `watcher` is given each `Progress` that this thread makes."""
+    token = _WATCHER.set(watcher)
+    try:
+        yield
+    finally:
+        _WATCHER.reset(token)
 
 
 def run_tasks[Job, T](

@@ -214,7 +214,9 @@ class Display:
         return {
             "pixels": (pixels.clip(0, 1) * 255).round().astype(np.uint8),
             "channels": names,
-            "colours": _colours(pixels.shape[2], bool(names), images.nuclei if images else None),
+            "colours": channel_colours(
+                pixels.shape[2], bool(names), images.nuclei if images else None
+            ),
             "in_field": bool(images and images.centre),
             "shrink": shrink,
             "mark": [value / shrink for value in mark] if mark else None,
@@ -250,7 +252,7 @@ def _largest_values(row: MatrixSource) -> list[RankedValue]:
     ]
 
 
-def _colours(channels: int, are_stains: bool, nuclei: int | None) -> list[str]:
+def channel_colours(channels: int, are_stains: bool, nuclei: int | None) -> list[str]:
     if channels == 1:
         return ["#ffffff"]
     if channels == 3 and not are_stains:

@@ -118,8 +118,12 @@ def undecoded_note(count: int) -> str:
 
 
 def in_words(reading: Reading) -> list[str]:
-    """The notes, and then what is learnt from."""
-    lines = list(reading["notes"])
+    """The notes, and then what is learnt from and what is not."""
+    return reading["notes"] + learnt_in_words(reading) + unused_in_words(reading)
+
+
+def learnt_in_words(reading: Reading) -> list[str]:
+    lines = []
     for kind, names in reading["kinds"].items():
         if kind == "pictures":
             lines.append("Learning from images.")
@@ -128,15 +132,18 @@ def in_words(reading: Reading) -> list[str]:
             lines.append(f"Learning from {kind} in {columns} (--ignore).")
     if reading["models"]:
         lines.append(f"Embeddings come from {listing(reading['models'])}.")
-    reasons: dict[str, list[str]] = {}
-    for name, why in reading["left_out"].items():
-        reasons.setdefault(why, []).append(name)
-    reasons.pop(Unused.ABOUT_THE_IMAGE, None)  # askless made these columns itself.
-    for why, names in reasons.items():
-        lines.append(
-            f"Not learnt from ({why}): {listing(names, 8)}{OVERRULED_BY.get(why, ' (--use)')}."
-        )
     if filled := reading["filled"]:
         gaps = (f"{count:,} in {name}" for name, count in filled.items())
         lines.append(f"Filled cells that hold no finite number with the median: {listing(gaps)}.")
     return lines
+
+
+def unused_in_words(reading: Reading) -> list[str]:
+    reasons: dict[str, list[str]] = {}
+    for name, why in reading["left_out"].items():
+        reasons.setdefault(why, []).append(name)
+    reasons.pop(Unused.ABOUT_THE_IMAGE, None)  # askless made these columns itself.
+    return [
+        f"Not learnt from ({why}): {listing(names, 8)}{OVERRULED_BY.get(why, ' (--use)')}."
+        for why, names in reasons.items()
+    ]

@@ -83,11 +83,15 @@ def _file_names(ids: list[str]) -> dict[str, str]:
     return names
 
 
+def check_is_free(target: Path) -> None:
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise AsklessError(f"{target} is in use; choose a new or empty folder for the masks.")
+
+
 @contextmanager
 def _new_folder(target: Path) -> Iterator[Path]:
     """It appears whole or not at all."""
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise AsklessError(f"{target} is in use; choose a new or empty folder for the masks.")
+    check_is_free(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     with replacing(target) as draft:
         draft.mkdir()

@@ -1,9 +1,10 @@
 """The loop of asking for a patch, taking its outlines, and learning from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import RLock
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import numpy as np
 
@@ -14,8 +15,11 @@ from askless.labels.givers import check_name
 from askless.project import OpenProject
 from askless.readers import ReadOptions
 from askless.readers.field_list import FieldList
+from askless.readers.images.cells.segmenter_file import write_segmenter
 from askless.segmentation import network
 from askless.segmentation.choice import TAUGHT, Segmentation
+from askless.segmentation.network.masks import renumbered
+from askless.segmentation.network.planes import Field, within
 from askless.segmentation.nuclear_stain import middle_of
 from askless.segmentation.others import checked_mask
 from askless.teaching.drawings import Box, Drawing, Drawings
@@ -23,6 +27,7 @@ from askless.teaching.drawings import Box, Drawing, Drawings
 # Between two patches, the network learns only so long that nobody waits for it.
 STEPS_BETWEEN_PATCHES = 12
 FIELDS_FOR_THE_SIZE = 6
+PIXELS_AROUND_A_PATCH = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +54,19 @@ class Teacher:
         """By the number of steps of learning: the drawings' numbers, and what they taught."""
 
     @classmethod
-    def of(cls, project: OpenProject) -> Self:
-        """For a project's own fields, among them those in which no cell was found."""
+    def of(cls, project: OpenProject, earlier: Teacher | None = None) -> Self:
+        """For a project's own fields, among them those in which no cell was found. It goes on with
+        the drawings of an `earlier` teacher of that project, which may be only in memory."""
         first = project.items.datasets[0]
         if not first.record.images or not first.made_from:
             raise AsklessError("The project was not made from images, so it has no outlines.")
         stored = without_old_rules(first.record.options)
         paths = [path for dataset in project.items.datasets for path in dataset.made_from]
         fields = FieldList(paths, ReadOptions(**stored))
-        return cls(fields, project.place, project.seed)
+        teacher = cls(fields, project.place, project.seed)
+        if earlier:
+            teacher._drawings, teacher._lock = earlier._drawings, earlier._lock
+        return teacher
 
     @property
     def drawings(self) -> list[Drawing]:
@@ -70,18 +79,29 @@ class Teacher:
             warn([f"Left out {counted(lost, 'drawing')} on images that have changed or gone."])
         return usable
 
-    def ask(self) -> Patch | None:
+    def ask(self, skipped: Sequence[tuple[str, Box]] = ()) -> Patch | None:
+        """It overlaps no drawing, and none of the `skipped` places, each an image and a box."""
         drawings = self.drawings
+        done = [(each.image, each.box) for each in drawings]
+        done += [(image, box) for image, box in skipped if image in self.fields.ids]
         present = self._learnt(drawings, STEPS_BETWEEN_PATCHES)
         found = network.next_patch(
             self.fields,
-            [(self.fields.place_of(each.image), each.box) for each in drawings],
+            [(self.fields.place_of(image), box) for image, box in done],
             present.model,
             seed=self._seed,
             nuclear=present.nuclear_channel,
             diameter=present.diameter,
         )
         return Patch(self.fields.ids[found.image], found.box, found.mask) if found else None
+
+    def patch_at(self, image: str, box: Box) -> Patch:
+        """One that the expert chose. The box is cut to lie within the image."""
+        whole = Field(self.fields[self.fields.place_of(image)])
+        box = _within(box, whole.pixels.shape)
+        around = whole.widened(box, PIXELS_AROUND_A_PATCH)
+        mask = self._learnt(self.drawings, STEPS_BETWEEN_PATCHES)(whole.pixels[around]).cells
+        return Patch(image, box, renumbered(mask[within(box, around)]))
 
     def tell(self, image: str, box: Box, mask: Any, who: str | None, key: str | None) -> None:
         at = self.fields.place_of(image)
@@ -113,6 +133,9 @@ class Teacher:
 
     def quality(self) -> float:
         return self.finished().quality(self.fields) or 0.0
+
+    def save(self, stream: IO[bytes]) -> None:
+        write_segmenter(self.finished(), stream)
 
     def close(self) -> None:
         with self._lock:

@@ -1,31 +1,27 @@
 """The page, its steps and its downloads."""
 
 import json
-import secrets
 from pathlib import Path
-from string import Template
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
-from fastapi.staticfiles import StaticFiles
 from starlette.background import BackgroundTask
 
-from askless.errors import AsklessError, StorageError
 from askless.export.pool import export_pool
 from askless.export.predictions import Columns
 from askless.project import OpenProject
 from askless.project.steps.undoing import to_undo
 from askless.project.summary import reading
 from askless.sharing import SharedProject
+from askless.web.changes import Changes
 from askless.web.guard import LOOPBACK, Guard
+from askless.web.jobs import job_routes
+from askless.web.outlines import outline_routes
+from askless.web.pages import new_app, page_from
 from askless.web.queries import queries
 from askless.web.reservations import Reservations
-from askless.web.steps import Step, take
-
-STATIC = Path(__file__).parent / "static"
+from askless.web.steps import Step, about_outlines, take
 
 
 def make_app(
@@ -36,25 +32,16 @@ def make_app(
     proxy_url: str | None = None,
     explains_reading: bool = True,
 ) -> Guard:
-    app = FastAPI(openapi_url=None)
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app, changes = new_app(), Changes(shared)
     app.include_router(queries(shared))
+    app.include_router(outline_routes(changes.teacher))
+    app.include_router(job_routes(changes.carry_out))
     reservations, is_shared = Reservations(), overlap > 0 or not LOOPBACK.fullmatch(host)
-
-    @app.exception_handler(AsklessError)
-    def explain(_: Request, error: AsklessError) -> JSONResponse:
-        # The page drops a step that was refused, and keeps one that may yet be saved.
-        status = 503 if isinstance(error, StorageError) else 400
-        return JSONResponse({"error": str(error)}, status)
-
-    @app.exception_handler(RequestValidationError)
-    def refuse(_: Request, error: RequestValidationError) -> JSONResponse:
-        return JSONResponse({"error": "The request was not understood; reload the page."}, 422)
 
     @app.get("/")
     def page() -> HTMLResponse:
-        starts_on_data = explains_reading and shared.read(_needs_a_look)
-        return _page(token, is_shared, "Data" if starts_on_data else "Label")
+        first = shared.read(_first_view) if explains_reading else "Label"
+        return page_from("index.html", token, first=first, shared=json.dumps(is_shared))
 
     @app.post("/api/step")
     def step(step: Step) -> JSONResponse:
@@ -81,24 +68,11 @@ def make_app(
     return Guard(app, token, host, proxy_url)
 
 
-def _needs_a_look(project: OpenProject) -> bool:
-    """Whether something was assumed or lost in reading, and nobody has answered here yet."""
+def _first_view(project: OpenProject) -> str:
+    """Until somebody answers, the page opens on whatever may have gone wrong in reading."""
+    outlines = about_outlines(project)
+    if outlines and outlines["are_poor"] and not project.state.all_answers:
+        return "Outlines"
     found = reading(project)
-    return bool(found["guesses"] or found["losses"]) and to_undo(project, None) is None
-
-
-def _page(token: str, is_shared: bool, first_view: str) -> HTMLResponse:
-    # The import map gives each module's address the token. All are relative, for a proxy's sake.
-    paths = (f"./static/{file.relative_to(STATIC).as_posix()}" for file in STATIC.rglob("*.js"))
-    modules, nonce = {path: f"{path}?token={token}" for path in paths}, secrets.token_urlsafe()
-    html = Template((STATIC / "index.html").read_text("utf-8")).substitute(
-        token=token,
-        nonce=nonce,
-        first=first_view,
-        modules=json.dumps({"imports": modules}),
-        shared=json.dumps(is_shared),
-    )
-    policy = (
-        f"default-src 'self'; script-src 'self' 'nonce-{nonce}'; img-src data:; base-uri 'none'"
-    )
-    return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+    needs_a_look = found["alerts"] or found["guesses"] or found["losses"]
+    return "Data" if needs_a_look and to_undo(project, None) is None else "Label"

@@ -17,7 +17,6 @@ from askless.explore.previews import previews
 from askless.project import OpenProject, progress
 from askless.project.network import check_network_has_joined
 from askless.project.steps.undoing import to_undo
-from askless.project.summary import in_words, reading
 from askless.quality.agreement import agreement
 from askless.quality.counts import counts
 from askless.quality.screening import DEFAULT_FDR, hits
@@ -26,8 +25,9 @@ from askless.screen import Well, column_for, column_of_wells, plate_shape, words
 from askless.sharing import SharedProject
 from askless.web import cards
 from askless.web.cards import Json, as_json
+from askless.web.reading import sections
 
-MOST_FILES_LISTED = MOST_COLUMNS_LISTED = 2000
+MOST_COLUMNS_LISTED = 2000
 FIELDS_PREVIEWED = CLASSES_PREDICTED = ANSWERS_BEHIND = 4
 
 
@@ -36,7 +36,7 @@ def queries(shared: SharedProject) -> APIRouter:
 
     @router.get("/reading")
     def get_reading() -> Any:
-        return shared.read(_summary)
+        return shared.read(sections)
 
     @router.get("/previews")
     def get_previews() -> Any:
@@ -128,15 +128,6 @@ def _check_is_prepared(project: OpenProject) -> None:
 def _check_model_is_finished(project: OpenProject) -> None:
     _check_is_prepared(project)
     check_network_has_joined(project)
-
-
-def _summary(project: OpenProject) -> Json:
-    found = reading(project)
-    return {
-        "lines": in_words(found),
-        "outlined": found["segmenter"] is not None,
-        "leftOut": found["files_left_out"][:MOST_FILES_LISTED],
-    }
 
 
 def _latest_step(project: OpenProject, who: str) -> Json | None:

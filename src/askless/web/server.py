@@ -16,10 +16,12 @@ from askless.errors import AsklessError, check_number
 from askless.project import OpenProject, folder
 from askless.project.asking import ask
 from askless.sharing import SharedProject
+from askless.teaching.without_project import DataToTeach
 from askless.web.app import make_app
 from askless.web.cards import card
-from askless.web.guard import LOOPBACK
+from askless.web.guard import LOOPBACK, Guard
 from askless.web.proxies import check_proxy_url, proxy_url_for
+from askless.web.teaching_app import make_teaching_app
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8765
@@ -67,6 +69,25 @@ def serve(
     print("Open that address to label. Press Ctrl+C here to stop.", file=sys.stderr, flush=True)
     if not LOOPBACK.fullmatch(host):
         print("Anyone with the address can label, and it is not encrypted.", file=sys.stderr)
+    _run(server, listener, url, browser)
+
+
+def serve_teaching(data: DataToTeach, listener: socket.socket, browser: bool) -> None:
+    """Serve the Outlines view alone, until interrupted."""
+    place = data.place.resolve()
+    place.mkdir(exist_ok=True)
+    folder.keep_out_of_git(place)
+
+    def app(token: str, proxy_url: str | None) -> Guard:
+        return make_teaching_app(data, token, HOST, proxy_url)
+
+    url, server = _server_for(app, listener, HOST, place, None)
+    print(url, flush=True)
+    print("Open that address to teach. Press Ctrl+C here to stop.", file=sys.stderr, flush=True)
+    _run(server, listener, url, browser)
+
+
+def _run(server: uvicorn.Server, listener: socket.socket, url: str, browser: bool) -> None:
     if browser:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     with suppress(KeyboardInterrupt):
@@ -100,14 +121,28 @@ def _start(
     explains_reading: bool = True,
 ) -> tuple[str, uvicorn.Server]:
     shared.read(_warm_up)
-    if not shared.is_prepared:
-        threading.Thread(target=_prepare, args=[shared], daemon=True).start()
-    place, port = shared.unlocked.place, listener.getsockname()[1]
+    shared.prepare_in_background()
+
+    def app(token: str, proxy_url: str | None) -> Guard:
+        return make_app(shared, token, host, overlap, proxy_url, explains_reading)
+
+    return _server_for(app, listener, host, shared.unlocked.place, proxy_url)
+
+
+def _server_for(
+    make: Callable[[str, str | None], Guard],
+    listener: socket.socket,
+    host: str,
+    place: Path | None,
+    proxy_url: str | None,
+) -> tuple[str, uvicorn.Server]:
+    """The page's address, and its server. `make` is given the token and the proxy's address."""
+    port = listener.getsockname()[1]
     token, proxy_url = _token(place), proxy_url_for(port, proxy_url)
     if place:
         with suppress(OSError):
             (place / folder.PORT).write_text(str(port), "utf-8")
-    app = make_app(shared, token, host, overlap, proxy_url, explains_reading)
+    app = make(token, proxy_url)
     config = uvicorn.Config(app, log_level="warning", lifespan="off", timeout_graceful_shutdown=3)
     address = proxy_url or f"http://{_name_in_an_address(host)}:{port}/"
     return f"{address}?token={token}", uvicorn.Server(config)
@@ -123,15 +158,6 @@ def _name_in_an_address(host: str) -> str:
     if host in ("0.0.0.0", "::"):
         return socket.gethostname()
     return f"[{host}]" if ":" in host else host
-
-
-def _prepare(shared: SharedProject) -> None:
-    try:
-        shared.prepare()
-    except AsklessError as error:
-        print(f"Not every item could be prepared: {error}", file=sys.stderr)
-    except RuntimeError:  # No thread can start while Python exits. What is done has been kept.
-        pass
 
 
 def _token(place: Path | None) -> str:

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from askless.compat.reading import segmenter_name
 from askless.errors import AsklessError
 from askless.explore.finding import suggestions
 from askless.labels import Answer, Chosen, Label, typed_label
@@ -15,6 +16,7 @@ from askless.project.steps import answering, notes, styles, undoing
 from askless.project.steps.undoing import StepSummary
 from askless.quality import audits
 from askless.sharing import SharedProject
+from askless.sources.settings import POOR_OUTLINES
 from askless.web.cards import Json, card, in_blind_words, tiles, with_likeliest
 from askless.web.reservations import Reservations
 
@@ -108,6 +110,20 @@ def _state(project: OpenProject) -> Json:
         "renamed": list(state.renamed.items()),
         "notes": len(state.notes),
         "auditors": list(state.auditors),
+        "outlines": about_outlines(project),
+    }
+
+
+def about_outlines(project: OpenProject) -> Json | None:
+    """None unless the project was made from files of images, on which outlines can be taught."""
+    record = project.items.datasets[0].record
+    if not (images := record.images) or not record.made_from:
+        return None
+    return {
+        "segmenter": segmenter_name(images),
+        "are_cells": images.cells,
+        "quality": images.quality,
+        "are_poor": images.quality is not None and images.quality < POOR_OUTLINES,
     }
 
 
@@ -140,7 +156,9 @@ def _blinded(shown: Json, who: str | None) -> Json:
 
 def _check_is_current(project: OpenProject, step: Step) -> None:
     if step.numbering not in (None, project.state.pool.fit):
-        raise AsklessError("The project has been updated to edited data; reload this page.")
+        raise AsklessError(
+            "The project has been updated, and its items have changed; reload this page."
+        )
     classes = project.state.classes
     if gone := [name for name in step.known if name not in classes]:
         raise AsklessError(f"Someone has renamed or deleted the class {gone[0]}; answer again.")

@@ -5,18 +5,21 @@ import { chooser, drawChooser, openBox } from "./classes/chooser.js";
 import { classForKey } from "./classes/classes.js";
 import { answerOf, notice } from "./core/dialogs.js";
 import { button, byId, element, fill, fillIfChanged } from "./core/dom.js";
+import { job, jobWatchers } from "./core/jobs.js";
 import { listen } from "./core/keys.js";
 import { number } from "./core/numbers.js";
 import { follow, go, moreLike, route } from "./core/route.js";
-import { act, isBusy, isHeldUp, redo, setWho, undo } from "./core/session.js";
+import { act, allSaved, isBusy, isHeldUp, redo, setWho, undo } from "./core/session.js";
 import { session } from "./core/state.js";
 import { editNote } from "./items/notes.js";
 import { changeContrast, toggleOutlines } from "./items/picture-tools.js";
+import { patches } from "./outlines/patches.js";
 import classes from "./views/classes.js";
 import data from "./views/data.js";
 import find, { focusSearch } from "./views/find.js";
 import grid from "./views/grid.js";
 import label from "./views/label.js";
+import outlines from "./views/outlines.js";
 import overview from "./views/overview.js";
 import screen from "./views/screen.js";
 import trust from "./views/trust.js";
@@ -30,8 +33,11 @@ const VIEWS = {
   Overview: overview,
   Screen: screen,
   Trust: trust,
+  Outlines: outlines,
   Data: data,
 };
+/** @param {string} view With Alt, this opens it. Overview has the O. */
+const letterOf = (view) => (view === "Outlines" ? "U" : view[0]);
 const WIDE_STEPS = ["undo", "redo", "class", "rename", "remove", "release", "unskip", "aim"];
 const MANY_CLASSES = 20;
 // A view's figures take the server a moment, during which other people's keys would wait.
@@ -43,7 +49,7 @@ const tabs = new Map(
     name,
     Object.assign(
       button(".quiet", () => visit(name), name),
-      { title: `Alt+${name[0]}` },
+      { title: `Alt+${letterOf(name)}` },
     ),
   ]),
 );
@@ -118,6 +124,7 @@ function drawFrame(shown, state) {
   document.title = `${state.name} · askless`;
   byId("name").textContent = state.name;
   tabs.get("Screen")?.toggleAttribute("hidden", !state.has_wells);
+  tabs.get("Outlines")?.toggleAttribute("hidden", !state.outlines);
   byId("who").textContent = session.who || "Add your name";
   byId("unskip").hidden = !state.skipped;
   byId("skip").disabled = !shown.skip;
@@ -167,6 +174,7 @@ function ifOnScreen(action, isClick = false) {
 /** @type {(name: string, isClick?: boolean) => boolean} */
 const answer = (name, isClick) => ifOnScreen(() => view?.answer?.(name), isClick);
 const takeBack = () => view?.undo?.() || undo();
+const putBack = () => view?.redo?.() || redo();
 
 /** @param {(item: Subject) => unknown} action */
 function withSubject(action) {
@@ -181,8 +189,8 @@ const KEYS = {
   "/": () => view?.answer && openBox(),
   "alt+x": () => ifOnScreen(view?.skip),
   "ctrl+z": takeBack,
-  "ctrl+shift+z": redo,
-  "ctrl+y": redo,
+  "ctrl+shift+z": putBack,
+  "ctrl+y": putBack,
   "alt+h": () => go("Find", { by: "expert", order: "time", descending: "1" }),
   "alt+m": () => withSubject(moreLike),
   "alt+n": () => withSubject(editNote),
@@ -196,7 +204,7 @@ const KEYS = {
   ",": () => changeContrast(0.8),
   escape: () => go("Label"),
   ...Object.fromEntries(
-    Object.keys(VIEWS).map((name) => [`alt+${name[0].toLowerCase()}`, () => visit(name)]),
+    Object.keys(VIEWS).map((name) => [`alt+${letterOf(name).toLowerCase()}`, () => visit(name)]),
   ),
 };
 
@@ -218,6 +226,19 @@ function aboutTyping() {
 async function askName() {
   byId("who-name").value = session.who;
   if (await answerOf(byId("naming"))) setWho(byId("who-name").value.trim());
+}
+
+/**
+ * All that the page knows of the items is out of date once its own job has changed them. In the
+ * other views the user may be typing, so there the page only says that it needs reloading.
+ * @param {boolean} hasEnded
+ */
+async function reloadAfterJob(hasEnded) {
+  if (!hasEnded || !job.status.outcome?.has_changed_items) return;
+  await allSaved();
+  if (view !== data && view !== outlines) return act({ do: "look" });
+  patches.isReloading = true;
+  location.reload();
 }
 
 async function start() {
@@ -243,5 +264,6 @@ Object.assign(chooser, {
   subject: () => view?.subject?.(),
 });
 session.onchange = redraw;
+jobWatchers.add(reloadAfterJob);
 listen(actionFor, aboutTyping);
 start();

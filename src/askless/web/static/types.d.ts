@@ -109,6 +109,13 @@ interface State {
   audited: number;
   to_audit: number;
   auditors: (string | null)[];
+  /** Null unless the items come from files of images. */
+  outlines: {
+    segmenter: string | null;
+    are_cells: boolean;
+    quality: number | null;
+    are_poor: boolean;
+  } | null;
   others_are_working: boolean;
   reserved: Card[];
   lost: string[];
@@ -185,6 +192,7 @@ interface View {
   doneWithNone?(): unknown;
   /** Takes back what is not saved yet, and gives whether there was any. */
   undo?(): boolean;
+  redo?(): boolean;
   keys?: Keys;
 }
 
@@ -305,6 +313,63 @@ interface ColumnSummary {
 
 type ColumnTest = [column: string, test: string, value: string];
 
+/** As `Order` and `Outcome` in jobs.py. */
+interface Order {
+  key: string;
+  do: "learn" | "apply" | "set" | "undo";
+  who?: string | null;
+  option?: string;
+  value?: string;
+  step?: number | null;
+}
+
+interface Outcome {
+  lines: string[];
+  command: string | null;
+  step: number | null;
+  has_changed_items: boolean;
+}
+
+interface JobStatus {
+  stage: string;
+  share: number | null;
+  outcome: Outcome | null;
+  error: string | null;
+}
+
+type Box = [top: number, left: number, bottom: number, right: number];
+
+interface Place {
+  image: string;
+  box: Box;
+}
+
+interface Patch extends Place {
+  /** The mask row by row, as pairs: a cell's number or 0, and how many pixels in a row have it. */
+  runs: number[];
+}
+
+interface Tally {
+  patches: number;
+  cells: number;
+}
+
+interface Control {
+  title: string;
+  kind: "choice" | "number" | "text";
+  choices: [value: string, words: string][];
+  example: string;
+  value: string;
+}
+
+interface Assumption {
+  option: string;
+  words: string;
+  control: Control | null;
+  /** What to do, where the page has no control. */
+  advice: string;
+}
+
 /** What each address under `api/` gives. */
 interface Replies {
   step: State;
@@ -315,7 +380,7 @@ interface Replies {
   choices: { columns: string[]; people: string[] };
   column: ColumnSummary;
   earlier: { number: number; text: string; time: string } | null;
-  guess: { shares: [name: string, share: number][]; behind: Card[] };
+  prediction: { shares: [name: string, share: number][]; behind: Card[] };
   prototypes: [name: string, cards: Card[]][];
   progress: string[];
   map: MapPoint[];
@@ -326,8 +391,18 @@ interface Replies {
   field: { picture: Picture; cells: Cell[]; fields: number };
   previews: { title: string; channels: [name: string, source: string][] }[];
   reading: {
-    lines: string[];
-    outlined: boolean;
-    leftOut: { path: string; reason: string; detail: string | null }[];
+    alerts: string[];
+    found: string[];
+    assumptions: Assumption[];
+    learnt: string[];
+    unused: string[];
+    files: { path: string; reason: string; detail: string | null }[];
   };
+  job: JobStatus;
+  outlined: Tally;
+  patch: Patch | null;
+  chosen: Patch;
+  surroundings: { picture: Picture; box: Box };
+  outline: { tally: Tally; reopened: Patch | null };
+  whole: Patch & { picture: Picture; is_whole: boolean; fields: number };
 }

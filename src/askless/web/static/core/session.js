@@ -5,6 +5,7 @@ import { followClasses, hasBeenAClass } from "../classes/classes.js";
 import { classesIn } from "../classes/labels.js";
 import { agreed, say } from "./dialogs.js";
 import { byId } from "./dom.js";
+import { isWorking } from "./jobs.js";
 import { newKey, Refusal, read, send } from "./server.js";
 import { session } from "./state.js";
 import { keptOverReloads } from "./storage.js";
@@ -210,7 +211,7 @@ function complain({ step, summary }, error) {
 /** So that every view keeps up with other people, and with the preparing of the items. */
 async function lookForChanges() {
   const { state } = session;
-  if (!state || isBusy() || document.hidden) return;
+  if (!state || isBusy() || isWorking() || document.hidden) return;
   const isPreparing = !state.prepared || state.network_to_come !== null;
   const position = isPreparing ? -1 : await read("position").catch(() => state.position);
   if (position !== state.position && state === session.state && !isBusy()) act({ do: "look" });

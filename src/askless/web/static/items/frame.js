@@ -104,6 +104,7 @@ export class Frame {
     if (!(start.target instanceof Element && start.target.closest(".pane"))) return;
     let last = start;
     this.box.onpointermove = (event) => {
+      if (event.pointerId !== start.pointerId) return;
       const by = [event.clientX - last.clientX, event.clientY - last.clientY];
       if (!event.buttons) this.box.onpointermove = null;
       if (!event.buttons || (last === start && Math.hypot(...by) < PIXELS_IN_A_CLICK)) return;

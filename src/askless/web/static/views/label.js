@@ -35,7 +35,17 @@ const note = element("p.note.optional");
 const prediction = element("div.optional", { id: "prediction" });
 const tools = element("div.tools");
 const head = element("div.head", element("div.row", title, drafted), banner);
-const panel = element("div.panel", { id: "card" }, head, first, conflict, body, note, prediction, tools);
+const panel = element(
+  "div.panel",
+  { id: "card" },
+  head,
+  first,
+  conflict,
+  body,
+  note,
+  prediction,
+  tools,
+);
 const sight = new Sight();
 
 /** @type {Card | null | undefined} It is undefined while there is none yet, and null if none is left. */
