@@ -7,6 +7,8 @@ pytest_plugins = ["serving"]
 
 # Where the images extra is installed, only the tests of networks should run one.
 os.environ["ASKLESS_NETWORK"] = "none"
+# Tests import PyTorch before askless can say this, and they share the cores.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

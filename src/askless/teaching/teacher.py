@@ -1,5 +1,6 @@
 """The loop of asking for a patch, taking its outlines, and learning from them."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -152,6 +153,8 @@ class Teacher:
             return self._taught[steps][1]
 
     def _learn(self, drawings: list[Drawing], steps: int | None) -> Segmentation:
+        # PyTorch's threads spin while they wait, which on a busy machine is many times slower.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         require("images", "torch", "Teaching outlines")
         from askless.segmentation.network.teaching import teach
 
