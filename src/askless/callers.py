@@ -11,8 +11,8 @@ from collections.abc import Iterable
 WITH_A_VALUE = (
     "channels", "chosen", "control", "diameter", "encoding", "features", "guess-confidence",
     "guesses", "header", "ignore", "images", "masks", "network", "normalise-by", "nuclei",
-    "pattern", "plate-map", "port", "proxy-url", "segmenter", "separator", "stack", "table",
-    "text-model", "to", "use", "wells",
+    "pattern", "pixel-size", "plate-map", "port", "proxy-url", "segmenter", "separator", "stack",
+    "table", "text-model", "to", "use", "wells",
 )  # fmt: skip
 ARGUMENTS = {
     **{name: f"{name.replace('-', '_')}=" for name in WITH_A_VALUE},
@@ -20,6 +20,8 @@ ARGUMENTS = {
     "label": "label_column=",
     "cells": "cells=True",
     "no-cells": "cells=False",
+    "border-cells": "border_cells=True",
+    "no-border-cells": "border_cells=False",
     "multi-label": "multi_label=True",
     "no-use-names": "use_names=False",
     "notes": "notes=True",

@@ -81,7 +81,7 @@ def write_czi(file, series):
         document.write_metadata(channel_names=dict(enumerate(NAMES)))
 
 
-def write_lif(file, series):
+def write_lif(file, series, metres=1):
     """No library writes LIF: it is a header of XML, and then a block of memory for each image."""
 
     def block(content):
@@ -100,7 +100,8 @@ def write_lif(file, series):
         )
         axes = "".join(
             f'<DimensionDescription DimID="{number}" NumberOfElements="{each.shape[axis]}"'
-            f' Origin="0" Length="1" Unit="m" BitInc="0" BytesInc="{each.strides[axis]}"/>'
+            f' Origin="0" Length="{metres}" Unit="m" BitInc="0"'
+            f' BytesInc="{each.strides[axis]}"/>'
             for number, axis in ((1, 4), (2, 3), (3, 1), (4, 0))
         )
         elements += (
@@ -338,3 +339,19 @@ def test_a_format_that_is_not_read_is_named_with_its_conversion(tmp_path):
         (tmp_path / name).write_text("a,b\n1,2\n")
     for data in (tmp_path, tmp_path / "A01f00d0.C01"):
         assert "Cellomics images; convert" in run("inspect", data, ok=False).stderr
+
+
+def test_the_pixel_size_is_read_in_micrometres(tmp_path):
+    with czi.create_czi(str(tmp_path / "a.czi")) as document:
+        document.write(np.zeros((4, 4, 1), "u2"))
+        document.write_metadata(scale_x=2e-7, scale_y=2e-7)
+    write_lif(tmp_path / "a.lif", np.zeros((1, 1, 1, 2, 11, 11), "u2"), metres=3e-6)
+    image = zarr.open_group(tmp_path / "a.zarr", mode="w", zarr_format=2)
+    image.create_array("0", data=np.zeros((4, 4), "u2"))
+    level = {"path": "0", "coordinateTransformations": [{"type": "scale", "scale": [400, 400]}]}
+    axes = [{"name": axis, "unit": "nanometer"} for axis in "yx"]
+    image.attrs["multiscales"] = [{"axes": axes, "datasets": [level]}]
+    sizes = [
+        files.scenes_of(tmp_path / f"a.{kind}")[0].pixel_size for kind in ("czi", "lif", "zarr")
+    ]
+    assert sizes == pytest.approx([0.2, 0.3, 0.4])

@@ -25,6 +25,8 @@ class ReadingOptions(TypedDict, total=False):
     channels: str | Sequence[str] | None
     stack: Stack | None
     wells: int | None
+    pixel_size: float | None
+    border_cells: bool | None
     segmenter: Any
 
 

@@ -81,6 +81,8 @@ class Project(Answering, Describing, ChangingData, Predicting, Looking, Measurin
         channels: str | Sequence[str] | None = None,
         stack: Stack | None = None,
         wells: int | None = None,
+        pixel_size: float | None = None,
+        border_cells: bool | None = None,
         segmenter: Any = None,
     ) -> None:
         """Start a project. What you leave out, askless works out; see docs/data.md.
@@ -121,6 +123,8 @@ class Project(Answering, Describing, ChangingData, Predicting, Looking, Measurin
         :param channels: The channels' names in order, or "none".
         :param stack: What a plain TIFF's pages are: "depth", "time" or "channels".
         :param wells: The plate's number of wells, where names only number them.
+        :param pixel_size: The width of a pixel in micrometres, if the files lack it or are wrong.
+        :param border_cells: Whether to ask about and count the cells that touch a field's border.
         :param segmenter: What finds the cells: a `Segmenter` or its saved file, "cellpose", or a
             function from pixels to a mask; see docs/outlines.md.
 
@@ -160,6 +164,8 @@ class Project(Answering, Describing, ChangingData, Predicting, Looking, Measurin
             "channels": channels,
             "stack": stack,
             "wells": wells,
+            "pixel_size": pixel_size,
+            "border_cells": border_cells,
             "segmenter": segmenter,
         }
         place = None if path is None else Path(path).resolve()

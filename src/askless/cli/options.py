@@ -70,6 +70,10 @@ READING = TEXT_FILES | {
     "stack": _option(str, "Reading", "KIND", "A plain TIFF's pages: depth, time or channels."),
     "wells": _option(int, "Reading", "N", "The plate's size, where names only number its wells."),
     "segmenter": _option(str, "Reading", "NAME_OR_FILE", "A saved segmenter, or cellpose."),
+    "pixel_size": _option(float, "Reading", "MICROMETRES", "The width of a pixel."),
+    "border_cells": _option(
+        bool, "Reading", None, "Ask about and count cells at a field's border."
+    ),
     "masks": _option(Path, "Reading", "DIR", "Your own masks of the cells, named as the fields."),
     "plate_map": _option(Path, "Reading", "FILE", "A table with a row for each well."),
 }

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from askless.compat import format_2_images
 from askless.compat.format_1.images import IMAGE_RULES, Format1Images
 from askless.compat.format_1.tables import Format1Options
 from askless.readers import Context, ReadOptions, open_source
@@ -42,8 +43,11 @@ def segmenter_name(settings: ImageSettings | None) -> str | None:
 
 def open_like_earlier(data: Any, options: ReadOptions | None, context: Context) -> Source:
     """Open new data, whose images are decoded and segmented as the context's earlier ones were."""
-    if not (context.earlier and context.earlier.is_format_1):
+    earlier = context.earlier
+    if not earlier or earlier.rules > format_2_images.IMAGE_RULES.number:
         return open_source(data, options, context)
+    if not earlier.is_format_1:
+        return open_source(data, options, replace(context, rules=format_2_images.IMAGE_RULES))
     source = open_source(data, options, replace(context, rules=IMAGE_RULES))
     if source.images:  # A table can name images too, and its reader does not ask the rules.
         source.images = Format1Images(**vars(source.images))

@@ -46,7 +46,7 @@ def suggestions(
     check_count("the number of items", count, 0)
     state, ids = project.state, project.items.ids
     name = str(existing_class(state, label))
-    rows = project.loop.pool.sample(ROWS_FOR_SUGGESTIONS + 2 * len(state.closed))
+    rows = project.loop.sample(ROWS_FOR_SUGGESTIONS + 2 * len(state.closed))
     rows = np.setdiff1d(rows, [*state.closed, *map(ids.row, exclude)])
     if not len(rows):
         return []

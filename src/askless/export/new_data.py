@@ -21,6 +21,7 @@ from askless.labels import Label, Task
 from askless.learners.calibration import evened
 from askless.pool.usual import Usual
 from askless.project import OpenProject
+from askless.project.data.border import notes_on_uncounted, uncounted_in
 from askless.project.data.dataset import TableShelf
 from askless.project.data.items import feature_spans
 from askless.project.guesses.columns import GuessReader, note_on_missing_guesses
@@ -113,14 +114,19 @@ class FittedModel:
             design = design_for_hits(source, control)
             places = places_in(source, design, source.name)
             check_controls([places])
+            is_counted = ~uncounted_in(source)
             parts, unsure = [], []
             # Hits are meant to differ from the pool, and the controls say more than drift could.
             for span, shares in self._parts(source, minds_drift=False):
                 flags = self.task.flags(self.task.decide(shares), len(self.classes))
-                parts.append(WellCounts.of(places[span], flags))
+                parts.append(WellCounts.of(places[span], flags, is_counted[span]))
                 unsure.append(self.task.confidence(shares) < UNSURE)
         result = score_screen(WellCounts.total(parts), self.classes, label, fdr, unit_in(design))
-        return judge_new_plates(result, places, np.concatenate(unsure), source.account.sentences())
+        result["notes"] += notes_on_uncounted(int(np.count_nonzero(~is_counted)))
+        is_unsure = np.concatenate(unsure)[is_counted]
+        return judge_new_plates(
+            result, places.filter(is_counted), is_unsure, source.account.sentences()
+        )
 
     def _shares(self, data: Any, options: Options) -> Floats:
         if _is_empty(data):

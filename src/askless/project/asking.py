@@ -28,6 +28,9 @@ def ask(project: OpenProject, count: int, like: Label | None, exclude: Iterable[
     rows = [] if name else list(islice(planned_rows(project, taken, count), count))
     if len(rows) < count:
         rows += _by_the_strategy(project, count - len(rows), taken + rows, name)
+    if len(rows) < count and state.aiming.share and not name:  # An aim covers border cells too.
+        rest = np.setdiff1d(project.items.uncounted, [*state.closed, *taken, *rows])
+        rows += rest[: count - len(rows)].tolist()
     project.remember("finished", None, lambda: _mark_finished(project))
     project.questions.note(state, rows, Chosen.SOUGHT if name else Chosen.ASKED)
     return [ids[row] for row in rows]

@@ -177,7 +177,7 @@ class OpenProject:
         items = prepared.items
         matrix, gaps = items.features()
         pool = items.pool_of(matrix, self.seed)
-        loop = Loop(pool, self.methods.strategy, self.methods.learner, self.task)
+        loop = Loop(pool, self.methods.strategy, self.methods.learner, self.task, items.uncounted)
         prepared.gaps, prepared.loop = gaps, loop
         return loop
 
@@ -247,7 +247,8 @@ class OpenProject:
         cache = items.cache("sample")
         built = cache.arrays("features", build) if cache else build()
         pool = Pool(built["matrix"], self.seed, cache, items.fit.one_unit, items.fit.families)
-        loop = Loop(pool, self.methods.strategy, self.methods.learner, self.task)
+        unasked = np.flatnonzero(np.isin(built["rows"], items.uncounted))
+        loop = Loop(pool, self.methods.strategy, self.methods.learner, self.task, unasked)
         return Sample(built["rows"], loop)
 
 

@@ -55,7 +55,7 @@ class Glance(NamedTuple):
 def glancing(loop: Loop, seen: State) -> Callable[[], Glance]:
     """A function that takes a glance, and needs no lock. `seen` is the state within the loop's
     pool."""
-    rows, decide = loop.pool.sample(ROWS_LOOKED_AT), seen.task.decide
+    rows, decide = loop.sample(ROWS_LOOKED_AT), seen.task.decide
     features, by_committee = loop.pool.matrix[rows], loop.predictor(seen, by_committee=True)
     own = None if loop.learner is loop.committee else loop.predictor(seen)(features, rows, None)
 

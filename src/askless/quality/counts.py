@@ -9,11 +9,13 @@ from askless.arrays import Floats, Indices
 from askless.errors import AsklessError
 from askless.execution import run_tasks
 from askless.project import OpenProject
+from askless.project.data.border import notes_on_uncounted
 from askless.project.data.items import Items
 from askless.project.data.wells import has_wells, well_numbers
 from askless.project.predicting import judge, pool_spans
 from askless.quality.audits import audited
 from askless.quality.shares import GroupedAudit, Tallies, class_shares, with_wells_as_replicates
+from askless.readers.images.cells.further import TOUCHES_BORDER
 from askless.screen import column_for
 from askless.screen.enrichment import enrichment
 from askless.sources import Source
@@ -35,7 +37,8 @@ def _counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
     state, items = project.state, project.items
     source = items.datasets[0].shown
     names = [source.column_named(name) for name in ([by] if isinstance(by, str) else by)]
-    groups, group_of = _group(items, names)
+    uncounted = np.empty(0, int) if TOUCHES_BORDER in names else items.uncounted
+    groups, group_of = _group(items, names, uncounted)
     classes = list(state.classes.values())
     if groups.height * len(classes) > MOST_COUNTS:
         raise AsklessError(f"That makes over {MOST_COUNTS:,} counts; count by fewer groups.")
@@ -65,11 +68,11 @@ def _counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
     total = tallies.answered + tallies.labelled
     if project.task.is_multi_label:
         share, low, high, scores, why_not = _label_by_label(
-            project, tallies, taught, group_of, audit
+            project, tallies, taught, group_of, groups.height, audit
         )
     else:
         share, low, high = class_shares(tallies, taught, audit)
-        scores, why_not = enrichment(total)
+        scores, why_not = _enrichment(total, groups.height)
     if is_by_treatment:
         counted = by_part.answered + by_part.labelled
         low, high = with_wells_as_replicates(
@@ -81,18 +84,27 @@ def _counts(project: OpenProject, by: str | list[str]) -> pl.DataFrame:
         low[:, unlearnt] = high[:, unlearnt] = np.nan
         note += " A class with no answer has no interval."
     columns = {"count": total, "share": share, "low": low, "high": high, "enrichment": scores}
+    columns = {name: values[: groups.height] for name, values in columns.items()}
+    notes = [note.strip(), why_not if names else None, *notes_on_uncounted(len(uncounted))]
     table = groups[np.arange(groups.height).repeat(len(classes))]
     table = table.rename(lambda n: f"{n} (data)" if n in (*columns, "class", "note") else n)
     return table.with_columns(
         column_of("class", classes * groups.height),
-        pl.Series("count", total.ravel()),
+        pl.Series("count", columns["count"].ravel()),
         *(
             pl.Series(n, v.ravel().astype(float).round(4), nan_to_null=True)
             for n, v in columns.items()
             if n != "count"
         ),
-        note=pl.lit(f"{note} {why_not if why_not and names else ''}".strip()),
+        note=pl.lit(" ".join(filter(None, notes))),
     ).drop(" group")
+
+
+def _enrichment(counts: Indices, shown: int) -> tuple[Floats, str | None]:
+    """Among the first `shown` groups. Any other gets NaN."""
+    scores = np.full(counts.shape, np.nan)
+    scores[:shown], why_not = enrichment(counts[:shown])
+    return scores, why_not
 
 
 def _is_a_treatment(source: Source, name: str) -> bool:
@@ -105,6 +117,7 @@ def _label_by_label(
     tallies: Tallies,
     taught: Indices,
     group_of: Indices,
+    shown: int,
     audit: GroupedAudit | None,
 ) -> tuple[Floats, Floats, Floats, Floats, str | None]:
     """With several labels an item, each label parts the items into two classes by itself."""
@@ -128,7 +141,7 @@ def _label_by_label(
         )
         learnt = np.array([max(len(state.taught) - taught[code], 1), taught[code]])
         part = audit._replace(found=audit.found.of_class(code)) if audit else None
-        scores, why_not = enrichment(two.answered + two.labelled)
+        scores, why_not = _enrichment(two.answered + two.labelled, shown)
         columns.append([each[:, 1] for each in (*class_shares(two, learnt, part), scores)])
     share, low, high, scores = np.reshape(columns, (-1, 4, groups)).transpose(1, 2, 0)
     return share, low, high, scores, why_not
@@ -161,14 +174,20 @@ def _tallies(project: OpenProject, group_of: Indices, groups: int) -> Tallies:
     return Tallies(answered, labelled.round().astype(int), strays, missed, confusion)
 
 
-def _group(items: Items, names: list[str]) -> tuple[pl.DataFrame, Indices]:
-    """The distinct values of some columns, numbered as " group", and each item's number."""
+def _group(items: Items, names: list[str], uncounted: Indices) -> tuple[pl.DataFrame, Indices]:
+    """The distinct values of some columns, numbered as " group", and each item's number.
+
+    The `uncounted` rows get the number after the last. They must have a group, though it is not
+    shown, because an audit is a sample of them too.
+    """
+    is_counted = np.ones(len(items), bool)
+    is_counted[uncounted] = False
     if not names:
-        return pl.DataFrame({" group": [0]}), np.zeros(len(items), int)
+        return pl.DataFrame({" group": [0]}), np.where(is_counted, 0, 1)
     parts = (items.frame(np.arange(span.start, span.stop), names) for span in items.parts())
     values = pl.concat(parts, how="diagonal_relaxed")
-    groups = values.unique()
+    groups = values.filter(is_counted).unique()
     order = [key for name in names for key in (parse_numbers(groups[name])[0], groups[name])]
     groups = groups.sort([pl.lit(key) for key in order], nulls_last=True).with_row_index(" group")
-    joined = values.join(groups, names, nulls_equal=True, maintain_order="left")
-    return groups, joined[" group"].to_numpy().astype(int)
+    joined = values.join(groups, names, "left", nulls_equal=True, maintain_order="left")
+    return groups, np.where(is_counted, joined[" group"].to_numpy(), groups.height).astype(int)

@@ -1,8 +1,11 @@
 """A project's wells, scored against their controls."""
 
+import numpy as np
+
 from askless.arrays import Array
 from askless.labels import Label
 from askless.project import OpenProject
+from askless.project.data.border import notes_on_uncounted
 from askless.project.data.wells import places
 from askless.project.predicting import decisions
 from askless.results import Hits
@@ -18,11 +21,14 @@ def hits(project: OpenProject, label: Label | None, control: str | None, fdr: fl
     def count() -> tuple[WellCounts, WellCounts]:
         found = list(places(items, control))
         check_controls(own for _, own in found)  # Before the slow part.
+        is_counted = np.ones(len(items), bool)
+        is_counted[items.uncounted] = False
 
         def counted(decided: Array) -> WellCounts:
             width = len(state.classes)
             return WellCounts.total(
-                WellCounts.of(own, project.task.flags(decided[span], width)) for span, own in found
+                WellCounts.of(own, project.task.flags(decided[span], width), is_counted[span])
+                for span, own in found
             )
 
         decided = decisions(project)
@@ -38,5 +44,6 @@ def hits(project: OpenProject, label: Label | None, control: str | None, fdr: fl
     unit = unit_in(design_for_hits(items.datasets[0].shown, control))
     classes = list(state.classes.values())
     result = score_screen(wells, classes, label, fdr, unit, by_the_model.counts)
+    result["notes"] += notes_on_uncounted(len(items.uncounted))
     result["notes"] += [note for each in items.datasets for note in each.account.on_plate_map]
     return result

@@ -86,6 +86,9 @@ def _plain_advice(project: OpenProject, answers: Answers) -> Advice | None:
         return Advice(found.is_promised, found.reason, aim=aim, left=found.left, note=found.note)
     if len(state.all_answers) == len(project.items):
         return Advice(True, "Every item has an answer.")
+    uncounted = project.items.uncounted
+    if len(uncounted) and len(np.union1d(uncounted, list(state.all_answers))) == len(project.items):
+        return Advice(True, "Every cell has an answer, but for those at a field's border.")
     if answers.class_count < 2:
         if len(project.foreseen) > 1:
             return Advice(False, "Too few answers have checked the model.")
@@ -97,7 +100,7 @@ def _judge(loop: Loop, state: State, seen: State, audit: Accuracy | None) -> Cal
     """A function that works out the advice, and needs no lock. `seen` is the state within the
     loop's pool."""
     answers, views, task = loop.answers(seen), loop.views, state.task
-    trials = loop.trials(state, answers, TRIALS, FOLDS, loop.pool.sample(ROWS_FOR_ADVICE))
+    trials = loop.trials(state, answers, TRIALS, FOLDS, loop.sample(ROWS_FOR_ADVICE))
     glance, sizes_in = glancing(loop, seen), class_sizes(state, seen)
     is_listed, is_released = state.has_declared_all, not state.audited
 
@@ -106,7 +109,9 @@ def _judge(loop: Loop, state: State, seen: State, audit: Accuracy | None) -> Cal
         with one_thread():
             potential = potential_left(density, answers.rows)
             whole, *partial = trials()
-            unreached = unreached_share(views, answers.rows)
+            unreached = unreached_share(
+                views, answers.rows, loop.askable(views.nodes[:ROWS_FOR_ADVICE])
+            )
         change = np.mean([differ(task.decide(each), task.decide(whole)) for each in partial])
         sizes = sizes_in(glance())
         found = advise(answers, potential, threshold, float(change), sizes.doubt, unreached)
@@ -154,11 +159,11 @@ def potential_left(density: Potentials, answered: Indices) -> float:
     return float(potential.sum() / total)
 
 
-def unreached_share(views: Views, answered: Indices) -> float:
-    """The share of the pool that lies farther from every answer than answers do from each other,
+def unreached_share(views: Views, answered: Indices, sample: Indices) -> float:
+    """The share of a sample that lies farther from every answer than answers do from each other,
     beyond what chance explains. Imported answers that lack a class leave its items so."""
     rows = thinned(np.sort(answered), MOST_REDUCTIONS)
-    points, pool = views.whitened(rows), views.whitened(views.nodes[:ROWS_FOR_ADVICE])
+    points, pool = views.whitened(rows), views.whitened(sample)
     between = squared_distances(points, points) + np.diag(np.full(len(rows), np.inf))
     is_far = squared_distances(pool, points).min(axis=1) > np.quantile(between.min(axis=1), 0.9)
     # A tenth of the pool is that far by chance, and that share has a variance of 0.1 * 0.9.

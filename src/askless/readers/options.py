@@ -41,6 +41,10 @@ class ReadOptions:
     stack: Stack | None = None
     wells: int | None = None
     """How many wells the plate has, where names only number them."""
+    pixel_size: float | None = None
+    """The width of a pixel, in micrometres."""
+    border_cells: bool | None = None
+    """Whether the cells that touch a field's border are asked about and counted."""
 
     segmenter: Any = None
     """What finds the cells: a name, a saved segmenter's file, a `Segmenter` or a function."""
@@ -70,6 +74,8 @@ class ReadOptions:
                 raise AsklessError("Give --separator one mark such as ';', or tab, space or none.")
         if self.diameter is not None:
             check_number("the diameter", self.diameter, 3, 2000)
+        if self.pixel_size is not None:
+            check_number("the pixel size, in micrometres,", self.pixel_size, 0, 1000, above=True)
         if self.stack is not None:
             check_choice("kind of stack", self.stack, get_args(Stack))
         if self.wells is not None:
@@ -91,7 +97,22 @@ class ReadOptions:
         return repr([self.table, self.encoding, self.separator, self.header])
 
     @property
+    def is_about_measuring(self) -> bool:
+        """Whether an option was given that bears only on cells once they have been found."""
+        return self.pixel_size is not None or self.border_cells is not None
+
+    @property
     def for_folders_of_images(self) -> list[str]:
         """The options that were given, and that mean nothing for other data."""
-        names = ("nuclei", "diameter", "pattern", "channels", "stack", "wells", "segmenter")
-        return [f"--{name}" for name in names if getattr(self, name) is not None]
+        names = (
+            "nuclei",
+            "diameter",
+            "pattern",
+            "channels",
+            "stack",
+            "wells",
+            "segmenter",
+            "pixel_size",
+            "border_cells",
+        )
+        return [f"--{name.replace('_', '-')}" for name in names if getattr(self, name) is not None]

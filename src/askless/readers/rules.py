@@ -6,16 +6,17 @@ the rules of earlier releases.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
 from askless.arrays import Floats
 from askless.readers.decoding import encoding_of
+from askless.readers.images.cells.mask_stacks import MaskPages
 from askless.readers.images.loading import FileImages
 
-type CellFinder = Callable[[Floats, Path | None], pl.DataFrame]
-"""From a field's pixels, and its mask's file if it has one, to a row for each of its cells."""
+type CellFinder = Callable[[Floats, MaskPages | None, Floats | None], pl.DataFrame]
+"""From a field's pixels, and its mask if it has one, to a row for each of its cells. If it is also
+given the scales that turn each channel into the file's numbers, it measures further."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,15 @@ class TableRules:
 
 @dataclass(frozen=True, kw_only=True)
 class ImageRules:
+    number: int = 3
+    """What a project stores, so that it can read later images by the same rules."""
+    measures_further: bool = True
+    """Whether cells get totals, spots, neighbours, micrometres, and marks for the border and for
+    their field's faults."""
+    reads_stacks_of_masks: bool = True
+    """Whether a mask's pages after the first are read."""
+    merges_equal_channels: bool = True
+    """Whether grey that was saved as colour is one channel."""
     images: type[FileImages] = FileImages
     """What decodes the files."""
     trusts_described_channels: bool = True

@@ -68,6 +68,8 @@ def _items(status: Status) -> list[str]:
         found.append(_segmenting(segmenter, status))
     if status["has_masks"]:
         found.append("Cells were taken from masks that were supplied.")
+    if any(assumption["option"] == "--border-cells" for assumption in status["guesses"]):
+        found.append("Cells that touched a field's border were left out of counts.")
     return found
 
 

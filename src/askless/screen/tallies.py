@@ -48,9 +48,12 @@ class WellCounts(NamedTuple):
     """Shape (wells, classes)."""
 
     @classmethod
-    def of(cls, places: pl.DataFrame, flags: Mask) -> Self:
+    def of(cls, places: pl.DataFrame, flags: Mask, is_counted: Mask | None = None) -> Self:
         """Count the cells, given each one's place and a flag for each class that it has."""
-        return cls._summed(places.with_columns(cells=pl.lit(1, pl.Int64)), flags)
+        if is_counted is None:
+            is_counted = np.ones(len(places), bool)
+        cells = places.with_columns(cells=pl.Series(is_counted).cast(pl.Int64))
+        return cls._summed(cells, np.where(is_counted[:, None], flags, False))
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:
@@ -60,9 +63,9 @@ class WellCounts(NamedTuple):
         spelling = pl.col("compound").first().over(pl.col("compound").str.to_lowercase())
         table = table.with_columns(controls_in(table["control"]), spelling)
         is_sample = pl.col("control").is_null()
-        found = cls._summed(
-            table.with_columns(pl.when(is_sample).then("compound")), np.vstack(counts)
-        )
+        table = table.with_columns(pl.when(is_sample).then("compound"))
+        has_cells = table["cells"].to_numpy() > 0
+        found = cls._summed(table.filter(has_cells), np.vstack(counts)[has_cells])
         placed = found.wells.drop_nulls("well").select("plate", "well")
         if len(twice := placed.filter(placed.is_duplicated())):
             raise AsklessError(

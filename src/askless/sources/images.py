@@ -20,7 +20,9 @@ REFERENCES = "askless:references"
 BODY = "askless:body"
 NUCLEUS = "askless:nucleus"
 EMBEDDED = "askless:picture"
-INTERNAL_COLUMNS = (STAMP, REFERENCES, BODY, NUCLEUS, EMBEDDED)
+# True for a cell at a field's border, where those are left out of questions and counts.
+UNCOUNTED = "askless:uncounted"
+INTERNAL_COLUMNS = (STAMP, REFERENCES, BODY, NUCLEUS, EMBEDDED, UNCOUNTED)
 
 IMAGES_WORTH_PROCESSES = 400
 
@@ -71,6 +73,8 @@ class Images(ABC):
     """What the pages of a file are, where the file does not say."""
     is_file_a_stain: bool = False
     """Whether each file is one channel, even if it was saved in a colour."""
+    is_grey: bool = False
+    """Whether an image with three equal channels is read as one channel."""
 
     decoding: ClassVar[int] = 2
     """Numbers the way in which files are decoded, so that a project can keep to its own."""

@@ -30,5 +30,13 @@ class ImageSettings:
     """The name of the `Segmentation` that found the cells. Earlier formats recorded none."""
     quality: float | None = None
     """That segmenter's estimate of its own F1, if it has one."""
+    is_grey: bool = False
+    """Whether an image with three equal channels is read as one channel."""
+    pixel_size: float | None = None
+    """The width of a pixel in micrometres, if the user gave it."""
+    leaves_out_border_cells: bool = False
+    """Whether the cells that touch a field's border are left out of questions and counts."""
+    rules: int = 2
+    """The number of the `ImageRules` that the images were read by. Format 2 stored none."""
     is_format_1: bool = False
     """Projects and models store it under this name. Only `askless.compat` reads it."""

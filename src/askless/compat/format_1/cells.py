@@ -1,12 +1,12 @@
 """Cells as format 1 found and measured them."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from askless.arrays import Array, Floats
+from askless.readers.images.cells.mask_stacks import MaskPages
 from askless.readers.images.cells.masks import read_mask
 
 
@@ -17,7 +17,9 @@ class Format1Cells:
     channels: list[str]
     are_files: bool
 
-    def __call__(self, pixels: Floats, mask: Path | None) -> pl.DataFrame:
+    def __call__(
+        self, pixels: Floats, mask: MaskPages | None, scales: Floats | None = None
+    ) -> pl.DataFrame:
         from skimage.measure import regionprops_table
 
         # Nuclear stains came first among channel files, and were blue in a colour image.

@@ -7,18 +7,18 @@ even where askless now reads a file better. Nothing new is ever read this way.
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from askless.arrays import Floats
+from askless.compat import format_2_images
 from askless.compat.format_1.cells import Format1Cells
 from askless.readers.images.formats.base import channels_last, check_size
 from askless.readers.images.formats.files import MOST_CHANNELS, read_pixels, scaled, stamp
 from askless.readers.images.loading import FileImages
-from askless.readers.rules import ImageRules
 from askless.sources.images import CHECKSUM, BadImage, Item, Layer, Reference, with_channels
 from askless.sources.settings import ImageSettings
 
@@ -55,7 +55,8 @@ class Format1Images(FileImages):
         return bool(_checksum(paths, stamp(paths)) != item[CHECKSUM])
 
 
-IMAGE_RULES = ImageRules(
+IMAGE_RULES = replace(
+    format_2_images.IMAGE_RULES,
     images=Format1Images,
     trusts_described_channels=False,
     matches_channels_by_order=True,

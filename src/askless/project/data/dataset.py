@@ -31,7 +31,7 @@ from askless.segmentation.choice import Segmentation
 from askless.sources import Ids, Source, Stacked
 from askless.sources.account import Account
 from askless.sources.extended import Extended
-from askless.sources.images import BODY, EMBEDDED, NUCLEUS
+from askless.sources.images import BODY, EMBEDDED, NUCLEUS, UNCOUNTED
 from askless.sources.own_types import OwnTypes
 from askless.sources.stacked import unshelve
 
@@ -176,7 +176,7 @@ class Dataset:
             return np.empty(0, int)
         stamp = saved.files[0].stamp if saved else None
         since = stamp[-1] if stamp else 0  # A stamp ends with the time at which it was saved.
-        of_a_cell = (*images.centre, BODY, NUCLEUS)
+        of_a_cell = (*images.centre, BODY, NUCLEUS, UNCOUNTED)
         own = self.shown.frame([name for name in images.columns if name not in of_a_cell])
         fields = own.unique(maintain_order=True)
         differ = pl.Series([images.has_changed(f, since) for f in fields.iter_rows(named=True)])

@@ -18,6 +18,7 @@ from askless.execution import run_tasks, spans
 from askless.features import Transform
 from askless.pool import Pool
 from askless.project import folder
+from askless.project.data.border import uncounted_in
 from askless.project.data.dataset import Dataset
 from askless.project.data.fingerprints import fingerprints
 from askless.project.data.records import Fit
@@ -72,6 +73,15 @@ class Items:
             return Ids(len(self), None, record.id_column)
         values = pl.read_parquet(record.ids.follow(place), glob=False).to_series()
         return Ids(len(self), values, record.id_column)
+
+    @cached_property
+    def uncounted(self) -> Indices:
+        """The rising rows of the border cells that are left out of questions and counts."""
+        found = [np.empty(0, int)]
+        for start, dataset in zip(self.starts, self.datasets, strict=False):
+            if dataset.record.images and dataset.record.images.leaves_out_border_cells:
+                found.append(start + np.flatnonzero(uncounted_in(dataset.shown)))
+        return np.concatenate(found)
 
     @cached_property
     def transform(self) -> Transform:

@@ -32,9 +32,13 @@ Predict = Callable[[Floats, Indices | None, Guesses | None], Floats]
 
 
 class Loop:
-    def __init__(self, pool: Pool, strategy: Strategy, classifier: Any, task: Task) -> None:
-        """`classifier` is the user's own learner, or None for the strategy's."""
+    def __init__(
+        self, pool: Pool, strategy: Strategy, classifier: Any, task: Task, unasked: Indices
+    ) -> None:
+        """`classifier` is the user's own learner, or None for the strategy's. The `unasked` rows
+        never become questions."""
         self.pool = pool
+        self._unasked = unasked
         self._strategy = copy.deepcopy(strategy)
         self._classifier, self._task = classifier, task
         self._prepared = False
@@ -50,6 +54,13 @@ class Loop:
         """Set what is known beside the answers. It is worked on when it is first needed."""
         if guesses is not self.guesses or _wordings(names) != _wordings(self._names):
             self.guesses, self._names, self._has_new_prior = guesses, names, True
+
+    def sample(self, size: int) -> Indices:
+        """Up to `size` rows at random, in row order, of those that can become questions."""
+        return self.askable(self.pool.sample(size))
+
+    def askable(self, rows: Indices) -> Indices:
+        return rows[~np.isin(rows, self._unasked)]
 
     def answers(self, state: State, for_committee: bool = False) -> Answers:
         """The answers as the learner takes them. Only the committee minds how they were chosen."""
@@ -84,6 +95,7 @@ class Loop:
         def copies_last() -> Iterator[int]:
             unanswered = np.ones(len(free), bool)
             unanswered[[*state.closed, *exclude, *chosen]] = False
+            unanswered[self._unasked] = False
             yield from np.flatnonzero(unanswered)[:count].tolist()
 
         def predict_proba(features: Floats) -> Floats:
@@ -260,10 +272,11 @@ class Loop:
         return learner
 
     def _free_rows(self, state: State) -> Mask:
-        """Rows that are not answered or skipped, nor copies of one that is."""
+        """Rows that are not answered or skipped, nor copies of one that is, and can be asked."""
         if state.closed is not self._closed:
             self._closed, self._counted = state.closed, 0
             self._free = np.ones(len(self.pool), bool)
+            self._free[self._unasked] = False
         copies = self._copies
         for row in state.closed[self._counted :]:
             self._free[copies.of(row)] = False

@@ -28,6 +28,8 @@ class Channels:
     """Whether each channel is a file of its own."""
     also: dict[str, str] = field(default_factory=dict)
     """What else some are called: by their metadata, or by their files before the user's name."""
+    were_colours: bool = False
+    """Whether the only channel was saved three times, so that it answers to any of their names."""
 
     def called(self, at: int) -> str:
         """A channel's name, followed by whatever else it is called."""
@@ -50,6 +52,8 @@ class Channels:
         for matches in ways:
             if matches.count(True) == 1:
                 return matches.index(True)
+        if self.were_colours and (text in COLOURS or _number_in(wanted) in (1, 2, 3)):
+            return 0
         raise AsklessError(
             f"There is no channel {wanted!r}; give --nuclei one of {listing(self.names, 12)}."
         )

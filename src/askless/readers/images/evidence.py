@@ -60,7 +60,7 @@ class Evidence:
     def is_mask(self, path: str) -> bool:
         """Whether it is made of flat patches, as no photograph is."""
         with suppress(BadImage):
-            values = read_numbers(self.root / path)
+            values = read_numbers(self.root / path, [0])[0]
             return bool((values[:, 1:] == values[:, :-1]).all(axis=2).mean() > LEAST_FLAT_SHARE)
         return True
 

@@ -7,6 +7,7 @@ from askless.arrays import thinned
 from askless.errors import AsklessError, MissingExtra
 from askless.readers.images.cells.items import as_cells
 from askless.readers.images.cells.masks import find_masks
+from askless.readers.images.cells.pixel_size import given_pixel_size
 from askless.readers.images.cells.segmenter import settle_segmentation
 from askless.readers.images.channels import (
     Channels,
@@ -19,7 +20,7 @@ from askless.readers.images.fields import Field
 from askless.readers.images.formats import ACQUISITION_ENDINGS, IMAGE_ENDINGS, Scene
 from askless.readers.images.formats.files import MOST_CHANNELS, scenes_of
 from askless.readers.images.items import as_whole_images, no_image
-from askless.readers.images.loading import FileImages
+from askless.readers.images.loading import FileImages, has_equal_colours
 from askless.readers.images.names import companions
 from askless.readers.images.names.grouping import group
 from askless.readers.images.names.name import natural, read_names
@@ -65,7 +66,9 @@ def read(request: Request, paths: list[str]) -> Source:
         names = [name for name in names if name.span]
     given = options.channels or (earlier.channels_given if earlier else [])
     grouping = group(names, naming, Evidence(request.root), given, account)
-    stack = "depth" if grouping.channels and not options.stack else kind_of_stack(request, paths)
+    stack: Stack = "depth"
+    if options.stack or not grouping.channels:
+        stack = kind_of_stack(request, paths, list(masks))
     fields, parts = with_scenes(grouping.fields, stack, request)
     for field in fields:
         field.id = field.id or request.root.resolve().name
@@ -73,7 +76,13 @@ def read(request: Request, paths: list[str]) -> Source:
         request.root, ["file"], stack=stack, is_file_a_stain=bool(grouping.channels)
     )
     usual = _usual_scene(fields, images, stack, request)
+    images.is_grey = _are_grey(fields, images, usual, given, request)
+    were_colours = images.is_grey and usual.channels == 3
+    if were_colours:
+        account.assume("the images have one channel", "as their three are equal", "--channels")
+        usual = usual._replace(channels=1, is_colour=False)
     channels = find_channels(fields, grouping.channels, usual.channels, usual.is_colour, request)
+    channels.were_colours = were_colours
     is_segmented = _are_segmented(fields, usual, channels, bool(masks), request)
     channels = like_earlier(channels, fields, request, must=is_segmented)
     may_be_crops = not is_segmented and not _is_large(usual)
@@ -91,6 +100,9 @@ def read(request: Request, paths: list[str]) -> Source:
         stack=stack if has_plain_stacks else None,
         wells=options.wells,
         channels_given=given,
+        is_grey=images.is_grey,
+        pixel_size=given_pixel_size(request),
+        rules=request.context.rules.number,
     )
     if request.context.wants_fields:
         if channels.are_files:
@@ -102,6 +114,8 @@ def read(request: Request, paths: list[str]) -> Source:
         source, fields = as_cells(fields, images, channels, masks, settings, request)
     else:
         source, fields = as_whole_images(fields, images, request)
+        if options.is_about_measuring:
+            account.notes.append("Whole images have no use for --pixel-size or --border-cells.")
     for field in fields:
         for path in field.paths:
             request.use([path, *parts.get(path, ())])
@@ -145,6 +159,27 @@ def _usual_scene(fields: list[Field], images: FileImages, stack: Stack, request:
     channels = Counter(scene.channels for scene in found).most_common(1)[0][0]
     alike = sorted((s for s in found if s.channels == channels), key=lambda s: s.height * s.width)
     return alike[len(alike) // 2]
+
+
+def _are_grey(
+    fields: list[Field], images: FileImages, usual: Scene, given: list[str], request: Request
+) -> bool:
+    """Whether the fields have one channel, though some may have been saved with three equal ones.
+    Three channels that have names, from the files or `given` by the user, stay three."""
+    if not request.context.rules.merges_equal_channels or len(given) > 1:
+        return False
+    if usual.channels not in (1, 3) or len(fields[0].layers) > 1:
+        return False
+    if request.context.earlier:
+        return request.context.earlier.is_grey
+    if usual.channels == 3 and any(usual.channel_names) and not usual.is_colour:
+        return False
+    for field in thinned(fields, FIELDS_PROBED):
+        with suppress(AsklessError):
+            pixels = images.read(field.layers)
+            if pixels.shape[2] > 1 and not has_equal_colours(pixels):
+                return False
+    return True
 
 
 def _is_large(scene: Scene) -> bool:

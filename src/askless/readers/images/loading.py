@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,9 +29,17 @@ class FileImages(Images):
         """The pixels, with no check that the files are unchanged. A field of cells is remembered,
         under its `version`, for its next cell."""
         if not self.centre:
-            return _read(self.root, layers, self.stack, self.is_file_a_stain)
+            return self.read_with_scales(layers)[0]
         version = files.stamp(self.files_of(layers)) if version is None else version
-        return _recent_field(self.root, layers, self.stack, self.is_file_a_stain, version)
+        return _recent_field(self._decoding, layers, version)[0]
+
+    def read_with_scales(self, layers: tuple[Layer, ...]) -> tuple[Floats, Floats]:
+        """The pixels, and for each channel the factor that turns them into the file's numbers."""
+        return _read(self._decoding, layers)
+
+    @property
+    def _decoding(self) -> Decoding:
+        return Decoding(self.root, self.stack, self.is_file_a_stain, self.is_grey)
 
     def has_changed(self, item: Item, since: int) -> bool:
         try:
@@ -51,21 +60,50 @@ class FileImages(Images):
         return now != item[STAMP] and _checksum(tuple(found), now) != item[CHECKSUM]
 
 
-def _read(
-    root: Path, layers: tuple[Layer, ...], stack: Stack, is_file_a_stain: bool, _version: int = 0
-) -> Floats:
-    def read(layer: Layer) -> Floats:
-        planes = (files.read_pixels(files.locate(root, part.path), part, stack) for part in layer)
-        pixels = next(planes)
-        for plane in planes:
-            _check_sizes([pixels, plane], layer[0].path)
-            pixels = np.maximum(pixels, plane)
-        is_tinted = is_file_a_stain and pixels.shape[2] == 3
-        return pixels.max(axis=2, keepdims=True) if is_tinted else pixels
+class Decoding(NamedTuple):
+    """Those settings of `Images` that decide what pixels a file gives."""
 
-    found = list(map(read, layers))
+    root: Path
+    stack: Stack
+    is_file_a_stain: bool
+    is_grey: bool
+
+
+def _read(
+    decoding: Decoding, layers: tuple[Layer, ...], _version: int = 0
+) -> tuple[Floats, Floats]:
+    found, scales = [], []
+    for layer in layers:
+        pixels, scale = _read_layer(decoding, layer)
+        found.append(pixels)
+        scales += [scale] * pixels.shape[2]
     _check_sizes(found, layers[0][0].path)
-    return found[0] if len(found) == 1 else np.concatenate(found, axis=2)
+    pixels = found[0] if len(found) == 1 else np.concatenate(found, axis=2)
+    if decoding.is_grey and len(found) == 1 and has_equal_colours(pixels):
+        pixels = pixels[:, :, :1].copy()
+    return pixels, np.array(scales[: pixels.shape[2]])
+
+
+def _read_layer(decoding: Decoding, layer: Layer) -> tuple[Floats, float]:
+    planes = (
+        files.read_unscaled(files.locate(decoding.root, part.path), part, decoding.stack)
+        for part in layer
+    )
+    first = next(planes)
+    pixels = files.scaled(first)
+    for plane in planes:
+        _check_sizes([pixels, plane], layer[0].path)
+        pixels = np.maximum(pixels, files.scaled(plane))
+    if decoding.is_file_a_stain and pixels.shape[2] == 3:  # It was saved in a tint.
+        pixels = pixels.max(axis=2, keepdims=True)
+    return pixels, files.scale_of(first)
+
+
+def has_equal_colours(pixels: Floats) -> bool:
+    """Whether it is a grey image that was saved as red, green and blue."""
+    return pixels.shape[2] == 3 and all(
+        np.array_equal(pixels[:, :, 0], pixels[:, :, other]) for other in (1, 2)
+    )
 
 
 def _check_sizes(images: list[Floats], path: str) -> None:

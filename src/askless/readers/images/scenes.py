@@ -8,6 +8,7 @@ from pathlib import Path
 
 from askless.arrays import thinned
 from askless.errors import AsklessError, MissingExtra
+from askless.readers.images.cells.mask_stacks import is_a_film, pages_of
 from askless.readers.images.evidence import Evidence
 from askless.readers.images.fields import Field
 from askless.readers.images.formats import ACQUISITION_ENDINGS, Scene
@@ -29,18 +30,23 @@ STACKS_COMPARED = 5
 FEWEST_PLANES = 5
 
 
-def kind_of_stack(request: Request, paths: Sequence[str]) -> Stack:
+def kind_of_stack(request: Request, paths: Sequence[str], masks: Sequence[Path]) -> Stack:
     """What the pages are, in files that have several and do not say."""
     earlier = request.context.earlier
     if given := request.options.stack or (earlier and earlier.stack):
         return given
     tiffs = [path for path in paths if path.lower().endswith(TiffFile.endings)]
     pages = {}
+    slices = set()
     for path in thinned(tiffs, STACKS_SAMPLED):
         with suppress(AsklessError):
             scene = scenes_of(request.root / path)[0]
             if scene.is_plain_stack and not scene.are_slices:
                 pages[path] = scene.planes
+            elif scene.is_plain_stack:
+                slices.add(scene.planes)
+    if by_masks := _by_the_masks(masks, {*pages.values(), *slices}, request):
+        return by_masks
     if not pages:
         return "depth"
     counts = set(pages.values())
@@ -61,6 +67,27 @@ def kind_of_stack(request: Request, paths: Sequence[str]) -> Stack:
         what = "channels" if stack == "channels" else "depth planes, to be projected"
         request.account.assume(f"the pages of a TIFF are {what}", reason, "--stack")
     return stack
+
+
+def _by_the_masks(masks: Sequence[Path], counts: set[int], request: Request) -> Stack | None:
+    """Masks with as many pages as their images, one of these `counts`, show what the pages are."""
+    if not counts or not request.context.rules.reads_stacks_of_masks:
+        return None
+    votes = []
+    for file in thinned(masks, STACKS_COMPARED):
+        with suppress(AsklessError):
+            planes = scenes_of(file)[0].planes
+            if planes in counts and planes >= FEWEST_PLANES:
+                votes.append(is_a_film(pages_of(file)))
+    if not votes:
+        return None
+    if 2 * sum(votes) > len(votes):
+        reason = "as their masks show no objects that swell and shrink from page to page"
+        request.account.assume("the pages of a TIFF are time points", reason, "--stack")
+        return "time"
+    reading = "the pages of a TIFF are depth planes, to be projected"
+    request.account.assume(reading, "as their masks hold solid objects", "--stack")
+    return "depth"
 
 
 def with_scenes(

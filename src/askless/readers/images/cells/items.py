@@ -1,14 +1,21 @@
 """Fields as a table of items with a row for each of their cells."""
 
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from askless.errors import AsklessError, counted, listing
+from askless.readers.images.cells.border import leaves_out_border_cells
+from askless.readers.images.cells.faults import Look, flag_fields, look_at
 from askless.readers.images.cells.finding import ByMasks, BySegmenter
-from askless.readers.images.cells.masks import assign_masks
+from askless.readers.images.cells.further import TOUCHES_BORDER, is_learnt_from, with_micrometres
+from askless.readers.images.cells.mask_names import assign_masks
+from askless.readers.images.cells.mask_stacks import MaskPages
 from askless.readers.images.cells.measuring import NOT_MEASUREMENTS
+from askless.readers.images.cells.pixel_size import note_pixel_sizes, pixel_size_of
 from askless.readers.images.cells.segmenter import (
     FIELDS_JUDGED,
     settle_segmentation,
@@ -16,12 +23,14 @@ from askless.readers.images.cells.segmenter import (
 )
 from askless.readers.images.channels import Channels, with_every_channel
 from askless.readers.images.fields import Field
+from askless.readers.images.formats.files import scenes_of
 from askless.readers.images.items import Layers, on_each_field, source_of, table_of_fields
 from askless.readers.images.loading import FileImages
 from askless.readers.request import Request
 from askless.readers.rules import CellFinder
 from askless.sources import TableSource
 from askless.sources.account import Reason
+from askless.sources.images import UNCOUNTED
 from askless.sources.settings import ImageSettings
 
 FIELDS_IN_A_TASK = 24
@@ -35,6 +44,16 @@ LARGEST_RATIO_OF_BRIGHTNESS = 8
 FEWEST_CELLS_FOR_BRIGHTNESS = 10
 
 
+class Found(NamedTuple):
+    """What one field gave."""
+
+    marks: tuple[int, int]
+    """The stamp and the checksum of its files."""
+    cells: pl.DataFrame
+    look: Look | None = None
+    pixel_size: float | None = None
+
+
 def as_cells(
     fields: list[Field],
     images: FileImages,
@@ -46,8 +65,13 @@ def as_cells(
     """The cells, and the fields that could be read. It also fills in those parts of `images` and
     `settings` that depend on the cells."""
     account, context = request.account, request.context
+    if request.options.is_about_measuring and not context.rules.measures_further:
+        raise AsklessError(
+            "An earlier release made this project or model, and its cells have neither micrometres"
+            " nor marks for the border; leave out --pixel-size and --border-cells."
+        )
     fields = with_every_channel(fields, channels, request)
-    mask_of: dict[Layers, Path] = {}
+    mask_of: dict[Layers, MaskPages] = {}
     if masks:
         mask_of = _masks_by_field(fields, masks, request)
         fields = [field for field in fields if field.layers in mask_of]
@@ -62,14 +86,35 @@ def as_cells(
         segmentation = settle_segmentation(fields, images, channels, settings, request)
         find_cells = BySegmenter(segmentation, channels.names, images.nuclei)
 
-    def read_field(layers: Layers) -> tuple[tuple[int, int], pl.DataFrame]:
+    def read_field(layers: Layers) -> Found:
         marks = images.stamp_and_checksum(layers)
-        return marks, find_cells(images.read(layers), mask_of.get(layers))
+        if not context.rules.measures_further:
+            return Found(marks, find_cells(images.read(layers), mask_of.get(layers), None))
+        pixels, scales = images.read_with_scales(layers)
+        cells = find_cells(pixels, mask_of.get(layers), scales)
+        pixel_size = pixel_size_of(layers, request)
+        if pixel_size and len(cells):
+            cells = with_micrometres(cells, pixel_size)
+        return Found(marks, cells, look_at(pixels, cells, images.nuclei), pixel_size)
 
     tried = _for_a_preview(fields) if context.is_preview else fields
     read, results = on_each_field(read_field, tried, FIELDS_IN_A_TASK, request)
-    of_fields = table_of_fields(read, [marks for marks, _ in results], images)
-    items, measured = _joined([cells for _, cells in results], of_fields)
+    of_fields = table_of_fields(read, [found.marks for found in results], images)
+    if looks := [found.look for found in results if found.look]:
+        of_fields = of_fields.with_columns(
+            flag_fields([field.id for field in read], looks, account)
+        )
+    items, measured = _joined([found.cells for found in results], of_fields)
+    if context.rules.measures_further:
+        note_pixel_sizes([found.pixel_size for found in results], request)
+        settings.leaves_out_border_cells = leaves_out_border_cells(items, request)
+    if settings.leaves_out_border_cells:
+        items = items.with_columns(pl.col(TOUCHES_BORDER).alias(UNCOUNTED))
+    if "voxels" in items.columns:
+        account.notes.append(
+            "Each object of a volume is a cell. It is measured on the projection, so its brightness"
+            " includes that of any object above or below it."
+        )
     images.centre = ["x", "y"]
     if context.earlier and context.earlier.side:
         images.side = context.earlier.side
@@ -78,7 +123,7 @@ def as_cells(
         images.side = _crop_side(items, CROP_FOR_MASKS if are_whole_cells else CROP_FOR_NUCLEI)
     settings.side = images.side
 
-    empty = [field.id for field, (_, cells) in zip(read, results, strict=True) if not len(cells)]
+    empty = [field.id for field, found in zip(read, results, strict=True) if found.cells.is_empty()]
     if empty:
         account.notes.append(
             f"No cell was found in {counted(len(empty), 'field')}: {listing(empty)}."
@@ -88,7 +133,7 @@ def as_cells(
     failed = {id(field) for field in tried} - {id(field) for field in read}
     fields = [field for field in fields if id(field) not in failed]
     if masks:
-        request.use(mask_of[field.layers] for field in fields)
+        request.use(mask_of[field.layers].file for field in fields)
     account.notes.insert(0, _note_on_counts(len(items), len(read), len(fields)))
     source = source_of(items, images, measured, request)
     source.segmentation = segmentation
@@ -97,16 +142,32 @@ def as_cells(
 
 def _masks_by_field(
     fields: list[Field], masks: dict[Path, str], request: Request
-) -> dict[Layers, Path]:
+) -> dict[Layers, MaskPages]:
     found = {}
-    for field, mask in zip(fields, assign_masks(fields, masks), strict=True):
+    for field, mask in zip(fields, assign_masks(fields, masks, request.account), strict=True):
         if mask is None:
             request.account.leave_out(field.paths, Reason.NO_MASK)
+        elif _takes_first_page(field, mask, request):
+            found[field.layers] = mask._replace(is_first_only=True)
         else:
             found[field.layers] = mask
+    firsts = [mask.file for mask in found.values() if mask.is_first_only]
+    with suppress(AsklessError):
+        if firsts and scenes_of(firsts[0])[0].planes > 1:
+            request.account.notes.append("Only the first page of each mask is used (--stack).")
     if not found:
         raise AsklessError(f"There is no mask named after {fields[0].id}; add one to --masks.")
     return found
+
+
+def _takes_first_page(field: Field, mask: MaskPages, request: Request) -> bool:
+    """Whether only the first page of the mask counts. Where the image's pages are channels, the
+    mask's can't be planes or time points."""
+    if mask.time is not None:
+        return False
+    scene = field.scene
+    has_pages_for_channels = scene and scene.is_plain_stack and scene.planes == scene.times == 1
+    return bool(has_pages_for_channels) or not request.context.rules.reads_stacks_of_masks
 
 
 def _for_a_preview(fields: list[Field]) -> list[Field]:
@@ -117,7 +178,7 @@ def _for_a_preview(fields: list[Field]) -> list[Field]:
 
 def _joined(tables: list[pl.DataFrame], fields: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """From each field's table of cells: one table, with the fields' columns beside the cells', and
-    the names of its measurements."""
+    the names of the measurements that are learnt from."""
     filled = [table for table in tables if len(table)]
     if not filled:
         raise AsklessError(
@@ -127,7 +188,8 @@ def _joined(tables: list[pl.DataFrame], fields: pl.DataFrame) -> tuple[pl.DataFr
     field_of_cell = np.repeat(np.arange(len(fields)), [len(table) for table in tables])
     items = cells.hstack(fields.rename({"id": "field"})[field_of_cell])
     items = items.select(pl.format("{}#{}", "field", "object").alias("id"), pl.all())
-    return items, [name for name in cells.columns if name not in NOT_MEASUREMENTS]
+    measured = (name for name in cells.columns if name not in NOT_MEASUREMENTS)
+    return items, list(filter(is_learnt_from, measured))
 
 
 def _crop_side(cells: pl.DataFrame, lengths: float) -> int:

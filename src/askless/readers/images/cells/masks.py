@@ -1,8 +1,7 @@
-"""The user's own masks: finding them, giving each field its own, and reading their numbers."""
+"""The user's own masks: finding them, and reading their numbers."""
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -10,21 +9,16 @@ import numpy as np
 
 from askless.arrays import Array, Mask, thinned
 from askless.errors import AsklessError
+from askless.readers.images.cells.further import border_of
+from askless.readers.images.cells.mask_names import MASK_FOLDER, MASK_WORDS
+from askless.readers.images.cells.mask_stacks import MaskPages, numbers_continue
 from askless.readers.images.evidence import Evidence
-from askless.readers.images.fields import Field
 from askless.readers.images.formats import IMAGE_ENDINGS
-from askless.readers.images.formats.files import read_numbers
 from askless.readers.images.names.name import stem_of
 from askless.readers.request import Request
 from askless.readers.scanning import scan
 from askless.sources.account import Account, Reason
 
-MASK_WORDS = re.compile(
-    r"[_ .-]?(cp[_ -])?(masks?|labels?|seg|objects|simple segmentation|object identities)$",
-    re.IGNORECASE,
-)
-MASK_FOLDER = re.compile(r"(cp_)?masks?|labels?|seg(mentations?)?", re.IGNORECASE)
-IMAGE_FOLDER = re.compile(r"images?|imgs?|raw", re.IGNORECASE)
 CELLPOSE_MASK = "_cp_masks"
 MASKS_CHECKED = 3
 MOST_CLASSES_OF_PIXELS = 4
@@ -116,69 +110,32 @@ def _masks_among(paths: Sequence[str], evidence: Evidence) -> list[str]:
     return found if 2 * sum(map(evidence.is_mask, some)) > len(some) else []
 
 
-def assign_masks(fields: Sequence[Field], masks: dict[Path, str]) -> list[Path | None]:
-    """A mask is named after its field or one of the field's files. Among namesakes, their folders
-    must say which is whose."""
-    by_name: dict[str, list[tuple[set[str], Path]]] = defaultdict(list)
-    for file, path in masks.items():
-        folders, name = _split(stem_of(path))
-        # An image's own name may end in such a word.
-        for each in dict.fromkeys([MASK_WORDS.sub("", name), name]):
-            by_name[each].append((folders, file))
-    owners: dict[str, set[int]] = defaultdict(set)
-    called = [_names_of(field) for field in fields]
-    for at, names in enumerate(called):
-        for _, name in names:
-            owners[name].add(at)
-
-    def mask_of(names: list[tuple[set[str], str]]) -> Path | None:
-        for folders, name in names:
-            namesakes = by_name.get(name, [])
-            found = [file for own, file in namesakes if own == folders]
-            if not found and len(owners[name]) == 1:
-                found = [file for own, file in namesakes if own <= folders or folders <= own]
-                found = found if len(found) == 1 else []
-            if found:
-                return found[0]
-        return None
-
-    return list(map(mask_of, called))
-
-
-def _names_of(field: Field) -> list[tuple[set[str], str]]:
-    """The folders and names that the field's mask may go by. A file of several scenes or times has
-    no one mask, so each of its fields goes only by its id, such as scan_s2 for scan.czi:s2."""
-    part = field.layers[0][0]
-    added = field.id.count(":") - part.path.count(":")
-    if field.scene and (part.time is not None or added > 0):
-        head, *marks = field.id.rsplit(":", added)
-        return [_split("_".join([stem_of(head) if head == part.path else head, *marks]))]
-    return [_split(text) for text in (field.id, *map(stem_of, field.paths))]
-
-
-def _split(stem: str) -> tuple[set[str], str]:
-    *folders, name = stem.split("/")
-    return {f for f in folders if not (MASK_FOLDER.fullmatch(f) or IMAGE_FOLDER.fullmatch(f))}, name
-
-
-def read_mask(file: Path, shape: tuple[int, ...]) -> tuple[Array, Array]:
-    """A mask that numbers the objects from 1 with no gaps, and the user's number for each."""
+def read_mask(pages: MaskPages, shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """A mask that numbers the objects from 1 with no gaps, and the user's number for each. The mask
+    of a volume has its planes as a first axis."""
     from scipy import ndimage
 
-    values = read_numbers(file)
-    if values.shape[:2] != shape[:2]:
+    file, values = pages.file, pages.read()
+    if values.shape[1:3] != shape[:2]:
         raise AsklessError(f"{file.name} is not the size of its field; match them.")
-    is_numbered = values.shape[2] == 1 or not np.ptp(values.astype(float), axis=2).any()
+    if len(values) == 1:
+        values = values[0]
+    is_numbered = values.shape[-1] == 1 or not np.ptp(values.astype(float), axis=-1).any()
     # Otherwise each object has a colour. With powers of pi as weights, each has its own sum.
-    flat = values[:, :, 0] if is_numbered else values @ np.pi ** np.arange(values.shape[2])
+    flat = values[..., 0] if is_numbered else values @ np.pi ** np.arange(values.shape[-1])
     inside = _foreground(flat)
     mask = np.zeros(flat.shape, "i4")
     numbers, codes = np.unique(flat[inside], return_inverse=True)
     mask[inside] = codes + 1
     if len(numbers) == 1:  # Foreground and background, unless that is one object with its number.
-        parts, count = ndimage.label(inside, np.ones((3, 3)))
+        parts, count = ndimage.label(inside, np.ones((3,) * flat.ndim))
         if count > 1 or numbers[0] in (255, 65535):
             return parts, np.arange(1, count + 1)
+    if mask.ndim == 3 and not numbers_continue(mask):
+        raise AsklessError(
+            f"{file.name} numbers the objects of each page afresh; keep one number for each object,"
+            " or give --stack time if the pages are time points."
+        )
     if len(numbers) <= MOST_CLASSES_OF_PIXELS and _count_patches(mask) > 10 * len(numbers):
         raise AsklessError(
             f"{file.name} has {len(numbers)} classes of pixels; save a number for each object."
@@ -190,7 +147,7 @@ def read_mask(file: Path, shape: tuple[int, ...]) -> tuple[Array, Array]:
 def _foreground(flat: Array) -> Mask:
     """The background is 0, unless another value runs round the edge and between the objects, as in
     ilastik's masks and inverted ones."""
-    edge = np.concatenate([flat[0], flat[-1], flat[:, 0], flat[:, -1]])
+    edge = border_of(flat)
     values, counts = np.unique(edge, return_counts=True)
     usual = values[counts.argmax()]
     if usual > 0 and 2 * counts.max() > len(edge):

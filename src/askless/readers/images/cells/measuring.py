@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from askless.arrays import Array, Floats
+from askless.readers.images.cells.further import light_in
 from askless.segmentation import Masks
 from askless.segmentation.objects import Objects
 from askless.sources.images import BODY, NUCLEUS
@@ -13,10 +14,15 @@ NOT_MEASUREMENTS = ("object", "x", "y", BODY, NUCLEUS)
 
 
 def measure_cells(
-    masks: Masks, pixels: Floats, channels: list[str], nuclear_channel: int | None = None
+    masks: Masks,
+    pixels: Floats,
+    channels: list[str],
+    nuclear_channel: int | None = None,
+    scales: Floats | None = None,
 ) -> pl.DataFrame:
     """Where the masks have nuclei, the shape and brightness are those of the nucleus, and further
-    columns compare it with the rest of its cell."""
+    columns compare it with the rest of its cell. With the `scales` that turn each channel's pixels
+    into the file's numbers, there are totals and spots too."""
     measured = masks.cells if masks.nuclei is None else masks.nuclei
     count = int(measured.max())
     if not count:
@@ -25,6 +31,7 @@ def measure_cells(
     numbers = {"object": np.arange(1, count + 1)}
     columns = objects.shapes() | _brightness(objects, pixels, channels)
     outlines = {BODY: outlines_in(masks.cells)}
+    whole = None
     if masks.nuclei is not None:
         whole = Objects(masks.cells, count)
         cytoplasm = Objects(np.where(masks.nuclei > 0, 0, masks.cells), count)
@@ -36,6 +43,8 @@ def measure_cells(
                 stain = pixels[:, :, nuclear_channel]
                 columns[f"{name}_correlation_with_nuclei"] = _correlation(whole, plane, stain)
         outlines[NUCLEUS] = outlines_in(masks.nuclei)
+    if scales is not None:
+        columns |= light_in(objects, whole, pixels, channels, scales)
     return pl.DataFrame({**numbers, **columns, **outlines})
 
 

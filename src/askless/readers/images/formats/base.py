@@ -33,6 +33,8 @@ class Scene(NamedTuple):
     are_slices: bool = False
     """Whether ImageJ calls its pages slices. It does that by default, so they are taken for depth
     unless the user says otherwise."""
+    pixel_size: float | None = None
+    """The width of a pixel in micrometres, if the file gives it."""
 
 
 class ImageFile(ABC):
@@ -47,9 +49,9 @@ class ImageFile(ABC):
     def read(self, scene: int, time: int, plane: int) -> Array:
         """Shape (height, width, channels), in the file's own type of number."""
 
-    def stored_numbers(self) -> Array:
-        """The first frame as the file holds it, with no palette applied: what a mask means."""
-        return self.read(0, 0, 0)
+    def stored_numbers(self, time: int, plane: int) -> Array:
+        """A frame of the first scene with no palette applied, which is what a mask means."""
+        return self.read(0, time, plane)
 
     def parts(self, scene: int) -> list[Path]:
         """Other files that a scene's pixels are in."""

@@ -51,7 +51,8 @@ class CommonFile(ImageFile):
         mode = "L" if self._is_grey else "RGB"
         return np.atleast_3d(np.asarray(image if image.mode == mode else image.convert(mode)))
 
-    def stored_numbers(self) -> Array:
+    def stored_numbers(self, time: int, plane: int) -> Array:
+        self._image.seek(time)
         values = np.atleast_3d(np.asarray(self._image))
         without_alpha = 1 if values.shape[2] < 3 else 3
         return values[:, :, :without_alpha]

@@ -8,6 +8,7 @@ import numpy as np
 from askless.arrays import Array
 from askless.errors import require
 from askless.readers.images.formats.base import ImageFile, Scene
+from askless.readers.images.formats.units import pixel_size
 
 
 class CziFile(ImageFile):
@@ -25,6 +26,9 @@ class CziFile(ImageFile):
             int(scene.get("Index", at)): scene.findtext("ArrayName") or scene.get("Name", "")
             for at, scene in enumerate(about.iterfind(".//Dimensions/S/Scenes/Scene"))
         }
+        width, height = (
+            (about.findtext(f".//Scaling/Items/Distance[@Id='{axis}']/Value"), "m") for axis in "XY"
+        )
         samples = sum(3 if kind.startswith("Bgr") else 1 for kind in czi.pixel_types.values())
         self.scenes = [
             Scene(
@@ -36,6 +40,7 @@ class CziFile(ImageFile):
                 channel_names=names,
                 is_colour=samples == 3 and len(self._ranges["C"]) == 1,
                 name=wells.get(at, ""),
+                pixel_size=pixel_size(width, height),
             )
             for at, box in self._boxes
         ]

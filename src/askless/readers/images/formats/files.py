@@ -45,6 +45,11 @@ def parts_of(file: Path) -> set[Path]:
 
 def read_pixels(file: Path, part: Reference | None = None, stack: Stack = "depth") -> Floats:
     """Shape (height, width, channels), upright, with whole numbers scaled to run from 0 to 1."""
+    return scaled(read_unscaled(file, part, stack))
+
+
+def read_unscaled(file: Path, part: Reference | None, stack: Stack) -> Array:
+    """The same pixels in the file's own type of number."""
     _, at, time, plane, channel = part or Reference("")
     with _opened(file) as image:
         scene = image.scenes[at]
@@ -62,19 +67,26 @@ def read_pixels(file: Path, part: Reference | None = None, stack: Stack = "depth
             pixels = next(frames)
             for frame in frames:
                 pixels = np.maximum(pixels, frame)
-        return scaled(pixels[:, :, :MOST_CHANNELS] if channel is None else pixels[:, :, [channel]])
+        return pixels[:, :, :MOST_CHANNELS] if channel is None else pixels[:, :, [channel]]
 
 
-def read_numbers(file: Path) -> Array:
-    """A mask's values as they are stored, of shape (height, width, channels)."""
+def read_numbers(file: Path, pages: Sequence[int]) -> Array:
+    """A mask's values as they are stored, of shape (pages, height, width, channels). The pages are
+    counted through the planes of each time point in turn."""
     with _opened(file) as image:
-        check_size(*image.scenes[0][:2])
-        return image.stored_numbers()
+        scene = image.scenes[0]
+        check_size(scene.height, scene.width)
+        return np.stack([image.stored_numbers(*divmod(page, scene.planes)) for page in pages])
+
+
+def scale_of(pixels: Array) -> float:
+    """What `scaled` divides these pixels by."""
+    return float(np.iinfo(pixels.dtype).max) if pixels.dtype.kind in "ui" else 1.0
 
 
 def scaled(pixels: Array) -> Floats:
     if pixels.dtype.kind in "ui":
-        return np.divide(pixels, np.float32(np.iinfo(pixels.dtype).max), dtype="f4")
+        return np.divide(pixels, np.float32(scale_of(pixels)), dtype="f4")
     return np.nan_to_num(pixels.astype("f4"), copy=False, posinf=0, neginf=0)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from askless.arrays import Array
 from askless.errors import require
 from askless.readers.images.formats.base import ImageFile, Scene
+from askless.readers.images.formats.units import pixel_size
 
 # Channels, and the wavelengths of emission and of excitation, as liffile names them.
 CHANNEL_AXES = "C\u03bb\u039b"
@@ -28,9 +29,12 @@ class LifFile(ImageFile):
             channels = len(_indices(image, CHANNEL_AXES)) * size.get("S", 1)
             shape = size["Y"], size["X"], channels, size.get("T", 1), size.get("Z", 1)
             is_colour = channels == size.get("S") == 3
+            scene = Scene(
+                *shape, _names(image), is_colour, name=image.path, pixel_size=_pixel_size(image)
+            )
             for index in _indices(image, set(size) - set(f"TZYXS{CHANNEL_AXES}")):
                 self._parts.append((image, index))
-                self.scenes.append(Scene(*shape, _names(image), is_colour, name=image.path))
+                self.scenes.append(scene)
 
     def read(self, scene: int, time: int, plane: int) -> Array:
         image, index = self._parts[scene]
@@ -46,6 +50,15 @@ def _indices(image: Any, axes: str | set[str]) -> list[dict[str, int]]:
     own = [axis for axis in image.sizes if axis in axes]
     places = product(*(range(image.sizes[axis]) for axis in own))
     return [dict(zip(own, place, strict=True)) for place in places]
+
+
+def _pixel_size(image: Any) -> float | None:
+    """From the step between the first two pixels along each axis, which is in metres."""
+    places = [image.coords.get(axis, ()) for axis in "XY"]
+    if min(map(len, places)) < 2:
+        return None
+    width, height = ((abs(own[1] - own[0]), "m") for own in places)
+    return pixel_size(width, height)
 
 
 def _names(image: Any) -> tuple[str, ...]:

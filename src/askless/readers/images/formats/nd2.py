@@ -7,6 +7,7 @@ import numpy as np
 from askless.arrays import Array
 from askless.errors import require
 from askless.readers.images.formats.base import ImageFile, Scene, channels_last
+from askless.readers.images.formats.units import pixel_size
 
 
 class Nd2File(ImageFile):
@@ -25,8 +26,19 @@ class Nd2File(ImageFile):
         stages = (loop.parameters.points for loop in nd2.experiment if loop.type == "XYPosLoop")
         points = dict(enumerate(point.name or "" for point in next(stages, ())))
         shape = size["Y"], size["X"], size["C"] * size["S"], size["T"], size["Z"]
+        micrometres = None
+        # A file that was never calibrated has 1 for its size.
+        if channels and all(channels[0].volume.axesCalibrated[:2]):
+            width, height, _ = channels[0].volume.axesCalibration
+            micrometres = pixel_size((width, "um"), (height, "um"))
         self.scenes = [
-            Scene(*shape, names, nd2.is_rgb and size["C"] == 1, name=points.get(at, ""))
+            Scene(
+                *shape,
+                names,
+                nd2.is_rgb and size["C"] == 1,
+                name=points.get(at, ""),
+                pixel_size=micrometres,
+            )
             for at in range(size["P"])
         ]
 

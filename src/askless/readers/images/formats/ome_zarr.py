@@ -1,6 +1,7 @@
 """OME-Zarr: a plate, a well, a series of images or one image, in version 0.4 or 0.5."""
 
 import json
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from askless.arrays import Array
 from askless.errors import AsklessError, require
 from askless.readers.images.formats.base import ImageFile, Scene, channels_last
+from askless.readers.images.formats.units import pixel_size
 from askless.screen import Well
 
 
@@ -60,12 +62,32 @@ def _images_in(group: Path, plate: str | None = None, well: str | None = None) -
         size = dict(zip(axes, _metadata(folder, ".zarray")["shape"], strict=True))
         names = tuple(c.get("label") or "" for c in about.get("omero", {}).get("channels", []))
         shape = size["Y"], size["X"], *(size.get(axis, 1) for axis in "CTZ")
-        scene = Scene(*shape)._replace(channel_names=names, plate=plate, well=well)
+        scene = Scene(*shape)._replace(
+            channel_names=names, plate=plate, well=well, pixel_size=_pixel_size(pyramid, axes)
+        )
         yield _Level(folder, axes, scene)
     else:  # bioformats2raw numbers the series of a file.
         numbered = [child for child in group.glob("*") if child.name.isdecimal()]
         for child in sorted(filter(Path.is_dir, numbered), key=lambda child: int(child.name)):
             yield from _images_in(child)
+
+
+def _pixel_size(pyramid: dict[str, Any], axes: str) -> float | None:
+    """The first level's scale, times any that the whole pyramid has."""
+    scales = [
+        each["scale"]
+        for owner in (pyramid["datasets"][0], pyramid)
+        for each in owner.get("coordinateTransformations", [])
+        if len(each.get("scale", ())) == len(axes)
+    ]
+    described = pyramid.get("axes", [])
+    if not scales or not described or isinstance(described[0], str):
+        return None
+    width, height = (
+        (math.prod(scale[at] for scale in scales), described[at].get("unit"))
+        for at in map(axes.index, "XY")
+    )
+    return pixel_size(width, height)
 
 
 def _metadata(folder: Path, name_in_zarr_2: str) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import numpy as np
 from askless.arrays import Array
 from askless.readers.images.formats.base import ImageFile, Scene, channels_last, on_white
 from askless.readers.images.formats.ome_xml import OmeImage, read_ome_xml
+from askless.readers.images.formats.units import pixel_size
 
 # The values of the tag PhotometricInterpretation.
 MINISWHITE, RGB, PALETTE, CMYK, YCBCR = 0, 2, 3, 5, 6
@@ -54,8 +55,8 @@ class TiffFile(ImageFile):
         series, position = self._parts[scene]
         return series.as_seen(series.read(position, time, plane))
 
-    def stored_numbers(self) -> Array:
-        return self._parts[0][0].read(0, 0, 0)
+    def stored_numbers(self, time: int, plane: int) -> Array:
+        return self._parts[0][0].read(0, time, plane)
 
     def parts(self, scene: int) -> list[Path]:
         series = self._parts[scene][0].series
@@ -116,6 +117,7 @@ class _Series:
             name=about.name,
             plate=about.plate,
             well=about.well,
+            pixel_size=about.pixel_size or self._imagej_pixel_size(),
         )
 
     def read(self, position: int, time: int, plane: int) -> Array:
@@ -191,6 +193,16 @@ class _Series:
 
     def _names_its_depth(self) -> bool:
         return set(self._depth).isdisjoint(UNNAMED_AXES)
+
+    def _imagej_pixel_size(self) -> float | None:
+        """A TIFF's resolution counts only if ImageJ names its unit. Others write a default."""
+        about = self.series.parent.imagej_metadata or {}
+        across, down = self._page.resolution
+        if not (across and down and "unit" in about):
+            return None
+        return pixel_size(
+            (1 / across, about["unit"]), (1 / down, about.get("yunit", about["unit"]))
+        )
 
     def _channel_names(self) -> list[str]:
         tiff = self.series.parent
