@@ -5,6 +5,7 @@ Each command imports what it needs when it runs, so that `--help` is quick.
 
 import gc
 import io
+import os
 import sys
 import warnings
 
@@ -34,6 +35,9 @@ for title, module in {
 
 def main() -> None:
     gc.set_threshold(50_000)  # Collecting as often as usual adds a fifth to the time of imports.
+    # PyTorch's threads would spin while they wait for each other. On a busy machine, that makes
+    # learning outlines five times as slow.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     speak_as_the_command_line()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Windows would redirect in a legacy code page.

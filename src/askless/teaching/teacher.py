@@ -101,7 +101,10 @@ class Teacher:
         whole = Field(self.fields[self.fields.place_of(image)])
         box = _within(box, whole.pixels.shape)
         around = whole.widened(box, PIXELS_AROUND_A_PATCH)
-        mask = self._learnt(self.drawings, STEPS_BETWEEN_PATCHES)(whole.pixels[around]).cells
+        drawings = self.drawings
+        is_finished = self._has_learnt(drawings, None)  # Then the expert has seen its outlines.
+        present = self._learnt(drawings, None if is_finished else STEPS_BETWEEN_PATCHES)
+        mask = present(whole.pixels[around]).cells
         return Patch(image, box, renumbered(mask[within(box, around)]))
 
     def tell(self, image: str, box: Box, mask: Any, who: str | None, key: str | None) -> None:
@@ -135,6 +138,12 @@ class Teacher:
     def quality(self) -> float:
         return self.finished().quality(self.fields) or 0.0
 
+    def warm_up(self) -> None:
+        """PyTorch's first optimiser imports for seconds, which is better done while people draw."""
+        torch = require("images", "torch", "Teaching outlines")
+        with self._learning:
+            torch.optim.Adam([torch.zeros(1)])
+
     def save(self, stream: IO[bytes]) -> None:
         write_segmenter(self.finished(), stream)
 
@@ -146,11 +155,15 @@ class Teacher:
         untaught = self.fields.segmentation
         if not drawings:
             return untaught
-        numbers = [each.number for each in drawings]
         with self._learning:
-            if steps not in self._taught or self._taught[steps][0] != numbers:
+            if not self._has_learnt(drawings, steps):
+                numbers = [each.number for each in drawings]
                 self._taught[steps] = numbers, self._learn(drawings, steps)
             return self._taught[steps][1]
+
+    def _has_learnt(self, drawings: list[Drawing], steps: int | None) -> bool:
+        numbers = [each.number for each in drawings]
+        return steps in self._taught and self._taught[steps][0] == numbers
 
     def _learn(self, drawings: list[Drawing], steps: int | None) -> Segmentation:
         # PyTorch's threads spin while they wait, which on a busy machine is many times slower.

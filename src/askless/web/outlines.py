@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from threading import Thread
 from typing import Annotated, Literal
 
 import numpy as np
@@ -56,7 +57,9 @@ def outline_routes(teacher: Callable[[], Teacher]) -> APIRouter:
     @router.get("/outlined")
     def get_outlined() -> Json:
         require("images", "torch", "Teaching outlines")
-        return _tally(teacher())
+        own = teacher()
+        Thread(target=own.warm_up, daemon=True).start()
+        return _tally(own)
 
     @router.post("/patch")
     def next_patch(skipped: list[Place]) -> JSONResponse:

@@ -52,12 +52,12 @@ export class JobBox {
   /** @param {boolean} isShown Whether the latest job belongs here. */
   draw(isShown) {
     const { stage, share, outcome, error } = job.status;
-    if (share === null) this.#bar.removeAttribute("value");
-    else this.#bar.value = share;
-    fillIfChanged(this.box, [isShown, stage, outcome, error], () => {
+    this.#bar.value = share ?? 0;
+    fillIfChanged(this.box, [isShown, stage, share === null, outcome, error], () => {
       if (!isShown) return null;
       if (error) return element("p.warning", error);
-      return outcome ? drawOutcome(outcome) : [element("p", `${stage}…`), this.#bar];
+      if (outcome) return drawOutcome(outcome);
+      return [element("p", `${stage}…`), share === null ? element("div.sweep") : this.#bar];
     });
   }
 }

@@ -13,7 +13,6 @@ import { cellsIn } from "./mask.js";
 const MOST_SKIPPED = 500;
 const ENLARGING = 1.5;
 // In the image's pixels.
-const USUAL_SIDE = 128;
 const LONGEST_SIDE = 1500;
 
 /** @type {{drafts: KeptDraft[], skipped: Place[]}} */
@@ -67,10 +66,12 @@ async function attempt(awaited, work) {
 export function showNext() {
   const isLearning = !drafts.length && Boolean(patches.tally?.patches);
   return attempt(isLearning ? "Learning, and choosing a patch…" : "Choosing a patch…", async () => {
-    patches.tally = await read("outlined");
+    if (!patches.shown) patches.tally = await read("outlined");
     if (!drafts.length) {
       const patch = await post("patch", {}, skipped.slice(-MOST_SKIPPED));
       if (patch) drafts.push(new Draft(patch));
+      if (patch && !cellsIn(patch.runs).length)
+        patches.said += " If this one is empty, confirm it.";
     }
     const draft = drafts.at(-1);
     if (draft === patches.shown?.draft) return;
@@ -159,11 +160,10 @@ export function enlarge() {
   choose(draft.patch.image, [(left + right) / 2, (top + bottom) / 2], side, draft);
 }
 
-/** @type {(image: string, middle: Point) => void} A patch there, as large as the present one. */
-export function mendAt(image, middle) {
+/** @type {(image: string, middle: Point, side: number) => void} The expert's own work waits. */
+export function mendAt(image, middle, side) {
   const draft = drafts.at(-1);
-  const [top, left, bottom, right] = draft?.patch.box ?? [0, 0, USUAL_SIDE, USUAL_SIDE];
-  choose(image, middle, Math.max(bottom - top, right - left), draft?.isOwnWork ? undefined : draft);
+  choose(image, middle, side, draft?.isOwnWork ? undefined : draft);
 }
 
 /** @type {(image: string, middle: Point, side: number, replaced?: Draft) => Promise<void>} */

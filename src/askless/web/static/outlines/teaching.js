@@ -41,9 +41,9 @@ const board = new Board({
       "That did nothing. Go most of the way round a cell, or right across one.",
     ),
 });
-const wholeFields = new WholeFields((image, middle) => {
+const wholeFields = new WholeFields((image, middle, side) => {
   toggleWholeFields();
-  work.mendAt(image, middle);
+  work.mendAt(image, middle, side);
 });
 const [learning, applying] = [new JobBox(), new JobBox()];
 const title = element("h2");

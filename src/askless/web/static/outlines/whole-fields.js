@@ -11,13 +11,26 @@ import { pictureTools } from "../items/picture-tools.js";
 import { cellsIn, maskOf } from "./mask.js";
 import { drawCells } from "./tracing.js";
 
+const CELLS_ACROSS_A_PATCH = 4;
+const SHORTEST_SIDE = 48;
+
+/** @param {Patch} field */
+function sideOfAPatch({ runs }) {
+  const covered = runs.reduce(
+    (sum, length, at) => (at % 2 && runs[at - 1] ? sum + length : sum),
+    0,
+  );
+  const usualArea = covered / Math.max(cellsIn(runs).length, 1);
+  return Math.max(CELLS_ACROSS_A_PATCH * Math.sqrt(usualArea), SHORTEST_SIDE);
+}
+
 export class WholeFields {
   frame = new Frame();
   #live = new LiveBox("stack whole");
   box = this.#live.box;
   #at = 0;
 
-  /** @param {(image: string, place: Point) => void} choose It is told where the user clicks. */
+  /** @param {(image: string, middle: Point, side: number) => void} choose Opens a patch. */
   constructor(choose) {
     this.choose = choose;
   }
@@ -39,10 +52,9 @@ export class WholeFields {
     fill(sheet, drawCells(mask));
     sheet.onclick = ({ clientX, clientY }) => {
       const { left, top, width, height } = sheet.getBoundingClientRect();
-      this.choose(image, [
-        field.box[1] + ((clientX - left) / width) * mask.width,
-        field.box[0] + ((clientY - top) / height) * mask.height,
-      ]);
+      const x = field.box[1] + ((clientX - left) / width) * mask.width;
+      const y = field.box[0] + ((clientY - top) / height) * mask.height;
+      this.choose(image, [x, y], sideOfAPatch(field));
     };
     const turn = () => {
       this.#at = (this.#at + 1) % fields;
