@@ -23,6 +23,7 @@ from askless.teaching.drawings import Drawings
 from askless.teaching.without_project import DataToTeach
 from askless.web.teaching_app import make_teaching_app
 
+TEACHING = "askless.segmentation.network.teaching"
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="needs the images extra")
 
 
@@ -31,12 +32,6 @@ def plate(tmp_path):
     for name, pixels in zip(("DAPI", "GFP"), make_field()[0], strict=True):
         save(tmp_path / f"plate/A01_s1_{name}.tif", pixels)
     return tmp_path / "plate"
-
-
-@pytest.fixture
-def hasty(monkeypatch):
-    """The network learns for a moment only."""
-    monkeypatch.setattr("askless.segmentation.network.teaching.STEPS", 2)
 
 
 def open_view(page, key):
@@ -73,10 +68,12 @@ def check_looks(page):
 
 
 @needs_torch
-def test_outlines_are_mended_saved_once_taken_back_and_applied(visit, plate, hasty, monkeypatch):
+def test_outlines_are_mended_saved_once_taken_back_and_applied(visit, plate, monkeypatch):
     monkeypatch.setattr(network, "quality", lambda *_, **__: 0.2)
+    # These strokes follow no cell, so what they would teach might find none.
+    monkeypatch.setattr(f"{TEACHING}.teach", lambda *_, **__: network.default_model())
     with pytest.warns(UserWarning, match="probably wrong"):
-        project = Project(plate, plate.with_suffix(".askless"), classes=["a", "b"], diameter=15)
+        project = Project(plate, plate.with_suffix(".askless"), classes=["a", "b"], diameter=19)
     page = visit(project)
     page.goto(page.url.split("#")[0])
     expect(page.locator("[aria-current]")).to_have_text("Outlines")
@@ -112,7 +109,10 @@ def test_outlines_are_mended_saved_once_taken_back_and_applied(visit, plate, has
     def lose_the_first_reply(route):
         keys.append(route.request.post_data_json["key"])
         reply = route.fetch()
-        route.fulfill(response=reply) if len(keys) > 1 else route.abort()
+        if len(keys) == 1:
+            route.abort()
+        else:
+            route.fulfill(response=reply)
 
     page.route("**/api/outline?*", lose_the_first_reply)
     page.keyboard.press("Enter")
@@ -192,7 +192,7 @@ def test_one_job_runs_at_a_time_and_once_for_each_key():
 
 
 @needs_torch
-def test_teaching_with_no_project_goes_on_and_saves(serve, browser, plate, hasty, tmp_path):
+def test_teaching_with_no_project_goes_on_and_saves(serve, browser, plate, monkeypatch, tmp_path):
     page = browser.new_page()
     page.goto(serve("segment", plate, "--teach").url)
     settle(page)
@@ -204,7 +204,8 @@ def test_teaching_with_no_project_goes_on_and_saves(serve, browser, plate, hasty
     expect(page.locator(".tally")).to_have_text("1 cell outlined in 1 patch")
     page.close()
 
-    # The second run is in this process, where learning is quick.
+    # The second run is in this process, where it can learn for a moment only.
+    monkeypatch.setattr(f"{TEACHING}.STEPS", 2)
     data = DataToTeach([plate], {}, tmp_path / "plate.askless", tmp_path / "masks")
     client = TestClient(make_teaching_app(data, "t", "localhost", None), "http://localhost")
     for key in ("first", "again"):

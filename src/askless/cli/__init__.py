@@ -35,8 +35,7 @@ for title, module in {
 
 def main() -> None:
     gc.set_threshold(50_000)  # Collecting as often as usual adds a fifth to the time of imports.
-    # PyTorch's threads would spin while they wait for each other. On a busy machine, that makes
-    # learning outlines five times as slow.
+    # As `require_torch` does; but a pretrained network may import PyTorch before any teaching.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     speak_as_the_command_line()
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -140,7 +140,7 @@ class Teacher:
 
     def warm_up(self) -> None:
         """PyTorch's first optimiser imports for seconds, which is better done while people draw."""
-        torch = require("images", "torch", "Teaching outlines")
+        torch = require_torch()
         with self._learning:
             torch.optim.Adam([torch.zeros(1)])
 
@@ -166,9 +166,7 @@ class Teacher:
         return steps in self._taught and self._taught[steps][0] == numbers
 
     def _learn(self, drawings: list[Drawing], steps: int | None) -> Segmentation:
-        # PyTorch's threads spin while they wait, which on a busy machine is many times slower.
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-        require("images", "torch", "Teaching outlines")
+        require_torch()
         from askless.segmentation.network.teaching import teach
 
         pixels = {each.image: self.fields[self.fields.place_of(each.image)] for each in drawings}
@@ -180,6 +178,12 @@ class Teacher:
             return taught
         sample = [middle_of(pixels) for pixels in thinned(self.fields, FIELDS_FOR_THE_SIZE)]
         return replace(taught, diameter=taught.usual_diameter(sample))
+
+
+def require_torch() -> Any:
+    # PyTorch's threads spin while they wait, which on a busy machine is many times slower.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    return require("images", "torch", "Teaching outlines")
 
 
 def _within(box: Any, shape: tuple[int, ...]) -> Box:

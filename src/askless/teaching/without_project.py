@@ -7,13 +7,13 @@ from shutil import copytree
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from askless.errors import AsklessError, require
+from askless.errors import AsklessError
 from askless.export.files import writing
 from askless.project import folder, is_project
 from askless.project.starting import split_options
 from askless.readers.field_list import FieldList
 from askless.teaching.mask_files import check_is_free, segment_to_files
-from askless.teaching.teacher import Teacher
+from askless.teaching.teacher import Teacher, require_torch
 
 SEGMENTER_FILE = "segmenter.npz"
 # A taught segmenter has learnt the size of its cells.
@@ -27,7 +27,7 @@ class DataToTeach:
         self, data: list[Path], options: Mapping[str, Any], project: Path, masks: Path | None
     ) -> None:
         """`project` is where the data's project would be, and `masks` is a new folder, if any."""
-        require("images", "torch", "Teaching outlines")
+        require_torch()
         if masks:
             check_is_free(masks)
         fields = FieldList(data, split_options(options, choosing=False)[0])

@@ -11,10 +11,11 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from askless.arrays import Array, thinned
-from askless.errors import AsklessError, require
+from askless.errors import AsklessError
 from askless.explore.patches import picture_of_part
 from askless.teaching import Patch, Teacher
 from askless.teaching.drawings import Box
+from askless.teaching.teacher import require_torch
 from askless.web.cards import SIDE_OF_A_FIELD, Json, as_json
 
 # On each side of a patch, this share of its longer side is shown too.
@@ -56,7 +57,7 @@ def outline_routes(teacher: Callable[[], Teacher]) -> APIRouter:
 
     @router.get("/outlined")
     def get_outlined() -> Json:
-        require("images", "torch", "Teaching outlines")
+        require_torch()
         own = teacher()
         Thread(target=own.warm_up, daemon=True).start()
         return _tally(own)

@@ -44,13 +44,15 @@ def _assumptions(project: OpenProject, found: Reading) -> list[Json]:
     for guess in found["guesses"]:
         assumption = Assumption(**guess)
         flag = FLAG.match(assumption.option)
-        option = flag[1] if flag else assumption.option
+        option = flag[1].replace("-", "_") if flag else assumption.option
         words.setdefault(option, []).append(_sentence(f"{assumption.reading}, {assumption.reason}"))
         if flag and flag[2]:
             suggested[option] = flag[2]
     if first.record.images and not words["cells"]:
         each = "cell in the images" if first.record.images.cells else "whole image"
         words["cells"] = [f"Each {each} is an item."]
+    if first.record.images and first.record.images.cells:
+        words.setdefault("pixel_size", ["The files give no scale, so sizes are in pixels."])
     for option in CONTROLS:
         if option in first.record.options:
             words.setdefault(option, [f"{CONTROLS[option].title}, as you chose."])
@@ -82,7 +84,7 @@ def _advice(option: str) -> str:
         return "For other masks, run askless update with --masks. Or choose a segmenter."
     if " " in option:  # It is advice already.
         return _sentence(f"in a new project, {option}")
-    return f"To change this, start a new project with --{option}."
+    return f"To change this, start a new project with --{option.replace('_', '-')}."
 
 
 def _sentence(text: str) -> str:

@@ -23,13 +23,16 @@ class Control:
     """The present one, if it is known."""
 
 
-YES_OR_NO = ("cells", "header")
+YES_OR_NO = ("cells", "border_cells", "header")
+NUMBERS = {"diameter": float, "pixel_size": float, "wells": int}
 # No option that takes a path is here, as the page must not lead to other files than the project's.
 CONTROLS = {
     "cells": Control("Items", "choice", [("yes", "Cells"), ("no", "Whole images")]),
     "segmenter": Control("Segmenter", "choice"),
     "nuclei": Control("Channel of the nuclei", "choice"),
     "diameter": Control("Usual width in pixels", "number"),
+    "pixel_size": Control("A pixel's width in micrometres", "number"),
+    "border_cells": Control("Cells at the border", "choice", [("yes", "Kept"), ("no", "Left out")]),
     "channels": Control("Channels' names", "text", example="DNA,GFP or none"),
     "pattern": Control(
         "Pattern of the files' names", "text", example=r"(?P<well>[A-P]\d+)_(?P<channel>\w+)"
@@ -62,7 +65,7 @@ def control_for(option: str, dataset: Dataset, reading: Reading) -> Control:
     """With its present value, and the choices that depend on the data or on what is installed."""
     control, images = CONTROLS[option], dataset.record.images
     present = dataset.record.options.get(option)
-    if images and option in ("cells", "nuclei", "diameter", "stack"):
+    if images and option in ("cells", "nuclei", "diameter", "pixel_size", "stack"):
         present = getattr(images, option)
     if option == "nuclei":
         count = dataset.account.counts.get("channel", 3)  # A photograph's are not counted.
@@ -70,6 +73,8 @@ def control_for(option: str, dataset: Dataset, reading: Reading) -> Control:
         control = replace(control, choices=[(name, name) for name in names])
     elif option == "segmenter":
         control, present = replace(control, choices=_segmenters()), reading["segmenter"]
+    elif option == "border_cells" and images:
+        present = not images.leaves_out_border_cells
     elif option == "channels":
         present = present or reading["channels"]
     return replace(control, value=_as_text(present))
@@ -86,9 +91,7 @@ def value_of(option: str, text: str) -> Any:
     if option == "segmenter":
         check_choice("segmenter", text, [name for name, _ in _segmenters()])
     try:
-        if option == "wells":
-            return int(text)
-        return float(text) if option == "diameter" else text
+        return NUMBERS[option](text) if option in NUMBERS else text
     except ValueError:
         raise AsklessError(f"Give a number, not {text!r}.") from None
 

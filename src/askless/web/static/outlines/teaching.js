@@ -23,6 +23,7 @@ const GESTURES = [
   ["Remove", "click the cell"],
   ["Split", "a line right across it"],
   ["Merge", "a line from one into the other"],
+  ["Hide", ["press ", kbd(";"), " to see the cells bare"]],
 ];
 
 /** What the page around it sets. */
@@ -64,7 +65,7 @@ const buttons = {
   undo: button(".repeats", undo, "Undo ", kbd("Ctrl+Z")),
   redo: Object.assign(button(".repeats", redo, "Redo"), { title: "Ctrl+Shift+Z" }),
   clear: button("", clear, "Clear"),
-  enlarge: button("", enlarge, "Larger patch"),
+  enlarge: button(".quiet", enlarge, "Larger patch"),
   takeBack: button(".quiet", work.takeBack, "Take back the last patch"),
   look: Object.assign(button("", toggleWholeFields), { title: "Alt+W" }),
   apply: button("", () => startJob("outlines", { do: "apply" })),
@@ -133,7 +134,7 @@ function drawPatch() {
   sight.renew(Boolean(drawn));
   if (!drawn) return [board.frame.box, tools].map((box) => fill(box));
   board.show(drawn.draft.patch, drawn.surroundings);
-  fill(tools, buttons.enlarge, pictureTools(drawn.surroundings.picture, board.frame, true));
+  fill(tools, pictureTools(drawn.surroundings.picture, board.frame, true), buttons.enlarge);
 }
 
 function drawTrouble() {
