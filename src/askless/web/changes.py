@@ -90,7 +90,7 @@ def _update(project: OpenProject, options: Mapping[str, Any], who: str | None) -
     before = _updates(project)
     found = update(project, None, None, GivenGuesses(), who, options)
     if (after := _updates(project)) == before:
-        return Outcome(["That gives the same items, so nothing has changed."])
+        return Outcome(["The project is like that already, so nothing has changed."])
     images = project.items.datasets[0].record.images
     lines = _in_words(found, "cell" if images and images.cells else "item")
     return Outcome(lines, step=after[-1], has_changed_items=True)

@@ -5,7 +5,7 @@ from copy import copy
 from pathlib import Path
 from typing import Any
 
-from askless.compat.reading import without_old_rules
+from askless.compat.reading import segmenter_name, without_old_rules
 from askless.errors import AsklessError, DataChanged
 from askless.features import Choices
 from askless.project.data.dataset import Dataset
@@ -60,7 +60,15 @@ def read_again(project: OpenProject, data: Any, features: Any, given: ReadOption
     before, now = (
         [(d.record.identity, d.made_from) for d in ds] for ds in (old.datasets, datasets)
     )
-    return None if now == before else _refitted(project, datasets, ids)
+    # Another choice may give the very same items, and must still hold for those that are added.
+    is_chosen_anew = given != ReadOptions() and _choices(first) != _choices(old.datasets[0])
+    return _refitted(project, datasets, ids) if now != before or is_chosen_anew else None
+
+
+def _choices(dataset: Dataset) -> tuple[object, ...]:
+    record = dataset.record
+    taught = record.segmenter.sha256 if record.segmenter else None
+    return without_old_rules(record.options), segmenter_name(record.images), taught
 
 
 def _remapped(dataset: Dataset, plate_map: Path, is_alone: bool) -> Source:
