@@ -104,4 +104,4 @@ def _in_words(found: Updated, noun: str) -> list[str]:
         lines.append(f"{counted(followed, 'answer')} followed {own}, and {lost:,} did not.")
     if lost:
         lines.append("Those are kept, but are not learnt from.")
-    return lines
+    return [*lines, "You can undo this here, or later with askless undo."]

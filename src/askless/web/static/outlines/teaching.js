@@ -23,7 +23,7 @@ const GESTURES = [
   ["Remove", "click the cell"],
   ["Split", "a line right across it"],
   ["Merge", "a line from one into the other"],
-  ["Hide", ["press ", kbd(";"), " to see the cells bare"]],
+  ["Hide", '"Outlines", below the patch'],
 ];
 
 /** What the page around it sets. */
@@ -187,7 +187,6 @@ function clear() {
 
 function confirm() {
   if (isLookingAtFields || !work.current()) return;
-  dismissJob();
   work.confirm();
 }
 
@@ -219,12 +218,22 @@ function toggleWholeFields() {
   if (buttons.look.disabled) return;
   isLookingAtFields = !isLookingAtFields;
   wholeFields.clear();
-  if (isLookingAtFields && patches.tally?.patches) startJob("fields", { do: "learn" });
+  // What has just been applied is learnt already, and another job would take its outcome away.
+  const isApplied = job.about === "outlines" && job.order?.do === "apply" && job.status.outcome;
+  if (isLookingAtFields && patches.tally?.patches && !isApplied)
+    startJob("fields", { do: "learn" });
   else if (isLookingAtFields) wholeFields.load();
   draw();
 }
 
-patches.onchange = draw;
+/** @type {number | undefined} */
+let patchesConfirmed;
+patches.onchange = () => {
+  const confirmed = patches.tally?.patches;
+  if (patchesConfirmed !== undefined && confirmed !== patchesConfirmed) dismissJob();
+  patchesConfirmed = confirmed;
+  draw();
+};
 jobWatchers.add((hasEnded) => {
   if (hasEnded && job.about === "fields" && job.status.outcome && isLookingAtFields) {
     wholeFields.load();

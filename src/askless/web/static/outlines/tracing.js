@@ -3,14 +3,14 @@
 /** @import { Mask } from "./mask.js" */
 import { shape } from "../core/dom.js";
 
-// Cells with neighbouring numbers get hues that are far apart.
-const GOLDEN_ANGLE = 137.5;
+// Green and dark blue are left out, as they are the usual colours of stains.
+const COLOURS = ["#ffe600", "#ff5cf0", "#ff9a1f", "#35e0ff", "#ff5a6e", "#ffffff", "#c49bff"];
 
 /** @type {(mask: Mask) => SVGElement[]} A path for each cell, in the mask's pixels. */
 export function drawCells(mask) {
   return [...edgesOf(mask)].map(([cell, edges]) => {
     const loops = loopsOf(edges).map((loop) => pathOf(loop, mask.width + 1));
-    const color = `hsl(${(55 + (cell - 1) * GOLDEN_ANGLE) % 360} 100% 62%)`;
+    const color = COLOURS[(cell - 1) % COLOURS.length];
     return shape("path", { class: "cell", d: loops.join(""), color });
   });
 }

@@ -74,7 +74,11 @@ function drawAccount({ alerts, found, assumptions, learnt, unused, files }) {
         hint("A change reads the data again. Your answers are kept, and you can undo it."),
         element("div", assumptions.map(drawAssumption)),
       ),
-    panel("What is learnt from", paragraphs(learnt)),
+    panel(
+      "What is learnt from",
+      paragraphs(learnt),
+      hint("To learn from other columns, start a new project with the option that is named."),
+    ),
     unused.length > 0 &&
       panel(
         "What was left out",
