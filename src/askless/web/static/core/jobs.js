@@ -66,7 +66,7 @@ export class JobBox {
 function drawOutcome({ lines, command, step }) {
   const undo = () => startJob(job.about, { do: "undo", step });
   return [
-    lines.length > 0 && element("p", lines.join(" ")),
+    lines.map((line) => element("p", line)),
     command && element("code.command", command),
     step !== null && button("", undo, "Undo this change"),
   ];

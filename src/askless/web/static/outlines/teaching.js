@@ -239,6 +239,7 @@ jobWatchers.add((hasEnded) => {
     wholeFields.load();
   }
   draw();
+  if (hasEnded) applying.box.scrollIntoView({ block: "nearest" });
 });
 
 /** @type {Keys} Zooming and panning apply to the picture that is in view. */
