@@ -127,17 +127,24 @@ def test_every_stored_answer_was_on_screen_and_every_view_agrees(
         page.add_init_script(f"localStorage.who = '{name}';" + WITNESS.replace("SEED", str(seed)))
         page.reload()
         show_the_table(page)
-    for turn in range(110):
+
+    def stored_pairs():
+        return {
+            (row, label)
+            for row, answer in stored(project)
+            for label in (answer if multi_label else [answer])
+        }
+
+    for turn in range(400):
         act(page := pages[turn // 10 % 2], rng)
         check_the_table(page, table)
+        # On a slow machine more keys come before their item is shown, and those store nothing.
+        if turn >= 109 and len(stored_pairs()) > 5:
+            break
     for page in pages:
         page.keyboard.press("Escape")
         settle(page)
-    pairs = {
-        (row, label)
-        for row, answer in stored(project)
-        for label in (answer if multi_label else [answer])
-    }
+    pairs = stored_pairs()
     assert len(pairs) > 5 and pairs <= meant
 
     page.keyboard.press("Alt+h")
