@@ -1,11 +1,11 @@
 """Train the default network, and write its graph and its weights. See README.md."""
 
 import argparse
+import copy
 import io
 import itertools
 import math
 import multiprocessing
-import threading
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -21,10 +21,15 @@ from askless.arrays import Arrays
 from askless.segmentation.network import layout
 from askless.segmentation.network.unet import Layer, UNet, centres_of, flows_to, outline_loss
 from training.examples import example_arrays, real_fields
+from training.muon import Muon
 from training.shapes import SIDE
 
-CROP = 192
 LEARNING_RATE = 4e-3
+WARM_UP_STEPS = 100
+# The rate falls to 0 over this last share of the time.
+COOLING_SHARE = 0.7
+EXAMPLES_AT_ONCE = 16
+STEPS_BETWEEN_WRITES = 1000
 MOST_OBJECTS = 8192
 
 type Batch = dict[str, Tensor]
@@ -35,38 +40,38 @@ class Stock:
     used many times, with other changes each time."""
 
     def __init__(self, supply: Iterator[Arrays], capacity: int, device: str) -> None:
-        self.supply, self.capacity, self.received = supply, capacity, 0
-        self.tensors = {
-            name: torch.from_numpy(array).to(device).expand(capacity, *array.shape).clone()
-            for name, array in next(supply).items()
-        }
-        self.is_open = True
-        self.filler = threading.Thread(target=self._fill, daemon=True)
-        self.filler.start()
+        self.supply = supply
+        self.capacity = capacity
+        self.device = device
+        self.received = 0
+        self.seconds_spent = 0.0
+        self.tensors: Batch = {}
+        for name, array in next(supply).items():
+            number_type = torch.from_numpy(array).dtype
+            self.tensors[name] = torch.empty(
+                capacity, *array.shape, dtype=number_type, device=device
+            )
 
-    def _fill(self) -> None:
-        while self.is_open:
-            examples = list(itertools.islice(self.supply, 16))
-            places = torch.arange(self.received, self.received + len(examples)) % self.capacity
-            for name, tensor in self.tensors.items():
-                stacked = torch.from_numpy(np.stack([example[name] for example in examples]))
-                tensor[places.to(tensor.device)] = stacked.to(tensor.device)
-            self.received += len(examples)
+    def receive(self, count: int) -> None:
+        """Wait for that many new examples. They replace the oldest if the stock is full."""
+        start = time.monotonic()
+        examples = list(itertools.islice(self.supply, count))
+        self.seconds_spent += time.monotonic() - start
+        places = (self.received + torch.arange(count, device=self.device)) % self.capacity
+        for name, tensor in self.tensors.items():
+            stacked = np.stack([example[name] for example in examples])
+            tensor[places] = torch.from_numpy(stacked).to(self.device)
+        self.received += count
 
     def sample(self, count: int) -> Batch:
-        device = self.tensors["planes"].device
-        chosen = torch.randint(min(self.received, self.capacity), (count,), device=device)
+        chosen = torch.randint(min(self.received, self.capacity), (count,), device=self.device)
         return {name: tensor[chosen] for name, tensor in self.tensors.items()}
 
-    def close(self) -> None:
-        self.is_open = False
-        self.filler.join()
 
-
-def cropped(batch: Batch) -> Batch:
+def cropped(batch: Batch, crop: int) -> Batch:
     """A random square of each example, flipped and resized a little."""
     count, device = len(batch["planes"]), batch["planes"].device
-    share = torch.empty(count, 1, device=device).uniform_(0.6, 0.95)
+    share = torch.empty(count, 1, device=device).uniform_(0.8, 1.27) * crop / SIDE
     signs = torch.randint(2, (count, 2), device=device) * 2 - 1
     matrix = torch.diag_embed(share * signs)
     matrix = torch.where(torch.rand(count, 1, 1, device=device) < 0.5, matrix, matrix.flip(1))
@@ -79,13 +84,13 @@ def cropped(batch: Batch) -> Batch:
         grid = x * line[:, None] + y * line[:, None, None] + offset
         return functional.grid_sample(images.float(), grid, mode, "border", align_corners=False)
 
-    cover = resampled(batch["masks"] > 0, CROP, "bilinear")
-    masks = resampled(batch["masks"], CROP // layout.STRIDE, "nearest")
+    cover = resampled(batch["masks"] > 0, crop, "bilinear")
+    masks = resampled(batch["masks"], crop // layout.STRIDE, "nearest")
     return batch | {
-        "planes": resampled(batch["planes"], CROP, "bilinear"),
+        "planes": resampled(batch["planes"], crop, "bilinear"),
         "cover": functional.avg_pool2d(cover, layout.STRIDE),
         "masks": masks.long().clamp(max=MOST_OBJECTS - 1),
-        "diameter": batch["diameter"] * CROP / (share[:, 0] * SIDE),
+        "diameter": batch["diameter"] * crop / (share[:, 0] * SIDE),
     }
 
 
@@ -109,7 +114,7 @@ def photographed(batch: Batch) -> Tensor:
     visibility = planes[:, :1].std((2, 3), keepdim=True) / planes[:, :1].mean((2, 3), keepdim=True)
     unevenness = uniform(0, 0.5) ** 2 * (5 * visibility).nan_to_num().clamp(max=1)
     light = torch.randn(count, 1, 3, 3, device=device) * unevenness
-    planes = planes * functional.interpolate(light, (CROP, CROP), mode="bilinear").exp()
+    planes = planes * functional.interpolate(light, planes.shape[2:], mode="bilinear").exp()
     noise = torch.randn_like(planes)
     noise = torch.where(with_chance(0.4), 2.5 * soft(noise), noise)
     noise = torch.where(with_chance(0.5), noise * (planes + 0.1).sqrt(), noise)
@@ -159,37 +164,53 @@ def loss_of(maps: Tensor, batch: Batch) -> Tensor:
     return (loss + 0.4 * of_cell * of_image).mean()
 
 
-def trained(stock: Stock, seconds: float, batch_size: int, device: str) -> UNet:
+def train(stock: Stock, options: argparse.Namespace) -> None:
+    """Train from scratch for the time given, and write the network at intervals and at the end."""
     network = UNet()
-    layers = [module for module in network.modules() if isinstance(module, Layer)]
-    for layer in layers:
+    for layer in _layers(network):
         layer.norm = nn.BatchNorm2d(layer.convolution.out_channels, momentum=0.02)
-    network.to(device, memory_format=torch.channels_last)
-    groups = [
-        {"params": [each for each in network.parameters() if each.ndim > 1], "weight_decay": 0.05},
-        {"params": [each for each in network.parameters() if each.ndim == 1], "weight_decay": 0},
-    ]
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-    while stock.received < 4 * batch_size:
-        time.sleep(0.1)
-    start, steps = time.monotonic(), 0
-    while (progress := (time.monotonic() - start) / seconds) < 1:
-        steps += 1
-        for group in optimiser.param_groups:
-            group["lr"] = LEARNING_RATE * min(steps / 200, math.cos(progress * math.pi / 2) ** 1.5)
-        batch = cropped(stock.sample(batch_size))
+    network.to(stock.device, memory_format=torch.channels_last)
+    # Muon is for the inner layers. The first and the last are narrow, and are left to Adam.
+    inner = [layer.convolution.weight for layer in _layers(network)[1:]]
+    others = [each for each in network.parameters() if not any(each is one for one in inner)]
+    muon = Muon(inner)
+    adam = torch.optim.Adam(others, betas=(0.9, 0.98), fused=True)
+    stock.receive(4 * options.batch)
+    start = time.monotonic()
+    for step in itertools.count(1):
+        elapsed = time.monotonic() - start
+        if elapsed >= options.seconds:
+            break
+        if stock.seconds_spent < options.waiting * elapsed:
+            stock.receive(EXAMPLES_AT_ONCE)
+        batch = cropped(stock.sample(options.batch), options.crop)
         planes = photographed(batch).contiguous(memory_format=torch.channels_last)
-        with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
+        with torch.autocast(stock.device, torch.bfloat16, enabled=stock.device == "cuda"):
             maps = network(planes)
         loss = loss_of(maps.float().contiguous(), batch)
-        optimiser.zero_grad()
+        network.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        if steps % 1000 == 0:
-            print(f"step {steps}: loss {loss.item():.3f}, {stock.received} examples", flush=True)
-    network.to("cpu", memory_format=torch.contiguous_format).eval()
-    for layer in layers:
+        time_left = 1 - elapsed / options.seconds
+        rate = LEARNING_RATE * min(step / WARM_UP_STEPS, 1, time_left / COOLING_SHARE)
+        muon.step(rate)
+        adam.param_groups[0]["lr"] = rate
+        adam.step()
+        if step % STEPS_BETWEEN_WRITES == 0:
+            print(f"{elapsed:.0f} s, step {step}, {stock.received} examples, loss {loss:.3f}")
+            write(folded(network), options.output)
+    print(f"Finished after {step - 1} steps and {stock.received} examples.")
+    write(folded(network), options.output)
+
+
+def _layers(network: UNet) -> list[Layer]:
+    return [module for module in network.modules() if isinstance(module, Layer)]
+
+
+def folded(network: UNet) -> UNet:
+    """A copy in which each normalisation is part of its convolution."""
+    network = copy.deepcopy(network).to("cpu", memory_format=torch.contiguous_format).eval()
+    for layer in _layers(network):
         layer.convolution = nn.utils.fuse_conv_bn_eval(layer.convolution, layer.norm)
         layer.norm = nn.Identity()
     return network
@@ -225,20 +246,26 @@ def main() -> None:
     parser.add_argument("--batch", type=int, default=128)
     parser.add_argument("--stock", type=int, default=70_000, help="examples kept, 0.66 MB each")
     parser.add_argument("--workers", type=int, default=14, help="processes that draw")
+    parser.add_argument("--crop", type=int, default=192, help="the side of what is trained on")
+    parser.add_argument(
+        "--waiting", type=float, default=0.05, help="the share of the time spent waiting for them"
+    )
     parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
-    torch.manual_seed(args.seed)
+    options = parser.parse_args()
+    options.output.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(options.seed)
     torch.backends.cudnn.benchmark = True
-    real_fields(args.data)  # Read once, before the workers fork.
-    with multiprocessing.get_context("fork").Pool(args.workers) as workers:
+    torch.set_float32_matmul_precision("high")
+    real_fields(options.data)  # Read once, before the workers fork.
+    draw = partial(example_arrays, options.data)
+    seeds = ((options.seed, number) for number in itertools.count())
+    if options.workers == 0:
+        train(Stock(map(draw, seeds), options.stock, "cpu"), options)
+        return
+    with multiprocessing.get_context("fork").Pool(options.workers) as workers:
         device = "cuda" if torch.cuda.is_available() else "cpu"
-        seeds = ((args.seed, number) for number in itertools.count())
-        supply = workers.imap_unordered(partial(example_arrays, args.data), seeds, chunksize=4)
-        stock = Stock(supply, args.stock, device)
-        network = trained(stock, args.seconds, args.batch, device)
-        stock.close()
-    args.output.mkdir(parents=True, exist_ok=True)
-    write(network, args.output)
+        supply = workers.imap_unordered(draw, seeds, chunksize=4)
+        train(Stock(supply, options.stock, device), options)
 
 
 if __name__ == "__main__":
