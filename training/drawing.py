@@ -68,9 +68,16 @@ def glowing(rng: Generator, stain: Floats, diameter: float) -> Floats:
     return image
 
 
+def grainy(rng: Generator, image: Floats, diameter: float) -> Floats:
+    """Sometimes with the coarse noise of a dim image of small cells that has been enlarged."""
+    noise = texture(rng, diameter * rng.uniform(0.03, 0.07))
+    return image * (1 + sometimes(rng, 0.4, 0.3) * noise)
+
+
 def fluorescent_nuclei(rng: Generator, diameter: float) -> Example:
     labels = shapes.nuclei_layout(rng, diameter)
-    return Example([glowing(rng, chromatin(rng, labels, diameter), diameter)], labels)
+    image = glowing(rng, chromatin(rng, labels, diameter), diameter)
+    return Example([grainy(rng, image, diameter)], labels)
 
 
 def cytoplasm(rng: Generator, cells: Array, nuclei: Mask, diameter: float) -> Floats:
@@ -82,7 +89,7 @@ def cytoplasm(rng: Generator, cells: Array, nuclei: Mask, diameter: float) -> Fl
     pattern = fibres if rng.random() < 0.3 else clouds
     stain *= np.exp(log_uniform(rng, 0.04, 0.5) * pattern(rng, diameter * rng.uniform(0.03, 0.12)))
     in_nucleus = rng.uniform(-1.6, 1.0) + for_each(rng, cells, -0.5, 0.5)
-    if rng.random() < 0.12:  # A protein that has moved into the nucleus.
+    if rng.random() < 0.2:  # A protein that has moved into the nucleus.
         in_nucleus = for_each(rng, cells, 0, 2.5)
     stain *= np.exp(in_nucleus * blurred(nuclei, diameter / 16))
     if rng.random() < 0.25:
@@ -96,7 +103,7 @@ def cytoplasm(rng: Generator, cells: Array, nuclei: Mask, diameter: float) -> Fl
 
 def cells_with_nuclei(rng: Generator, diameter: float) -> tuple[Array, Mask]:
     """A mask of cells whose nuclei have about that diameter, and where the nuclei are."""
-    ratio = rng.uniform(1.35, 2.8)
+    ratio = log_uniform(rng, 1.2, 2.8)
     labels, cells = shapes.animal_layout(rng, diameter * ratio)
     if rng.random() < 0.2:  # The cells have grown together.
         labels = expand_labels(labels, diameter * rng.uniform(0.2, 1))
@@ -133,7 +140,9 @@ def two_channels(rng: Generator, diameter: float, real: Example | None = None) -
     else:
         other = glowing(rng, cytoplasm(rng, cells, nuclei, diameter), 0.7 * diameter)
     dna = dna + sometimes(rng, 0.3, 0.15) * other * dna.std() / (other.std() + 1e-6)
-    if rng.random() < 0.2:
+    if real is None:
+        dna, other = grainy(rng, dna, diameter), grainy(rng, other, diameter)
+    if rng.random() < 0.1:
         return Example([other, dna], cells, nuclei, is_swapped=True)
     return Example([dna, other], cells, nuclei)
 

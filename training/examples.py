@@ -16,17 +16,17 @@ from training.drawing import Example
 from training.shapes import SIDE, blurred, log_uniform
 
 SHARES = {
-    "real grey": 0.18,
-    "real colour": 0.08,
-    "real nuclei in drawn cells": 0.04,
-    "fluorescent_nuclei": 0.04,
-    "two_channels": 0.11,
-    "fluorescent_cells": 0.04,
-    "tissue": 0.18,
-    "unstained_cells": 0.15,
-    "microbes": 0.13,
-    "any_objects": 0.03,
-    "blank": 0.02,
+    "real grey": 0.22,
+    "real colour": 0.07,
+    "real nuclei in drawn cells": 0.10,
+    "fluorescent_nuclei": 0.06,
+    "two_channels": 0.08,
+    "fluorescent_cells": 0.03,
+    "tissue": 0.14,
+    "unstained_cells": 0.13,
+    "microbes": 0.12,
+    "any_objects": 0.02,
+    "blank": 0.03,
 }
 # The network outlines objects of the usual diameters. It sees the others so that it can tell
 # how far an image has to be resized.

@@ -206,7 +206,9 @@ def blobs(
 
 def nuclei_layout(rng: Generator, diameter: float) -> Array:
     maker = blobs(rng, diameter, longest=rng.uniform(1.3, 3), roughness=rng.uniform(0.03, 0.2))
-    cover, overlap = log_uniform(rng, 0.04, 0.7), rng.uniform(0.02, 0.25)
+    is_tissue = rng.random() < 0.5
+    cover = rng.uniform(0.4, 0.8) if is_tissue else log_uniform(rng, 0.04, 0.5)
+    overlap = rng.uniform(0.02, 0.25)
     return lay_out(rng, maker, cover=cover, clumping=rng.random(), overlap=overlap)[0]
 
 

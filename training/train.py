@@ -4,7 +4,6 @@ import argparse
 import copy
 import io
 import itertools
-import math
 import multiprocessing
 import time
 from collections.abc import Iterator
@@ -24,13 +23,14 @@ from training.examples import example_arrays, real_fields
 from training.muon import Muon
 from training.shapes import SIDE
 
-LEARNING_RATE = 4e-3
 WARM_UP_STEPS = 100
 # The rate falls to 0 over this last share of the time.
 COOLING_SHARE = 0.7
+FIRST_EXAMPLES = 400
 EXAMPLES_AT_ONCE = 16
 STEPS_BETWEEN_WRITES = 1000
 MOST_OBJECTS = 8192
+TYPICAL_WEIGHT = 0.1
 
 type Batch = dict[str, Tensor]
 
@@ -44,7 +44,6 @@ class Stock:
         self.capacity = capacity
         self.device = device
         self.received = 0
-        self.seconds_spent = 0.0
         self.tensors: Batch = {}
         for name, array in next(supply).items():
             number_type = torch.from_numpy(array).dtype
@@ -54,9 +53,7 @@ class Stock:
 
     def receive(self, count: int) -> None:
         """Wait for that many new examples. They replace the oldest if the stock is full."""
-        start = time.monotonic()
         examples = list(itertools.islice(self.supply, count))
-        self.seconds_spent += time.monotonic() - start
         places = (self.received + torch.arange(count, device=self.device)) % self.capacity
         for name, tensor in self.tensors.items():
             stacked = np.stack([example[name] for example in examples])
@@ -165,24 +162,31 @@ def loss_of(maps: Tensor, batch: Batch) -> Tensor:
 
 
 def train(stock: Stock, options: argparse.Namespace) -> None:
-    """Train from scratch for the time given, and write the network at intervals and at the end."""
+    """Train for the time given, and write the network at intervals and at the end."""
+    stock.receive(FIRST_EXAMPLES)
     network = UNet()
+    if options.start:
+        with np.load(options.start) as weights:
+            network.load_state_dict({name: torch.tensor(weights[name]) for name in weights})
     for layer in _layers(network):
         layer.norm = nn.BatchNorm2d(layer.convolution.out_channels, momentum=0.02)
     network.to(stock.device, memory_format=torch.channels_last)
+    if options.start:
+        _unfold(network, photographed(cropped(stock.sample(64), options.crop)))
     # Muon is for the inner layers. The first and the last are narrow, and are left to Adam.
     inner = [layer.convolution.weight for layer in _layers(network)[1:]]
     others = [each for each in network.parameters() if not any(each is one for one in inner)]
     muon = Muon(inner)
     adam = torch.optim.Adam(others, betas=(0.9, 0.98), fused=True)
-    stock.receive(4 * options.batch)
     start = time.monotonic()
+    waited = 0.0
     for step in itertools.count(1):
         elapsed = time.monotonic() - start
         if elapsed >= options.seconds:
             break
-        if stock.seconds_spent < options.waiting * elapsed:
+        if waited < options.waiting * elapsed:
             stock.receive(EXAMPLES_AT_ONCE)
+            waited += time.monotonic() - start - elapsed
         batch = cropped(stock.sample(options.batch), options.crop)
         planes = photographed(batch).contiguous(memory_format=torch.channels_last)
         with torch.autocast(stock.device, torch.bfloat16, enabled=stock.device == "cuda"):
@@ -192,7 +196,7 @@ def train(stock: Stock, options: argparse.Namespace) -> None:
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         time_left = 1 - elapsed / options.seconds
-        rate = LEARNING_RATE * min(step / WARM_UP_STEPS, 1, time_left / COOLING_SHARE)
+        rate = options.rate * min(step / WARM_UP_STEPS, 1, time_left / COOLING_SHARE)
         muon.step(rate)
         adam.param_groups[0]["lr"] = rate
         adam.step()
@@ -205,6 +209,24 @@ def train(stock: Stock, options: argparse.Namespace) -> None:
 
 def _layers(network: UNet) -> list[Layer]:
     return [module for module in network.modules() if isinstance(module, Layer)]
+
+
+def _unfold(network: UNet, planes: Tensor) -> None:
+    """Set each new normalisation so that its layer gives for these planes what it gave without."""
+
+    def keep_levels(layer: Layer, inputs: tuple[Tensor]) -> None:
+        maps = layer.convolution(*inputs)
+        layer.norm.weight.copy_(maps.std((0, 2, 3)))
+        layer.norm.bias.copy_(maps.mean((0, 2, 3)))
+        # The weights' scale now changes only how fast they learn, which should be alike for all.
+        weight = layer.convolution.weight
+        weight *= TYPICAL_WEIGHT / weight.square().mean((1, 2, 3), keepdim=True).sqrt()
+
+    hooks = [layer.register_forward_pre_hook(keep_levels) for layer in _layers(network)]
+    with torch.no_grad():
+        network(planes)
+    for hook in hooks:
+        hook.remove()
 
 
 def folded(network: UNet) -> UNet:
@@ -248,8 +270,10 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=14, help="processes that draw")
     parser.add_argument("--crop", type=int, default=192, help="the side of what is trained on")
     parser.add_argument(
-        "--waiting", type=float, default=0.05, help="the share of the time spent waiting for them"
+        "--waiting", type=float, default=0.15, help="the share of the time for new examples"
     )
+    parser.add_argument("--rate", type=float, default=4e-3, help="the highest learning rate")
+    parser.add_argument("--start", type=Path, help="a weights.npz to go on from")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     options.output.mkdir(parents=True, exist_ok=True)

@@ -12,13 +12,16 @@ from askless.segmentation.network.planes import resized
 STEPS = 40
 # In places of the maps.
 SMALLEST_AREA = 5
+STEP_INWARDS = 1.5
 # The flow is short where the network cannot tell which way the centre is.
-LEAST_CERTAINTY = 0.45
-INSIDE_ABOVE = 0.0
+LEAST_CERTAINTY = 0.38
+# In log odds. It is below 0 because a faint edge is more often missed than invented.
+INSIDE_ABOVE = -0.4
+SURE_LOG_ODDS = 4.0
 
 
 def objects_in(maps: Floats) -> Array:
-    """A mask of the maps' size."""
+    """A mask, of the maps' size, of the objects that are neither tiny nor doubtful."""
     from scipy import ndimage
 
     starts, ends = _paths(maps)
@@ -38,14 +41,30 @@ def cells_around(nuclei: Array, maps: Floats) -> Array:
     """A mask that gives each nucleus's number to all that flows into it."""
     starts, ends = _paths(maps)
     mask = np.zeros(nuclei.shape, "i4")
-    mask.flat[starts] = _grown(nuclei).flat[ends]
+    mask.flat[starts] = grown(nuclei).flat[ends]
     return _largest_pieces(np.where(nuclei > 0, nuclei, mask))
+
+
+def with_rims(cells: Array, nuclei: Array, maps: Floats, width: int) -> tuple[Array, Floats]:
+    """The cells and their maps, changed so that each cell reaches that far beyond its nucleus
+    wherever no other cell is in the way."""
+    from scipy import ndimage
+
+    rimmed = nuclei
+    for _ in range(width):
+        rimmed = grown(rimmed)
+    share_in_rim = ndimage.uniform_filter((rimmed > 0).astype("f4"), 3)
+    inside = np.maximum(maps[0], SURE_LOG_ODDS * (2 * share_in_rim - 1))
+    return np.where(cells > 0, cells, rimmed), np.stack([inside, maps[1], maps[2]])
+
+
+def chance_of_inside(maps: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(maps[0] / 2)
 
 
 def certainty(maps: Floats) -> Floats:
     """How sure the network is, from 0 to about 1, of the object that each place belongs to."""
-    inside = 0.5 + 0.5 * np.tanh(maps[0] / 2)
-    return inside * np.sqrt(maps[1] ** 2 + maps[2] ** 2)
+    return chance_of_inside(maps) * np.sqrt(maps[1] ** 2 + maps[2] ** 2)
 
 
 def at_full_size(mask: Array, maps: Floats, shape: tuple[int, ...]) -> Array:
@@ -55,10 +74,10 @@ def at_full_size(mask: Array, maps: Floats, shape: tuple[int, ...]) -> Array:
     places = []
     for axis, pixel in enumerate(np.divmod(inside, shape[1])):
         flow = resized(maps[1 + axis], shape).ravel()[inside]
-        place = (pixel.astype("f4") + 0.5) * (mask.shape[axis] / shape[axis]) + 1.5 * flow
+        place = (pixel.astype("f4") + 0.5) * (mask.shape[axis] / shape[axis]) + STEP_INWARDS * flow
         places.append(place.clip(0, mask.shape[axis] - 1).astype(np.intp))
     full = np.zeros(shape, "i4")
-    full.ravel()[inside] = _grown(mask)[tuple(places)]
+    full.ravel()[inside] = grown(mask)[tuple(places)]
     return full
 
 
@@ -76,8 +95,8 @@ def _paths(maps: Floats) -> tuple[Indices, Indices]:
     return starts, at
 
 
-def _grown(mask: Array) -> Array:
-    """Each object with the background that is next to it."""
+def grown(mask: Array) -> Array:
+    """A mask in which each object has also taken the background that is next to it."""
     padded = np.pad(mask, 1)
     beside = np.maximum(
         np.maximum(padded[:-2, 1:-1], padded[2:, 1:-1]),
@@ -87,7 +106,7 @@ def _grown(mask: Array) -> Array:
 
 
 def _largest_pieces(mask: Array) -> Array:
-    """Without the parts of an object that do not touch the rest of it."""
+    """A mask in which each object keeps only its largest connected part."""
     from skimage.measure import label
 
     pieces = label(mask)

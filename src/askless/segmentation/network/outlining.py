@@ -17,6 +17,11 @@ from askless.segmentation.network.viewing import View, view_of
 TILE_SIDE, MARGIN = 896, 96
 # In the image's own pixels, which bounds the memory when the objects are very large.
 LARGEST_TILE_SIDE = 2048
+# Two tiles may put a centre this many pixels apart, and the object must not be lost between them.
+LEEWAY = 4
+# In diameters of a nucleus. A cell reaches this far beyond its nucleus even where no stain shows
+# it, since a protein that has moved into the nucleus is measured against the cytoplasm.
+RIM = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +57,7 @@ def outline(
     count = 0
     for tile in _tiles(field, min(TILE_SIDE / view.zoom, LARGEST_TILE_SIDE)):
         box = field.widened(tile, round(MARGIN / view.zoom))
-        found = masks_from(view, view.maps(box), masks[0][box].shape)
+        found = masks_from(view, view.maps(box), field.shape_of(box))
         # Two tiles may disagree a little about an object, and the first to claim a pixel keeps it.
         is_free = masks[-1][box] == 0
         is_kept = _is_centred_in(found[0], within(tile, box), is_free)
@@ -71,9 +76,12 @@ def masks_from(view: View, maps: Floats, shape: tuple[int, ...]) -> list[Array]:
     objects = flows.at_full_size(coarse, maps[layout.NUCLEI], shape)
     if not view.has_nuclei_and_cells:
         return [objects]
-    coarse = flows.cells_around(coarse, maps[layout.CELLS])
-    cells = flows.at_full_size(coarse, maps[layout.CELLS], shape)
-    cells[cells > objects.max()] = 0
+    coarse_cells = flows.cells_around(coarse, maps[layout.CELLS])
+    rim = math.ceil(RIM * view.diameter * len(coarse) / shape[0])
+    coarse_cells, cell_maps = flows.with_rims(coarse_cells, coarse, maps[layout.CELLS], rim)
+    cells = flows.at_full_size(coarse_cells, cell_maps, shape)
+    # A tiny nucleus may have been lost in resizing, and its cell goes with it.
+    cells[~np.isin(cells, objects[objects > 0], kind="table")] = 0
     return [objects, np.where(objects > 0, objects, cells)]
 
 
@@ -94,5 +102,5 @@ def _is_centred_in(mask: Array, tile: Box, is_free: Array) -> Array:
     is_kept = 2 * np.bincount(numbers, is_free[rows, columns], minlength=1) > areas
     for places, span in zip((rows, columns), tile, strict=True):
         centres = np.bincount(numbers, places, minlength=1) / areas.clip(1)
-        is_kept &= (centres > span.start - 4) & (centres < span.stop + 4)
+        is_kept &= (centres > span.start - LEEWAY) & (centres < span.stop + LEEWAY)
     return is_kept

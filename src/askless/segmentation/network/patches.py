@@ -10,6 +10,7 @@ from askless.arrays import Array, Floats, Mask
 from askless.segmentation.network.agreement import second_opinions
 from askless.segmentation.network.masks import best_overlaps, renumbered
 from askless.segmentation.network.model import Model, default_model
+from askless.segmentation.network.outlining import masks_from
 from askless.segmentation.network.planes import Box, Field, within
 from askless.segmentation.network.viewing import View, view_of
 
@@ -22,6 +23,12 @@ SEARCHED_SIDE = 320
 PLACES_TRIED = 60
 # What a cell teaches even if the network has no doubt of it, beside a doubt from 0 to 1.
 WORTH_WITHOUT_DOUBT = 0.3
+# What is more doubtful than this is as likely to be debris as a cell.
+MOST_DOUBT = 0.5
+# A cell that goes on beyond the patch teaches this share of what a whole one does.
+WORTH_OF_A_CUT_CELL = 0.2
+# A cell is usually about this many times as wide as its nucleus.
+CELL_OVER_NUCLEUS = 1.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,19 +84,23 @@ def next_patch(
 def _best_patch(
     view: View, taken: list[Box], rng: np.random.Generator
 ) -> tuple[float, Box, Array] | None:
-    field, side = view.field, SEARCHED_SIDE / view.zoom
+    """The worth, the box and the mask of the best patch in one part of an image."""
+    field = view.field
+    side = SEARCHED_SIDE / view.zoom
     area = field.busiest(side)
     if taken:
         area = field.around(rng.uniform(0, field.height), rng.uniform(0, field.width), side, side)
-    mask, others = second_opinions(view, area)
+    mask = renumbered(masks_from(view, view.maps(area), field.shape_of(area))[-1])
+    others = [masks[-1] for masks in second_opinions(view, area)]
     doubts = 1 - np.mean([best_overlaps(mask, other) for other in others], axis=0)
-    worths = np.r_[0, WORTH_WITHOUT_DOUBT + doubts.clip(max=0.5)]
+    worths = np.r_[0, WORTH_WITHOUT_DOUBT + doubts.clip(max=MOST_DOUBT)]
     # Patches are tried around whatever any of the masks found, or anywhere if they found nothing.
     is_found = np.any([mask, *others], axis=0)
     places = np.argwhere(is_found if is_found.any() else ~is_found)
-    cell_width = view.diameter * (1.7 if view.has_nuclei_and_cells else 1)
+    cell_width = view.diameter * (CELL_OVER_NUCLEUS if view.has_nuclei_and_cells else 1)
     best = None
-    for y, x in rng.choice(places, PLACES_TRIED) + np.array([area[0].start, area[1].start]):
+    corner = np.array([area[0].start, area[1].start])
+    for y, x in corner + rng.choice(places, PLACES_TRIED):
         aspect = rng.uniform(0.8, 1.25)
         for length in cell_width * np.array(SIDES):
             box = _inside(field.around(y, x, length * aspect, length / aspect), area)
@@ -101,19 +112,21 @@ def _best_patch(
                 best = worth, box, part
     if best is None:
         return None
-    return best[0], best[1], renumbered(best[2])
+    worth, box, part = best
+    return worth, box, renumbered(part)
 
 
 def _worth(part: Array, cut: Array, worths: Floats) -> float:
     """What a patch teaches for each cell that it costs. A cut cell costs as much as any other."""
     shown = np.flatnonzero(np.bincount(part.ravel())[1:]) + 1
-    taught = worths[shown].sum() - 0.8 * worths[cut].sum()
+    taught = worths[shown].sum() - (1 - WORTH_OF_A_CUT_CELL) * worths[cut].sum()
     # Small patches lack the places where cells touch, and large ones leave less for other images.
     cost = max(len(shown), CELLS_IN_A_PATCH) + 2 * max(len(shown) - CELLS_IN_A_PATCH, 0)
     return float(taught / cost)
 
 
 def _cut_numbers(mask: Array, box: Box, shape: tuple[int, ...]) -> Array:
+    """The objects that touch an edge of the box which is not an edge of the image."""
     rows, columns = box
     edges = [
         (mask[0], rows.start > 0),
@@ -121,11 +134,13 @@ def _cut_numbers(mask: Array, box: Box, shape: tuple[int, ...]) -> Array:
         (mask[:, 0], columns.start > 0),
         (mask[:, -1], columns.stop < shape[1]),
     ]
-    numbers = np.unique(np.concatenate([[0], *(edge for edge, is_inner in edges if is_inner)]))
+    inner_edges = [edge for edge, is_inner in edges if is_inner]
+    numbers = np.unique(np.concatenate([[0], *inner_edges]))
     return numbers[numbers > 0]
 
 
 def _inside(box: Box, area: Box) -> Box:
+    """The part of a box that lies in an area."""
     rows, columns = (
         slice(max(span.start, limit.start), min(span.stop, limit.stop))
         for span, limit in zip(box, area, strict=True)

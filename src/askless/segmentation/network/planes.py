@@ -25,22 +25,25 @@ class Field:
         self.step = math.ceil(math.sqrt(self.height * self.width / SAMPLED_PIXELS))
         sample = self.pixels[:: self.step, :: self.step].astype("f4")
         known = np.ma.masked_invalid(sample.reshape(-1, self.channels))
-        levels = [
-            np.quantile(values.compressed(), [EXTREMES[0], 0.5, EXTREMES[1]])
-            if values.count()
-            else np.zeros(3)
-            for values in known.T
-        ]
-        low, self.middle, high = np.array(levels, "f4").T
+        levels = np.zeros((self.channels, 3), "f4")
+        for channel, values in enumerate(known.T):
+            if values.count():
+                levels[channel] = np.quantile(values.compressed(), [EXTREMES[0], 0.5, EXTREMES[1]])
+        low, self.middle, high = levels.T
         self.spread = np.maximum(high - self.middle, self.middle - low)
         for channel in np.flatnonzero(self.spread == 0):  # A few objects on a flat background.
             values = np.nan_to_num(self.pixels[:, :, channel].astype("f4"), posinf=0, neginf=0)
-            self.spread[channel] = np.abs(values - self.middle[channel]).max() or 1
+            furthest = np.abs(values - self.middle[channel]).max()
+            self.spread[channel] = furthest if furthest > 0 else 1
         self.thumbnail = np.nan_to_num((sample - self.middle) / self.spread, posinf=0, neginf=0)
 
     @property
     def whole(self) -> Box:
         return slice(0, self.height), slice(0, self.width)
+
+    def shape_of(self, box: Box) -> tuple[int, int]:
+        height, width, _ = self.pixels[box].shape
+        return height, width
 
     def normalised(self, box: Box, zoom: float) -> Floats:
         """The channels in a box, resized, in shape (channels, height, width)."""
@@ -55,6 +58,7 @@ class Field:
         return channels
 
     def planes(self, box: Box, zoom: float, mixing: Floats) -> Floats:
+        """What the network is given for a box. `mixing` has the shape (channels, 3)."""
         planes = np.tensordot(2 * mixing.T.astype("f4"), self.normalised(box, zoom), 1)
         for at in np.flatnonzero(mixing.any(0)):
             # This keeps dim objects in sight beside very bright ones.

@@ -1,4 +1,4 @@
-"""The network in PyTorch, with what it should give for a mask. Only training imports this."""
+"""The network in PyTorch, with what it should give for a mask. Only learning imports this."""
 
 import itertools
 
@@ -13,7 +13,7 @@ FLOW_WEIGHT = 3.0
 BACKGROUND_FLOW_WEIGHT = 0.1
 
 
-class Layer(nn.Module):
+class Layer(nn.Module):  # type: ignore[misc]
     """A convolution. Training from scratch normalises it, and folds that in when it is done."""
 
     def __init__(self, inputs: int, outputs: int, size: int = 3, stride: int = 1) -> None:
@@ -25,7 +25,7 @@ class Layer(nn.Module):
         return self.norm(self.convolution(maps))
 
 
-class Residual(nn.Module):
+class Residual(nn.Module):  # type: ignore[misc]
     def __init__(self, width: int) -> None:
         super().__init__()
         self.first = Layer(width, width)
@@ -35,7 +35,7 @@ class Residual(nn.Module):
         return (maps + self.second(self.first(maps).relu())).relu()
 
 
-class UNet(nn.Module):
+class UNet(nn.Module):  # type: ignore[misc]
     """A U-Net of five levels. For speed, none works at the image's own resolution, and most of
     the weights are in the coarse ones."""
 

@@ -20,13 +20,15 @@ from askless.segmentation.network.planes import (
 # Objects of these diameters are outlined as they are. Others are resized to the nearer of the two.
 WORKING_DIAMETERS = (14.0, 26.0)
 MOST_ZOOM = 4.0
-FLIPS = 1
 # The size is judged in a square of this side after resizing, starting from each of these zooms.
 PROBE_SIDE = 224
 FIRST_ZOOMS = (1.0, 0.3)
 MOST_PROBES = 3
 # A diameter is settled when it is within this factor of the one that the zoom was made for.
 SETTLED_WITHIN = 1.35
+# In places of the maps. A probe needs the first to say anything, and is half trusted at the second.
+FEWEST_PLACES = 4
+FEW_PLACES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,20 +51,7 @@ class View:
         return planes_in_use == [True, True, False] and not self.model.is_taught
 
     def maps(self, box: Box) -> Floats:
-        planes = self.field.planes(box, self.zoom, self.mixing)
-        if FLIPS == 1:
-            return self.model.maps(planes)
-        flips = [(), (1, 2), (1,), (2,)][:FLIPS]
-        return np.mean([_flipped_maps(self.model, planes, axes) for axes in flips], axis=0)
-
-
-def _flipped_maps(model: Model, planes: Floats, axes: tuple[int, ...]) -> Floats:
-    """The maps for planes that are flipped along those axes, flipped back."""
-    maps = np.flip(model.maps(np.flip(planes, axes)), axes)
-    for axis in axes:
-        maps[layout.NUCLEI][axis] *= -1
-        maps[layout.CELLS][axis] *= -1
-    return maps
+        return self.model.maps(self.field.planes(box, self.zoom, self.mixing))
 
 
 def zoom_for(diameter: float) -> float:
@@ -70,16 +59,18 @@ def zoom_for(diameter: float) -> float:
 
 
 def view_of(field: Field, model: Model, nuclear: int | None, diameter: float | None) -> View:
-    """Whatever is not given is worked out from the image."""
+    """How to show a field to a model. What is not given is worked out from the image."""
     mixings = _possible_mixings(field, model, nuclear)
-    view = View(field, model, mixings[0], diameter or model.diameter or layout.REFERENCE_DIAMETER)
     if diameter is None:
-        view = _sized(view)
+        first_try = layout.REFERENCE_DIAMETER if model.diameter is None else model.diameter
+        view = _sized(View(field, model, mixings[0], first_try))
+    else:
+        view = View(field, model, mixings[0], diameter)
     if len(mixings) == 1:
         return view
     best = min((replace(view, mixing=mixing) for mixing in mixings), key=_swapped_odds)
-    if diameter is None and best.mixing is not view.mixing and len(mixings) > 2:
-        return _sized(best)  # With two channels, the network found the nuclei in either order.
+    if diameter is None and best.mixing is not view.mixing:
+        return _sized(best)
     return best
 
 
@@ -99,14 +90,15 @@ def _possible_mixings(field: Field, model: Model, nuclear: int | None) -> list[F
 
 
 def _swapped_odds(view: View) -> float:
+    """The log odds that the view's first plane does not hold the nuclei."""
     maps = view.maps(view.field.busiest(PROBE_SIDE / view.zoom))
     return float(np.average(maps[layout.SWAPPED], weights=certainty(maps[layout.CELLS]) + 1e-6))
 
 
 def _sized(view: View) -> View:
-    """With the diameter at which the network is surest of what it sees."""
+    """The view with the diameter at which the network is surest of what it sees."""
     zooms = (view.zoom,) if view.model.is_taught else FIRST_ZOOMS
-    found: list[tuple[float, float]] = []
+    found: list[tuple[float, float]] = []  # Each is a sureness and a diameter.
     for zoom in zooms:
         for probes in range(1, MOST_PROBES + 1):
             diameter, sureness = _probe(view, zoom)
@@ -117,10 +109,13 @@ def _sized(view: View) -> View:
                 break
             if any(_is_near(diameter, earlier) for _, earlier in found):
                 break
-            if probes == MOST_PROBES:
+            if probes == MOST_PROBES:  # It never settled, so it counts for less.
                 found.append((sureness / 2, diameter))
             zoom = zoom_for(diameter)
-    return replace(view, diameter=max(found)[1]) if found else view
+    if not found:
+        return view
+    _, surest = max(found)
+    return replace(view, diameter=surest)
 
 
 def _probe(view: View, zoom: float) -> tuple[float | None, float]:
@@ -129,14 +124,13 @@ def _probe(view: View, zoom: float) -> tuple[float | None, float]:
     maps = view.model.maps(view.field.planes(box, zoom, view.mixing))
     objects = maps[layout.NUCLEI]
     inside = objects[0] > 0
-    if inside.sum() < 4:
+    if inside.sum() < FEWEST_PLACES:
         return None, 0.0
     sure = certainty(objects)[inside]
     size = np.quantile(
         maps[layout.SIZE][inside], 0.5, weights=sure**2 + 1e-6, method="inverted_cdf"
     )
-    # A few sure pixels count for less than many.
-    sureness = sure.sum() / (inside.sum() + 50)
+    sureness = sure.sum() / (inside.sum() + FEW_PLACES)
     return layout.REFERENCE_DIAMETER * 2 ** float(size) / zoom, float(sureness)
 
 
