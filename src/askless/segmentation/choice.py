@@ -10,6 +10,7 @@ from askless.arrays import Array, Floats
 from askless.errors import AsklessError
 from askless.segmentation import network, others
 from askless.segmentation.masks import Masks
+from askless.segmentation.network.outlining import measured_diameter
 from askless.segmentation.network.planes import Field
 from askless.segmentation.network.viewing import view_of
 from askless.segmentation.watershed import Watershed
@@ -64,7 +65,7 @@ class Segmentation:
             return None
         model = self.model or network.default_model()
         views = (view_of(Field(pixels), model, self.nuclear_channel, None) for pixels in sample)
-        sizes = np.sort([view.diameter for view in views])
+        sizes = np.sort([measured_diameter(view) for view in views])
         # One field at either end may be empty, or full of debris.
         inner = sizes[1:-1] if len(sizes) > 4 else sizes
         is_one_size = inner[-1] <= MOST_SPREAD_OF_SIZES * inner[0]

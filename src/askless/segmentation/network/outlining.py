@@ -8,6 +8,7 @@ import numpy as np
 
 from askless.arrays import Array, Floats
 from askless.segmentation.network import flows, layout
+from askless.segmentation.network.masks import usual_diameter
 from askless.segmentation.network.model import Model, default_model
 from askless.segmentation.network.planes import Box, Field, within
 from askless.segmentation.network.viewing import View, view_of
@@ -22,6 +23,10 @@ LEEWAY = 4
 # In diameters of a nucleus. A cell reaches this far beyond its nucleus even where no stain shows
 # it, since a protein that has moved into the nucleus is measured against the cytoplasm.
 RIM = 0.2
+# A nucleus has at least this share of the stain of the brighter ones.
+LEAST_STAIN = 0.1
+# Objects are measured in a square of this side after resizing, if it has that many.
+MEASURED_SIDE, FEWEST_MEASURED = 320, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +66,8 @@ def outline(
         # Two tiles may disagree a little about an object, and the first to claim a pixel keeps it.
         is_free = masks[-1][box] == 0
         is_kept = _is_centred_in(found[0], within(tile, box), is_free)
+        if view.has_nuclei_and_cells:
+            is_kept &= _is_stained(found[0], field.pixels[box][:, :, view.mixing[:, 0].argmax()])
         numbers = np.where(is_kept, count + np.cumsum(is_kept), 0).astype("i4")
         for mask, part in zip(masks, found, strict=True):
             np.copyto(mask[box], numbers.take(part), where=is_free)
@@ -68,6 +75,14 @@ def outline(
     if view.has_nuclei_and_cells:
         return Outlines(masks[1], masks[0], view.diameter, int(view.mixing[:, 0].argmax()))
     return Outlines(masks[0], None, view.diameter, None)
+
+
+def measured_diameter(view: View) -> float:
+    """The usual diameter of what is outlined in the busiest part of the image. It is truer than the
+    view's, which the network only estimates."""
+    box = view.field.busiest(MEASURED_SIDE / view.zoom)
+    objects = masks_from(view, view.maps(box), view.field.shape_of(box))[0]
+    return usual_diameter(objects) if objects.max() >= FEWEST_MEASURED else view.diameter
 
 
 def masks_from(view: View, maps: Floats, shape: tuple[int, ...]) -> list[Array]:
@@ -91,6 +106,18 @@ def _tiles(field: Field, side: float) -> list[Box]:
         edges = np.linspace(0, length, math.ceil(length / side) + 1).round().astype(int).tolist()
         spans.append([slice(start, stop) for start, stop in itertools.pairwise(edges)])
     return list(itertools.product(spans[0], spans[1]))
+
+
+def _is_stained(nuclei: Array, stain: Array) -> Array:
+    """For each number from 0, whether the nuclear channel shows its nucleus. The network may take
+    a round blob in another channel for one."""
+    if not nuclei.any():
+        return np.zeros(1, bool)
+    stain, is_inside = np.nan_to_num(stain), nuclei > 0
+    areas = np.bincount(nuclei[is_inside])
+    levels = np.bincount(nuclei[is_inside], stain[is_inside]) / areas.clip(1)
+    levels -= np.quantile(stain[::4, ::4], 0.05)
+    return levels >= LEAST_STAIN * np.quantile(levels[areas > 0], 0.75)
 
 
 def _is_centred_in(mask: Array, tile: Box, is_free: Array) -> Array:

@@ -14,6 +14,11 @@ SAMPLED_PIXELS = 40_000
 # darkest. Fluorescence has a dark background.
 LEAST_CORRELATION_OF_COLOURS, LEAST_LEVEL_OF_A_SLIDE = 0.5, 0.27
 LEAST_CORRELATION_OF_GREY = 0.999
+# Specks of dust cover less than this share of a field. The brightest objects are taken to be at
+# most that many times as bright as what is left.
+SHARE_OF_SPECKS, MOST_BRIGHTER = 0.03, 4
+# Noise reaches as far below the median as above it, and objects this many times further above.
+OBJECTS_OVER_NOISE = 4
 
 
 class Field:
@@ -28,7 +33,7 @@ class Field:
         levels = np.zeros((self.channels, 3), "f4")
         for channel, values in enumerate(known.T):
             if values.count():
-                levels[channel] = np.quantile(values.compressed(), [EXTREMES[0], 0.5, EXTREMES[1]])
+                levels[channel] = _levels(values.compressed())
         low, self.middle, high = levels.T
         self.spread = np.maximum(high - self.middle, self.middle - low)
         for channel in np.flatnonzero(self.spread == 0):  # A few objects on a flat background.
@@ -84,6 +89,16 @@ class Field:
             slice(max(rows.start - margin, 0), min(rows.stop + margin, self.height)),
             slice(max(columns.start - margin, 0), min(columns.stop + margin, self.width)),
         )
+
+
+def _levels(values: Floats) -> tuple[float, float, float]:
+    """A channel's low, middle and high level. A speck that outshines the cells sets none."""
+    shares = [EXTREMES[0], SHARE_OF_SPECKS, 0.5, 1 - SHARE_OF_SPECKS, EXTREMES[1]]
+    low, dark, middle, bright, high = np.quantile(values, shares)
+    brightest = middle + MOST_BRIGHTER * (bright - middle)
+    if high > brightest and bright - middle > OBJECTS_OVER_NOISE * (middle - dark):
+        high = np.quantile(values[values <= brightest], EXTREMES[1])
+    return low, middle, high
 
 
 def _span(centre: float, length: float, limit: int) -> slice:
