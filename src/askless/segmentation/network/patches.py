@@ -89,18 +89,20 @@ def _best_patch(
     side = SEARCHED_SIDE / view.zoom
     area = field.busiest(side)
     if taken:
-        area = field.around(rng.uniform(0, field.height), rng.uniform(0, field.width), side, side)
+        area = field.around(*_busy_places(field, field.whole, 1, rng)[0], side, side)
     mask = renumbered(masks_from(view, view.maps(area), field.shape_of(area))[-1])
     others = [masks[-1] for masks in second_opinions(view, area)]
     doubts = 1 - np.mean([best_overlaps(mask, other) for other in others], axis=0)
     worths = np.r_[0, WORTH_WITHOUT_DOUBT + doubts.clip(max=MOST_DOUBT)]
-    # Patches are tried around whatever any of the masks found, or anywhere if they found nothing.
-    is_found = np.any([mask, *others], axis=0)
-    places = np.argwhere(is_found if is_found.any() else ~is_found)
+    # Patches are tried around whatever any of the masks found, or else where something stands out.
+    found = np.argwhere(np.any([mask, *others], axis=0)) + np.array([area[0].start, area[1].start])
+    if len(found):
+        places = rng.choice(found, PLACES_TRIED)
+    else:
+        places = _busy_places(field, area, PLACES_TRIED, rng)
     cell_width = view.diameter * (CELL_OVER_NUCLEUS if view.has_nuclei_and_cells else 1)
     best = None
-    corner = np.array([area[0].start, area[1].start])
-    for y, x in corner + rng.choice(places, PLACES_TRIED):
+    for y, x in places:
         aspect = rng.uniform(0.8, 1.25)
         for length in cell_width * np.array(SIDES):
             box = _inside(field.around(y, x, length * aspect, length / aspect), area)
@@ -114,6 +116,17 @@ def _best_patch(
         return None
     worth, box, part = best
     return worth, box, renumbered(part)
+
+
+def _busy_places(field: Field, area: Box, count: int, rng: np.random.Generator) -> Array:
+    """Random rows and columns in an area, few of them in plain background."""
+    grid = np.indices(field.thumbnail.shape[:2]).reshape(2, -1).T * field.step
+    first, last = np.array([(span.start, span.stop - 1) for span in area]).T
+    places = grid.clip(first, last)
+    is_near = (abs(grid - places) < field.step).all(1)
+    contrast = np.abs(field.thumbnail).clip(max=1).max(2).ravel().astype(float)
+    weights = is_near * (contrast**4 + 1e-9)
+    return rng.choice(places, count, p=weights / weights.sum())
 
 
 def _worth(part: Array, cut: Array, worths: Floats) -> float:
