@@ -26,7 +26,10 @@ from askless.segmentation.others import checked_mask
 from askless.teaching.drawings import Box, Drawing, Drawings
 
 # Between two patches, the network learns only so long that nobody waits for it.
-STEPS_BETWEEN_PATCHES = 12
+STEPS_BETWEEN_PATCHES = 10
+# So short a lesson on fewer cells than this can spoil outlines that had at least that F1.
+FEWEST_CELLS_TO_LEARN_FROM = 30
+FAIR_F1 = 0.4
 FIELDS_FOR_THE_SIZE = 6
 PIXELS_AROUND_A_PATCH = 256
 
@@ -85,7 +88,7 @@ class Teacher:
         drawings = self.drawings
         done = [(each.image, each.box) for each in drawings]
         done += [(image, box) for image, box in skipped if image in self.fields.ids]
-        present = self._learnt(drawings, STEPS_BETWEEN_PATCHES)
+        present = self._between_patches(drawings)
         found = network.next_patch(
             self.fields,
             [(self.fields.place_of(image), box) for image, box in done],
@@ -151,6 +154,25 @@ class Teacher:
         with self._lock:
             self._drawings.close()
 
+    def _between_patches(self, drawings: list[Drawing]) -> Segmentation:
+        """The segmenter that chooses the next patch, and outlines it."""
+        untaught = self.fields.segmentation
+        cells = sum(np.count_nonzero(np.unique(each.mask)) for each in drawings)
+        if cells < FEWEST_CELLS_TO_LEARN_FROM:
+            f1 = network.f1_on(
+                self._corrections(drawings),
+                untaught.model,
+                nuclear=untaught.nuclear_channel,
+                diameter=untaught.diameter,
+            )
+            if f1 >= FAIR_F1:
+                return untaught
+        return self._learnt(drawings, STEPS_BETWEEN_PATCHES)
+
+    def _corrections(self, drawings: list[Drawing]) -> list[network.Correction]:
+        pixels = {each.image: self.fields[self.fields.place_of(each.image)] for each in drawings}
+        return [network.Correction(pixels[each.image], each.box, each.mask) for each in drawings]
+
     def _learnt(self, drawings: list[Drawing], steps: int | None) -> Segmentation:
         untaught = self.fields.segmentation
         if not drawings:
@@ -169,10 +191,8 @@ class Teacher:
         require_torch()
         from askless.segmentation.network.teaching import teach
 
-        pixels = {each.image: self.fields[self.fields.place_of(each.image)] for each in drawings}
-        corrections = [network.Correction(pixels[d.image], d.box, d.mask) for d in drawings]
         nuclear = self.fields.segmentation.nuclear_channel
-        model = teach(corrections, seed=self._seed, nuclear=nuclear, steps=steps)
+        model = teach(self._corrections(drawings), seed=self._seed, nuclear=nuclear, steps=steps)
         taught = Segmentation(TAUGHT, model, tuple(self.fields.images.names))
         if steps:
             return taught

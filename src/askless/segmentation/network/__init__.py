@@ -9,7 +9,7 @@ imported here.
 from askless.segmentation.network.agreement import quality
 from askless.segmentation.network.model import Model, default_model
 from askless.segmentation.network.outlining import Outlines, outline
-from askless.segmentation.network.patches import Correction, Suggestion, next_patch
+from askless.segmentation.network.patches import Correction, Suggestion, f1_on, next_patch
 
 __all__ = [
     "Correction",
@@ -17,6 +17,7 @@ __all__ = [
     "Outlines",
     "Suggestion",
     "default_model",
+    "f1_on",
     "next_patch",
     "outline",
     "quality",

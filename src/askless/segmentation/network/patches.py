@@ -81,6 +81,26 @@ def next_patch(
     return max(best, key=lambda pair: pair[0])[1] if best else None
 
 
+def f1_on(
+    corrections: Sequence[Correction],
+    model: Model | None = None,
+    *,
+    nuclear: int | None = None,
+    diameter: float | None = None,
+) -> float:
+    """How well a model's outlines match the expert's, from 0 to 1."""
+    matched = objects = 0
+    for correction in corrections:
+        view = view_of(Field(correction.pixels), model or default_model(), nuclear, diameter)
+        area = view.field.widened(correction.box, round(2 * view.diameter))
+        mask = masks_from(view, view.maps(area), view.field.shape_of(area))[-1]
+        found = renumbered(mask[within(correction.box, area)])
+        drawn = renumbered(correction.mask)
+        matched += int(np.sum(best_overlaps(drawn, found) > 0.5))
+        objects += int(drawn.max() + found.max())
+    return 2 * matched / objects if objects else 1.0
+
+
 def _best_patch(
     view: View, taken: list[Box], rng: np.random.Generator
 ) -> tuple[float, Box, Array] | None:

@@ -10,6 +10,11 @@ from askless.segmentation.network.layout import EXTREMES, STRIDE
 type Box = tuple[slice, slice]
 
 SAMPLED_PIXELS = 40_000
+# In a field with few cells or none, the extremes are those of the noise. This keeps the noise from
+# being enlarged until it looks like cells.
+LEAST_SPREAD_OVER_NOISE = 15
+# The median size of the second differences of normal noise whose standard deviation is 1.
+MEDIAN_BEND_OF_NOISE = 0.6745 * math.sqrt(6)
 # The colours of a stained slide rise and fall together, and its usual level is far from its
 # darkest. Fluorescence has a dark background.
 LEAST_CORRELATION_OF_COLOURS, LEAST_LEVEL_OF_A_SLIDE = 0.5, 0.27
@@ -40,7 +45,16 @@ class Field:
             values = np.nan_to_num(self.pixels[:, :, channel].astype("f4"), posinf=0, neginf=0)
             furthest = np.abs(values - self.middle[channel]).max()
             self.spread[channel] = furthest if furthest > 0 else 1
+        self.spread = np.maximum(self.spread, LEAST_SPREAD_OVER_NOISE * self._noise())
         self.thumbnail = np.nan_to_num((sample - self.middle) / self.spread, posinf=0, neginf=0)
+
+    def _noise(self) -> Floats:
+        """For each channel, the standard deviation of the noise between neighbouring pixels."""
+        rows = np.nan_to_num(self.pixels[:: self.step**2].astype("f4"), posinf=0, neginf=0)
+        if self.width < 3:
+            return np.zeros(self.channels, "f4")
+        bends = np.abs(np.diff(rows, 2, axis=1))
+        return np.median(bends, axis=(0, 1)) / MEDIAN_BEND_OF_NOISE
 
     @property
     def whole(self) -> Box:

@@ -26,7 +26,7 @@ CROP = 96
 # As a share of each layer's typical weight.
 LEARNING_RATE = 0.01
 MIXING_RATE = 1e-3
-WARM_UP_SHARE = 0.1
+WARM_UP_STEPS = 16
 # After all the steps, the weights go this share of the way back to the default's. That keeps most
 # of what a few cells taught, and restores much that they made the network forget.
 SHARE_OF_DEFAULT = 0.33
@@ -196,9 +196,9 @@ def _fit(
     optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
 
     def share_of_rate(step: int) -> float:
-        rising = (step + 1) / (WARM_UP_SHARE * steps)
-        falling = (1 - step / steps) / (1 - WARM_UP_SHARE)
-        return min(rising, falling, 1)
+        rising = min((step + 1) / WARM_UP_STEPS, 1)
+        falling = 1 - step / steps
+        return min(rising, falling)
 
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, share_of_rate)
     # A patch with no cell still shows what to leave out.

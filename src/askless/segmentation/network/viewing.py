@@ -8,7 +8,8 @@ import numpy as np
 from askless.arrays import Floats
 from askless.errors import AsklessError
 from askless.segmentation.network import layout
-from askless.segmentation.network.flows import certainty
+from askless.segmentation.network.flows import certainty, objects_in
+from askless.segmentation.network.masks import usual_diameter
 from askless.segmentation.network.model import Model
 from askless.segmentation.network.planes import (
     Box,
@@ -26,6 +27,8 @@ FIRST_ZOOMS = (1.0, 0.3)
 MOST_PROBES = 3
 # A diameter is settled when it is within this factor of the one that the zoom was made for.
 SETTLED_WITHIN = 1.35
+OUTLINES_TRUSTED_WITHIN = 2.0
+CONVINCING_SURENESS = 0.6
 # In places of the maps. A probe needs the first to say anything, and is half trusted at the second.
 FEWEST_PLACES = 4
 FEW_PLACES = 50
@@ -114,8 +117,11 @@ def _sized(view: View) -> View:
             zoom = zoom_for(diameter)
     if not found:
         return view
-    _, surest = max(found)
-    return replace(view, diameter=surest)
+    sureness, diameter = max(found)
+    if sureness < CONVINCING_SURENESS:
+        # In a much reduced image, whole patches of tissue can pass for cells.
+        _, diameter = found[0]
+    return replace(view, diameter=diameter)
 
 
 def _probe(view: View, zoom: float) -> tuple[float | None, float]:
@@ -131,7 +137,14 @@ def _probe(view: View, zoom: float) -> tuple[float | None, float]:
         maps[layout.SIZE][inside], 0.5, weights=sure**2 + 1e-6, method="inverted_cdf"
     )
     sureness = sure.sum() / (inside.sum() + FEW_PLACES)
-    return layout.REFERENCE_DIAMETER * 2 ** float(size) / zoom, float(sureness)
+    diameter = layout.REFERENCE_DIAMETER * 2 ** float(size)
+    # The map of size leans to the usual. Outlines do not, but are right only near the right zoom.
+    mask = np.where(inside, objects_in(objects), 0)
+    if mask.any():
+        outlined = usual_diameter(mask) * layout.STRIDE
+        if 1 / OUTLINES_TRUSTED_WITHIN < outlined / diameter < OUTLINES_TRUSTED_WITHIN:
+            diameter = outlined
+    return diameter / zoom, float(sureness)
 
 
 def _is_near(one: float, other: float) -> bool:
