@@ -14,6 +14,7 @@ from askless.segmentation.network import (
     Correction,
     Model,
     default_model,
+    f1_on,
     next_patch,
     outline,
     outlining,
@@ -93,6 +94,13 @@ def test_cells_have_the_numbers_of_their_nuclei(nuclear):
     assert np.array_equal(found.cells[found.nuclei > 0], found.nuclei[found.nuclei > 0])
 
 
+def test_cells_reach_beyond_their_nuclei_when_all_the_protein_is_in_them():
+    nuclei = ellipses(16)
+    found = outline(np.dstack([photographed(nuclei > 0, seed) for seed in (0, 1)]), nuclear=0)
+    assert f1(nuclei, found.nuclei) == 1
+    assert found.cells[expand_labels(found.nuclei, 1) > 0].all()
+
+
 def test_two_bacteria_in_a_wide_field_are_two_cells():
     truth = np.zeros((500, 600), "i4")
     truth[100, 100:125], truth[380:400, 450] = 1, 2
@@ -131,6 +139,13 @@ def test_patches_do_not_overlap_and_come_to_an_end():
         times_shown[patch.box] += 1
         done.append((patch.image, patch.box))
     assert times_shown.max() == 1
+
+
+def test_outlines_are_scored_against_a_correction():
+    truth = ellipses(across=2)
+    image, box = photographed(truth > 0), np.s_[0:86, 0:86]
+    assert f1_on([Correction(image, box, truth)]) == 1
+    assert f1_on([Correction(image, box, np.where(truth == 1, 1, 0))]) == pytest.approx(2 / 5)
 
 
 def rings_and_discs(seed):
