@@ -26,7 +26,9 @@ def test_a_built_wheel_serves_the_page_and_needs_no_heavy_package(serve, tmp_pat
         for n in message_from_bytes(metadata.read_bytes()).get_all("Requires-Dist")
         if "extra" not in n
     ]
-    assert not [name for name in needs if name.startswith(("torch", "dask", "onnx"))]
+    assert not [name for name in needs if name.startswith(("torch", "dask", "transformers"))]
+    network = tmp_path / "site/askless/segmentation/network"
+    assert sum((network / name).stat().st_size for name in ("graph.onnx", "weights.npz")) < 3e6
 
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     monkeypatch.chdir(tmp_path)

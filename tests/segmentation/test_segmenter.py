@@ -14,7 +14,7 @@ from scipy import ndimage
 from askless import AsklessError, AsklessWarning, Model, Project, Segmenter
 from askless.cli.words import what_was_read
 from askless.segmentation import choice
-from askless.segmentation.network import teaching
+from askless.segmentation.network import outline, teaching
 from askless.segmentation.network.masks import best_overlaps
 from askless.teaching import Patch
 
@@ -185,7 +185,8 @@ def test_answers_follow_their_cells_to_other_outlines(screen, tmp_path):
         )
 
     def left_half(pixels):
-        return bright(pixels) & (np.arange(320) < 160)
+        # Nuclei alone, with touching ones kept apart: an answer does not follow into a pair.
+        return outline(pixels, nuclear=0).nuclei * (np.arange(320) < 160)
 
     lost = project.update(segmenter=left_half)["unmatched"]
     assert {each["label"] for each in lost} >= {n for n, (_, x, _) in before.items() if x > 175}
