@@ -31,7 +31,7 @@ def segment(
         return
     if not output:
         raise AsklessError("Name a folder for the masks with -o, or teach outlines with --teach.")
-    notices = segment_to_files(opt.one_or_many(data), opt.given(options), output)
+    notices = segment_to_files(opt.one_or_many(data), opt.given(options), output, "with --teach")
     notice("\n".join([*notices, f"Wrote {output}."]))
 
 

@@ -40,7 +40,9 @@ def each_mask(fields: FieldList, segmentation: Segmentation) -> Iterator[tuple[s
             yield image, mask
 
 
-def segment_to_files(data: Any, options: Mapping[str, Any], target: Path) -> list[str]:
+def segment_to_files(
+    data: Any, options: Mapping[str, Any], target: Path, where_to_teach: str
+) -> list[str]:
     """Write a mask for each field, in a new folder. Gives notices."""
     fields = FieldList(data, split_options(options, choosing=False)[0])
     segmentation, names = fields.segmentation, _file_names(fields.ids)
@@ -49,7 +51,7 @@ def segment_to_files(data: Any, options: Mapping[str, Any], target: Path) -> lis
         for image, mask in each_mask(fields, segmentation):
             _write(draft / f"{names[image]}_mask.tif", mask)
             cells, written = cells + int(mask.max()), written + 1
-    fields.account.alerts += alerts_on(segmentation.quality(fields), "with --teach")
+    fields.account.alerts += alerts_on(segmentation.quality(fields), where_to_teach)
     found = f"Segmented {counted(written, 'field')} into {counted(cells, 'cell')}."
     return [*fields.account.sentences(), found]
 
