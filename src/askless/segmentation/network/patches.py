@@ -109,7 +109,8 @@ def _best_patch(
     side = SEARCHED_SIDE / view.zoom
     area = field.busiest(side)
     if taken:
-        area = field.around(*_busy_places(field, field.whole, 1, rng)[0], side, side)
+        y, x = _busy_places(field, field.whole, 1, rng)[0]
+        area = field.around(y, x, side, side)
     mask = renumbered(masks_from(view, view.maps(area), field.shape_of(area))[-1])
     others = [masks[-1] for masks in second_opinions(view, area)]
     doubts = 1 - np.mean([best_overlaps(mask, other) for other in others], axis=0)
