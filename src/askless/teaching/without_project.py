@@ -48,11 +48,11 @@ class DataToTeach:
         """After more teaching, they replace those that this object wrote before."""
         options = self._options | {"segmenter": self.teacher.finished()}
         if not self._has_written_masks:
-            segment_to_files(self._data, options, target)
+            segment_to_files(self._data, options, target, "here")
             self._has_written_masks = True
             return
         with TemporaryDirectory() as scratch:
-            segment_to_files(self._data, options, Path(scratch, "masks"))
+            segment_to_files(self._data, options, Path(scratch, "masks"), "here")
             copytree(Path(scratch, "masks"), target, dirs_exist_ok=True)
 
     @property
