@@ -116,7 +116,7 @@ def test_lists_of_numbers_are_columns():
 
 def test_use_and_ignore_overrule_the_choice():
     frame = TABLE.with_columns(plate=pl.lit(3), area_1=pl.col("size"), area_2=pl.col("size"))
-    assert Project(frame).reading["left_out"] == {"id": "an id", "plate": "bookkeeping"}
+    assert Project(frame).reading["left_out"] == {"id": "the ids", "plate": "bookkeeping"}
     assert Project(frame, use=["plate", "area_*"]).reading["features"] == [
         "plate",
         "area_1",
@@ -144,7 +144,7 @@ def test_dates_that_could_be_either_way_round_are_named():
 
 def test_new_data_is_matched_by_name_and_may_hold_new_categories():
     project = Project(TABLE)
-    answer(project, TABLE["kind"].to_list(), 20)
+    answer(project, dict(TABLE.select("id", "kind").rows()), 20)
     shuffled = TABLE.select(TABLE.columns[::-1]).with_columns(pl.col("kind").str.to_uppercase())
     assert list(project.predict(shuffled)) == TABLE["kind"].to_list()
     assert len(project.predict(TABLE.with_columns(kind=pl.lit("teal")))) == 60
