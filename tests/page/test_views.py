@@ -268,7 +268,7 @@ def test_people_give_their_names_and_overlap_is_blind(serve, visit, project):
     server = serve("label", project.path, "--overlap", 1)
     item = press(visit(server, "first"), "1")
     other = visit(server, "second")
-    assert other.inner_text("#item-title") == f"Item {item}"
+    expect(other.locator("#item-title")).to_have_text(f"Item {item}")
     press(other, "2")
     go(other, "Trust")
     expect(other.get_by_text("first: cat; you: dog")).to_be_visible()
