@@ -65,11 +65,12 @@ def visit(browser):
         if isinstance(server, Project) and server not in served:
             served[server] = Project.open(server.path)
             served[server].url = served[server].label(**options) + "#Label"
+        # The last person's name is forgotten first, so that no item is fetched under it and kept.
+        for earlier in context.pages if name else ():
+            earlier.evaluate("localStorage.clear()")
         page = context.new_page()
         page.goto(served.get(server, server).url)
         if name:
-            page.evaluate("localStorage.clear()")
-            page.reload()
             page.wait_for_selector("#item > *, #naming[open]")
             if not page.is_visible("#naming"):
                 page.click("#who")
