@@ -11,10 +11,8 @@ from askless.arrays import Array
 from askless.cache import replacing
 from askless.errors import AsklessError
 from askless.project import folder
+from askless.segmentation.network.planes import Box
 from askless.store import Entry, Step, Store
-
-type Box = tuple[slice, slice]
-"""Rows, and then columns."""
 
 
 class Drawing(NamedTuple):

@@ -20,10 +20,10 @@ from askless.readers.images.cells.segmenter_file import write_segmenter
 from askless.segmentation import network
 from askless.segmentation.choice import TAUGHT, Segmentation
 from askless.segmentation.network.masks import renumbered
-from askless.segmentation.network.planes import Field, within
+from askless.segmentation.network.planes import Box, Field, within
 from askless.segmentation.nuclear_stain import middle_of
 from askless.segmentation.others import checked_mask
-from askless.teaching.drawings import Box, Drawing, Drawings
+from askless.teaching.drawings import Drawing, Drawings
 
 # Between two patches, the network learns only so long that nobody waits for it.
 STEPS_BETWEEN_PATCHES = 10

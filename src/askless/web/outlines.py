@@ -13,8 +13,8 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from askless.arrays import Array, thinned
 from askless.errors import AsklessError
 from askless.explore.patches import picture_of_part
+from askless.segmentation.network.planes import Box
 from askless.teaching import Patch, Teacher
-from askless.teaching.drawings import Box
 from askless.teaching.teacher import require_torch
 from askless.web.cards import SIDE_OF_A_FIELD, Json, as_json
 

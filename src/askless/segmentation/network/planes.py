@@ -8,6 +8,7 @@ from askless.arrays import Array, Floats
 from askless.segmentation.network.layout import EXTREMES, STRIDE
 
 type Box = tuple[slice, slice]
+"""Rows, and then columns."""
 
 SAMPLED_PIXELS = 40_000
 # In a field with few cells or none, the extremes are those of the noise. This keeps the noise from
